@@ -1,0 +1,129 @@
+//! The options of a world, as plain data. Flags, config files and reports all use these names.
+
+mod choices;
+mod physics;
+
+pub use choices::{Choice, Contention, Granularity, Protocol, Range};
+pub use physics::Physics;
+
+use crate::error::{Error, Result};
+use crate::limits;
+use serde::{Deserialize, Serialize};
+
+/// What to run and how. Start from [`Options::default`] and change the fields that matter.
+///
+/// A field that is `None` is decided by the map. A report holds the values that came into force.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// A file, or the name of a built-in map.
+    pub map: String,
+    /// World units per cell of an imported map.
+    pub cell_size: Option<u32>,
+    /// The layer of a Tiled map that holds the walls.
+    pub layer: Option<String>,
+    /// The brightness, 0 to 255, below which a picture's pixel is a wall.
+    pub threshold: Option<u8>,
+    /// Makes a picture's light pixels the walls.
+    pub invert: bool,
+    /// The name of a scenario, or a quest file, in place of the map's own quests.
+    pub quests: Option<String>,
+    /// How long each phase of `moving` or of a quest file lasts.
+    pub phase_frames: u64,
+    /// How many players there are.
+    pub players: Option<u32>,
+    /// How many apples there are.
+    pub apples: Option<u32>,
+    /// How far an action reaches.
+    pub range: Range,
+    /// Work per action that needs no synchronisation.
+    pub physics: Physics,
+    /// Levels of the areanode tree below its root.
+    pub depth: Option<u32>,
+    /// Worker threads.
+    pub threads: usize,
+    /// Fixes each worker to a core.
+    pub pin: bool,
+    /// The name of the strategy that makes actions atomic.
+    pub sync: String,
+    /// What one ownership record of the STM guards.
+    pub granularity: Granularity,
+    /// When the STM finds conflicts, and what it does about readers.
+    pub stm: Protocol,
+    /// Which of two transactions gives way.
+    pub contention: Contention,
+    /// Reruns a transaction from the sub-action that a conflict touched.
+    pub partial_rollback: bool,
+    /// Writes a player's position even when it did not move.
+    pub always_write: bool,
+    /// The name of the balancer that gives players to threads.
+    pub balancer: String,
+    /// All randomness follows from this.
+    pub seed: u64,
+    /// Checks every frame against a serial replay.
+    pub audit: bool,
+    /// Tells true sharing from false in every frame.
+    pub explain: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            map: "paper".into(),
+            cell_size: None,
+            layer: None,
+            threshold: None,
+            invert: false,
+            quests: None,
+            phase_frames: 250,
+            players: None,
+            apples: None,
+            range: Range::Short,
+            physics: Physics::On,
+            depth: None,
+            threads: cores().min(limits::THREADS),
+            pin: false,
+            sync: "stm".into(),
+            granularity: Granularity::Entity,
+            stm: Protocol::OptimisticAbort,
+            contention: Contention::Backoff,
+            partial_rollback: false,
+            always_write: false,
+            balancer: "locality".into(),
+            seed: 1,
+            audit: false,
+            explain: false,
+        }
+    }
+}
+
+impl Options {
+    /// Checks every number against its limit. Names are checked by whoever keeps their list.
+    pub(crate) fn check_limits(&self) -> Result<()> {
+        within("threads", Some(self.threads as u64), 1, limits::THREADS as u64)?;
+        within("players", self.players.map(u64::from), 0, limits::PLAYERS.into())?;
+        within("apples", self.apples.map(u64::from), 0, limits::APPLES.into())?;
+        within("depth", self.depth.map(u64::from), 0, limits::TREE_DEPTH.into())?;
+        within("cell-size", self.cell_size.map(u64::from), 1, limits::CELL_SIZE.into())?;
+        within("physics", Some(self.physics.extra_rounds().into()), 0, limits::PHYSICS_ROUNDS.into())?;
+        within("phase-frames", Some(self.phase_frames), 1, limits::FRAMES / limits::QUESTS as u64)
+    }
+}
+
+fn within(option: &str, value: Option<u64>, least: u64, most: u64) -> Result<()> {
+    match value {
+        Some(value) if !(least..=most).contains(&value) => {
+            Err(Error::refused(format!("{option} must be from {least} to {most}, not {value}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    // The system is asked once: the answer is read from files, and shrinks on a pinned thread.
+    static CORES: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
+}

@@ -1,0 +1,20 @@
+//! SynQuake: a parallel game server to watch, steer and measure.
+
+// Much of the game's inner API has only the window as its caller.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "game")]
+mod config;
+#[cfg(feature = "game")]
+mod error;
+#[cfg(feature = "game")]
+mod limits;
+#[cfg(feature = "game")]
+mod probe;
+#[cfg(feature = "game")]
+mod world;
+
+#[cfg(feature = "game")]
+pub use config::{Contention, Granularity, Options, Physics, Protocol, Range};
+#[cfg(feature = "game")]
+pub use error::Error;

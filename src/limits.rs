@@ -1,0 +1,38 @@
+//! Every limit on what the program accepts. `docs/limits.md` lists them for users.
+
+/// Cells along one side of a map.
+pub const MAP_SIDE_CELLS: u32 = 4096;
+/// World units along one side of a map: a coordinate is stored in 16 bits.
+pub const MAP_SIDE_UNITS: u32 = 65_536;
+/// World units along one side of a cell.
+pub const CELL_SIZE: u32 = 256;
+/// Characters in a map's name.
+pub const MAP_NAME_CHARS: usize = 200;
+/// Quests on a map, over all time.
+pub const QUESTS: usize = 256;
+/// Waypoints on one quest's path.
+pub const WAYPOINTS: usize = 64;
+/// The last frame that an option or a quest may name. JSON readers keep integers exact up to here.
+pub const FRAMES: u64 = 1 << 53;
+
+/// Players in a world.
+pub const PLAYERS: u32 = 1_000_000;
+/// Apples in a world.
+pub const APPLES: u32 = 1_000_000;
+/// Worker threads.
+pub const THREADS: usize = 64;
+/// Levels of the areanode tree below its root.
+pub const TREE_DEPTH: u32 = 16;
+/// Rounds of extra arithmetic in one action.
+pub const PHYSICS_ROUNDS: u32 = 1_000_000;
+
+/// Bytes of flow fields kept for quests that are not active.
+pub const IDLE_FLOW_FIELD_BYTES: usize = 128 << 20;
+/// Conflicts that one worker records in one frame. The rest are counted.
+pub const RECORDED_CONFLICTS: usize = 4096;
+/// Frames that can be rewound to.
+pub const HISTORY_FRAMES: usize = 600;
+/// Bytes of past worlds kept for rewinding.
+pub const HISTORY_BYTES: usize = 128 << 20;
+/// Frames of statistics that the window keeps.
+pub const LIVE_STATS_FRAMES: usize = 20_000;

@@ -1,0 +1,9 @@
+//! Plain records of what happened in a frame. Workers write them; pictures, files and the window read them.
+
+mod detail;
+mod snapshot;
+mod stats;
+
+pub use detail::*;
+pub use snapshot::*;
+pub use stats::*;

@@ -1,0 +1,47 @@
+//! The world between two frames, frozen, for anyone to draw or write out.
+
+use super::{AuditStatus, FrameDetail, FrameStats, Histograms};
+use crate::config::Options;
+use crate::world::{Direction, Floor, Layout, Map, Point};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Snapshot {
+    /// How many frames the world has run.
+    pub frame: u64,
+    pub world_hash: u64,
+    /// The options in force, with the counts and the depth filled in.
+    pub options: Options,
+    pub map: Arc<Map>,
+    pub layout: Arc<Layout>,
+    /// The largest connected area, as bots know it: it lags an edit by a few frames.
+    pub floor: Arc<Floor>,
+    /// By id.
+    pub players: Vec<PlayerView>,
+    /// Their ids follow the players'.
+    pub apples: Vec<AppleView>,
+    /// The frame that led here. `None` before the first.
+    pub stats: Option<FrameStats>,
+    /// What was recorded of that frame, if anything was and no edit has outdated it.
+    pub detail: Option<Arc<FrameDetail>>,
+    /// Since the last switch of strategy or its settings.
+    pub histograms: Histograms,
+    /// Present while the audit is on. It starts afresh at a switch of strategy.
+    pub audit: Option<AuditStatus>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlayerView {
+    pub at: Point,
+    pub life: u8,
+    pub speed: u8,
+    pub heading: Direction,
+    /// The worker that ran its last action, or before any, the one that will run its first.
+    pub thread: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AppleView {
+    pub at: Point,
+    pub food: u8,
+}

@@ -1,0 +1,105 @@
+//! What can be done to a running world. Every change takes effect between two frames, or not at all.
+
+use crate::config::{Contention, Granularity, Options, Physics, Protocol, Range};
+use crate::world::{EntityId, Map, Point};
+use std::fmt;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Switch(Switch),
+    /// An edited map, of any size. Whatever stands in a new wall or off the map steps to the
+    /// nearest free place. A new orchard cell grows an apple, and an erased one loses its apple.
+    SetMap(Arc<Map>),
+    /// They take the next ids, in order, each at the free place nearest to the one it asks for.
+    AddPlayers(Vec<Newcomer>),
+    /// The others keep their order and close ranks. Ids that no player has are passed over.
+    RemovePlayers(Vec<EntityId>),
+    /// Back to frame 0 with the same seed, on the map and with the options that are now in force.
+    Restart,
+    /// A new world. The map already holds the quests that the options name.
+    Open(Box<Options>, Arc<Map>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Newcomer {
+    pub at: Point,
+    /// Drawn at random if it is not given.
+    pub life: Option<u8>,
+}
+
+/// One option, changed while the world is kept.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Switch {
+    Sync(String),
+    Balancer(String),
+    Threads(usize),
+    Pin(bool),
+    Protocol(Protocol),
+    Granularity(Granularity),
+    Contention(Contention),
+    PartialRollback(bool),
+    AlwaysWrite(bool),
+    Players(u32),
+    Apples(u32),
+    Range(Range),
+    Physics(Physics),
+    Depth(u32),
+    Audit(bool),
+    Explain(bool),
+    /// Only names where the quests came from; the quests themselves arrive with the map.
+    Quests(Option<String>),
+    /// Only names the map's file, after it was saved under another name.
+    Map(String),
+}
+
+impl Switch {
+    pub fn apply_to(&self, options: &mut Options) {
+        match self.clone() {
+            Self::Sync(name) => options.sync = name,
+            Self::Balancer(name) => options.balancer = name,
+            Self::Threads(count) => options.threads = count,
+            Self::Pin(on) => options.pin = on,
+            Self::Protocol(protocol) => options.stm = protocol,
+            Self::Granularity(granularity) => options.granularity = granularity,
+            Self::Contention(manager) => options.contention = manager,
+            Self::PartialRollback(on) => options.partial_rollback = on,
+            Self::AlwaysWrite(on) => options.always_write = on,
+            Self::Players(count) => options.players = Some(count),
+            Self::Apples(count) => options.apples = Some(count),
+            Self::Range(range) => options.range = range,
+            Self::Physics(physics) => options.physics = physics,
+            Self::Depth(depth) => options.depth = Some(depth),
+            Self::Audit(on) => options.audit = on,
+            Self::Explain(on) => options.explain = on,
+            Self::Quests(name) => options.quests = name,
+            Self::Map(name) => options.map = name,
+        }
+    }
+}
+
+/// A few words, for a mark on a plot.
+impl fmt::Display for Switch {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = |on: &bool| if *on { "on" } else { "off" };
+        match self {
+            Self::Sync(name) | Self::Balancer(name) => write!(formatter, "{name}"),
+            Self::Threads(count) => write!(formatter, "threads {count}"),
+            Self::Pin(on) => write!(formatter, "pin {}", state(on)),
+            Self::Protocol(protocol) => write!(formatter, "{protocol}"),
+            Self::Granularity(granularity) => write!(formatter, "by {granularity}"),
+            Self::Contention(manager) => write!(formatter, "{manager}"),
+            Self::PartialRollback(on) => write!(formatter, "partial rollback {}", state(on)),
+            Self::AlwaysWrite(on) => write!(formatter, "always write {}", state(on)),
+            Self::Players(count) => write!(formatter, "players {count}"),
+            Self::Apples(count) => write!(formatter, "apples {count}"),
+            Self::Range(range) => write!(formatter, "{range} range"),
+            Self::Physics(physics) => write!(formatter, "physics {physics}"),
+            Self::Depth(depth) => write!(formatter, "depth {depth}"),
+            Self::Audit(on) => write!(formatter, "audit {}", state(on)),
+            Self::Explain(on) => write!(formatter, "explain {}", state(on)),
+            Self::Quests(name) => write!(formatter, "quests {}", name.as_deref().unwrap_or("of the map")),
+            Self::Map(name) => write!(formatter, "map {name}"),
+        }
+    }
+}

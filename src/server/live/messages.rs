@@ -1,0 +1,85 @@
+//! What the window and the running server say to each other.
+
+use crate::error::Error;
+use crate::probe::{FrameStats, Snapshot};
+use crate::server::{Change, Switch};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// While a past frame is shown, the world goes on from that frame and the later ones are dropped.
+    /// In a race, all but a switch of how the work is shared reaches the rival too.
+    Change(Change),
+    Pause(bool),
+    /// Pauses, and runs one frame; in the past, shows the next one.
+    Step,
+    Speed(Speed),
+    /// Pauses for good once the frame counter reaches this.
+    StopAt(u64),
+    /// Whether frames that will be shown are recorded in detail. On at first.
+    Record(bool),
+    /// Whether past frames are kept for rewinding. Off at first: it draws a ticket for every action.
+    KeepHistory(bool),
+    /// Pauses, and shows a past frame. Running again goes on from there.
+    Rewind(Moment),
+    /// Starts a rival from a copy of the world, or changes the one that is racing.
+    Race(Vec<Switch>),
+    EndRace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Speed {
+    FramesPerSecond(f64),
+    FlatOut,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moment {
+    pub frame: u64,
+    /// Only so many of the frame's actions, in their order of effect. `None` is the whole frame.
+    pub actions: Option<usize>,
+}
+
+/// The newest state of things. A later view replaces it, so the window may miss some.
+#[derive(Clone)]
+pub struct View {
+    pub snapshot: Arc<Snapshot>,
+    /// How many commands the server had dealt with. Compare with [`super::Live::commands_sent`].
+    pub commands_done: u64,
+    pub paused: bool,
+    /// Set while the snapshot is of the past.
+    pub rewound: Option<Moment>,
+    pub history: Option<HistoryView>,
+    pub race: Option<RaceView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HistoryView {
+    pub frames: RangeInclusive<u64>,
+    pub slowest_frame: u64,
+    /// Frames that have fallen off the far end.
+    pub dropped: u64,
+}
+
+#[derive(Clone)]
+pub struct RaceView {
+    pub rival: Arc<Snapshot>,
+    /// For each recent pair of turns, our request stage's time per action over the rival's.
+    pub ratios: Vec<f64>,
+}
+
+/// Something that happened once. Events arrive in order.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// Frames that have run. A frame number that is not new follows a rewind or restart.
+    Frames(Vec<FrameStats>),
+    /// So many frames' figures were lost because the window did not collect them.
+    FramesDropped(u64),
+    /// A switch took effect after this frame.
+    Switched { frame: u64, switch: Switch },
+    /// The command with this number, counted from 1, changed nothing.
+    Refused { command: u64, error: Error },
+    /// The server has stopped, and only a restart or a new world will move it again.
+    Crashed(Error),
+}

@@ -1,0 +1,21 @@
+//! What the world is made of: geometry, the map, entities and the areanode tree. No rules live here.
+
+mod bitmap;
+mod entity;
+mod floor;
+mod geometry;
+mod layout;
+mod map;
+mod quest;
+mod random;
+mod scenario;
+
+pub use bitmap::Bitmap;
+pub use entity::{BODY, EntityId, MAX_FOOD, MAX_LIFE, MIN_LIFE, Thing};
+pub use floor::Floor;
+pub use geometry::{Cell, Direction, Point, Rect};
+pub use layout::{Layout, NodeId};
+pub use map::Map;
+pub use quest::{ActiveQuest, Quest};
+pub use random::{Dice, mix};
+pub use scenario::{Scenario, phased_quests};
