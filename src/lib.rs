@@ -8,6 +8,8 @@ mod config;
 #[cfg(feature = "game")]
 mod error;
 #[cfg(feature = "game")]
+mod formats;
+#[cfg(feature = "game")]
 mod limits;
 #[cfg(feature = "game")]
 mod probe;

@@ -14,6 +14,12 @@ pub const QUESTS: usize = 256;
 pub const WAYPOINTS: usize = 64;
 /// The last frame that an option or a quest may name. JSON readers keep integers exact up to here.
 pub const FRAMES: u64 = 1 << 53;
+/// Bytes in a map's file.
+pub const MAP_FILE_BYTES: u64 = 128 << 20;
+/// Lines and values in a native map's file, and elements in a Tiled one.
+pub const MAP_FILE_ITEMS: usize = 500_000;
+/// Bytes in a quest file or in a ROS map's YAML.
+pub const SMALL_FILE_BYTES: u64 = 256 << 10;
 
 /// Players in a world.
 pub const PLAYERS: u32 = 1_000_000;

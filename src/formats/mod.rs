@@ -1,0 +1,13 @@
+//! The files that users bring and take away. Each format is described where it is read.
+
+mod built_in;
+mod fault;
+mod map;
+mod output;
+mod quest_file;
+mod text;
+
+pub use built_in::{BUILT_IN_MAPS, BuiltInMap};
+pub use map::{Import, MapFormat, load_map, load_quests, read_map, write_map};
+pub use output::{check_writable, write_atomically, write_atomically_with};
+pub use text::read_text;

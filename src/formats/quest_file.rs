@@ -1,0 +1,114 @@
+//! The original program's quest files: no header, and a line of `phase location x y` for each quest.
+//!
+//! Phases and locations count from 0. x and y are fractions of the map, or world units if any of them
+//! is above 1. The phases repeat. A phase that no line names is a rest without quests.
+
+use super::fault::{Fault, Parsed, quoted};
+use super::text::{lines, whole_number};
+use crate::limits;
+use crate::world::{Map, Point, Quest, phased_quests};
+use std::collections::BTreeMap;
+
+struct Place {
+    line: usize,
+    x: f64,
+    y: f64,
+}
+
+pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<Vec<Quest>> {
+    let places = places(text)?;
+    let (width, height) = (f64::from(map.bounds().width()), f64::from(map.bounds().height()));
+    let in_units = places.values().any(|place| place.x.max(place.y) > 1.0);
+    let mut phases: Vec<Vec<Point>> = Vec::new();
+    for (&(phase, _), &Place { line, x, y }) in &places {
+        let (x, y) = if in_units { (x, y) } else { (x * width, y * height) };
+        if x > width || y > height {
+            return Err(Fault::at(
+                line,
+                format!("({x}, {y}) is outside the map of {width} x {height} units"),
+            ));
+        }
+        phases.resize(phase + 1, Vec::new());
+        phases[phase].push(Point::new(x as i32, y as i32));
+    }
+    Ok(phased_quests(map, &phases, phase_frames))
+}
+
+/// By phase and location.
+fn places(text: &str) -> Parsed<BTreeMap<(usize, u32), Place>> {
+    let mut places = BTreeMap::new();
+    for (line, content) in lines(text) {
+        let words = words(content);
+        if words.is_empty() || places.is_empty() && words[0].eq_ignore_ascii_case("phase") {
+            continue;
+        }
+        let [phase, location, x, y] = words[..] else {
+            return Err(Fault::at(line, format!("expected `phase location x y`, not {}", quoted(content))));
+        };
+        let key = (whole_number(line, "the phase", phase)?, whole_number(line, "the location", location)?);
+        if key.0 >= limits::QUESTS || places.len() == limits::QUESTS {
+            return Err(Fault::at(line, format!("the limit is {} quests or phases", limits::QUESTS)));
+        }
+        let place = Place { line, x: coordinate(line, x)?, y: coordinate(line, y)? };
+        if let Some(Place { line: first, .. }) = places.insert(key, place) {
+            let cause = format!("location {location} of phase {phase} was already given on line {first}");
+            return Err(Fault::at(line, cause));
+        }
+    }
+    if places.is_empty() { Err(Fault::new("there are no quests in the file")) } else { Ok(places) }
+}
+
+/// Commas part the fields only where nothing else does, so that a decimal comma survives.
+fn words(line: &str) -> Vec<&str> {
+    let line = line.split('#').next().unwrap_or_default();
+    let split = |is_gap: fn(char) -> bool| -> Vec<&str> {
+        let words = line.split(is_gap).map(|word| word.trim_matches([',', '"']));
+        words.filter(|word| !word.is_empty()).take(5).collect()
+    };
+    let spaced = split(|letter| letter.is_whitespace() || letter == ';');
+    if spaced.len() > 1 { spaced } else { split(|letter| letter == ',' || letter.is_whitespace()) }
+}
+
+fn coordinate(line: usize, word: &str) -> Parsed<f64> {
+    let number = word.replace(',', ".").parse().ok().filter(|number: &f64| (0.0..1e9).contains(number));
+    number.ok_or_else(|| Fault::at(line, format!("{} is not a place on the map", quoted(word))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::{Bitmap, Cell};
+
+    fn quests(text: &str) -> Parsed<Vec<Quest>> {
+        read(text, &Map::new("", 4, Bitmap::new(100, 50)), 10)
+    }
+
+    #[test]
+    fn phases_take_turns_and_repeat() {
+        let quests = quests("1 0 1 1\n0 1 0.75 0.5\n0 0 0.25 0.5\n").unwrap();
+        let found: Vec<_> = quests.iter().map(|quest| (quest.at, quest.start, quest.end)).collect();
+        let expected = [
+            (Cell::new(25, 25), 0, Some(10)),
+            (Cell::new(75, 25), 0, Some(10)),
+            (Cell::new(99, 49), 10, Some(20)),
+        ];
+        assert_eq!(found, expected);
+        assert!(quests.iter().all(|quest| quest.every == Some(20)));
+    }
+
+    #[test]
+    fn units_and_typed_forms_read_like_fractions() {
+        for form in
+            ["0 0 100 100", "0,0,0.25,0.5", "0;0;0,25;0,5", "phase location x y\n\n0\t0  .25 0.5 # west"]
+        {
+            assert_eq!(quests(form), quests("0 0 0.25 0.5"), "{form}");
+        }
+    }
+
+    #[test]
+    fn a_bad_line_is_refused_by_number() {
+        for bad in ["0 1 0.5", "0 0 0.1 0.1", "0 1 401 3", "0 1 nan 0", "-1 0 0 0", "99999 0 0 0"] {
+            assert_eq!(quests(&format!("0 0 0.5 0.5\n{bad}")).unwrap_err().line, Some(2), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Files as people save them: with any line ending, a byte order mark, or in UTF-16 or Latin-1.
+
+use super::fault::{Fault, Parsed, quoted};
+use crate::error::{Error, Result};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::str::FromStr;
+
+/// A whole file of at most `limit` bytes.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let unreadable = |error: io::Error| Error::file(path, None, plain_cause(&error));
+    let too_large =
+        || Error::file(path, None, format!("the file is larger than the limit of {}", size(limit)));
+    let file = File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    if length > limit {
+        return Err(too_large());
+    }
+    // A pipe or a device reports no length, and may never end.
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// A text file of at most `limit` bytes, with `\n` for every line ending.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    decode(&read_bytes(path, limit)?).map_err(|fault| fault.in_file(path))
+}
+
+pub fn decode(bytes: &[u8]) -> Parsed<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
+            Ok(text) => text.to_owned(),
+            Err(_) => rest.iter().copied().map(char::from).collect(),
+        },
+    };
+    // DOS editors end a file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    if text.contains('\0') {
+        return Err(Fault::new("this is not a text file"));
+    }
+    Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The lines that are not blank, trimmed, each with its number.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// The number of the line that holds the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+pub fn whole_number<T: FromStr>(line: usize, what: &str, word: &str) -> Parsed<T> {
+    word.parse().map_err(|_| {
+        let is_huge = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
+        let cause = if is_huge { "is too large" } else { "is not a whole number from 0" };
+        Fault::at(line, format!("{what} {} {cause}", quoted(word)))
+    })
+}
+
+/// The system's reason, without its error number.
+pub fn plain_cause(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file or folder".into(),
+        io::ErrorKind::IsADirectory => "this is a folder, not a file".into(),
+        io::ErrorKind::NotADirectory => "part of the path is a file, not a folder".into(),
+        _ => error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase(),
+    }
+}
+
+fn size(bytes: u64) -> String {
+    if bytes >= 1 << 20 { format!("{} MiB", bytes >> 20) } else { format!("{} KiB", bytes >> 10) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_and_line_ending_reads_the_same() {
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+        let forms: [Vec<u8>; 7] = [
+            "a\r\nîle\r\n".into(),
+            "a\rîle\r".into(),
+            "\u{feff}a\nîle\n\u{1a}".into(),
+            b"a\n\xeele\n".into(),
+            utf16("\u{feff}a\r\nîle\r\n", u16::to_le_bytes),
+            utf16("\u{feff}a\nîle\n", u16::to_be_bytes),
+            utf16("a\nîle\n", u16::to_le_bytes),
+        ];
+        for form in forms {
+            assert_eq!(decode(&form).unwrap(), "a\nîle\n", "{form:?}");
+        }
+    }
+
+    #[test]
+    fn a_file_past_its_limit_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("big");
+        std::fs::write(&path, [b'.'; 2049]).unwrap();
+        assert!(read_bytes(&path, 2048).unwrap_err().to_string().ends_with("the limit of 2 KiB"));
+        assert_eq!(read_bytes(&path, 2049).unwrap().len(), 2049);
+    }
+}
