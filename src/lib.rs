@@ -12,6 +12,8 @@ mod formats;
 #[cfg(feature = "game")]
 mod limits;
 #[cfg(feature = "game")]
+mod picture;
+#[cfg(feature = "game")]
 mod probe;
 #[cfg(feature = "game")]
 mod world;

@@ -21,6 +21,11 @@ pub const MAP_FILE_ITEMS: usize = 500_000;
 /// Bytes in a quest file or in a ROS map's YAML.
 pub const SMALL_FILE_BYTES: u64 = 256 << 10;
 
+/// Pixels along one side of an exported picture.
+pub const PICTURE_SIDE: u32 = 16_384;
+/// Frames in an animation.
+pub const ANIMATION_FRAMES: u32 = 1000;
+
 /// Players in a world.
 pub const PLAYERS: u32 = 1_000_000;
 /// Apples in a world.

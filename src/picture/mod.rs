@@ -1,0 +1,36 @@
+//! A snapshot turned into shapes, and shapes turned into PNG, SVG or GIF.
+//!
+//! The window and every export draw the same list of shapes, so they cannot disagree.
+
+mod animation;
+mod assets;
+mod heat;
+mod legend;
+mod overlay;
+mod poster;
+mod raster;
+mod records;
+mod scene;
+mod selection;
+mod shape;
+mod sketch;
+mod svg;
+#[cfg(test)]
+pub mod tests;
+mod theme;
+mod viewport;
+
+pub use animation::gif;
+pub use assets::{Sprite, Weight};
+pub use heat::Heat;
+pub use legend::Legend;
+pub use overlay::{Overlay, Overlays};
+pub use poster::{Format, Picture, Size, screenshot};
+pub use raster::encode_png;
+pub use records::conflict_place;
+pub use scene::Scene;
+pub use selection::Selection;
+pub use shape::{Area, Colour, Dot, Layer, Shape, Spot, Stroke, coverage, reduction};
+pub use sketch::Sketch;
+pub use theme::{Palette, Theme};
+pub use viewport::Viewport;

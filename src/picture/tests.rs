@@ -1,0 +1,199 @@
+//! Tests of whole pictures, on a small world whose every record is known.
+
+use super::*;
+use crate::config::{Choice, Options};
+use crate::probe::*;
+use crate::world::{
+    Bitmap, Cell, Dice, Direction, EntityId, Floor, Layout, Map, NodeId, Point, Quest, Rect, Thing,
+};
+use image::AnimationDecoder;
+use std::sync::Arc;
+use std::time::Duration;
+
+const PLACES: [Point; 3] = [Point::new(20, 20), Point::new(40, 20), Point::new(200, 200)];
+
+/// 256 x 256 units with a wall in the top right corner. Player 0 waited for player 1's leaf.
+pub fn snapshot(name: &str) -> Snapshot {
+    let mut map = Map::new(name, 8, Bitmap::from_fn(32, 32, |cell| cell.x >= 28 && cell.y < 4));
+    map.quests.push(Quest::lasting(Cell::new(16, 16), 2));
+    let layout = Layout::new(map.bounds(), Some(4));
+    let action = |(id, at): (u32, Point)| {
+        let (from, direction) = (at.moved(Direction::Down, 10), Direction::Up);
+        let touched = from.body().swept(direction, 10);
+        let step = SubAction {
+            kind: SubActionKind::Move { direction, to: at, stopped: false },
+            asked: touched,
+            touched,
+        };
+        ActionRecord {
+            player: EntityId(id),
+            thread: id as u8 % 2,
+            from,
+            sub_actions: [Some(step), None, None, None],
+            area_of_interest: touched.grown(8),
+            locked: Some(layout.region(layout.leaf_at(at))),
+            waits: u32::from(id == 0),
+            ..Default::default()
+        }
+    };
+    let wait = ConflictRecord {
+        kind: ConflictKind::Wait,
+        player: EntityId(0),
+        thread: 0,
+        other: Some(EntityId(1)),
+        over: Contested::Node(layout.leaf_at(PLACES[0])),
+        time_ns: 1000..3500,
+        verdict: Verdict::SharedLock,
+    };
+    let detail = FrameDetail {
+        actions: (0..).zip(PLACES).map(action).collect(),
+        conflicts: vec![wait],
+        anomalies: vec![Anomaly::Unlinked(Thing::new(EntityId(3), Point::new(100, 40)))],
+        graph: Some(LocalityGraph {
+            edges: vec![(NodeId(16), NodeId(17), 3)],
+            components: vec![vec![NodeId(16), NodeId(17)]],
+        }),
+        ..Default::default()
+    };
+    let player = |(id, at): (u8, Point)| PlayerView {
+        at,
+        life: 50,
+        speed: 10,
+        heading: Direction::Up,
+        thread: id % 2,
+    };
+    Snapshot {
+        frame: 7,
+        world_hash: 0,
+        options: Options { sync: "locks".into(), threads: 2, ..Default::default() },
+        floor: Arc::new(Floor::largest(&map)),
+        map: Arc::new(map),
+        layout: Arc::new(layout),
+        players: (0..).zip(PLACES).map(player).collect(),
+        apples: vec![AppleView { at: Point::new(100, 40), food: 5 }],
+        stats: None,
+        detail: Some(Arc::new(detail)),
+        histograms: Histograms::default(),
+        audit: None,
+    }
+}
+
+const PAGE: Size = Size { width: 1000, height: 720 };
+
+fn viewport(snapshot: &Snapshot) -> Viewport {
+    Viewport::fitting(snapshot.map.bounds(), Area::new(0.0, 0.0, 710.0, 720.0))
+}
+
+fn svg_text(scene: &Scene) -> String {
+    let file = String::from_utf8(screenshot(scene, PAGE, Format::Svg).unwrap()).unwrap();
+    let document = roxmltree::Document::parse(&file).unwrap();
+    document.descendants().filter(|node| node.has_tag_name("text")).filter_map(|node| node.text()).collect()
+}
+
+#[test]
+fn a_png_shows_walls_and_players_where_they_are_in_the_colours_of_the_theme() {
+    let snapshot = snapshot("Corner");
+    for theme in [Theme::Dark, Theme::Light] {
+        let file = screenshot(&Scene { theme, ..Scene::of(&snapshot) }, PAGE, Format::Png).unwrap();
+        let image = image::load_from_memory(&file).unwrap().into_rgba8();
+        let colour_at = |at: Point| {
+            let spot = viewport(&snapshot).body_centre(at);
+            Colour(image.get_pixel(spot.x as u32, spot.y as u32).0)
+        };
+        let palette = theme.palette();
+        assert_eq!(
+            [Point::new(240, 10), Point::new(10, 240), PLACES[1], PLACES[2]].map(colour_at),
+            [palette.wall, palette.floor, palette.thread(1), palette.thread(0)]
+        );
+        assert!(image.pixels().all(|pixel| pixel.0[3] == u8::MAX));
+    }
+}
+
+#[test]
+fn an_svg_holds_any_name_the_settings_and_the_legend_as_text() {
+    for name in ["<b>&\"x", "]]><script>", "Café Ω 地図", &"a long name ".repeat(16), &"x".repeat(200)] {
+        let text = svg_text(&Scene::of(&snapshot(name)));
+        assert!([name, "locks", "False sharing", "frame 7"].iter().all(|part| text.contains(part)), "{text}");
+    }
+    assert!(svg_text(&Scene::of(&snapshot("bell\u{7}\u{ffff}"))).contains("bell"));
+}
+
+#[test]
+fn every_overlay_changes_the_picture() {
+    let snapshot = snapshot("");
+    let shapes = |overlays| Scene { overlays, ..Scene::of(&snapshot) }.sketch(viewport(&snapshot)).shapes;
+    for &overlay in Overlay::ALL {
+        assert_ne!(shapes(Overlays::from_iter([overlay])), shapes(Overlays::from_iter([])), "{overlay:?}");
+    }
+}
+
+#[test]
+fn any_view_of_any_selection_encodes_at_any_size() {
+    let (snapshot, mut dice) = (snapshot("Any"), Dice::new(1));
+    for _ in 0..60 {
+        let index = dice.below(5);
+        let selections = [
+            Selection::Player(EntityId(index)),
+            Selection::Conflict(index as usize),
+            Selection::Anomaly(index as usize),
+            Selection::Node(NodeId(index * 10)),
+        ];
+        let selection = Some(selections[dice.below(4) as usize]);
+        let scene =
+            Scene { overlays: Overlay::ALL.iter().copied().collect(), selection, ..Scene::of(&snapshot) };
+        let size = Size { width: 1 << dice.below(10), height: 1 << dice.below(10) };
+        let shown =
+            Rect::new(dice.below(60) as i32 - 20, dice.below(60) as i32 - 20, 1 << dice.below(10), 30);
+        let picture = Picture::new(&scene, shown, size).unwrap();
+        let image = image::load_from_memory(&picture.encode(Format::Png).unwrap()).unwrap();
+        assert_eq!((image.width(), image.height()), (size.width, size.height));
+        roxmltree::Document::parse(str::from_utf8(&picture.encode(Format::Svg).unwrap()).unwrap()).unwrap();
+    }
+}
+
+#[test]
+fn sizes_are_read_as_people_type_them_and_refused_past_the_limit() {
+    assert_eq!(" 640 X 480".parse(), Ok(Size { width: 640, height: 480 }));
+    for text in ["0x5", "99999x5", "640", "-1x4", "axb"] {
+        assert!(text.parse::<Size>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn a_click_picks_the_mark_then_the_player_then_the_leaf() {
+    let snapshot = snapshot("");
+    let (scene, viewport) = (Scene::of(&snapshot), viewport(&snapshot));
+    let pick = |scene: &Scene, x, y| Selection::at(viewport.body_centre(Point::new(x, y)), scene, viewport);
+    assert_eq!(pick(&scene, 20, 30), Some(Selection::Conflict(0)));
+    assert_eq!(pick(&scene, 100, 40), Some(Selection::Anomaly(0)));
+    assert_eq!(pick(&scene, 41, 21), Some(Selection::Player(EntityId(1))));
+    assert_eq!(pick(&scene, 250, 250), Some(Selection::Node(NodeId(31))));
+    assert_eq!(pick(&scene, -20, 30), None);
+    assert_eq!(pick(&Scene { overlays: Overlays::from_iter([]), ..scene }, 20, 30), None);
+}
+
+#[test]
+fn a_gif_has_a_frame_for_each_picture_and_keeps_the_floor_exact() {
+    let snapshot = snapshot("Moving");
+    let picture = || {
+        Picture::new(&Scene::of(&snapshot), snapshot.map.bounds(), Size { width: 500, height: 360 }).unwrap()
+    };
+    let file = gif([picture(), picture(), picture()], Duration::from_millis(50)).unwrap();
+    let frames =
+        image::codecs::gif::GifDecoder::new(&file[..]).unwrap().into_frames().collect_frames().unwrap();
+    assert_eq!(frames.len(), 3);
+    assert_eq!(frames[2].buffer().get_pixel(30, 330).0, Theme::Dark.palette().floor.0);
+    assert!(gif([], Duration::ZERO).is_err());
+}
+
+#[test]
+fn coverage_is_the_share_of_set_cells() {
+    let mut dice = Dice::new(3);
+    let bitmap = Bitmap::from_fn(150, 70, |_| dice.percent(40));
+    for side in [1, 2, 8, 64] {
+        let block = Cell::new(140 / side, 66 / side);
+        let set =
+            bitmap.cells().filter(|cell| Cell::new(cell.x / side, cell.y / side) == block).count() as u32;
+        assert_eq!(u32::from(coverage(&bitmap, side, block)), set * 255 / (side * side));
+    }
+}

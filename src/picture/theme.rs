@@ -1,0 +1,136 @@
+//! The colours of the map and of the panels round it.
+//!
+//! Threads take the hues of Okabe and Ito's "Color Universal Design", with blue and orange first.
+//! No verdict rests on hue alone: true sharing is a cross, and false sharing a ring.
+
+use super::Colour;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    #[default]
+    Dark,
+    Light,
+}
+
+pub struct Palette {
+    /// Round the map.
+    pub backdrop: Colour,
+    pub panel: Colour,
+    /// Buttons, fields and cards on a panel.
+    pub raised: Colour,
+    pub border: Colour,
+    pub text: Colour,
+    pub muted: Colour,
+    /// What is chosen or selected.
+    pub accent: Colour,
+    pub good: Colour,
+    /// Waits, and warnings.
+    pub caution: Colour,
+    /// True sharing, anomalies and errors.
+    pub alarm: Colour,
+    pub floor: Colour,
+    pub wall: Colour,
+    pub apple: Colour,
+    pub quest: Colour,
+    /// Players, while they are not coloured by thread.
+    pub player: Colour,
+    threads: [Colour; 8],
+}
+
+const fn hues(rgb: [u32; 8]) -> [Colour; 8] {
+    let mut colours = [Colour::CLEAR; 8];
+    let mut index = 0;
+    while index < rgb.len() {
+        colours[index] = Colour::hex(rgb[index]);
+        index += 1;
+    }
+    colours
+}
+
+const DARK: Palette = Palette {
+    backdrop: Colour::hex(0x0e1116),
+    panel: Colour::hex(0x191d25),
+    raised: Colour::hex(0x252b36),
+    border: Colour::hex(0x323a48),
+    text: Colour::hex(0xe6e9ef),
+    muted: Colour::hex(0x9aa4b5),
+    accent: Colour::hex(0x7cb7ff),
+    good: Colour::hex(0x4fd1a5),
+    caution: Colour::hex(0xf2dc5d),
+    alarm: Colour::hex(0xff7468),
+    floor: Colour::hex(0x161b23),
+    wall: Colour::hex(0x3a4455),
+    apple: Colour::hex(0x55896a),
+    quest: Colour::hex(0xb9a6f5),
+    player: Colour::hex(0xc5cedd),
+    threads: hues([0x56b4e9, 0xf0a325, 0x1fc596, 0xe08bbb, 0xf0e442, 0x5b7cfa, 0xe8702a, 0xd9dde4]),
+};
+
+const LIGHT: Palette = Palette {
+    backdrop: Colour::hex(0xe6e9ee),
+    panel: Colour::hex(0xf8f9fb),
+    raised: Colour::hex(0xe9ecf1),
+    border: Colour::hex(0xcfd5de),
+    text: Colour::hex(0x1b212b),
+    muted: Colour::hex(0x586274),
+    accent: Colour::hex(0x1560bd),
+    good: Colour::hex(0x00735a),
+    caution: Colour::hex(0x825e00),
+    alarm: Colour::hex(0xc22a22),
+    floor: Colour::hex(0xffffff),
+    wall: Colour::hex(0xb4bcc9),
+    apple: Colour::hex(0x8cbf9c),
+    quest: Colour::hex(0x6d4fc7),
+    player: Colour::hex(0x4a5568),
+    threads: hues([0x0072b2, 0xe08e00, 0x009e73, 0xc2609a, 0x8f8500, 0x45a8e0, 0xc44e00, 0x3a4150]),
+};
+
+impl Theme {
+    pub fn palette(self) -> &'static Palette {
+        match self {
+            Self::Dark => &DARK,
+            Self::Light => &LIGHT,
+        }
+    }
+}
+
+impl Palette {
+    /// Threads past this many take the same colours again.
+    pub const THREAD_COLOURS: usize = 8;
+
+    #[inline]
+    pub fn thread(&self, thread: usize) -> Colour {
+        self.threads[thread % Self::THREAD_COLOURS]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The contrast ratio of the Web Content Accessibility Guidelines.
+    fn contrast(one: Colour, other: Colour) -> f64 {
+        let luminance = |colour: Colour| {
+            let [red, green, blue, _] =
+                colour.0.map(|value| ((f64::from(value) / 255.0 + 0.055) / 1.055).powf(2.4));
+            0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+        };
+        let ratio = luminance(one) / luminance(other);
+        ratio.max(1.0 / ratio)
+    }
+
+    #[test]
+    fn every_colour_of_text_is_legible_on_every_surface() {
+        for palette in [&DARK, &LIGHT] {
+            for ink in
+                [palette.text, palette.muted, palette.accent, palette.good, palette.caution, palette.alarm]
+            {
+                for surface in [palette.panel, palette.raised, palette.floor] {
+                    assert!(contrast(ink, surface) >= 4.5, "{ink:?} on {surface:?}");
+                }
+            }
+        }
+    }
+}
