@@ -19,6 +19,6 @@ mod probe;
 mod world;
 
 #[cfg(feature = "game")]
-pub use config::{Contention, Granularity, Options, Physics, Protocol, Range};
+pub use config::{Contention, Granularity, Options, Physics, Protocol, Range, Scheduler};
 #[cfg(feature = "game")]
 pub use error::Error;

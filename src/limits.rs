@@ -25,6 +25,10 @@ pub const SMALL_FILE_BYTES: u64 = 256 << 10;
 pub const PICTURE_SIDE: u32 = 16_384;
 /// Frames in an animation.
 pub const ANIMATION_FRAMES: u32 = 1000;
+/// Frames that a trace outlines: the last of a run.
+pub const TRACE_FRAMES: usize = 10_000;
+/// Actions that a trace shows one by one.
+pub const TRACE_ACTIONS: u64 = 1_000_000;
 
 /// Players in a world.
 pub const PLAYERS: u32 = 1_000_000;

@@ -97,3 +97,10 @@ choice! {
         OlderWins = "older-wins": "The transaction that began first wins, and the younger waits or aborts.",
     }
 }
+
+choice! {
+    /// How the stages of a frame are put on the threads.
+    Scheduler as "scheduler" {
+        Barriers = "barriers": "Requests, admin and replies in turn, with a barrier after each: the paper's frame.",
+    }
+}

@@ -3,7 +3,7 @@
 mod choices;
 mod physics;
 
-pub use choices::{Choice, Contention, Granularity, Protocol, Range};
+pub use choices::{Choice, Contention, Granularity, Protocol, Range, Scheduler};
 pub use physics::Physics;
 
 use crate::error::{Error, Result};
@@ -59,6 +59,8 @@ pub struct Options {
     pub always_write: bool,
     /// The name of the balancer that gives players to threads.
     pub balancer: String,
+    /// How the stages of a frame are put on the threads.
+    pub scheduler: Scheduler,
     /// All randomness follows from this.
     pub seed: u64,
     /// Checks every frame against a serial replay.
@@ -91,6 +93,7 @@ impl Default for Options {
             partial_rollback: false,
             always_write: false,
             balancer: "locality".into(),
+            scheduler: Scheduler::Barriers,
             seed: 1,
             audit: false,
             explain: false,

@@ -11,3 +11,16 @@ pub use built_in::{BUILT_IN_MAPS, BuiltInMap};
 pub use map::{Import, MapFormat, load_map, load_quests, read_map, write_map};
 pub use output::{check_writable, write_atomically, write_atomically_with};
 pub use text::read_text;
+
+// What describes a run, and what a run leaves behind.
+mod command_line;
+mod config_file;
+mod dump;
+mod stats_file;
+mod trace;
+
+pub use command_line::command_line;
+pub use config_file::{ConfigEntry, read_config};
+pub use dump::write_dump;
+pub use stats_file::{StatsFormat, StatsWriter, write_stats};
+pub use trace::write_trace;

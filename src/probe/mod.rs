@@ -1,9 +1,11 @@
 //! Plain records of what happened in a frame. Workers write them; pictures, files and the window read them.
 
 mod detail;
+mod lanes;
 mod snapshot;
 mod stats;
 
 pub use detail::*;
+pub use lanes::*;
 pub use snapshot::*;
 pub use stats::*;

@@ -1,0 +1,172 @@
+//! A config file: TOML whose keys are the names of flags, with `-` or `_`.
+//!
+//! ```toml
+//! format = 1          # optional
+//! sync = "locks"
+//! phase_frames = 100
+//! audit = true
+//! ```
+//!
+//! The keys may stand under `[options]`. Values come out as the text that would follow the flag, so
+//! that one parser judges both.
+
+use super::fault::{Fault, Parsed, quoted};
+use super::text::{line_at, read_text};
+use crate::error::Result;
+use crate::limits;
+use std::path::Path;
+use toml::de::{DeTable, DeValue};
+
+const VERSION: &str = "1";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConfigEntry {
+    /// As the flag spells it, without its dashes.
+    pub name: String,
+    /// A list's items are joined with commas.
+    pub value: String,
+    pub is_list: bool,
+    pub line: usize,
+}
+
+/// The file's entries, in the order of their lines.
+pub fn read_config(path: &Path) -> Result<Vec<ConfigEntry>> {
+    let text = read_text(path, limits::SMALL_FILE_BYTES)?;
+    // Typographic marks may be meant where the file is sound with them, as in a file's name.
+    parse(&text).or_else(|_| parse(&plainly_typed(&text))).map_err(|fault| fault.in_file(path))
+}
+
+/// Undoes what word processors and web pages do to quotes and spaces.
+fn plainly_typed(text: &str) -> String {
+    text.replace(['“', '”', '„'], "\"")
+        .replace(['‘', '’'], "'")
+        .replace(['\u{a0}', '\u{202f}', '\u{200b}'], " ")
+}
+
+fn parse(text: &str) -> Parsed<Vec<ConfigEntry>> {
+    let table = DeTable::parse(text).map_err(|error| syntax_fault(text, &error))?;
+    let table = table.get_ref();
+    if table.keys().any(|key| key.get_ref() == "rows") {
+        return Err(Fault::new("this is a map, not a config file: give it with --map"));
+    }
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let mut entries = Vec::new();
+    collect(table, &|offset| 1 + line_ends.partition_point(|&end| end < offset), &mut entries)?;
+    entries.sort_by(|a, b| (&a.name, a.line).cmp(&(&b.name, b.line)));
+    if let Some([first, again]) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        return Err(Fault::at(
+            again.line,
+            format!("{} was already given on line {}", quoted(&again.name), first.line),
+        ));
+    }
+    if let Some(format) = entries.extract_if(.., |entry| entry.name == "format").next()
+        && format.value != VERSION
+    {
+        let cause = format!("this SynQuake reads format {VERSION}, not {}", quoted(&format.value));
+        return Err(Fault::at(format.line, cause));
+    }
+    entries.sort_by_key(|entry| entry.line);
+    Ok(entries)
+}
+
+fn collect(table: &DeTable, line_of: &dyn Fn(usize) -> usize, entries: &mut Vec<ConfigEntry>) -> Parsed<()> {
+    for (key, value) in table {
+        let line = line_of(key.span().start);
+        let name = key.get_ref().trim().trim_start_matches('-').to_lowercase().replace('_', "-");
+        let value = match value.get_ref() {
+            DeValue::Table(inner) if name == "options" => {
+                collect(inner, line_of, entries)?;
+                continue;
+            }
+            DeValue::Table(_) => {
+                let cause =
+                    format!("{} is a table; options stand at the top or under [options]", quoted(&name));
+                return Err(Fault::at(line, cause));
+            }
+            value => value,
+        };
+        let text = match value {
+            DeValue::Array(items) => items
+                .iter()
+                .map(|item| as_text(item.get_ref()))
+                .collect::<Option<Vec<_>>>()
+                .map(|items| items.join(",")),
+            single => as_text(single),
+        };
+        let cause = || format!("{} takes a word, a number, true or false", quoted(&name));
+        let text = text.ok_or_else(|| Fault::at(line, cause()))?;
+        entries.push(ConfigEntry { name, value: text, is_list: value.is_array(), line });
+    }
+    Ok(())
+}
+
+fn as_text(value: &DeValue) -> Option<String> {
+    match value {
+        DeValue::String(text) => Some(text.to_string()),
+        DeValue::Boolean(on) => Some(on.to_string()),
+        DeValue::Integer(number) => Some(
+            i128::from_str_radix(number.as_str(), number.radix())
+                .map_or_else(|_| number.to_string(), |number| number.to_string()),
+        ),
+        // Scripts write 2000.0. But 2.000 may be two or two thousand, so it is left for the option to refuse.
+        DeValue::Float(number) => {
+            Some(number.as_str().strip_suffix(".0").unwrap_or(number.as_str()).to_owned())
+        }
+        DeValue::Datetime(_) | DeValue::Array(_) | DeValue::Table(_) => None,
+    }
+}
+
+fn syntax_fault(text: &str, error: &toml::de::Error) -> Fault {
+    let Some(span) = error.span() else { return Fault::new(error.message()) };
+    let line = line_at(text.trim_end(), span.start);
+    let written = text.lines().nth(line - 1).unwrap_or_default().trim();
+    let advice = if written.contains('\\') {
+        "Put a path with backslashes in single quotes"
+    } else {
+        "Lines look like `threads = 2`, `sync = \"locks\"` or `audit = true`"
+    };
+    Fault::at(line, format!("{} is not TOML: {}. {advice}", quoted(written), error.message()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(text: &str) -> Vec<(String, String)> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        read_config(file.path()).unwrap().into_iter().map(|entry| (entry.name, entry.value)).collect()
+    }
+
+    #[test]
+    fn typed_forms_read_like_the_clean_one() {
+        let clean = values("sync = \"locks\"\nphase-frames = 1000\n");
+        assert_eq!(clean, [("sync".into(), "locks".into()), ("phase-frames".into(), "1000".into())]);
+        for form in [
+            "\u{feff}sync = 'locks'\r\nphase_frames = 1_000",
+            "format = 1\n[options]\n\tSync=\"locks\" # rival\n\nPHASE_FRAMES = 0x3e8",
+            "sync\u{a0}= “locks”\n--phase-frames = \"1000\"",
+            "sync = ‘locks’\nphase-frames = 1000.0",
+        ] {
+            assert_eq!(values(form), clean, "{form}");
+        }
+        assert_eq!(values("map = \"Jo’s.toml\"")[0].1, "Jo’s.toml");
+    }
+
+    #[test]
+    fn a_bad_line_is_refused_by_number() {
+        let deep = format!("x = {}", "[".repeat(100_000));
+        for bad in [
+            "sync = locks",
+            "Seed = 2",
+            "seed = 2",
+            "format = 2",
+            "[stm]",
+            "x = 2020-01-01",
+            "x = [[1]]",
+            &deep,
+        ] {
+            assert_eq!(parse(&format!("seed = 1\n{bad}\n")).unwrap_err().line, Some(2), "{bad}");
+        }
+    }
+}

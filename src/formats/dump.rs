@@ -1,0 +1,52 @@
+//! A world as JSON, in world units, with a line for each thing so that two dumps diff well.
+//!
+//! ```json
+//! {"width": 1024, "height": 1024, "frame": 1000, "world_hash": "9f2c41d07a6be513", "config": {},
+//!  "players": [{"id": 0, "x": 5, "y": 9, "w": 2, "h": 2, "life": 80, "thread": 1}],
+//!  "apples": [{"id": 2000, "x": 40, "y": 7, "w": 2, "h": 2, "food": 3}],
+//!  "walls": [{"x": 16, "y": 0, "w": 4, "h": 64}],
+//!  "quests": [{"x": 512, "y": 512, "radius": 32}]}
+//! ```
+
+use super::write_atomically_with;
+use crate::error::Result;
+use crate::probe::Snapshot;
+use crate::world::Rect;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub fn write_dump(path: &Path, snapshot: &Snapshot) -> Result<()> {
+    let Snapshot { frame, world_hash, map, players, apples, .. } = snapshot;
+    let (width, height) = (map.bounds().width(), map.bounds().height());
+    let players = players.iter().enumerate().map(|(id, player)| {
+        format!(r#""id":{id},{},"life":{},"thread":{}"#, place(player.at.body()), player.life, player.thread)
+    });
+    let apples = (players.len()..)
+        .zip(apples)
+        .map(|(id, apple)| format!(r#""id":{id},{},"food":{}"#, place(apple.at.body()), apple.food));
+    let quests = map
+        .active_quests(*frame)
+        .map(|quest| format!(r#""x":{},"y":{},"radius":{}"#, quest.centre.x, quest.centre.y, quest.radius));
+    write_atomically_with(path, |out| {
+        write!(out, r#"{{"width":{width},"height":{height},"frame":{frame},"#)?;
+        write!(out, "\"world_hash\":\"{world_hash:016x}\",\n\"config\":")?;
+        serde_json::to_writer(&mut *out, &snapshot.options)?;
+        list(out, "players", players)?;
+        list(out, "apples", apples)?;
+        list(out, "walls", map.wall_rects().into_iter().map(place))?;
+        list(out, "quests", quests)?;
+        writeln!(out, "}}")
+    })
+}
+
+fn place(area: Rect) -> String {
+    format!(r#""x":{},"y":{},"w":{},"h":{}"#, area.min.x, area.min.y, area.width(), area.height())
+}
+
+fn list(out: &mut dyn Write, name: &str, objects: impl Iterator<Item = String>) -> io::Result<()> {
+    write!(out, ",\n\"{name}\":[")?;
+    for (index, fields) in objects.enumerate() {
+        write!(out, "{}\n{{{fields}}}", if index == 0 { "" } else { "," })?;
+    }
+    write!(out, "]")
+}
