@@ -30,6 +30,9 @@ pub const TRACE_FRAMES: usize = 10_000;
 /// Actions that a trace shows one by one.
 pub const TRACE_ACTIONS: u64 = 1_000_000;
 
+/// Bytes in the window's settings file.
+pub const SETTINGS_BYTES: u64 = 1 << 20;
+
 /// Players in a world.
 pub const PLAYERS: u32 = 1_000_000;
 /// Apples in a world.
@@ -51,3 +54,5 @@ pub const HISTORY_FRAMES: usize = 600;
 pub const HISTORY_BYTES: usize = 128 << 20;
 /// Frames of statistics that the window keeps.
 pub const LIVE_STATS_FRAMES: usize = 20_000;
+/// Recorded actions that the window keeps for a trace.
+pub const LIVE_TRACE_ACTIONS: usize = 100_000;

@@ -41,6 +41,7 @@ impl<'a> Scene<'a> {
 
     pub fn sketch(&self, viewport: Viewport) -> Sketch {
         let mut sketch = Sketch::new(viewport, self.theme);
+        let quest = sketch.palette.quest;
         self.ground(&mut sketch);
         if self.overlays.has(Overlay::Heat) {
             match self.heat {
@@ -48,10 +49,12 @@ impl<'a> Scene<'a> {
                 None => Heat::of(self.snapshot).draw(&mut sketch),
             }
         }
-        self.quests(&mut sketch);
+        self.quests(&mut sketch, quest.faded(0.1), Stroke::NONE);
         records::under_players(self, &mut sketch);
         self.apples(&mut sketch);
         self.players(&mut sketch);
+        // A crowd would hide the very quest that draws it.
+        self.quests(&mut sketch, Colour::CLEAR, quest.stroke(1.5));
         records::over_players(self, &mut sketch);
         if let Some(selection) = self.selection {
             selection.draw(self.snapshot, &mut sketch);
@@ -106,16 +109,10 @@ impl<'a> Scene<'a> {
         }
     }
 
-    fn quests(&self, sketch: &mut Sketch) {
-        let colour = sketch.palette.quest;
+    fn quests(&self, sketch: &mut Sketch, fill: Colour, stroke: Stroke) {
         for quest in self.map.active_quests(self.snapshot.frame) {
             let radius = (quest.radius as f32 * sketch.viewport.scale).max(4.0);
-            sketch.circle(
-                sketch.viewport.to_picture(quest.centre),
-                radius,
-                colour.faded(0.12),
-                colour.stroke(1.5),
-            );
+            sketch.circle(sketch.viewport.to_picture(quest.centre), radius, fill, stroke);
         }
     }
 

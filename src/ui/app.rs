@@ -1,0 +1,158 @@
+//! Everything that the window knows, and the order in which one picture of it is built.
+
+use super::canvas::{self, Canvas};
+use super::export::{self, Exports};
+use super::files::{self, FileDialog};
+use super::keys::{self, KeyPress};
+use super::notices::{self, Notices};
+use super::session::Session;
+use super::settings::{Folders, Settings};
+use super::studio::{self, Studio};
+use super::{panels, style};
+use crate::picture::{Palette, Scene, Selection, Theme};
+use crate::probe::Snapshot;
+use crate::server::Command;
+use crate::world::Rect;
+use std::sync::Arc;
+
+/// What the shell saw that egui does not report, or reports wrongly.
+#[derive(Debug, Default)]
+pub struct Input {
+    pub keys: Vec<KeyPress>,
+    /// Notches of the wheel. Away from the user, and to the left, is positive.
+    pub wheel: egui::Vec2,
+    /// No mouse button is down, whether or not a release was reported.
+    pub buttons_up: bool,
+}
+
+pub struct App {
+    pub session: Session,
+    pub settings: Settings,
+    pub folders: Folders,
+    pub canvas: Canvas,
+    pub studio: Studio,
+    pub files: FileDialog,
+    pub notices: Notices,
+    pub exports: Exports,
+    /// The names of the side panel's open tab, and of the dock's.
+    pub side_tab: &'static str,
+    pub dock_tab: Option<&'static str>,
+    pub help_open: bool,
+    /// A place that a panel lights up on the map, for this picture only.
+    pub highlight: Option<Rect>,
+    /// Set it, and the window closes without a question.
+    pub closing: bool,
+    selection: Option<Selection>,
+    /// The frame in which a selected conflict happened, and the number of the command that paused for it.
+    held: Option<(Arc<Snapshot>, u64)>,
+    styled: Option<Theme>,
+    /// Whether a text field or a dialog had the keyboard when the last picture was built.
+    typing: bool,
+}
+
+impl App {
+    pub fn new(session: Session, settings: Settings, folders: Folders) -> Self {
+        Self {
+            studio: Studio::default(),
+            session,
+            settings,
+            folders,
+            canvas: Canvas::default(),
+            files: FileDialog::default(),
+            notices: Notices::default(),
+            exports: Exports::default(),
+            side_tab: panels::SIDE_TABS[0].name,
+            dock_tab: None,
+            help_open: false,
+            highlight: None,
+            closing: false,
+            selection: None,
+            held: None,
+            styled: None,
+            typing: false,
+        }
+    }
+
+    pub fn palette(&self) -> &'static Palette {
+        self.settings.theme.palette()
+    }
+
+    /// The snapshot on the screen: the newest, unless a conflict in an earlier one is selected.
+    pub fn shown(&self) -> &Arc<Snapshot> {
+        self.held.as_ref().map_or(&self.session.view().snapshot, |held| &held.0)
+    }
+
+    /// What the map shows.
+    pub fn scene(&self) -> Scene<'_> {
+        Scene {
+            snapshot: self.shown(),
+            map: self.session.map(),
+            overlays: self.settings.overlays,
+            theme: self.settings.theme,
+            heat: Some(self.session.heat()),
+            selection: self.selection,
+        }
+    }
+
+    pub fn selection(&self) -> Option<Selection> {
+        self.selection
+    }
+
+    /// Selects something in the shown snapshot.
+    pub fn select(&mut self, selection: Option<Selection>) {
+        self.select_in(self.shown().clone(), selection);
+    }
+
+    /// Selects something in the shown snapshot, and opens the inspector on it.
+    pub fn inspect(&mut self, selection: Selection) {
+        self.inspect_in(self.shown().clone(), selection);
+    }
+
+    pub fn inspect_in(&mut self, snapshot: Arc<Snapshot>, selection: Selection) {
+        self.select_in(snapshot, Some(selection));
+        self.side_tab = panels::INSPECT;
+    }
+
+    /// A conflict or an anomaly belongs to one frame, so the world pauses and that frame stays on
+    /// the screen until the next command.
+    fn select_in(&mut self, snapshot: Arc<Snapshot>, selection: Option<Selection>) {
+        let of_one_frame = matches!(selection, Some(Selection::Conflict(_) | Selection::Anomaly(_)));
+        self.held = of_one_frame.then(|| (snapshot, self.session.send(Command::Pause(true))));
+        self.canvas.camera.following &= matches!(selection, Some(Selection::Player(_)));
+        self.selection = selection;
+    }
+
+    /// The user asked to close the window.
+    pub fn request_close(&mut self) {
+        self.closing |= studio::may_close(self);
+    }
+
+    /// Takes what the server has sent, and says whether there is something new to show.
+    pub fn poll(&mut self) -> bool {
+        let news = self.session.poll(&mut self.notices);
+        let moved_on = self.held.as_ref().is_some_and(|held| self.session.commands_sent() > held.1);
+        if moved_on || self.selection.is_some_and(|selection| selection.place(self.shown()).is_none()) {
+            self.select(None);
+        }
+        news
+    }
+
+    /// Acts on the input and builds one picture of the window.
+    pub fn show(&mut self, ctx: &egui::Context, input: &Input) {
+        if self.styled.replace(self.settings.theme) != Some(self.settings.theme) {
+            style::apply(ctx, self.settings.theme);
+        }
+        let menu_was_open = style::something_floats(ctx);
+        if !self.typing {
+            keys::act(self, &input.keys);
+        }
+        self.highlight = None;
+        panels::show(self, ctx);
+        studio::show(self, ctx);
+        canvas::show(self, ctx, input, menu_was_open);
+        export::update(self, ctx);
+        files::show(self, ctx);
+        notices::show(self, ctx);
+        self.typing = ctx.wants_keyboard_input() || ctx.memory(|memory| memory.top_modal_layer().is_some());
+    }
+}

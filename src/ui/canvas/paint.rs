@@ -1,0 +1,87 @@
+//! A picture's shapes, drawn in the window.
+
+use super::textures::Textures;
+use crate::picture::{Area, Dot, Shape, Spot, Stroke};
+use crate::ui::style;
+use egui::emath::GuiRounding;
+use egui::epaint::{Mesh, Vertex, WHITE_UV};
+use egui::{Color32, Painter, Pos2, Rect, TextureId, pos2, vec2};
+
+impl From<Spot> for Pos2 {
+    fn from(spot: Spot) -> Self {
+        pos2(spot.x, spot.y)
+    }
+}
+
+impl From<Pos2> for Spot {
+    fn from(position: Pos2) -> Self {
+        Self::new(position.x, position.y)
+    }
+}
+
+impl From<Area> for Rect {
+    fn from(area: Area) -> Self {
+        Self::from_min_max(area.min.into(), area.max.into())
+    }
+}
+
+impl From<Rect> for Area {
+    fn from(rect: Rect) -> Self {
+        Self { min: rect.min.into(), max: rect.max.into() }
+    }
+}
+
+impl From<Stroke> for egui::Stroke {
+    fn from(stroke: Stroke) -> Self {
+        Self::new(stroke.width, stroke.colour)
+    }
+}
+
+pub fn paint(painter: &Painter, shapes: &[Shape], textures: &mut Textures) {
+    let (ctx, pixels_per_point) = (painter.ctx(), painter.ctx().pixels_per_point());
+    for shape in shapes {
+        match *shape {
+            Shape::Box { area, fill, stroke } => {
+                painter.rect(area.into(), 0, fill, stroke, egui::StrokeKind::Middle)
+            }
+            Shape::Circle { centre, radius, fill, stroke } => {
+                painter.circle(centre.into(), radius, fill, stroke)
+            }
+            Shape::Line { from, to, stroke } => painter.line_segment([from.into(), to.into()], stroke),
+            Shape::Dots { side, sprite, ref dots } => {
+                let texture = sprite.map(|sprite| textures.sprite(ctx, sprite, side * pixels_per_point));
+                painter.add(squares(dots, side, texture, pixels_per_point))
+            }
+            Shape::Cells { ref map, layer, area, colour } => {
+                let (texture, used) =
+                    textures.cells(ctx, map, layer, area.width() * pixels_per_point / map.width() as f32);
+                painter.image(texture, area.into(), Rect::from_min_size(Pos2::ZERO, used), colour.into())
+            }
+            Shape::Text { at, ref text, size, weight, colour } => {
+                let galley = painter.layout_no_wrap(text.clone(), style::font(size, weight), colour.into());
+                let corner = Pos2::from(at) - vec2(0.0, galley.size().y / 2.0);
+                painter.add(egui::Shape::galley(corner, galley, colour.into()))
+            }
+        };
+    }
+}
+
+/// One mesh for all the dots. They sit on whole pixels, so that all look the same size.
+pub fn squares(dots: &[Dot], side: f32, sprite: Option<TextureId>, pixels_per_point: f32) -> Mesh {
+    const CORNERS: [Pos2; 4] = [pos2(0.0, 0.0), pos2(1.0, 0.0), pos2(1.0, 1.0), pos2(0.0, 1.0)];
+    let side = side.round_to_pixels(pixels_per_point).max(1.0 / pixels_per_point);
+    let mut mesh = Mesh::with_texture(sprite.unwrap_or_default());
+    mesh.reserve_vertices(dots.len() * 4);
+    mesh.reserve_triangles(dots.len() * 2);
+    for dot in dots {
+        let top_left = Pos2::from(Area::square(dot.centre, side).min).round_to_pixels(pixels_per_point);
+        let (first, color) = (mesh.vertices.len() as u32, Color32::from(dot.colour));
+        mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+        mesh.vertices.extend([0, 1, 2, 3].map(|corner| Vertex {
+            pos: top_left + CORNERS[corner].to_vec2() * side,
+            uv: if sprite.is_some() { CORNERS[(corner + 4 - dot.heading as usize) % 4] } else { WHITE_UV },
+            color,
+        }));
+    }
+    mesh
+}

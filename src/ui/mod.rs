@@ -1,0 +1,71 @@
+//! The window. It shows the newest snapshot and sends commands; it never waits for the server.
+//!
+//! [`shell`] is all that knows of the operating system's window. The rest is an [`App`] of plain
+//! state and functions that draw it with egui, so tests drive it without a display.
+
+mod app;
+mod canvas;
+#[cfg(test)]
+mod driver;
+mod export;
+mod figures;
+mod files;
+mod keys;
+mod notices;
+mod panels;
+mod session;
+mod settings;
+mod shell;
+mod studio;
+mod style;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod widgets;
+mod words;
+
+use crate::config::Options;
+use crate::picture::{Overlays, Size, Theme};
+use crate::probe::{FrameStats, Snapshot};
+use app::App;
+pub use shell::open;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Takes the figures of frames as they run, in order, with the options that they ran under.
+pub type FrameSink = Box<dyn FnMut(&Options, &[FrameStats])>;
+
+/// What the command line asks of the window.
+pub struct Launch {
+    /// Closes the window once the world's frame counter reaches this.
+    pub frames: Option<u64>,
+    /// Written as the window closes: a PNG of the whole window, or an SVG of the map.
+    pub screenshot: Option<PathBuf>,
+    /// In place of the remembered ones.
+    pub overlays: Option<Overlays>,
+    pub theme: Option<Theme>,
+    /// Of the screenshot. With it, a PNG too shows the map and not the window.
+    pub size: Option<Size>,
+    pub on_frames: FrameSink,
+    /// Asked often. Once it is true the window closes without a question.
+    pub interrupted: Box<dyn Fn() -> bool>,
+}
+
+impl Default for Launch {
+    fn default() -> Self {
+        Self {
+            frames: None,
+            screenshot: None,
+            overlays: None,
+            theme: None,
+            size: None,
+            on_frames: Box::new(|_, _| ()),
+            interrupted: Box::new(|| false),
+        }
+    }
+}
+
+/// How things stood when the window closed.
+pub struct Closed {
+    pub snapshot: Arc<Snapshot>,
+}

@@ -1,0 +1,65 @@
+//! Short messages at the foot of the map. News goes by itself; an error stays until it is dismissed.
+
+use super::{App, style, widgets};
+use crate::error::Error;
+use std::time::{Duration, Instant};
+
+const NEWS_LASTS: Duration = Duration::from_secs(5);
+const MOST_SHOWN: usize = 4;
+
+pub struct Notice {
+    pub text: String,
+    /// `None` for an error.
+    until: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Notices(Vec<Notice>);
+
+impl Notices {
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.add(Notice { text: text.into(), until: Some(Instant::now() + NEWS_LASTS) });
+    }
+
+    pub fn fail(&mut self, error: &Error) {
+        let text = error.to_string();
+        // A file's name keeps its case.
+        let text = if matches!(error, Error::File { .. }) { text } else { super::words::capitalised(&text) };
+        self.add(Notice { text, until: None });
+    }
+
+    fn add(&mut self, notice: Notice) {
+        self.0.retain(|shown| shown.text != notice.text);
+        if self.0.len() == MOST_SHOWN {
+            self.0.remove(0);
+        }
+        self.0.push(notice);
+    }
+}
+
+pub fn show(app: &mut App, ctx: &egui::Context) {
+    let (now, palette, map) = (Instant::now(), app.palette(), app.canvas.rect());
+    let notices = &mut app.notices.0;
+    notices.retain(|notice| notice.until.is_none_or(|until| until > now));
+    let mut foot = map.center_bottom() - egui::vec2(0.0, 12.0);
+    let mut dismissed = None;
+    for (index, notice) in notices.iter().enumerate().rev() {
+        let area = egui::Area::new(egui::Id::new(("notice", &notice.text))).order(egui::Order::Middle);
+        let shown = area.pivot(egui::Align2::CENTER_BOTTOM).fixed_pos(foot).show(ctx, |ui| {
+            ui.set_max_width((map.width() - 60.0).clamp(120.0, 520.0));
+            let colour = if notice.until.is_some() { palette.good } else { palette.alarm };
+            style::floating(palette).stroke((1.0, colour)).show(ui, |ui| {
+                ui.add(egui::Label::new(&notice.text).wrap());
+                match notice.until {
+                    Some(until) => ctx.request_repaint_after(until - now),
+                    None if widgets::button(ui, "Dismiss", "Hide this message") => dismissed = Some(index),
+                    None => {}
+                }
+            });
+        });
+        foot.y -= shown.response.rect.height() + 6.0;
+    }
+    if let Some(index) = dismissed {
+        notices.remove(index);
+    }
+}

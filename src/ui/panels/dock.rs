@@ -1,0 +1,46 @@
+//! The bar under the map, and the dock that its tabs open.
+
+use super::DOCK_TABS;
+use crate::ui::{App, export, style, widgets, words};
+use egui::{Context, RichText, TopBottomPanel};
+
+pub fn show(app: &mut App, ctx: &Context) {
+    let palette = app.palette();
+    TopBottomPanel::bottom("status").frame(style::panel(palette, 10, 4)).show(ctx, |ui| {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            for tab in DOCK_TABS {
+                let open = app.dock_tab == Some(tab.name);
+                if widgets::chip(ui, open, tab.name, tab.tip) {
+                    app.dock_tab = (!open).then_some(tab.name);
+                }
+            }
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                ui.add(egui::Label::new(RichText::new(status(app)).small().color(palette.muted)).truncate());
+            });
+        });
+    });
+    if let Some(tab) = DOCK_TABS.iter().find(|tab| app.dock_tab == Some(tab.name)) {
+        let tallest = (ctx.available_rect().height() * 0.7).max(60.0);
+        let dock = TopBottomPanel::bottom("dock").frame(style::panel(palette, 14, 8)).resizable(true);
+        dock.default_height(200.0).height_range(60.0..=tallest).show(ctx, |ui| {
+            // Whatever a tab holds, the dock keeps the height that the user gave it.
+            let room = ui.available_rect_before_wrap();
+            (tab.show)(app, &mut ui.new_child(egui::UiBuilder::new().id_salt(tab.name).max_rect(room)));
+            ui.advance_cursor_after_rect(room);
+        });
+    }
+}
+
+fn status(app: &App) -> String {
+    let (map, snapshot) = (app.session.map(), app.shown());
+    let bounds = map.bounds();
+    let pointer = app.canvas.hover().map(|spot| spot.floor()).filter(|&at| bounds.contains(at));
+    let pointer = pointer
+        .map(|at| format!("({}, {}) in {}", at.x, at.y, words::node(snapshot, snapshot.layout.leaf_at(at))));
+    let name =
+        format!("{}, {} × {}", map.name.replace(char::is_control, " "), bounds.width(), bounds.height());
+    let parts: Vec<String> =
+        [export::progress(&app.exports), pointer, Some(name)].into_iter().flatten().collect();
+    parts.join("   ·   ")
+}

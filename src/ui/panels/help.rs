@@ -1,0 +1,48 @@
+//! The list of keys, read from the table that acts on them.
+
+use crate::ui::keys::GROUPS;
+use crate::ui::{App, widgets};
+
+const MOUSE: [(&str, &str); 4] = [
+    ("Inspect a player or a mark", "Click"),
+    ("Pan", "Drag"),
+    ("Pan, whatever the tool", "Middle drag"),
+    ("Zoom at the pointer", "Wheel"),
+];
+
+/// Each topic's lines: what is done, and the keys that do it.
+fn topics() -> Vec<(&'static str, Vec<(&'static str, String)>)> {
+    let mut topics = vec![("Mouse", MOUSE.map(|(what, how)| (what, how.to_owned())).to_vec())];
+    for (topic, bindings) in GROUPS.iter().filter(|group| !group.1.is_empty()) {
+        let lines = bindings.chunk_by(|a, b| a.what == b.what).map(|same| {
+            (
+                same[0].what,
+                same.iter().map(|binding| binding.chord.to_string()).collect::<Vec<_>>().join("  "),
+            )
+        });
+        topics.push((topic, lines.collect()));
+    }
+    topics
+}
+
+pub fn show(app: &mut App, ctx: &egui::Context) {
+    if !app.help_open {
+        return;
+    }
+    let (closed, dismissed) = widgets::dialog(ctx, "Keys and mouse", 940.0, |ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(32.0, 3.0);
+        ui.columns(((ui.available_width() / 300.0) as usize).max(1), |columns| {
+            for (topic, lines) in topics() {
+                let shortest =
+                    columns.iter_mut().min_by(|a, b| a.cursor().top().total_cmp(&b.cursor().top()));
+                let Some(ui) = shortest else { return };
+                ui.spacing_mut().item_spacing.x = 8.0;
+                widgets::section(ui, topic);
+                lines.iter().for_each(|(what, keys)| widgets::fact(ui, what, widgets::bold(keys), what));
+                ui.add_space(6.0);
+            }
+        });
+        widgets::main_button(ui, "Close", "Back to the map (Esc)")
+    });
+    app.help_open = !closed && !dismissed;
+}

@@ -1,0 +1,77 @@
+//! The panels round the map, one to a file. A new tab is one file and one line in a list here.
+
+mod dock;
+mod help;
+mod inspector;
+pub mod menus;
+pub mod overlays;
+mod readings;
+mod sharing;
+mod stm;
+pub mod switches;
+pub mod transport;
+mod tree;
+
+use super::{App, style, widgets};
+use egui::{Context, Ui};
+
+const SIDE_WIDTH: f32 = 324.0;
+/// A window narrower than this keeps all its room for the map.
+const NARROWEST_WITH_SIDE: f32 = 520.0;
+
+pub struct Tab {
+    pub name: &'static str,
+    pub tip: &'static str,
+    pub show: fn(&mut App, &mut Ui),
+}
+
+pub const INSPECT: &str = "Inspect";
+
+/// Each is drawn in a column that scrolls.
+pub const SIDE_TABS: &[Tab] = &[
+    Tab { name: "Run", tip: "The main switches, and how the server is doing", show: switches::show },
+    Tab { name: "STM", tip: "The transactional memory's settings and counts", show: stm::show },
+    Tab {
+        name: INSPECT,
+        tip: "Why a player waited or aborted, and whether it had to",
+        show: inspector::show,
+    },
+];
+
+/// Each fills the dock under the map.
+pub const DOCK_TABS: &[Tab] =
+    &[Tab { name: "Tree", tip: "The areanode tree, lit up with the map", show: tree::show }];
+
+pub fn show(app: &mut App, ctx: &Context) {
+    let palette = app.palette();
+    egui::TopBottomPanel::top("top bar").frame(style::panel(palette, 10, 8)).show(ctx, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            menus::show(app, ui);
+            transport::show(app, ui);
+        });
+    });
+    if ctx.screen_rect().width() >= NARROWEST_WITH_SIDE {
+        let side = egui::SidePanel::right("side").frame(style::panel(palette, 0, 0)).resizable(false);
+        side.exact_width(SIDE_WIDTH).show(ctx, |ui| side_panel(app, ui));
+    }
+    dock::show(app, ctx);
+    egui::TopBottomPanel::top("overlays")
+        .frame(style::panel(palette, 10, 5))
+        .show(ctx, |ui| overlays::show(app, ui));
+    help::show(app, ctx);
+}
+
+fn side_panel(app: &mut App, ui: &mut Ui) {
+    let margin =
+        |top, bottom| egui::Frame::new().inner_margin(egui::Margin { left: 14, right: 14, top, bottom });
+    let mut open = SIDE_TABS.iter().position(|tab| tab.name == app.side_tab).unwrap_or(0);
+    let names: Vec<_> = SIDE_TABS.iter().map(|tab| (tab.name, tab.tip)).collect();
+    open = margin(8, 0).show(ui, |ui| widgets::segments(ui, open, &names)).inner.unwrap_or(open);
+    app.side_tab = SIDE_TABS[open].name;
+    egui::ScrollArea::vertical().id_salt(app.side_tab).auto_shrink(false).drag_to_scroll(false).show(
+        ui,
+        |ui| {
+            margin(0, 10).show(ui, |ui| (SIDE_TABS[open].show)(app, ui));
+        },
+    );
+}

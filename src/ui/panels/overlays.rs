@@ -1,0 +1,102 @@
+//! The strip of overlays above the map, and what is said when one has nothing to show.
+
+use crate::balance::BALANCERS;
+use crate::config::Choice;
+use crate::picture::Overlay;
+use crate::server::{Change, Switch};
+use crate::ui::session::Session;
+use crate::ui::{App, style, widgets, words};
+use egui::Ui;
+
+pub fn show(app: &mut App, ui: &mut Ui) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for (key, &overlay) in (1..).zip(Overlay::ALL) {
+            let name = words::capitalised(&overlay.name().replace('-', " "));
+            if widgets::chip(
+                ui,
+                app.settings.overlays.has(overlay),
+                &name,
+                &format!("{} ({key})", overlay.summary()),
+            ) {
+                app.settings.overlays.toggle(overlay);
+            }
+        }
+        if ui.available_size_before_wrap().x > 130.0 {
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| zoom(app, ui));
+        }
+    });
+}
+
+fn zoom(app: &mut App, ui: &mut Ui) {
+    if widgets::button(ui, "Fit", "Show the whole map (0)") {
+        app.canvas.camera.fit();
+    }
+    for (sign, tip, factor) in
+        [("+", "Zoom in (+, or the wheel)", 1.5), ("−", "Zoom out (-, or the wheel)", 1.0 / 1.5)]
+    {
+        if widgets::button(ui, sign, tip) {
+            app.canvas.zoom(factor);
+        }
+    }
+}
+
+/// Why an overlay can show nothing as things are, and the switch that would feed it.
+fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
+    let (strategy, options) = (session.strategy(), session.options());
+    let instead =
+        |why: &str, name: &str| Some((format!("{} {why}.", strategy.name), Switch::Sync(name.into())));
+    match overlay {
+        Overlay::LockBoxes if !strategy.holds_locks => instead("takes no lock boxes", "locks"),
+        Overlay::Conflicts | Overlay::Heat if !strategy.holds_locks && !strategy.can_abort => {
+            instead("has no waits or aborts to show", "stm")
+        }
+        Overlay::Conflicts | Overlay::Heat if options.threads == 1 => {
+            Some(("One thread has nobody to conflict with.".into(), Switch::Threads(2)))
+        }
+        Overlay::Graph => {
+            let with_graph = BALANCERS.iter().find(|balancer| balancer.has_graph)?;
+            (options.balancer != with_graph.name).then(|| {
+                (format!("{} builds no graph.", options.balancer), Switch::Balancer(with_graph.name.into()))
+            })
+        }
+        _ => None,
+    }
+}
+
+/// Over the top of the map: a crash, and the overlays that are on but cannot be fed.
+pub fn hints(app: &mut App, ctx: &egui::Context) {
+    let mut hints: Vec<(String, String, Change)> = Vec::new();
+    hints.extend(
+        app.session
+            .crash()
+            .map(|error| (format!("The server stopped: {error}"), "Restart".into(), Change::Restart)),
+    );
+    for (why, switch) in app.settings.overlays.iter().filter_map(|overlay| unfed(overlay, &app.session)) {
+        let offer = if let Switch::Threads(count) = switch {
+            format!("Use {count}")
+        } else {
+            format!("Switch to {switch}")
+        };
+        hints.push((why, offer, Change::Switch(switch)));
+    }
+    hints.dedup();
+    let (map, palette) = (app.canvas.rect(), app.palette());
+    let mut top = map.center_top() + egui::vec2(0.0, 8.0);
+    for (why, offer, change) in hints {
+        let area =
+            egui::Area::new(egui::Id::new(&why)).order(egui::Order::Middle).pivot(egui::Align2::CENTER_TOP);
+        let shown = area.fixed_pos(top).show(ctx, |ui| {
+            ui.set_max_width((map.width() - 40.0).max(100.0));
+            style::floating(palette).show(ui, |ui| {
+                ui.horizontal_wrapped(|ui| {
+                    ui.label(egui::RichText::new(why).color(palette.muted));
+                    if widgets::button(ui, offer, "The world is kept") {
+                        app.session.change(change);
+                    }
+                });
+            });
+        });
+        top.y += shown.response.rect.height() + 4.0;
+    }
+}

@@ -1,0 +1,63 @@
+//! How the server is doing: times, conflicts and the load on each thread.
+
+use super::sharing;
+use crate::ui::figures::Figures;
+use crate::ui::{App, widgets, words};
+use egui::Ui;
+
+pub fn show(app: &App, ui: &mut Ui) {
+    let figures = Figures::shown(app);
+    if figures.frames == 0 {
+        widgets::section(ui, "Figures");
+        widgets::note(ui, "No frame has run yet.");
+        return;
+    }
+    widgets::section(
+        ui,
+        &if figures.frames == 1 { "Last frame".into() } else { format!("Last {} frames", figures.frames) },
+    );
+    tiles(&figures, ui);
+    sharing::split(&figures, ui);
+    for (thread, &(actions, busy)) in figures.threads.iter().enumerate() {
+        let tip = format!("Busy for {} of the request stage", words::percent(busy));
+        let (name, actions) =
+            (format!("Thread {thread}"), format!("{} actions", words::count(actions.round() as u64)));
+        widgets::meter(ui, &name, busy, app.palette().thread(thread), &actions, &tip);
+    }
+}
+
+fn tiles(figures: &Figures, ui: &mut Ui) {
+    let counters = &figures.counters;
+    ui.columns_const(|[left, right]| {
+        let (time, unit) = words::time_and_unit(figures.frame_ns as f64);
+        let tip =
+            format!("The median frame. Its request stage takes {}", words::time(figures.request_ns as f64));
+        widgets::tile(left, "Frame time", &time, unit, &tip);
+
+        let rate = figures.actions_per_second();
+        let rate = if rate < 1e6 {
+            format!("{} k", words::amount(rate / 1e3))
+        } else {
+            format!("{} M", words::amount(rate / 1e6))
+        };
+        widgets::tile(
+            right,
+            "Actions",
+            &rate,
+            "a second",
+            "While the request stage runs, whatever the speed of play",
+        );
+
+        let tip = format!("{} of attempts were thrown away", words::percent(counters.abort_rate()));
+        widgets::tile(left, "Aborts", &words::amount(figures.per_frame(counters.aborts())), "a frame", &tip);
+
+        let tip = format!("Threads wait {} a frame in all", words::time(figures.per_frame(counters.wait_ns)));
+        widgets::tile(
+            right,
+            "Lock waits",
+            &words::amount(figures.per_frame(counters.lock_waits)),
+            "a frame",
+            &tip,
+        );
+    });
+}

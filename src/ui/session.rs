@@ -1,0 +1,193 @@
+//! The running server, as the window sees it.
+//!
+//! A control must move when it is clicked, however slow the server is. So the window keeps its own
+//! copy of the options, the map and the pause, and takes the server's only once it has caught up.
+
+use super::FrameSink;
+use super::notices::Notices;
+use super::timeline::Timeline;
+use crate::config::Options;
+use crate::error::Error;
+use crate::picture::Heat;
+use crate::probe::FrameStats;
+use crate::server::{Change, Command, Event, Live, Server, Speed, Switch, View};
+use crate::sync::{STRATEGIES, StrategyInfo};
+use crate::world::Map;
+use std::sync::Arc;
+
+/// Slow enough for the eye to follow a crowd as it forms.
+const FIRST_SPEED: Speed = Speed::FramesPerSecond(20.0);
+
+pub struct Session {
+    live: Live,
+    view: View,
+    options: Options,
+    map: Arc<Map>,
+    paused: bool,
+    speed: Speed,
+    timeline: Timeline,
+    /// The options of a new world whose first frame is still to come.
+    opening: Option<Options>,
+    heat: Heat,
+    crash: Option<Error>,
+    on_frames: FrameSink,
+}
+
+impl Session {
+    /// Sets the server running, until the frame `stop_at` if one is given.
+    pub fn start(server: Server, stop_at: Option<u64>, on_frames: FrameSink) -> Self {
+        let snapshot = Arc::new(server.snapshot());
+        let mut session = Self {
+            live: Live::start(server, true),
+            options: snapshot.options.clone(),
+            timeline: Timeline::new(snapshot.options.clone()),
+            opening: None,
+            map: snapshot.map.clone(),
+            view: View { snapshot, commands_done: 0, paused: true, rewound: None, history: None, race: None },
+            paused: true,
+            speed: FIRST_SPEED,
+
+            heat: Heat::default(),
+            crash: None,
+            on_frames,
+        };
+        session.send(Command::Speed(FIRST_SPEED));
+        if let Some(frame) = stop_at {
+            session.send(Command::StopAt(frame));
+        }
+        session.send(Command::Pause(false));
+        session
+    }
+
+    /// Sends a command, and gives its number.
+    pub fn send(&mut self, command: Command) -> u64 {
+        match &command {
+            Command::Change(Change::Switch(switch)) => switch.apply_to(&mut self.options),
+            Command::Change(Change::SetMap(map)) => self.map = map.clone(),
+            Command::Change(Change::Open(options, map)) => {
+                (self.options, self.map, self.crash) = ((**options).clone(), map.clone(), None);
+                self.opening = Some(self.options.clone());
+            }
+            Command::Change(Change::Restart) => self.crash = None,
+            Command::Pause(paused) => self.paused = *paused,
+            Command::Step | Command::Rewind(_) => self.paused = true,
+            Command::Speed(speed) => self.speed = *speed,
+            _ => {}
+        }
+        self.live.send(command)
+    }
+
+    pub fn change(&mut self, change: Change) -> u64 {
+        self.send(Command::Change(change))
+    }
+
+    pub fn switch(&mut self, switch: Switch) {
+        self.change(Change::Switch(switch));
+    }
+
+    /// Takes the server's events and its newest view, and says whether there is something new to show.
+    pub fn poll(&mut self, notices: &mut Notices) -> bool {
+        // The view first: every frame that it has seen is then among the events.
+        let view = self.live.view();
+        let mut news = view.is_some();
+        for event in self.live.events().collect::<Vec<_>>() {
+            news |= matches!(event, Event::Refused { .. } | Event::Crashed(_));
+            match event {
+                Event::Frames(frames) => self.add_frames(frames),
+                Event::FramesDropped(count) => self.timeline.count_lost(count),
+                Event::Switched { frame, switch } => {
+                    self.timeline.mark(frame, &switch);
+                    self.heat = Heat::default();
+                }
+                Event::Refused { error, .. } => notices.fail(&error),
+                Event::Crashed(error) => self.crash = Some(error),
+            }
+        }
+        if let Some(view) = view {
+            self.take(view);
+        }
+        news
+    }
+
+    fn add_frames(&mut self, frames: Vec<FrameStats>) {
+        if let Some(options) = self.opening.take_if(|_| frames.iter().any(|stats| stats.frame == 1)) {
+            self.timeline.set_options(options);
+        }
+        (self.on_frames)(self.timeline.options(), &frames);
+        frames.into_iter().for_each(|frame| self.timeline.push(frame));
+    }
+
+    fn take(&mut self, view: View) {
+        if view.snapshot.frame < self.view.snapshot.frame {
+            self.heat = Heat::default();
+        }
+        if view.snapshot.frame != self.view.snapshot.frame {
+            self.heat.add(&view.snapshot);
+            self.timeline.keep_detail(&view.snapshot);
+        }
+        if view.snapshot.frame == 0 && view.rewound.is_none() && view.commands_done > self.view.commands_done
+        {
+            self.timeline.forget_after(0);
+        }
+        self.view = view;
+        if self.caught_up() {
+            self.options = self.view.snapshot.options.clone();
+            self.map = self.view.snapshot.map.clone();
+            self.paused = self.view.paused;
+            self.opening = None;
+            self.timeline.set_options(self.options.clone());
+        }
+    }
+
+    /// Whether the newest view shows the effect of every command.
+    pub fn caught_up(&self) -> bool {
+        self.view.commands_done >= self.live.commands_sent()
+    }
+
+    pub fn commands_sent(&self) -> u64 {
+        self.live.commands_sent()
+    }
+
+    pub fn live(&self) -> &Live {
+        &self.live
+    }
+
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// The options as the user last set them.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The map as the user last edited it. This is the one that is drawn.
+    pub fn map(&self) -> &Arc<Map> {
+        &self.map
+    }
+
+    pub fn strategy(&self) -> &'static StrategyInfo {
+        STRATEGIES.iter().find(|strategy| strategy.name == self.options.sync).unwrap_or(&STRATEGIES[0])
+    }
+
+    pub fn paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn speed(&self) -> Speed {
+        self.speed
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    pub fn heat(&self) -> &Heat {
+        &self.heat
+    }
+
+    /// Why the server has stopped, if it has.
+    pub fn crash(&self) -> Option<&Error> {
+        self.crash.as_ref()
+    }
+}

@@ -1,0 +1,149 @@
+//! What the window remembers between runs, and where.
+//!
+//! `settings.toml` holds `format = 1` and any of the fields of [`Settings`].
+
+use crate::error::{Error, Result};
+use crate::formats;
+use crate::picture::{Overlays, Size, Theme};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+const FORMAT: u32 = 1;
+/// The sizes of text and controls on offer, on top of the screen's own scale.
+pub const SCALES: [f32; 8] = [0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 2.0, 3.0];
+
+/// The program's own folders. They may not exist yet.
+#[derive(Clone, Debug)]
+pub struct Folders {
+    /// For settings.
+    pub config: PathBuf,
+    /// For autosaves and the like.
+    pub data: PathBuf,
+}
+
+impl Folders {
+    /// The folder that `SYNQUAKE_HOME` names, or else the system's usual places.
+    pub fn of_user() -> Self {
+        if let Some(home) = std::env::var_os("SYNQUAKE_HOME").filter(|home| !home.is_empty()) {
+            return Self::within(home.into());
+        }
+        let ours =
+            |folder: Option<PathBuf>| folder.map_or(".synquake".into(), |folder| folder.join("synquake"));
+        Self { config: ours(dirs::config_dir()), data: ours(dirs::data_dir()) }
+    }
+
+    pub fn within(folder: PathBuf) -> Self {
+        Self { config: folder.clone(), data: folder }
+    }
+
+    fn settings_file(&self) -> PathBuf {
+        self.config.join("settings.toml")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    format: u32,
+    pub theme: Theme,
+    pub scale: f32,
+    pub overlays: Overlays,
+    pub legend: bool,
+    /// Scrolling pans the map, as suits a trackpad, and zooms only with Ctrl.
+    pub scroll_pans: bool,
+    pub system_dialogs: bool,
+    /// In points.
+    pub window: Size,
+    /// Of exported pictures, in pixels.
+    pub picture: Size,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            theme: Theme::default(),
+            scale: 1.0,
+            overlays: Overlays::default(),
+            legend: true,
+            scroll_pans: false,
+            system_dialogs: true,
+            window: Size { width: 1280, height: 720 },
+            picture: Size::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// The defaults, if nothing was ever saved.
+    pub fn load(folders: &Folders) -> Result<Self> {
+        let path = folders.settings_file();
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let text = formats::read_text(&path, crate::limits::SETTINGS_BYTES)?;
+        let mut settings: Self = toml::from_str(&text).map_err(|error| {
+            let line = error
+                .span()
+                .map(|span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1);
+            Error::file(&path, line, error.message())
+        })?;
+        if settings.format > FORMAT {
+            return Err(Error::file(&path, None, "it was written by a newer SynQuake"));
+        }
+        settings.scale = if settings.scale.is_nan() {
+            1.0
+        } else {
+            settings.scale.clamp(SCALES[0], SCALES[SCALES.len() - 1])
+        };
+        settings.window.width = settings.window.width.clamp(480, 7680);
+        settings.window.height = settings.window.height.clamp(320, 4320);
+        Ok(settings)
+    }
+
+    pub fn save(&self, folders: &Folders) -> Result<()> {
+        std::fs::create_dir_all(&folders.config)
+            .map_err(|error| Error::file(&folders.config, None, error))?;
+        formats::write_atomically(
+            &folders.settings_file(),
+            toml::to_string(self).map_err(Error::failed)?.as_bytes(),
+        )
+    }
+
+    /// Goes so many places along [`SCALES`].
+    pub fn step_scale(&mut self, steps: isize) {
+        let now = SCALES.partition_point(|&scale| scale < self.scale);
+        self.scale = SCALES[now.saturating_add_signed(steps).min(SCALES.len() - 1)];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::picture::Overlay;
+
+    fn loaded(text: &str) -> Result<Settings> {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::write(home.path().join("settings.toml"), text).unwrap();
+        Settings::load(&Folders::within(home.path().into()))
+    }
+
+    #[test]
+    fn the_first_format_still_loads_and_survives_a_save() {
+        let settings = loaded(include_str!("../../tests/data/settings-1.toml")).unwrap();
+        assert_eq!((settings.theme, settings.scale), (Theme::Light, 1.5));
+        assert_eq!(Vec::from(settings.overlays), [Overlay::LockBoxes, Overlay::Heat]);
+        let home = tempfile::tempdir().unwrap();
+        let folders = Folders::within(home.path().join("not yet made"));
+        settings.save(&folders).unwrap();
+        assert_eq!(Settings::load(&folders), Ok(settings));
+    }
+
+    #[test]
+    fn wild_numbers_are_tamed_and_broken_files_are_named() {
+        let settings = loaded("scale = nan\nwindow = { width = 0, height = 99999 }").unwrap();
+        assert_eq!((settings.scale, settings.window), (1.0, Size { width: 480, height: 4320 }));
+        assert!(loaded("format = 1\ntheme = 3").unwrap_err().to_string().contains("line 2"));
+        assert!(loaded("format = 2").unwrap_err().to_string().contains("newer"));
+    }
+}

@@ -1,0 +1,218 @@
+//! The operating system's window: opening it, feeding the app with input, and closing it.
+
+mod input;
+mod pace;
+mod x11;
+
+use super::session::Session;
+use super::settings::{Folders, Settings};
+use super::{App, Closed, Launch, export, studio, style};
+use crate::error::{Error, Result};
+use crate::picture::{self, Format, Size, Sprite, Theme};
+use crate::server::Server;
+use crate::world::Direction;
+use macroquad::input::{MouseButton, is_mouse_button_down, is_quit_requested, prevent_quit, utils};
+use macroquad::miniquad::{self, window};
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// How long a picture waits for its turn in a race, before it is drawn regardless.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// Shows the server in a window until that is closed. Call it once, on the main thread.
+pub fn open(server: Server, launch: Launch) -> Result<Closed> {
+    if let Some(path) = &launch.screenshot {
+        Format::of(path)?;
+        crate::formats::check_writable(path)?;
+    }
+    let folders = Folders::of_user();
+    let remembered = Settings::load(&folders);
+    let config = config(remembered.clone().unwrap_or_default().window);
+    let (opened, outcome) = (Rc::new(Cell::new(false)), Rc::new(RefCell::new(None)));
+    // miniquad panics when it cannot open a window. Until it has, a panic is that, and is not printed.
+    let usual_hook = Rc::new(Cell::new(Some(panic::take_hook())));
+    panic::set_hook(Box::new(|_| ()));
+    let restore_hook = move || usual_hook.take().map_or((), panic::set_hook);
+    let main = {
+        let (opened, outcome, restore_hook) = (opened.clone(), outcome.clone(), restore_hook.clone());
+        async move {
+            egui_macroquad::cfg(style::install_fonts);
+            opened.set(true);
+            restore_hook();
+            outcome.replace(Some(run(server, launch, folders, remembered).await));
+        }
+    };
+    x11::survive_errors();
+    let ended = panic::catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(config, main)));
+    restore_hook();
+    match ended {
+        Err(panic) if opened.get() => panic::resume_unwind(panic),
+        Err(panic) => Err(no_window(
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied()),
+        )),
+        Ok(()) => outcome.take().unwrap_or_else(|| Err(Error::failed("the system closed the window"))),
+    }
+}
+
+fn no_window(complaint: Option<&str>) -> Error {
+    let cause = match complaint.unwrap_or_default() {
+        complaint if complaint.contains("XOpenDisplay") => match std::env::var("DISPLAY") {
+            Ok(display) if !display.is_empty() => {
+                format!("the display `{}` does not answer", display.escape_debug())
+            }
+            _ => "there is no display (DISPLAY is not set)".into(),
+        },
+        complaint if complaint.contains("X11 backend") => {
+            format!("it needs libX11, libXi and libxkbcommon ({complaint})")
+        }
+        complaint => format!("it needs a driver for OpenGL 2.1 or later ({complaint})"),
+    };
+    Error::failed(format!("cannot open a window: {cause}. `synquake run` works without one"))
+}
+
+fn config(size: Size) -> macroquad::conf::Conf {
+    fn icon<const BYTES: usize>(side: u32) -> [u8; BYTES] {
+        let image = Sprite::Player.image(side, Theme::Dark.palette().thread(0), Direction::Right);
+        std::array::from_fn(|index| image.as_raw()[index])
+    }
+    let mut window = miniquad::conf::Conf {
+        window_title: "SynQuake".into(),
+        window_width: size.width as i32,
+        window_height: size.height as i32,
+        high_dpi: true,
+        // egui smooths its own edges, and multisampling is dear in software.
+        sample_count: 0,
+        icon: Some(miniquad::conf::Icon { small: icon(16), medium: icon(32), big: icon(64) }),
+        ..Default::default()
+    };
+    window.platform.linux_wm_class = "synquake";
+    window.into()
+}
+
+async fn run(
+    server: Server,
+    launch: Launch,
+    folders: Folders,
+    remembered: Result<Settings>,
+) -> Result<Closed> {
+    let session = Session::start(server, launch.frames, launch.on_frames);
+    let mut app = App::new(session, remembered.clone().unwrap_or_default(), folders);
+    app.settings.theme = launch.theme.unwrap_or(app.settings.theme);
+    app.settings.overlays = launch.overlays.unwrap_or(app.settings.overlays);
+    // A file that could not be read is never overwritten.
+    let mut saved =
+        remembered.map(|_| app.settings.clone()).inspect_err(|error| app.notices.fail(error)).ok();
+    let mut shell = Shell::new(app.settings.window);
+    loop {
+        let last =
+            app.closing || (launch.interrupted)() || launch.frames.is_some_and(|frame| is_over(&app, frame));
+        let turn = app.session.live().drawing_turn(PATIENCE);
+        shell.draw(&mut app);
+        if last && shell.pictures > 2 {
+            break;
+        }
+        if saved.as_ref().is_some_and(|saved| *saved != app.settings) && buttons_up() {
+            saved = app
+                .settings
+                .save(&app.folders)
+                .map(|()| app.settings.clone())
+                .inspect_err(|error| app.notices.fail(error))
+                .ok();
+        }
+        macroquad::window::next_frame().await;
+        drop(turn);
+        if is_quit_requested() {
+            app.request_close();
+        }
+        utils::repeat_all_miniquad_input(&mut shell.listener, shell.subscriber);
+        let hurry = shell.listener.stirred || last || app.closing || is_quit_requested();
+        shell.pace.wait(hurry, || app.poll() || (launch.interrupted)());
+    }
+    studio::closed(&mut app);
+    if let Some(path) = &launch.screenshot {
+        last_picture(&mut app, path, launch.size)?;
+    }
+    app.exports.finish()?;
+    match app.session.crash() {
+        Some(error) => Err(error.clone()),
+        None => Ok(Closed { snapshot: app.session.view().snapshot.clone() }),
+    }
+}
+
+fn is_over(app: &App, last_frame: u64) -> bool {
+    app.session.view().snapshot.frame >= last_frame || app.session.crash().is_some()
+}
+
+fn buttons_up() -> bool {
+    ![MouseButton::Left, MouseButton::Middle, MouseButton::Right].into_iter().any(is_mouse_button_down)
+}
+
+fn last_picture(app: &mut App, path: &Path, size: Option<Size>) -> Result<()> {
+    match Format::of(path)? {
+        Format::Png if size.is_none() => save_screen(app, path),
+        format => {
+            let picture = export::picture(app, size.unwrap_or_default())?;
+            app.exports.write(path, move || picture.encode(format))
+        }
+    }
+}
+
+/// Saves what has just been drawn.
+fn save_screen(app: &mut App, path: &Path) -> Result<()> {
+    let screen = macroquad::texture::get_screen_data();
+    app.exports.write(path, move || {
+        let mut image = image::RgbaImage::from_raw(screen.width.into(), screen.height.into(), screen.bytes)
+            .ok_or_else(|| Error::failed("the window's pixels could not be read"))?;
+        // OpenGL's rows run upwards, and blending leaves holes in its alpha.
+        image::imageops::flip_vertical_in_place(&mut image);
+        image.pixels_mut().for_each(|pixel| pixel.0[3] = u8::MAX);
+        picture::encode_png(&image)
+    })
+}
+
+struct Shell {
+    listener: input::Listener,
+    subscriber: usize,
+    pace: pace::Pace,
+    pictures: u64,
+}
+
+impl Shell {
+    fn new(size: Size) -> Self {
+        prevent_quit();
+        // X11 alone counts the first size in pixels.
+        if cfg!(target_os = "linux") && window::dpi_scale() > 1.0 {
+            let [width, height] =
+                [size.width, size.height].map(|side| (side as f32 * window::dpi_scale()) as u32);
+            window::set_window_size(width, height);
+        }
+        let mut ctx = egui::Context::default();
+        egui_macroquad::cfg(|ours| ctx = ours.clone());
+        // The listener scrolls, and our own keys scale.
+        ctx.options_mut(|options| (options.line_scroll_speed, options.zoom_with_keyboard) = (0.0, false));
+        let (listener, subscriber) = (input::Listener::default(), utils::register_input_subscriber());
+        Self { listener, subscriber, pace: pace::Pace::new(&ctx), pictures: 0 }
+    }
+
+    fn draw(&mut self, app: &mut App) {
+        let screenshot = app.exports.screenshot.take();
+        egui_macroquad::cfg(|ctx| ctx.set_pixels_per_point(window::dpi_scale() * app.settings.scale));
+        let [red, green, blue, _] = app.palette().backdrop.0;
+        macroquad::window::clear_background(macroquad::color::Color::from_rgba(red, green, blue, u8::MAX));
+        egui_macroquad::ui(|ctx| app.show(ctx, &self.listener.finish(ctx, buttons_up())));
+        egui_macroquad::draw();
+        // One picture after it was asked for, so that the menu that asked has closed.
+        if let Some(Err(error)) = screenshot.map(|path| save_screen(app, &path)) {
+            app.notices.fail(&error);
+        }
+        self.pictures += 1;
+        // The first sizes that the system reports can be wrong.
+        if self.pictures > 5 {
+            let (width, height) = (macroquad::window::screen_width(), macroquad::window::screen_height());
+            app.settings.window = Size { width: width.round() as u32, height: height.round() as u32 };
+        }
+    }
+}
