@@ -77,6 +77,39 @@ impl Bitmap {
         self.cells_of(self.words.iter().zip(&other.words).map(|(ours, theirs)| ours ^ theirs))
     }
 
+    /// The cell that is not in the set and is closest to `from`, which the bitmap must cover.
+    pub fn nearest_clear(&self, from: Cell) -> Option<Cell> {
+        let distance = |cell: &Cell| {
+            u64::from(cell.x.abs_diff(from.x)).pow(2) + u64::from(cell.y.abs_diff(from.y)).pow(2)
+        };
+        let mut nearest: Option<Cell> = None;
+        for rise in 0..self.height {
+            if nearest.is_some_and(|cell| distance(&cell) <= u64::from(rise).pow(2)) {
+                break;
+            }
+            for y in [from.y.wrapping_sub(rise), from.y + rise].into_iter().filter(|&y| y < self.height) {
+                let in_row =
+                    self.clear_columns_beside(from.x, y).into_iter().flatten().map(|x| Cell::new(x, y));
+                nearest = nearest.into_iter().chain(in_row).min_by_key(distance);
+            }
+        }
+        nearest
+    }
+
+    /// The nearest clear columns of row `y` at or before `x`, and at or after it.
+    fn clear_columns_beside(&self, x: u32, y: u32) -> [Option<u32>; 2] {
+        let (row, middle) = (self.row(y), x / 64);
+        let clear = |index: u32, ours: u64| {
+            Some(!row[index as usize] & if index == middle { ours } else { !0 }).filter(|&bits| bits != 0)
+        };
+        let before = (0..=middle)
+            .rev()
+            .find_map(|index| Some(index * 64 + clear(index, !0 >> (63 - x % 64))?.ilog2()));
+        let after = (middle..row.len() as u32)
+            .find_map(|index| Some(index * 64 + clear(index, !0 << (x % 64))?.trailing_zeros()));
+        [before, after.filter(|&x| x < self.width)]
+    }
+
     fn cells_of(&self, words: impl Iterator<Item = u64>) -> impl Iterator<Item = Cell> {
         let stride = self.stride();
         words.enumerate().filter(|&(_, word)| word != 0).flat_map(move |(index, word)| {
@@ -100,5 +133,24 @@ impl Bitmap {
 impl std::fmt::Debug for Bitmap {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "Bitmap({} x {}, {} set)", self.width, self.height, self.count())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::Dice;
+
+    #[test]
+    fn the_nearest_clear_cell_is_as_near_as_any() {
+        for seed in 0..200 {
+            let mut dice = Dice::new(seed);
+            let bitmap = Bitmap::from_fn(dice.between(1, 200), dice.between(1, 20), |_| dice.below(300) > 0);
+            let from = Cell::new(dice.below(bitmap.width), dice.below(bitmap.height));
+            let distance = |cell: Cell| cell.x.abs_diff(from.x).pow(2) + cell.y.abs_diff(from.y).pow(2);
+            let clear = Bitmap::from_fn(bitmap.width, bitmap.height, |cell| !bitmap.get(cell));
+            let found = bitmap.nearest_clear(from).filter(|&cell| clear.get(cell));
+            assert_eq!(found.map(distance), clear.cells().map(distance).min(), "seed {seed}");
+        }
     }
 }

@@ -36,6 +36,17 @@ impl Thing {
         Self(at.x as u64 | (at.y as u64) << Self::Y_SHIFT | u64::from(id.0) << Self::ID_SHIFT)
     }
 
+    /// For keeping a thing in an atomic word.
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     #[inline]
     pub fn id(self) -> EntityId {
         EntityId((self.0 >> Self::ID_SHIFT) as u32)

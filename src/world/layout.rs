@@ -80,6 +80,13 @@ impl Axis {
         bits.wrapping_sub(self.mask) & self.mask
     }
 
+    /// The extent of the strips under the coordinates from `start` to just short of `end`.
+    fn cover(&self, start: i32, end: i32) -> Range<i32> {
+        let inner = &self.edges[1..self.edges.len() - 1];
+        self.edges[inner.partition_point(|&edge| edge <= start)]
+            ..self.edges[inner.partition_point(|&edge| edge < end) + 1]
+    }
+
     fn strip_of(&self, leaf: NodeId) -> usize {
         let ours = (0..limits::TREE_DEPTH).rev().filter(|bit| self.mask >> bit & 1 == 1);
         ours.fold(0, |strip, bit| strip << 1 | (leaf.0 >> bit & 1) as usize)
@@ -142,6 +149,12 @@ impl Layout {
         self.leaf_at(at).joined_with(self.leaf_at(Point::new(at.x + BODY - 1, at.y + BODY - 1)))
     }
 
+    /// The box round the leaves under `area`.
+    pub fn cover(&self, area: Rect) -> Rect {
+        let (x, y) = (self.x.cover(area.min.x, area.max.x), self.y.cover(area.min.y, area.max.y));
+        Rect { min: Point::new(x.start, y.start), max: Point::new(x.end, y.end) }
+    }
+
     /// Visits each leaf under `area` once, row by row.
     #[inline]
     pub fn leaves_under(&self, area: Rect, mut visit: impl FnMut(NodeId)) {
@@ -160,38 +173,38 @@ impl Layout {
         }
     }
 
-    /// Lists, once each, every node that can hold an entity that overlaps `area`.
+    /// Visits, once each, every node that can hold an entity that overlaps `area`.
     ///
-    /// An inner node holds only entities that lie across its own split line, so it is listed only
+    /// An inner node holds only entities that lie across its own split line, so it is visited only
     /// when the area comes near that line. Most queries therefore never touch the upper nodes.
     #[inline]
-    pub fn nodes_near(&self, area: Rect, nodes: &mut Vec<NodeId>) {
+    pub fn nodes_near(&self, area: Rect, mut visit: impl FnMut(NodeId)) {
         let area = area.grown(BODY - 1);
         let (first_x, last_x) = (self.x.bits(area.min.x), self.x.bits(area.max.x - 1));
         let (first_y, last_y) = (self.y.bits(area.min.y), self.y.bits(area.max.y - 1));
-        let (first, last) = (self.leaf(first_x, first_y), self.leaf(last_x, last_y));
-        nodes.clear();
-        if first == last {
-            nodes.push(first);
-            return;
-        }
-        self.leaves_under(area, |leaf| {
-            nodes.push(leaf);
-            let (x, y) = (leaf.0 & self.x.mask, leaf.0 & self.y.mask);
-            // A split line runs past many leaves. Its node is listed at the first of them in the area.
-            if x != last_x {
-                let parent = leaf.joined_with(self.leaf(self.x.next(x), y));
-                if y == first_y || y & self.bits_below(parent) == 0 {
-                    nodes.push(parent);
-                }
-            }
+        let (mut x, mut y) = (first_x, first_y);
+        loop {
+            let leaf = self.leaf(x, y);
+            visit(leaf);
+            // A split line runs past many leaves. Its node is visited at the first of them in the area.
             if y != last_y {
                 let parent = leaf.joined_with(self.leaf(x, self.y.next(y)));
                 if x == first_x || x & self.bits_below(parent) == 0 {
-                    nodes.push(parent);
+                    visit(parent);
                 }
             }
-        });
+            if x != last_x {
+                x = self.x.next(x);
+                let parent = leaf.joined_with(self.leaf(x, y));
+                if y == first_y || y & self.bits_below(parent) == 0 {
+                    visit(parent);
+                }
+            } else if y != last_y {
+                (x, y) = (first_x, self.y.next(y));
+            } else {
+                return;
+            }
+        }
     }
 
     /// The bits in which the leaves under `node` differ.

@@ -1,6 +1,7 @@
 //! What the world is made of: geometry, the map, entities and the areanode tree. No rules live here.
 
 mod bitmap;
+mod board;
 mod entity;
 mod floor;
 mod geometry;
@@ -9,8 +10,10 @@ mod map;
 mod quest;
 mod random;
 mod scenario;
+mod tree;
 
 pub use bitmap::Bitmap;
+pub use board::Board;
 pub use entity::{BODY, EntityId, MAX_FOOD, MAX_LIFE, MIN_LIFE, Thing};
 pub use floor::Floor;
 pub use geometry::{Cell, Direction, Point, Rect};
@@ -19,3 +22,4 @@ pub use map::Map;
 pub use quest::{ActiveQuest, Quest};
 pub use random::{Dice, mix};
 pub use scenario::{Scenario, phased_quests};
+pub use tree::{Found, List, Sieve, Tree};

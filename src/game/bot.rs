@@ -1,0 +1,182 @@
+//! The robot players. A bot sees its view and the way to its quest, and nothing else.
+
+use super::action::{ARM_REACH, LEAST_SPEED, LONG_MOVES};
+use super::flow::FlowField;
+use super::routes::Guide;
+use super::state::Purpose;
+use super::{Deed, Game, Request, physics};
+use crate::config::Range;
+use crate::world::{Dice, Direction, EntityId, Found, Point, Thing};
+
+/// How far a bot sees, all round.
+const SIGHT: i32 = 16;
+/// A bot with less life than this looks for apples.
+const HUNGRY_BELOW: u8 = 50;
+/// A neighbour with this much more life is worth fleeing from.
+const FEARSOME_LEAD: u8 = 20;
+
+// How often, in percent, a bot follows each urge when it has it.
+const FLEES: u32 = 30;
+const SEEKS_APPLE: u32 = 70;
+const SIDESTEPS: u32 = 40;
+const SEEKS_QUEST: u32 = 90;
+const KEEPS_HEADING: u32 = 75;
+const PICKS_FIGHT: u32 = 50;
+
+/// What the reply stage tells one player: everything in sight, with its life or food.
+#[derive(Default)]
+pub struct View {
+    found: Found,
+    things: Vec<(Thing, u8)>,
+}
+
+/// What a bot makes of its view.
+#[derive(Default)]
+struct Surroundings {
+    nearest_apple: Option<Point>,
+    nearest_threat: Option<Point>,
+    sees_weaker: bool,
+}
+
+/// Which way to go, and how far in all.
+type Course = (Direction, i32);
+
+struct Bot<'a> {
+    game: &'a Game,
+    at: Point,
+    /// The farthest that it can go in one action.
+    range: i32,
+    dice: Dice,
+}
+
+impl Game {
+    pub fn build_view(&self, player: EntityId, view: &mut View) {
+        let area = self.state.places[player.index()].body().grown(SIGHT);
+        let in_sight = self.board.tree.query(area, &mut view.found);
+        view.things.clear();
+        view.things.extend(in_sight.iter().map(|&thing| (thing, self.board.amount(thing.id()))));
+    }
+
+    /// The bot's next action: a pure function of the state, given the view that follows from it.
+    pub fn choose_action(&self, id: EntityId, view: &View) -> Request {
+        let (player, life) = (self.state.players[id.index()], self.board.amount(id));
+        let at = self.state.places[id.index()];
+        let is_long = self.state.rules.range == Range::Long;
+        let moves = if is_long { LONG_MOVES as i32 } else { 1 };
+        let mut bot = Bot {
+            game: self,
+            at,
+            range: i32::from(player.speed) * moves,
+            dice: self.state.dice(Purpose::Choice, id),
+        };
+        let around = self.size_up(view, at, life);
+        let apple = around.nearest_apple.filter(|_| life < HUNGRY_BELOW && !is_long);
+
+        let (heading, distance) =
+            if let Some(threat) = around.nearest_threat.filter(|_| bot.dice.percent(FLEES)) {
+                (bot.towards(threat).turned(2), bot.range)
+            } else if let Some(apple) = apple.filter(|_| bot.dice.percent(SEEKS_APPLE)) {
+                bot.straight_to(apple)
+            } else if player.was_blocked && bot.dice.percent(SIDESTEPS) {
+                (bot.sideways(player.heading), bot.range)
+            } else if let Some(course) = bot.course_to_quest(id) {
+                course
+            } else if !player.was_blocked && bot.dice.percent(KEEPS_HEADING) {
+                (player.heading, bot.range)
+            } else {
+                (player.heading.turned(bot.dice.between(1, 3)), bot.range)
+            };
+
+        let deed = match (is_long, apple) {
+            (true, _) => Deed::Shoot,
+            (false, Some(_)) => Deed::Eat,
+            (false, None) if around.sees_weaker && bot.dice.percent(PICKS_FIGHT) => Deed::Attack,
+            (false, None) => Deed::Nothing,
+        };
+        // Rounding down never overshoots a corner; what is left is covered by the next action.
+        let stride = (distance / moves).max(1) as u8;
+        Request { player: Thing::new(id, at), heading, aside: bot.sideways(heading), stride, deed }
+    }
+
+    fn size_up(&self, view: &View, at: Point, life: u8) -> Surroundings {
+        let mut around = Surroundings::default();
+        // Ranked by distance and then id, so that the order of the view does not matter.
+        let (mut apple, mut threat) = ((u32::MAX, 0), (ARM_REACH as u32 + 1, 0));
+        for &(thing, amount) in &view.things {
+            let (rank, is_player) =
+                ((at.steps_to(thing.at()), thing.id().0), self.board.is_player(thing.id()));
+            around.sees_weaker |= is_player & (amount < life);
+            if !is_player & (rank < apple) {
+                (apple, around.nearest_apple) = (rank, Some(thing.at()));
+            }
+            if is_player & (amount >= life.saturating_add(FEARSOME_LEAD)) & (rank < threat) {
+                (threat, around.nearest_threat) = (rank, Some(thing.at()));
+            }
+        }
+        around
+    }
+}
+
+impl Bot<'_> {
+    fn course_to_quest(&mut self, id: EntityId) -> Option<Course> {
+        let guides = &self.game.routes.guides;
+        let Guide { quest, field } = guides.get(id.index().checked_rem(guides.len())?)?;
+        let squared = |x: i32, y: i32| i64::from(x).pow(2) + i64::from(y).pow(2);
+        let to_centre = |from: Point| squared(quest.centre.x - from.x, quest.centre.y - from.y);
+        if to_centre(self.at) <= squared(quest.radius, 0) || !self.dice.percent(SEEKS_QUEST) {
+            return None;
+        }
+        // A travelling quest has left its waypoint behind; those who are near it need no field.
+        let waypoint = self.game.board.map.cell_rect(quest.waypoint).centre();
+        let field = field.as_deref().filter(|_| to_centre(self.at) > 2 * to_centre(waypoint));
+        Some(
+            field
+                .and_then(|field| self.along(field, waypoint))
+                .unwrap_or_else(|| self.straight_to(quest.centre)),
+        )
+    }
+
+    /// Follows a flow field until it turns, which may be sooner than the shortest usual move.
+    fn along(&mut self, field: &FlowField, goal: Point) -> Option<Course> {
+        let map = &self.game.board.map;
+        let mut cell = map.cell_at(self.at);
+        let preferred = self.towards(goal);
+        let heading = [0, 1, 3, 2]
+            .map(|quarters| preferred.turned(quarters))
+            .into_iter()
+            .find(|&way| field.leads(cell, way))?;
+        let corner = map.cell_rect(cell).min;
+        let mut distance = 0;
+        while distance < self.range && field.leads(cell, heading) {
+            cell = cell.neighbour(heading);
+            distance = self.at.lead_of(map.cell_rect(cell).min, heading);
+        }
+        // The field knows only the cell under the bot's corner. If the rest of it catches on a wall, line up.
+        let line_up = if heading.is_horizontal() { Direction::Up } else { Direction::Left };
+        let offset = self.at.lead_of(corner, line_up);
+        if offset > 0 && physics::clearance(map, self.game.state.rules.physics, self.at, heading, 1) == 0 {
+            return Some((line_up, offset.min(self.range)));
+        }
+        Some((heading, distance.min(self.range)))
+    }
+
+    fn straight_to(&mut self, goal: Point) -> Course {
+        let heading = self.towards(goal);
+        (heading, self.at.lead_of(goal, heading).clamp(LEAST_SPEED.into(), self.range))
+    }
+
+    /// Each axis is chosen in proportion to the distance along it, which makes for straight lines.
+    fn towards(&mut self, goal: Point) -> Direction {
+        let is_horizontal = self.dice.below(self.at.steps_to(goal)) < self.at.x.abs_diff(goal.x);
+        match (is_horizontal, goal.x > self.at.x, goal.y > self.at.y) {
+            (true, true, _) => Direction::Right,
+            (true, false, _) => Direction::Left,
+            (false, _, true) => Direction::Down,
+            (false, _, false) => Direction::Up,
+        }
+    }
+
+    fn sideways(&mut self, heading: Direction) -> Direction {
+        heading.turned(1 + 2 * self.dice.below(2))
+    }
+}

@@ -1,0 +1,26 @@
+//! The game: its rules, its bots, and what happens to the world between frames.
+//!
+//! The rules are written once, against [`Access`]. How they are made atomic is not decided here.
+
+mod access;
+mod action;
+mod bot;
+mod edits;
+mod flow;
+mod physics;
+mod placement;
+mod routes;
+mod rules;
+mod soundness;
+mod state;
+mod upkeep;
+
+pub use access::{Access, Direct};
+pub use action::{Deed, MOST_SUB_ACTIONS, Outcome, Request};
+pub use bot::View;
+pub use edits::Newcomer;
+pub use rules::{Rules, Trace};
+pub use state::{Game, Saved};
+
+#[cfg(test)]
+mod tests;
