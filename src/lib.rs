@@ -3,6 +3,10 @@
 // Much of the game's inner API has only the window as its caller.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+pub mod stm;
+
+#[cfg(feature = "game")]
+mod balance;
 #[cfg(feature = "game")]
 mod config;
 #[cfg(feature = "game")]
@@ -10,11 +14,17 @@ mod error;
 #[cfg(feature = "game")]
 mod formats;
 #[cfg(feature = "game")]
+mod game;
+#[cfg(feature = "game")]
 mod limits;
 #[cfg(feature = "game")]
 mod picture;
 #[cfg(feature = "game")]
 mod probe;
+#[cfg(feature = "game")]
+mod server;
+#[cfg(feature = "game")]
+mod sync;
 #[cfg(feature = "game")]
 mod world;
 

@@ -1,7 +1,8 @@
 //! What can be done to a running world. Every change takes effect between two frames, or not at all.
 
 use crate::config::{Contention, Granularity, Options, Physics, Protocol, Range};
-use crate::world::{EntityId, Map, Point};
+use crate::game::Newcomer;
+use crate::world::{EntityId, Map};
 use std::fmt;
 use std::sync::Arc;
 
@@ -19,13 +20,6 @@ pub enum Change {
     Restart,
     /// A new world. The map already holds the quests that the options name.
     Open(Box<Options>, Arc<Map>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Newcomer {
-    pub at: Point,
-    /// Drawn at random if it is not given.
-    pub life: Option<u8>,
 }
 
 /// One option, changed while the world is kept.
@@ -54,6 +48,23 @@ pub enum Switch {
 }
 
 impl Switch {
+    /// The switches that set how `options` share the work, and leave the game as it is.
+    pub fn of_sharing(options: &Options) -> Vec<Self> {
+        let mut switches = vec![
+            Self::Sync(options.sync.clone()),
+            Self::Balancer(options.balancer.clone()),
+            Self::Threads(options.threads),
+            Self::Pin(options.pin),
+            Self::Protocol(options.stm),
+            Self::Granularity(options.granularity),
+            Self::Contention(options.contention),
+            Self::PartialRollback(options.partial_rollback),
+            Self::AlwaysWrite(options.always_write),
+        ];
+        switches.extend(options.depth.map(Self::Depth));
+        switches
+    }
+
     pub fn apply_to(&self, options: &mut Options) {
         match self.clone() {
             Self::Sync(name) => options.sync = name,

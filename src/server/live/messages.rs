@@ -9,7 +9,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// While a past frame is shown, the world goes on from that frame and the later ones are dropped.
-    /// In a race, all but a switch of how the work is shared reaches the rival too.
+    /// In a race, the rival starts again from the changed world, and shares its work as before.
     Change(Change),
     Pause(bool),
     /// Pauses, and runs one frame; in the past, shows the next one.
@@ -23,7 +23,7 @@ pub enum Command {
     KeepHistory(bool),
     /// Pauses, and shows a past frame. Running again goes on from there.
     Rewind(Moment),
-    /// Starts a rival from a copy of the world, or changes the one that is racing.
+    /// Starts a rival from a copy of the world, or changes the one that is racing. No history is kept meanwhile.
     Race(Vec<Switch>),
     EndRace,
 }

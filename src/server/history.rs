@@ -1,0 +1,131 @@
+//! The latest frames, kept whole so that they can be looked at again and gone on from.
+
+use super::live::{HistoryView, Moment};
+use super::record::FrameRecord;
+use super::{Server, explain};
+use crate::error::{Error, Result};
+use crate::game::Saved;
+use crate::limits;
+use crate::probe::{FrameStats, Snapshot};
+use crate::world::Layout;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+pub struct Past {
+    /// The same as the previous frame's `after`, unless a change came between them.
+    pub before: Arc<Saved>,
+    pub after: Arc<Saved>,
+    pub layout: Arc<Layout>,
+    pub record: Arc<FrameRecord>,
+    pub stats: FrameStats,
+    pub is_damaged: bool,
+}
+
+/// Consecutive frames, bounded in number and in bytes.
+#[derive(Default)]
+pub struct History {
+    /// Each with the bytes that it added.
+    frames: VecDeque<(Past, usize)>,
+    bytes: usize,
+    dropped: u64,
+}
+
+impl History {
+    pub fn push(&mut self, past: Past) {
+        let previous = self.frames.back().map(|(previous, _)| &previous.after);
+        let mut bytes = past.after.bytes() + past.record.bytes();
+        if previous.is_none_or(|previous| !Arc::ptr_eq(previous, &past.before)) {
+            bytes += past.before.bytes();
+        }
+        if previous.is_none_or(|previous| !Arc::ptr_eq(previous.map(), past.after.map())) {
+            bytes += past.after.map().width() as usize * past.after.map().height() as usize / 4;
+        }
+        self.bytes += bytes;
+        self.frames.push_back((past, bytes));
+        while self.frames.len() > limits::HISTORY_FRAMES
+            || self.bytes > limits::HISTORY_BYTES && self.frames.len() > 1
+        {
+            self.bytes -= self.frames.pop_front().map_or(0, |(_, bytes)| bytes);
+            self.dropped += 1;
+        }
+    }
+
+    fn find(&self, frame: u64) -> Option<&Past> {
+        let first = self.frames.front()?.0.stats.frame;
+        self.frames.get(usize::try_from(frame.checked_sub(first)?).ok()?).map(|(past, _)| past)
+    }
+
+    fn forget_after(&mut self, frame: u64) {
+        while let Some((_, bytes)) = self.frames.pop_back_if(|(past, _)| past.stats.frame > frame) {
+            self.bytes -= bytes;
+        }
+    }
+
+    fn view(&self) -> Option<HistoryView> {
+        let stats = || self.frames.iter().map(|(past, _)| &past.stats);
+        let slowest_frame = stats().max_by_key(|stats| stats.frame_ns())?.frame;
+        Some(HistoryView {
+            frames: stats().next()?.frame..=stats().next_back()?.frame,
+            slowest_frame,
+            dropped: self.dropped,
+        })
+    }
+}
+
+impl Server {
+    pub fn keep_history(&mut self, on: bool) {
+        self.core.history = on.then(|| self.core.history.take().unwrap_or_default());
+    }
+
+    pub fn history(&self) -> Option<HistoryView> {
+        self.core.history.as_ref()?.view()
+    }
+
+    /// How the world looked at a past moment. The server is left as it is.
+    pub fn look_back(&self, moment: Moment) -> Result<Snapshot> {
+        let past = self.past(moment.frame)?;
+        let (record, restore) =
+            (&past.record, |saved: &Saved| self.core.game.restore(saved.clone(), past.layout.clone()));
+        let game = match moment.actions {
+            None => restore(&past.after),
+            Some(count) => {
+                let mut game = restore(&past.before);
+                game.show_outcomes(
+                    &record
+                        .order
+                        .iter()
+                        .take(count)
+                        .map(|&action| record.outcomes[action as usize])
+                        .collect::<Vec<_>>(),
+                );
+                game
+            }
+        };
+        let (detail, mut stats) = (explain::detail(record, &game), past.stats.clone());
+        stats.sharing = stats.recorded.then(|| explain::sharing(&detail));
+        Ok(Snapshot {
+            frame: moment.frame,
+            stats: Some(stats),
+            detail: Some(Arc::new(detail)),
+            ..self.snapshot_of(&game, &record.threads_by_player())
+        })
+    }
+
+    /// Makes the end of a past frame the present, under the strategy that is now in force.
+    pub fn go_back(&mut self, frame: u64) -> Result<()> {
+        let (past, snapshot) = (self.past(frame)?, self.look_back(Moment { frame, actions: None })?);
+        let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
+        (self.core.is_damaged, self.core.game) = (past.is_damaged, game);
+        self.core.threads_of = snapshot.players.iter().map(|player| player.thread).collect();
+        (self.last_stats, self.last_detail, self.failure) = (snapshot.stats, snapshot.detail, None);
+        self.core.history.iter_mut().for_each(|history| history.forget_after(frame));
+        let mended = self.mend_for(self.core.info);
+        self.catch_up_with_game();
+        mended
+    }
+
+    fn past(&self, frame: u64) -> Result<&Past> {
+        let past = self.core.history.as_ref().and_then(|history| history.find(frame));
+        past.ok_or_else(|| Error::refused(format!("frame {frame} is not in the history")))
+    }
+}

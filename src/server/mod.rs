@@ -1,0 +1,199 @@
+//! The server: a game, a strategy, a balancer, and the pool of workers that runs its frames.
+
+mod admin;
+mod audit;
+mod change;
+mod dispatch;
+mod explain;
+mod frame;
+mod history;
+mod live;
+mod record;
+mod switching;
+
+pub use crate::game::Newcomer;
+pub use change::{Change, Switch};
+pub use frame::Plan;
+pub use live::{Command, DrawingTurn, Event, HistoryView, Live, Moment, RaceView, Speed, View};
+
+use crate::balance;
+use crate::config::Options;
+use crate::error::{Error, Result};
+use crate::game::{Game, Rules};
+use crate::probe::{AppleView, AuditStatus, FrameDetail, FrameStats, Histograms, PlayerView, Snapshot};
+use crate::sync::{self, Strategy, StrategyInfo};
+use crate::world::Map;
+use dispatch::Dispatcher;
+use frame::Crew;
+use history::History;
+use std::sync::Arc;
+
+pub struct Server {
+    core: Core,
+    crew: Crew,
+    /// The depth that the user named, which a resized map keeps.
+    chosen_depth: Option<u32>,
+    last_stats: Option<FrameStats>,
+    last_detail: Option<Arc<FrameDetail>>,
+    /// The workers' next actions were chosen before the latest change, or not at all.
+    needs_replies: bool,
+    /// Set by a worker's panic, after which the world cannot be trusted.
+    failure: Option<Error>,
+}
+
+/// What the workers read during their stages, and the admin stage changes.
+struct Core {
+    options: Options,
+    game: Game,
+    info: &'static StrategyInfo,
+    strategy: Box<dyn Strategy>,
+    dispatcher: Dispatcher,
+    audit: Option<AuditStatus>,
+    history: Option<History>,
+    /// The worker of each player's latest action.
+    threads_of: Vec<u8>,
+    /// Frames have run without synchronisation since the world was last mended.
+    is_damaged: bool,
+}
+
+/// Checks limits and names, which needs no file to be read.
+pub fn check_options(options: &Options) -> Result<()> {
+    options.check_limits()?;
+    sync::named(&options.sync)?;
+    balance::named(&options.balancer).map(drop)
+}
+
+impl Server {
+    /// Frame 0 of a new world. The map already holds the quests that the options name.
+    pub fn new(options: Options, map: Arc<Map>) -> Result<Self> {
+        check_options(&options)?;
+        map.check().map_err(Error::refused)?;
+        let mut game = Game::empty(map, Rules::of(&options), options.depth);
+        let (players, apples) = game.usual_counts();
+        game.set_counts(options.players.unwrap_or(players), options.apples.unwrap_or(apples))?;
+        Self::of_game(options, game)
+    }
+
+    fn of_game(options: Options, game: Game) -> Result<Self> {
+        let info = sync::named(&options.sync)?;
+        let (crew, chosen_depth) = (Crew::new(info.workers(options.threads), options.pin)?, options.depth);
+        let core = Core {
+            game,
+            info,
+            strategy: (info.build)(&options),
+            dispatcher: Dispatcher::new(balance::named(&options.balancer)?),
+            audit: options.audit.then(AuditStatus::default),
+            history: None,
+            threads_of: Vec::new(),
+            is_damaged: false,
+            options,
+        };
+        let mut server = Self {
+            core,
+            crew,
+            chosen_depth,
+            last_stats: None,
+            last_detail: None,
+            needs_replies: true,
+            failure: None,
+        };
+        server.catch_up_with_game();
+        Ok(server)
+    }
+
+    /// A second server on a copy of this world.
+    pub fn fork(&self) -> Result<Self> {
+        let game = &self.core.game;
+        let mut fork = Self::of_game(
+            self.core.options.clone(),
+            game.restore(game.save(), game.board().tree.layout().clone()),
+        )?;
+        (fork.chosen_depth, fork.core.is_damaged) = (self.chosen_depth, self.core.is_damaged);
+        Ok(fork)
+    }
+
+    /// Comes after any change from outside a frame.
+    fn catch_up_with_game(&mut self) {
+        let Core { options, game, .. } = &mut self.core;
+        describe_game(game, options);
+        self.core.prepare_frame(self.crew.lanes());
+        if self.last_stats.is_none() || self.core.threads_of.len() != self.core.game.players().len() {
+            self.last_detail = None;
+            self.core.note_threads(self.crew.lanes());
+        }
+        self.needs_replies = true;
+    }
+
+    /// The options in force, with the counts and the depth filled in.
+    pub fn options(&self) -> &Options {
+        &self.core.options
+    }
+
+    pub fn frame(&self) -> u64 {
+        self.core.game.frame()
+    }
+
+    pub fn world_hash(&self) -> u64 {
+        self.core.game.hash()
+    }
+
+    pub fn audit(&self) -> Option<&AuditStatus> {
+        self.core.audit.as_ref()
+    }
+
+    /// Since the last switch of strategy or its settings.
+    pub fn histograms(&self) -> Histograms {
+        let mut sum = Histograms::default();
+        self.crew.lanes().each(|_, lane| sum += &lane.log.histograms);
+        sum
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            stats: self.last_stats.clone(),
+            detail: self.last_detail.clone(),
+            ..self.snapshot_of(&self.core.game, &self.core.threads_of)
+        }
+    }
+
+    fn snapshot_of(&self, game: &Game, threads_of: &[u8]) -> Snapshot {
+        let mut options = self.core.options.clone();
+        describe_game(game, &mut options);
+        let mut entities = game.places().iter().zip(game.board().amounts());
+        let players = game.players().iter().zip(threads_of).zip(entities.by_ref());
+        let players = players.map(|((player, &thread), (&at, life))| PlayerView {
+            at,
+            life,
+            speed: player.speed,
+            heading: player.heading,
+            thread,
+        });
+        Snapshot {
+            frame: game.frame(),
+            world_hash: game.hash(),
+            options,
+            map: game.board().map.clone(),
+            layout: game.board().tree.layout().clone(),
+            floor: game.floor().clone(),
+            players: players.collect(),
+            apples: entities.map(|(&at, food)| AppleView { at, food }).collect(),
+            stats: None,
+            detail: None,
+            histograms: self.histograms(),
+            audit: self.core.audit.clone(),
+        }
+    }
+}
+
+/// Sets the options that are part of a game's state to that game's.
+fn describe_game(game: &Game, options: &mut Options) {
+    options.players = Some(game.players().len() as u32);
+    options.apples = Some(game.apple_count());
+    options.depth = Some(game.board().layout().depth());
+    let Rules { seed, range, physics, always_write } = *game.rules();
+    (options.seed, options.range, options.physics, options.always_write) =
+        (seed, range, physics, always_write);
+}
+
+#[cfg(test)]
+mod tests;

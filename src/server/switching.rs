@@ -1,0 +1,104 @@
+//! Applying a change between two frames. One that is refused leaves the server as it was.
+
+use super::dispatch::Dispatcher;
+use super::frame::Crew;
+use super::history::History;
+use super::{Change, Server, Switch, check_options};
+use crate::balance;
+use crate::config::Options;
+use crate::error::Result;
+use crate::game::Rules;
+use crate::probe::{AuditStatus, Histograms};
+use crate::sync;
+use crate::world::Map;
+use std::sync::Arc;
+
+impl Server {
+    pub fn apply(&mut self, change: Change) -> Result<()> {
+        let game = &mut self.core.game;
+        match change {
+            Change::Restart => {
+                let (options, map) = (
+                    Options { depth: self.chosen_depth, ..self.core.options.clone() },
+                    game.board().map.clone(),
+                );
+                return self.start_over(options, map);
+            }
+            Change::Open(options, map) => return self.start_over(*options, map),
+            Change::SetMap(map) => {
+                let layout = game.board().tree.layout().clone();
+                game.set_map(map, self.chosen_depth)?;
+                // A record names leaves, which a resized map does not have.
+                self.last_detail.take_if(|_| !Arc::ptr_eq(&layout, game.board().tree.layout()));
+            }
+            Change::AddPlayers(newcomers) => game.add_players(&newcomers)?,
+            Change::RemovePlayers(ids) => game.remove_players(&ids),
+            Change::Switch(switch) => self.switch(&switch)?,
+        }
+        self.catch_up_with_game();
+        Ok(())
+    }
+
+    fn start_over(&mut self, options: Options, map: Arc<Map>) -> Result<()> {
+        let keeps_history = self.core.history.is_some();
+        *self = Self::new(options, map)?;
+        self.core.history = keeps_history.then(History::default);
+        Ok(())
+    }
+
+    fn switch(&mut self, switch: &Switch) -> Result<()> {
+        let mut options = self.core.options.clone();
+        switch.apply_to(&mut options);
+        check_options(&options)?;
+        let game = &mut self.core.game;
+        match *switch {
+            Switch::Players(count) => game.set_counts(count, game.apple_count())?,
+            Switch::Apples(count) => game.set_counts(game.players().len() as u32, count)?,
+            Switch::Range(_) | Switch::Physics(_) | Switch::AlwaysWrite(_) => {
+                game.set_rules(Rules::of(&options))?
+            }
+            Switch::Depth(depth) => {
+                game.set_depth(depth);
+                (self.chosen_depth, self.last_detail) = (Some(depth), None);
+            }
+            Switch::Audit(on) => self.core.audit = on.then(|| self.core.audit.take().unwrap_or_default()),
+            Switch::Balancer(ref name) => self.core.dispatcher = Dispatcher::new(balance::named(name)?),
+            Switch::Sync(_) | Switch::Threads(_) | Switch::Pin(_) => self.replace_strategy(&options)?,
+            Switch::Protocol(_)
+            | Switch::Granularity(_)
+            | Switch::Contention(_)
+            | Switch::PartialRollback(_) => self.replace_strategy(&options)?,
+            Switch::Explain(_) | Switch::Quests(_) | Switch::Map(_) => {}
+        }
+        self.core.options = options;
+        Ok(())
+    }
+
+    fn replace_strategy(&mut self, options: &Options) -> Result<()> {
+        let info = sync::named(&options.sync)?;
+        let workers = info.workers(options.threads);
+        let needs_crew = (workers, options.pin) != (self.crew.lanes().count(), self.core.options.pin);
+        let crew = needs_crew.then(|| Crew::new(workers, options.pin)).transpose()?;
+        self.mend_for(info)?;
+        if let Some(crew) = crew {
+            self.crew = crew;
+        }
+        self.crew.lanes().each(|_, lane| lane.log.histograms = Histograms::default());
+        let core = &mut self.core;
+        (core.info, core.strategy) = (info, (info.build)(options));
+        core.dispatcher = Dispatcher::new(balance::named(&options.balancer)?);
+        core.audit = options.audit.then(AuditStatus::default);
+        // What was recorded was the work of another strategy, or of other threads.
+        (self.last_stats, self.last_detail) = (None, None);
+        Ok(())
+    }
+
+    /// A sound strategy is never handed a world that races have damaged.
+    pub(super) fn mend_for(&mut self, info: &sync::StrategyInfo) -> Result<()> {
+        if self.core.is_damaged && info.is_sound {
+            self.core.game.mend()?;
+            self.core.is_damaged = false;
+        }
+        Ok(())
+    }
+}

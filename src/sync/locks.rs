@@ -1,0 +1,121 @@
+//! Region locking, the paper's Figure 6a: an action holds every leaf that it could possibly touch.
+//!
+//! Where a move ends is unknown until it has run, so the area is the worst case. That caution, not
+//! the cost of the locks, is what keeps crowds from scaling. Holding the leaves gives an action
+//! every entity in its area; a parent's lock only keeps that parent's list whole, and is brief.
+
+use super::StrategyInfo;
+use super::gate::Step;
+use super::list_locks::PerNode;
+use super::recorder::Probe;
+use super::spin::SpinLock;
+use super::strategy::{Atomically, Strategy};
+use super::turn::{Finally, Turn};
+use crate::config::Options;
+use crate::game::{Access, Outcome, Request};
+use crate::probe::Contested;
+use crate::world::{Board, Layout, NodeId, Point, Rect, Sieve, Thing};
+use std::cell::Cell;
+use std::convert::Infallible;
+
+pub const INFO: StrategyInfo = StrategyInfo {
+    holds_locks: true,
+    ..StrategyInfo::new(
+        "locks",
+        "The paper's locks: every leaf that an action could reach, held until it ends.",
+        |options| Locks::<true>::default().boxed(options),
+    )
+};
+
+/// For the lesson on deadlock: an action locks the leaf that it stands in first.
+pub fn build_unordered(options: &Options) -> Box<dyn Strategy> {
+    Locks::<false>::default().boxed(options)
+}
+
+#[derive(Default)]
+struct Locks<const IN_TREE_ORDER: bool>(PerNode<SpinLock>);
+
+/// Lists the leaves under `area`. Tree order is the same on every thread, so no deadlock can form.
+#[inline]
+pub fn leaves_in_tree_order(layout: &Layout, area: Rect, leaves: &mut Vec<NodeId>) {
+    leaves.clear();
+    layout.leaves_under(area, |leaf| leaves.push(leaf));
+    // One row or column is visited in tree order already.
+    if leaves.len() > 3 {
+        leaves.sort_unstable();
+    }
+}
+
+impl<const IN_TREE_ORDER: bool> Atomically for Locks<IN_TREE_ORDER> {
+    type Scratch = Vec<NodeId>;
+
+    fn prepare(&mut self, board: &Board) {
+        self.0.fit(board);
+    }
+
+    #[inline]
+    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, leaves: &mut Vec<NodeId>, request: &Request) -> Outcome {
+        let (stage, area) = (turn.stage, request.area_of_interest());
+        let layout = stage.board.layout();
+        leaves_in_tree_order(layout, area, leaves);
+        if !IN_TREE_ORDER {
+            leaves.sort_by_key(|&leaf| leaf != layout.leaf_at(request.player.at()));
+        }
+        let held = Cell::new(0);
+        let _held = Finally(|| leaves[..held.get()].iter().for_each(|&leaf| self.0[leaf].unlock()));
+        for &leaf in leaves.iter() {
+            turn.usher().before(Step::Lock(Contested::Node(leaf)));
+            turn.lock(&self.0[leaf], Contested::Node(leaf));
+            held.set(held.get() + 1);
+        }
+        turn.probe.locked(|| layout.cover(area));
+        turn.draw_ticket();
+        let Ok(outcome) =
+            stage.perform::<P, _>(turn.thread, request, &mut UnderLeaves { parents: &self.0, turn });
+        turn.usher().before(Step::Unlock);
+        outcome
+    }
+}
+
+/// Access for an action that holds all its leaves.
+struct UnderLeaves<'a, 'turn, P> {
+    parents: &'a PerNode<SpinLock>,
+    turn: &'a mut Turn<'turn, P>,
+}
+
+impl<P: Probe> Access for UnderLeaves<'_, '_, P> {
+    type Conflict = Infallible;
+
+    #[inline]
+    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
+        let (tree, sieve) = (&self.turn.stage.board.tree, Sieve::new(area));
+        self.turn.found.clear();
+        tree.layout().nodes_near(area, |node| {
+            if tree.layout().is_leaf(node) {
+                tree.list(node).collect(sieve, self.turn.found);
+            } else if tree.list(node).len() > 0 {
+                // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
+                self.parents.briefly(self.turn, node, |turn| tree.list(node).collect(sieve, turn.found));
+            }
+        });
+        Ok(self.turn.found.things())
+    }
+
+    #[inline]
+    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
+        Ok(self.turn.stage.board.amount(thing.id()))
+    }
+
+    #[inline]
+    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
+        self.turn.stage.board.set_amount(thing.id(), amount);
+        Ok(())
+    }
+
+    #[inline]
+    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
+        let layout = self.turn.stage.board.layout();
+        self.parents.relocate(self.turn, thing, to, |node| !layout.is_leaf(node));
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! The serial code on many threads, to show what goes wrong.
+//!
+//! All shared data is atomic words, so the races are real but never undefined behaviour. They
+//! corrupt the tree's lists too, which the admin stage relinks after every frame.
+
+use super::StrategyInfo;
+use super::serial::Unguarded;
+use super::strategy::Atomically;
+
+pub const INFO: StrategyInfo = StrategyInfo {
+    is_sound: false,
+    ..StrategyInfo::new(
+        "none",
+        "No synchronisation: players overlap and life is lost, to show why it is needed.",
+        |options| Unguarded.boxed(options),
+    )
+};

@@ -1,0 +1,218 @@
+//! The paper's Figure 6b: each compound action is one transaction, and takes what it needs as it goes.
+
+mod access;
+mod grain;
+
+use super::StrategyInfo;
+use super::gate::{Finding, Gated, Step, Usher};
+use super::pending::Pending;
+use super::recorder::Probe;
+use super::strategy::{Atomically, Log};
+use super::turn::{Stage, Turn};
+use crate::config::{self, Options};
+use crate::game::{MOST_SUB_ACTIONS, Outcome, Request};
+use crate::probe::{AbortCause, ConflictKind, Contested, Histograms};
+use crate::stm::engine::{Clash, Context, Engine, Watch};
+use crate::stm::{self, Abort, Cause, Protocol, Readers};
+use crate::world::{Board, EntityId};
+use access::{Opened, Tracked};
+use grain::Grain;
+use std::time::Instant;
+
+pub const INFO: StrategyInfo = StrategyInfo {
+    can_abort: true,
+    uses_stm: true,
+    ..StrategyInfo::new(
+        "stm",
+        "The paper's transactional memory: each action is a transaction, rerun if it conflicts.",
+        |options| Transactions::new(options).boxed(options),
+    )
+};
+
+struct Transactions {
+    config: stm::Config,
+    engine: Engine,
+    grain: Grain,
+}
+
+#[derive(Default)]
+struct Scratch {
+    context: Context,
+    opened: Vec<Opened>,
+}
+
+impl Transactions {
+    fn new(options: &Options) -> Self {
+        use config::Protocol as Named;
+        let protocol = match options.stm {
+            Named::PessimisticWait => Protocol::Pessimistic(Readers::Wait),
+            Named::PessimisticAbort => Protocol::Pessimistic(Readers::Abort),
+            Named::PartlyReadOptimisticWait => Protocol::PartlyReadOptimistic(Readers::Wait),
+            Named::PartlyReadOptimisticAbort => Protocol::PartlyReadOptimistic(Readers::Abort),
+            Named::ReadOptimisticWait => Protocol::ReadOptimistic(Readers::Wait),
+            Named::ReadOptimisticAbort => Protocol::ReadOptimistic(Readers::Abort),
+            Named::OptimisticWait => Protocol::Optimistic(Readers::Wait),
+            Named::OptimisticAbort => Protocol::Optimistic(Readers::Abort),
+            Named::Tl2 => Protocol::Tl2,
+        };
+        let contention = match options.contention {
+            config::Contention::Backoff => stm::Contention::Backoff,
+            config::Contention::OlderWins => stm::Contention::OlderWins,
+        };
+        let config = stm::Config {
+            protocol,
+            contention,
+            partial_rollback: options.partial_rollback,
+            workers: options.threads,
+            units: 1,
+        };
+        Self {
+            engine: Engine::new(&config),
+            config,
+            grain: Grain { granularity: options.granularity, first_amount: 0 },
+        }
+    }
+}
+
+impl Atomically for Transactions {
+    type Scratch = Scratch;
+
+    fn prepare(&mut self, board: &Board) {
+        self.grain = Grain::new(self.grain.granularity, board);
+        self.config.units = self.grain.unit_count(board);
+        if self.engine.unit_count() != self.config.units {
+            self.engine = Engine::new(&self.config);
+        }
+    }
+
+    #[inline]
+    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
+        let (stage, usher, grain) = (turn.stage, turn.usher(), self.grain);
+        let relay = Relay { probe: turn.probe, usher, board: stage.board, grain, request };
+        let attempt = self.engine.begin(turn.thread, &mut scratch.context, turn.player.0, relay);
+        scratch.opened.clear();
+        let mut access = Tracked {
+            attempt,
+            board: stage.board,
+            grain,
+            found: turn.found,
+            opened: &mut scratch.opened,
+            pending: Pending::default(),
+        };
+        // How things stood as each sub-action began, for a rollback to return to.
+        let mut outcome = Outcome::begin(request);
+        let mut savepoints = [(outcome, Pending::default(), 0); MOST_SUB_ACTIONS];
+        let mut first = 0;
+        loop {
+            let performed = (first..request.sub_actions()).try_for_each(|index| {
+                if self.config.partial_rollback {
+                    savepoints[index] = (outcome, access.pending, access.opened.len());
+                    access.attempt.begin_step();
+                }
+                if P::ON {
+                    stage.rules.perform_sub_action(
+                        stage.board,
+                        request,
+                        index,
+                        &mut outcome,
+                        &mut Gated(usher, &mut access),
+                    )
+                } else {
+                    stage.rules.perform_sub_action(stage.board, request, index, &mut outcome, &mut access)
+                }
+            });
+            if let Ok(ticket) = performed.and_then(|()| commit(&stage, usher, &mut access)) {
+                turn.ticket = ticket;
+                return outcome;
+            }
+            first = access.attempt.recover();
+            (outcome, access.pending, _) = savepoints[first];
+            access.opened.truncate(savepoints[first].2);
+        }
+    }
+
+    fn tally(scratch: &mut Scratch, log: &mut Log) {
+        let (stats, counters) = (std::mem::take(&mut scratch.context.stats), &mut log.counters);
+        for cause in Cause::ALL {
+            counters.aborts_by_cause[abort_cause(cause) as usize] += stats.aborts_by(cause);
+        }
+        counters.commits += stats.commits;
+        counters.partial_rollbacks += stats.partial_rollbacks;
+        counters.ran_alone += stats.ran_alone;
+        counters.lock_waits += stats.waits;
+        counters.wait_ns += stats.waited.as_nanos() as u64;
+        counters.wasted_ns += stats.wasted.as_nanos() as u64;
+        counters.reads += stats.reads;
+        counters.writes += stats.writes;
+        log.histograms += &Histograms {
+            retries: stats.retries.0,
+            read_set: stats.read_set.0,
+            write_set: stats.write_set.0,
+        };
+    }
+}
+
+/// Gives the action's ticket.
+#[inline]
+fn commit<W: Watch>(stage: &Stage<'_>, usher: Usher<'_>, access: &mut Tracked<'_, W>) -> Result<u64, Abort> {
+    usher.before(Step::Commit);
+    access.attempt.lock_writes()?;
+    let decision = access.attempt.decide(stage.tickets)?;
+    access.pending.store_amounts(stage.board);
+    if let Some((thing, to)) = access.pending.moved {
+        stage
+            .board
+            .tree
+            .relocate(thing, to, |block| access.attempt.adopt(access.grain.header(block), &decision));
+    }
+    let ticket = decision.ticket;
+    access.attempt.finish(decision);
+    Ok(ticket)
+}
+
+fn abort_cause(cause: Cause) -> AbortCause {
+    match cause {
+        Cause::Invalidated => AbortCause::Invalidated,
+        Cause::Validation => AbortCause::Validation,
+        Cause::Contention => AbortCause::Contention,
+        Cause::Deadlock => AbortCause::Deadlock,
+    }
+}
+
+/// Passes the engine's conflicts on to the probe, in the game's terms.
+struct Relay<'a, P> {
+    probe: &'a mut P,
+    usher: Usher<'a>,
+    board: &'a Board,
+    grain: Grain,
+    request: &'a Request,
+}
+
+impl<P: Probe> Relay<'_, P> {
+    fn report(&mut self, kind: ConflictKind, clash: Clash, since: Instant) {
+        if P::ON {
+            let own_leaf = Contested::Node(self.board.layout().leaf_at(self.request.player.at()));
+            let over = clash.unit.map_or(Contested::World, |unit| {
+                self.grain.describe(unit, self.board, self.request.area_of_interest()).unwrap_or(own_leaf)
+            });
+            self.probe.conflict(kind, clash.rival.map(EntityId), over, since);
+        }
+    }
+}
+
+impl<P: Probe> Watch for Relay<'_, P> {
+    const ON: bool = P::ON;
+
+    fn waited(&mut self, clash: Clash, since: Instant) {
+        self.report(ConflictKind::Wait, clash, since);
+    }
+
+    fn aborted(&mut self, cause: Cause, clash: Clash, since: Instant) {
+        self.report(ConflictKind::Abort(abort_cause(cause)), clash, since);
+        self.usher.found(|| Finding::Aborted(abort_cause(cause)));
+    }
+
+    fn blocked(&mut self) {
+        self.usher.before(Step::Wait);
+    }
+}
