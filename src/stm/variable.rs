@@ -33,6 +33,7 @@ macro_rules! words {
 
 words!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 words! {
+    (): |_value| 0, |_word| ();
     bool: |value| value.into(), |word| word != 0;
     f32: |value| value.to_bits().into(), |word| Self::from_bits(word as u32);
     f64: |value| value.to_bits(), |word| Self::from_bits(word);

@@ -52,7 +52,7 @@ impl RwLock {
     #[inline]
     fn try_enter(&self, as_writer: bool) -> bool {
         let enter = |state: u32| {
-            (state & Self::WRITER == 0).then_some(state + 1 + if as_writer { Self::WRITER } else { 0 })
+            (state & Self::WRITER == 0).then(|| state + 1 + if as_writer { Self::WRITER } else { 0 })
         };
         self.state.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_ok()
     }
