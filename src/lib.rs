@@ -25,6 +25,8 @@ mod probe;
 mod server;
 #[cfg(feature = "game")]
 mod sync;
+#[cfg(feature = "window")]
+mod ui;
 #[cfg(feature = "game")]
 mod world;
 

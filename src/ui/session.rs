@@ -125,16 +125,17 @@ impl Session {
             self.heat.add(&view.snapshot);
             self.timeline.keep_detail(&view.snapshot);
         }
-        if view.snapshot.frame == 0 && view.rewound.is_none() && view.commands_done > self.view.commands_done
-        {
-            self.timeline.forget_after(0);
-        }
+
         self.view = view;
         if self.caught_up() {
             self.options = self.view.snapshot.options.clone();
             self.map = self.view.snapshot.map.clone();
             self.paused = self.view.paused;
             self.opening = None;
+            // A restart while paused brings no frame that would tell the timeline so.
+            if self.paused && self.view.rewound.is_none() {
+                self.timeline.forget_after(self.view.snapshot.frame);
+            }
             self.timeline.set_options(self.options.clone());
         }
     }

@@ -54,6 +54,7 @@ pub fn apply(ctx: &Context, theme: Theme) {
     (spacing.window_margin, spacing.menu_margin) = (Margin::same(16), Margin::same(8));
     (spacing.interact_size.y, spacing.slider_rail_height, spacing.icon_width) = (24.0, 4.0, 15.0);
     (spacing.tooltip_width, spacing.combo_height) = (320.0, 560.0);
+    spacing.default_area_size.y = 600.0;
     spacing.scroll =
         egui::style::ScrollStyle { dormant_handle_opacity: 0.4, ..egui::style::ScrollStyle::floating() };
     style.interaction.selectable_labels = false;
