@@ -8,6 +8,8 @@ pub mod stm;
 #[cfg(feature = "game")]
 mod balance;
 #[cfg(feature = "game")]
+mod cli;
+#[cfg(feature = "game")]
 mod config;
 #[cfg(feature = "game")]
 mod error;
@@ -24,6 +26,8 @@ mod probe;
 #[cfg(feature = "game")]
 mod server;
 #[cfg(feature = "game")]
+mod simulation;
+#[cfg(feature = "game")]
 mod sync;
 #[cfg(feature = "window")]
 mod ui;
@@ -34,3 +38,12 @@ mod world;
 pub use config::{Contention, Granularity, Options, Physics, Protocol, Range, Scheduler};
 #[cfg(feature = "game")]
 pub use error::Error;
+#[cfg(feature = "game")]
+pub use simulation::{
+    AuditReport, Percentiles, Report, SharingReport, Simulation, SizeCount, TransactionSizes,
+};
+
+/// The whole of the `synquake` program. It is public only for the sake of `main.rs`.
+#[cfg(feature = "game")]
+#[doc(hidden)]
+pub use cli::main as run_command_line;

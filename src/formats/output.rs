@@ -34,7 +34,11 @@ pub fn write_atomically_with(
         out.flush()
     };
     let written = match prepare(path).map_err(|error| unwritable(path, &error))? {
-        Destination::Stream => File::options().write(true).open(path).and_then(|file| fill(&file)),
+        Destination::Stream => match File::options().write(true).open(path).and_then(|file| fill(&file)) {
+            // A reader that closed its pipe, as `head` does, has all that it wanted.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written,
+        },
         Destination::Replacement { temporary, target } => fill(temporary.as_file())
             .and_then(|()| temporary.as_file().sync_all())
             .and_then(|()| temporary.persist(target).map(drop).map_err(|failure| failure.error)),

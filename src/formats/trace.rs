@@ -42,21 +42,15 @@ struct Trace<'a> {
 
 impl Trace<'_> {
     fn frame(&mut self, stats: &FrameStats, detail: Option<&FrameDetail>) -> io::Result<()> {
-        let lanes = detail.map(|detail| Lane::all(detail, stats.frame_ns())).unwrap_or_default();
-        let ends = lanes.iter().filter_map(|lane| lane.stages.last()).map(|span| span.time_ns.end);
-        let length_ns = ends.fold(stats.frame_ns(), u64::max);
-        self.name_tracks(1 + stats.threads.len().max(lanes.len()))?;
+        let lanes =
+            detail.map_or_else(|| Lane::outlines(stats), |detail| Lane::all(detail, stats.frame_ns()));
+        let length_ns = lanes.iter().map(Lane::end_ns).fold(stats.frame_ns(), u64::max);
+        self.name_tracks(1 + lanes.len())?;
         self.outline(stats, length_ns)?;
-        if let Some(detail) = detail {
-            for (track, lane) in (1..).zip(&lanes) {
-                for span in lane.nested() {
-                    self.span(track, span.activity.name(), span.time_ns, arguments(span.activity, detail))?;
-                }
-            }
-        } else {
-            for (track, load) in (1..).zip(&stats.threads) {
-                let (name, busy_ns) = (Activity::Stage(Stage::Requests).name(), load.busy_ns.min(length_ns));
-                self.span(track, name, 0..busy_ns, json!({ "actions": load.actions }))?;
+        for (track, lane) in (1..).zip(&lanes) {
+            for span in lane.nested() {
+                let arguments = detail.map_or(json!({}), |detail| arguments(span.activity, detail));
+                self.span(track, span.activity.name(), span.time_ns, arguments)?;
             }
         }
         self.frame_start_ns += length_ns;

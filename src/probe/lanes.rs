@@ -1,6 +1,6 @@
 //! A recorded frame sorted into what each thread did when: the lanes of the window and of a trace.
 
-use super::{ConflictKind, FrameDetail, Stage};
+use super::{ConflictKind, FrameDetail, FrameStats, Stage, StageSpan, ThreadLoad};
 use crate::world::EntityId;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -40,7 +40,7 @@ impl Lane {
         let end = detail.stages.iter().flatten().map(|stage| stage.time_ns.end).fold(frame_ns, u64::max);
         let mut lanes = vec![Self::default(); detail.stages.len()];
         for (lane, stages) in lanes.iter_mut().zip(&detail.stages) {
-            let span = |stage: &super::StageSpan| Span::new(Activity::Stage(stage.stage), &stage.time_ns);
+            let span = |stage: &StageSpan| Span::new(Activity::Stage(stage.stage), &stage.time_ns);
             lane.stages = stages.iter().map(span).collect();
         }
         for action in &detail.actions {
@@ -64,6 +64,21 @@ impl Lane {
             lane.fill_with_idling(end);
         }
         lanes
+    }
+
+    /// All that is known of a frame that was not recorded: when each thread was done with its requests.
+    pub fn outlines(stats: &FrameStats) -> Vec<Self> {
+        let outline = |load: &ThreadLoad| {
+            let busy = Span::new(Activity::Stage(Stage::Requests), &(0..load.busy_ns.min(stats.request_ns)));
+            let mut lane = Self { stages: vec![busy], ..Self::default() };
+            lane.fill_with_idling(stats.request_ns);
+            lane
+        };
+        stats.threads.iter().map(outline).collect()
+    }
+
+    pub fn end_ns(&self) -> u64 {
+        self.stages.last().map_or(0, |span| span.time_ns.end)
     }
 
     fn fill_with_idling(&mut self, end: u64) {
@@ -135,7 +150,7 @@ impl Activity {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::probe::{AbortCause, ActionRecord, ConflictRecord, Contested, StageSpan, Verdict};
+    use crate::probe::{AbortCause, ActionRecord, ConflictRecord, Contested, Verdict};
     use crate::world::Dice;
 
     fn random_detail(dice: &mut Dice) -> FrameDetail {

@@ -1,0 +1,207 @@
+//! What the user asked for: the defaults, then the config file, then the flags.
+
+use super::flags::{self, CONFIG, Flag, Mode};
+use super::terminal;
+use crate::config::Options;
+use crate::error::{Error, Result};
+use crate::formats::{self, ConfigEntry};
+use crate::picture::{Overlays, Size, Theme};
+use clap::ArgMatches;
+use std::path::{Path, PathBuf};
+
+/// The argument that needs no flag.
+pub const FILE: &str = "file";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Job {
+    pub options: Options,
+    pub config: Option<PathBuf>,
+    pub frames: Option<u64>,
+    pub json: bool,
+    pub stats: Option<PathBuf>,
+    pub dump: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
+    pub trace_frames: Option<u64>,
+    pub screenshot: Option<PathBuf>,
+    pub gif: Option<PathBuf>,
+    pub gif_frames: Option<u32>,
+    pub size: Option<Size>,
+    pub overlays: Option<Overlays>,
+    pub theme: Option<Theme>,
+}
+
+impl Job {
+    /// `matches` holds the flags before the command's name, and then those after it, which win.
+    pub fn read(mode: Mode, matches: &[&ArgMatches]) -> Result<Self> {
+        let given = |name: &str| matches.iter().rev().find_map(|matches| matches.get_one::<String>(name));
+        let (mut job, flags) = (Self::default(), flags::all());
+        if let Some(path) = given(CONFIG).map(Path::new) {
+            for entry in formats::read_config(path)? {
+                job.take(&entry, path, &flags, mode)
+                    .map_err(|error| Error::file(path, Some(entry.line), error))?;
+            }
+            job.config = Some(path.into());
+        }
+        for flag in &flags {
+            let file = given(FILE).filter(|_| flag.name == "map");
+            match (given(flag.name), file) {
+                (Some(map), Some(file)) => {
+                    return Err(Error::refused(format!("two maps were given: `{file}` and --map `{map}`")));
+                }
+                (Some(_), _) if !flag.applies_to(mode) => return Err(Error::refused(not_for_window(flag))),
+                (Some(text), _) | (_, Some(text)) => flag.set(&mut job, text)?,
+                (None, None) => {}
+            }
+        }
+        Ok(job)
+    }
+
+    fn take(&mut self, entry: &ConfigEntry, config: &Path, flags: &[Flag], mode: Mode) -> Result<()> {
+        let flag = flags.iter().find(|flag| flag.name == entry.name);
+        let flag = flag
+            .ok_or_else(|| Error::unknown_name("option", &entry.name, flags.iter().map(|flag| flag.name)))?;
+        if entry.is_list && !flag.takes_list() {
+            return Err(Error::refused(format!("{} takes one value, not a list", flag.name)));
+        }
+        if !flag.applies_to(mode) {
+            // One file may serve both the window and `run`.
+            terminal::say(&format!(
+                "warning: {}",
+                Error::file(config, Some(entry.line), not_for_window(flag))
+            ));
+            return Ok(());
+        }
+        // A config file travels with its map, so that is where an input is looked for first.
+        let beside = config.with_file_name(&entry.value);
+        let is_input = matches!(flag.name, "map" | "quests") && !flag.lists(&entry.value);
+        flag.set(self, beside.to_str().filter(|_| is_input && beside.is_file()).unwrap_or(&entry.value))
+    }
+
+    /// Finds, before any frame is run, an output that cannot be written or that would replace another file of the job.
+    pub fn check_outputs(&self) -> Result<()> {
+        let inputs = [
+            ("map", Some(Path::new(&self.options.map))),
+            ("quests", self.options.quests.as_deref().map(Path::new)),
+            (CONFIG, self.config.as_deref()),
+        ];
+        let mut taken: Vec<_> =
+            inputs.into_iter().filter_map(|(flag, path)| Some((flag, path?.canonicalize().ok()?))).collect();
+        let outputs = [
+            ("stats", &self.stats),
+            ("dump", &self.dump),
+            ("trace", &self.trace),
+            ("screenshot", &self.screenshot),
+            ("gif", &self.gif),
+        ];
+        for (flag, path) in outputs {
+            let Some(path) = path else { continue };
+            formats::check_writable(path)?;
+            let Some(file) = identity(path) else { continue };
+            if let Some((other, _)) = taken.iter().find(|(_, other)| *other == file) {
+                return Err(Error::file(
+                    path,
+                    None,
+                    format!("--{flag} would overwrite the file of --{other}"),
+                ));
+            }
+            taken.push((flag, file));
+        }
+        Ok(())
+    }
+}
+
+fn not_for_window(flag: &Flag) -> String {
+    format!("--{} is for `synquake run`, and does nothing in the window", flag.name)
+}
+
+/// One spelling for a file that may not exist yet. A device or a pipe, which many may write to, has none.
+fn identity(path: &Path) -> Option<PathBuf> {
+    if path.exists() {
+        return path.canonicalize().ok().filter(|path| path.is_file());
+    }
+    Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Choice, Contention, Granularity, Physics, Protocol, Range, Scheduler};
+    use crate::limits;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    fn read(line: &str) -> Result<Job> {
+        let matches = crate::cli::command().try_get_matches_from(shlex::split(line).unwrap()).unwrap();
+        Job::read(Mode::Run, &[&matches, matches.subcommand_matches("run").unwrap()])
+    }
+
+    prop_compose! {
+        fn any_options()(
+            (map, layer, quests) in (r"[^\x00]{1,12}", prop::option::of(r#"[-'" $a\\\n=]{1,6}"#), prop::option::of("-?[0-9a-z]{1,3}")),
+            (cell_size, threshold) in (prop::option::of(1..=limits::CELL_SIZE), any::<Option<u8>>()),
+            (players, apples) in (prop::option::of(0..=limits::PLAYERS), prop::option::of(0..=limits::APPLES)),
+            (phase_frames, depth, threads, seed) in (1..1u64 << 40, prop::option::of(0..=limits::TREE_DEPTH), 1..=limits::THREADS, any::<u64>()),
+            physics in select(vec![Physics::Off, Physics::On, Physics::Extra(0), Physics::Extra(limits::PHYSICS_ROUNDS)]),
+            (range, granularity, stm) in (select(Range::ALL), select(Granularity::ALL), select(Protocol::ALL)),
+            (contention, scheduler) in (select(Contention::ALL), select(Scheduler::ALL)),
+            (sync, balancer) in (0..crate::sync::STRATEGIES.len(), 0..crate::balance::BALANCERS.len()),
+            [invert, pin, partial_rollback, always_write, audit, explain] in any::<[bool; 6]>(),
+        ) -> Options {
+            let (sync, balancer) = (crate::sync::STRATEGIES[sync].name.into(), crate::balance::BALANCERS[balancer].name.into());
+            // Every field is named, so that a new one must be added here.
+            Options {
+                map, cell_size, layer, threshold, invert, quests, phase_frames, players, apples, range, physics, depth,
+                threads, pin, sync, granularity, stm, contention, partial_rollback, always_write, balancer, scheduler,
+                seed, audit, explain,
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 100,
+            rng_seed: prop::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_options_come_back_from_their_command_line(options in any_options()) {
+            prop_assert_eq!(read(&formats::command_line("synquake run", &options)).unwrap().options, options);
+        }
+
+        #[test]
+        fn any_options_come_back_from_a_config_file(options in any_options(), seed in 0..1u64 << 63) {
+            let (options, file) = (Options { seed, ..options }, tempfile::NamedTempFile::new().unwrap());
+            std::fs::write(&file, toml::to_string(&options).unwrap()).unwrap();
+            let line = format!("synquake run --config '{}'", file.path().display());
+            prop_assert_eq!(read(&line).unwrap().options, options);
+        }
+
+        #[test]
+        fn no_text_makes_a_flag_panic(text in r"(-?[0-9]{0,22}|[0-9]{1,6}x[0-9]{1,6}|\PC{0,8})") {
+            for flag in flags::all() {
+                if let Err(error) = flag.set(&mut Job::default(), &text) {
+                    prop_assert!(!matches!(error, Error::Failed(_)), "--{} {text}", flag.name);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_last_flag_wins_on_either_side_of_the_command() {
+        let job = read("synquake --seed 2 --threads 5 run bridge --threads 4 --threads 3 --sync Global_Lock")
+            .unwrap();
+        let Options { seed, threads, map, sync, .. } = job.options;
+        assert_eq!((seed, threads, map.as_str(), sync.as_str()), (2, 3, "bridge", "global-lock"));
+    }
+
+    #[test]
+    fn the_manual_names_every_flag() {
+        let manual = include_str!("../../docs/command-line.md");
+        for flag in flags::all() {
+            let spellings = [" ", "`"].map(|end| format!("`--{}{end}", flag.name));
+            assert!(spellings.iter().any(|spelling| manual.contains(spelling)), "--{}", flag.name);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The command line. Results go to standard output, and everything else to standard error.
+
+mod flags;
+mod interrupt;
+mod job;
+mod progress;
+mod run;
+mod summary;
+mod terminal;
+#[cfg(feature = "window")]
+mod window;
+
+#[cfg(not(feature = "window"))]
+mod window {
+    pub fn open(_: super::Job) -> super::Result<()> {
+        Err(super::Error::refused("this build has no window. `synquake run` works without one"))
+    }
+}
+
+use crate::error::{Error, Result};
+use clap::{Arg, ArgMatches, Command};
+use flags::Mode;
+use job::Job;
+use std::path::Path;
+use std::process::ExitCode;
+
+/// The job was begun and failed.
+const FAILED: u8 = 1;
+/// An option is wrong or an input unusable.
+const REFUSED: u8 = 2;
+
+const EXAMPLES: &str = "Examples:
+  synquake                                    watch 2,000 players
+  synquake bridge --sync locks --range long   another map and strategy
+  synquake run --sync precise --audit         measure and check, without a window
+  synquake run --json --stats frames.csv      for scripts and spreadsheets
+
+Exit status: 0 done; 1 the job ran and failed; 2 a wrong option or an unusable input.";
+
+pub fn main() -> ExitCode {
+    let outcome = match command().try_get_matches() {
+        Ok(matches) => dispatch(&matches),
+        Err(help) if !help.use_stderr() => terminal::printed(help.print()),
+        Err(misuse) => {
+            terminal::say(misuse.render().to_string().trim_end());
+            return ExitCode::from(REFUSED);
+        }
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    terminal::complain(&error);
+    ExitCode::from(if matches!(error, Error::Failed(_)) { FAILED } else { REFUSED })
+}
+
+fn command() -> Command {
+    let file = |help| Arg::new(job::FILE).value_name("FILE").help(help);
+    let run = Command::new("run")
+        .about("Runs a world without a window, and reports on it")
+        .arg(file("The same as --map"))
+        .args(flags::arguments(Mode::Run))
+        .after_help(EXAMPLES);
+    Command::new("synquake")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(
+            "Watch, steer and measure a real parallel game server. Without a command, it opens the window.",
+        )
+        .override_usage("synquake [OPTIONS] [FILE]\n       synquake <COMMAND> [OPTIONS]")
+        .max_term_width(110)
+        .args_override_self(true)
+        .arg(file("A map to open: the same as --map"))
+        .args(flags::arguments(Mode::Window))
+        .subcommand(run)
+        .after_help(EXAMPLES)
+}
+
+fn dispatch(matches: &ArgMatches) -> Result<()> {
+    match matches.subcommand() {
+        Some((_, after)) => run::run(&Job::read(Mode::Run, &[matches, after])?),
+        None => {
+            refuse_mistyped_command(matches)?;
+            window::open(Job::read(Mode::Window, &[matches])?)
+        }
+    }
+}
+
+/// Any word may be a file, so the parser itself cannot tell that `rnu` was meant for `run`.
+fn refuse_mistyped_command(matches: &ArgMatches) -> Result<()> {
+    let Some(word) = matches.get_one::<String>(job::FILE) else { return Ok(()) };
+    let is_word = word.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
+    if !is_word || Path::new(word).exists() || crate::formats::BuiltInMap::named(word).is_some() {
+        return Ok(());
+    }
+    let command = command();
+    let maps = crate::formats::BUILT_IN_MAPS.iter().map(|map| map.name);
+    let names = command.get_subcommands().map(Command::get_name).chain(maps);
+    Err(Error::unknown_name("command, file or built-in map", word, names))
+}

@@ -1,0 +1,169 @@
+//! A report for people to read. It leaves out what does not apply to the strategy.
+
+use super::terminal::printable;
+use crate::config::Options;
+use crate::simulation::{Report, SharingReport, SizeCount};
+use crate::sync::STRATEGIES;
+
+type Row = (&'static str, String);
+
+pub fn of(report: &Report) -> String {
+    let mut rows = setup(&report.config);
+    rows.extend(times(report));
+    rows.extend(conflicts(report));
+    rows.extend(report.sharing.iter().flat_map(sharing));
+    if let Some(audit) = &report.audit {
+        let (checked, failed) = (grouped(audit.frames_checked), grouped(audit.frames_failed));
+        let passed = format!("passed: all {checked} frames match their serial replay");
+        rows.push((
+            "Audit",
+            if audit.ok { passed } else { format!("FAILED in {failed} of {checked} frames") },
+        ));
+    }
+    rows.push(("World hash", format!("{:016x}", report.world_hash)));
+    let lines: Vec<_> = rows.iter().map(|(name, text)| format!("{name:<12}{}", printable(text))).collect();
+    lines.join("\n")
+}
+
+fn setup(options: &Options) -> Vec<Row> {
+    let Options { map, range, physics, seed, threads, sync, balancer, stm, granularity, contention, .. } =
+        options;
+    let [players, apples] = [options.players, options.apples].map(|count| grouped(count.unwrap_or(0).into()));
+    let quests = options.quests.as_ref().map_or(String::new(), |name| format!(", quests {name}"));
+    let uses_stm = STRATEGIES.iter().any(|info| info.name == sync && info.uses_stm);
+    let settings = if uses_stm { format!(" ({stm}, by {granularity}, {contention})") } else { String::new() };
+    let plural = if *threads == 1 { "" } else { "s" };
+    vec![
+        (
+            "World",
+            format!(
+                "{map}{quests}, {players} players, {apples} apples, {range} range, physics {physics}, seed {seed}"
+            ),
+        ),
+        ("Server", format!("{sync}{settings}, {threads} thread{plural}, {balancer} balancer")),
+    ]
+}
+
+fn times(report: &Report) -> Vec<Row> {
+    if report.frames == 0 {
+        return vec![("Frames", "0".into())];
+    }
+    let rate = |count: u64| count as f64 / report.seconds.max(1e-9);
+    let stage = |seconds: f64| duration(seconds / report.frames as f64);
+    let [p50, p99, max] =
+        [report.frame_ms.p50, report.frame_ms.p99, report.frame_ms.max].map(|ms| duration(ms / 1e3));
+    let per_thread: Vec<_> = report.actions_per_thread.iter().map(|&count| grouped(count)).collect();
+    let frame_rate = match rate(report.frames) {
+        slow @ ..100.0 => format!("{slow:.2}"),
+        fast => grouped(fast.round() as u64),
+    };
+    vec![
+        (
+            "Frames",
+            format!("{} in {}: {frame_rate} a second", grouped(report.frames), duration(report.seconds)),
+        ),
+        ("Frame time", format!("p50 {p50}, p99 {p99}, max {max}")),
+        (
+            "Stages",
+            format!(
+                "requests {}, admin {}, replies {} a frame",
+                stage(report.request_seconds),
+                stage(report.admin_seconds),
+                stage(report.reply_seconds)
+            ),
+        ),
+        (
+            "Actions",
+            format!("{}: {} a second", grouped(report.actions), grouped(rate(report.actions).round() as u64)),
+        ),
+        ("By thread", format!("{} (imbalance {:.2})", per_thread.join(" / "), report.imbalance)),
+    ]
+}
+
+fn conflicts(report: &Report) -> Vec<Row> {
+    let mut rows = Vec::new();
+    if report.lock_waits > 0
+        || STRATEGIES.iter().any(|info| info.name == report.config.sync && info.holds_locks)
+    {
+        rows.push((
+            "Lock waits",
+            format!("{}, for {} in all", grouped(report.lock_waits), duration(report.wait_seconds)),
+        ));
+    }
+    if report.commits > 0 {
+        let (aborts, wasted) = (grouped(report.aborts), duration(report.wasted_seconds));
+        let share = percent(report.aborts, report.aborts + report.actions);
+        rows.push((
+            "Commits",
+            format!(
+                "{}; {:.1}% of their accesses were writes",
+                grouped(report.commits),
+                report.write_ratio * 100.0
+            ),
+        ));
+        rows.push(("Aborts", format!("{aborts}: {share} of attempts, wasting about {wasted}")));
+    }
+    if report.aborts > 0 {
+        let causes = report.aborts_by_cause.iter().filter(|&(_, &count)| count > 0);
+        let causes: Vec<_> = causes.map(|(cause, &count)| format!("{cause} {}", grouped(count))).collect();
+        rows.push(("By cause", causes.join(", ")));
+    }
+    let sizes = &report.histograms;
+    for (name, buckets) in
+        [("Retries", &sizes.retries), ("Read sets", &sizes.read_set), ("Write sets", &sizes.write_set)]
+    {
+        rows.extend((!buckets.is_empty()).then(|| (name, histogram(buckets))));
+    }
+    rows
+}
+
+fn sharing(sharing: &SharingReport) -> Vec<Row> {
+    let (true_count, false_count) = (sharing.true_sharing, sharing.false_sharing);
+    let share = percent(false_count, true_count + false_count);
+    let mut rows = vec![(
+        "Sharing",
+        format!("{} true, {} false ({share} false)", grouped(true_count), grouped(false_count)),
+    )];
+    rows.extend(
+        sharing
+            .locked_over_touched
+            .map(|ratio| ("In space", format!("actions locked {ratio:.1} times the area that they touched"))),
+    );
+    rows.extend(
+        sharing
+            .mean_held_us
+            .map(|us| ("In time", format!("an action held its locks for {}", duration(us / 1e6)))),
+    );
+    rows
+}
+
+fn histogram(buckets: &[SizeCount]) -> String {
+    let total = buckets.iter().map(|bucket| bucket.count).sum();
+    let share = |&SizeCount { from, to, count }: &SizeCount| match to {
+        Some(to) if to == from => format!("{from}: {}", percent(count, total)),
+        Some(to) => format!("{from}-{to}: {}", percent(count, total)),
+        None => format!("{from}+: {}", percent(count, total)),
+    };
+    buckets.iter().map(share).collect::<Vec<_>>().join(", ")
+}
+
+fn percent(part: u64, whole: u64) -> String {
+    match 100.0 * part as f64 / whole.max(1) as f64 {
+        0.0 => "0%".into(),
+        ..0.01 => "<0.01%".into(),
+        share => format!("{share:.2}%"),
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    match seconds {
+        1.0.. => format!("{seconds:.2} s"),
+        0.001.. => format!("{:.2} ms", seconds * 1e3),
+        _ => format!("{:.2} µs", seconds * 1e6),
+    }
+}
+
+/// With a comma between thousands.
+pub fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}

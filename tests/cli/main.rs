@@ -1,0 +1,9 @@
+//! The built program, run as a user or a script would run it.
+
+mod bad_input;
+mod config;
+mod outputs;
+mod report;
+mod sandbox;
+#[cfg(unix)]
+mod signals;
