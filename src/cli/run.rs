@@ -35,7 +35,7 @@ pub fn run(job: &Job) -> Result<()> {
         Some(path) => run.play_into(path),
         None => run.play(None),
     }
-    let (end, mut failures) = (run.end, run.finish());
+    let (end, mut failures) = (job.frames.unwrap_or(DEFAULT_FRAMES), run.finish());
 
     let report = simulation.report();
     let interrupted = report.frame < end;
