@@ -17,6 +17,9 @@ mod error;
 mod formats;
 #[cfg(feature = "game")]
 mod game;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 #[cfg(feature = "game")]
 mod limits;
 #[cfg(feature = "game")]

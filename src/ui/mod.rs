@@ -28,6 +28,8 @@ use crate::config::Options;
 use crate::picture::{Overlays, Size, Theme};
 use crate::probe::{FrameStats, Snapshot};
 use app::App;
+#[cfg(feature = "internals")]
+pub use canvas::{Textures, paint};
 pub use shell::open;
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -7,6 +7,7 @@ mod textures;
 
 pub use paint::paint;
 pub use pointer::{MapPointer, Phase};
+pub use textures::Textures;
 
 use super::app::Input;
 use super::{App, panels, studio};
@@ -15,7 +16,6 @@ use crate::probe::Snapshot;
 use crate::world::Rect;
 use camera::Camera;
 use std::sync::Arc;
-use textures::Textures;
 
 /// Looking at something shows about this many world units round it.
 const CLOSE_UP: i32 = 48;

@@ -5,7 +5,10 @@ use crate::picture::{Area, Dot, Shape, Spot, Stroke};
 use crate::ui::style;
 use egui::emath::GuiRounding;
 use egui::epaint::{Mesh, Vertex, WHITE_UV};
-use egui::{Color32, Painter, Pos2, Rect, TextureId, pos2, vec2};
+use egui::{Color32, ColorImage, Painter, Pos2, Rect, TextureId, pos2, vec2};
+
+/// More dots than this are quicker to plot as pixels than to send as triangles.
+const MOST_SQUARES: usize = 16_000;
 
 impl From<Spot> for Pos2 {
     fn from(spot: Spot) -> Self {
@@ -48,6 +51,11 @@ pub fn paint(painter: &Painter, shapes: &[Shape], textures: &mut Textures) {
                 painter.circle(centre.into(), radius, fill, stroke)
             }
             Shape::Line { from, to, stroke } => painter.line_segment([from.into(), to.into()], stroke),
+            Shape::Dots { side, sprite: None, ref dots } if dots.len() > MOST_SQUARES => {
+                let area = painter.clip_rect().round_to_pixels(pixels_per_point);
+                let texture = textures.transient(ctx, plotted(dots, side, area, pixels_per_point));
+                painter.image(texture, area, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE)
+            }
             Shape::Dots { side, sprite, ref dots } => {
                 let texture = sprite.map(|sprite| textures.sprite(ctx, sprite, side * pixels_per_point));
                 painter.add(squares(dots, side, texture, pixels_per_point))
@@ -67,7 +75,7 @@ pub fn paint(painter: &Painter, shapes: &[Shape], textures: &mut Textures) {
 }
 
 /// One mesh for all the dots. They sit on whole pixels, so that all look the same size.
-pub fn squares(dots: &[Dot], side: f32, sprite: Option<TextureId>, pixels_per_point: f32) -> Mesh {
+fn squares(dots: &[Dot], side: f32, sprite: Option<TextureId>, pixels_per_point: f32) -> Mesh {
     const CORNERS: [Pos2; 4] = [pos2(0.0, 0.0), pos2(1.0, 0.0), pos2(1.0, 1.0), pos2(0.0, 1.0)];
     let side = side.round_to_pixels(pixels_per_point).max(1.0 / pixels_per_point);
     let mut mesh = Mesh::with_texture(sprite.unwrap_or_default());
@@ -84,4 +92,47 @@ pub fn squares(dots: &[Dot], side: f32, sprite: Option<TextureId>, pixels_per_po
         }));
     }
     mesh
+}
+
+/// The same squares as an image of `area`.
+fn plotted(dots: &[Dot], side: f32, area: Rect, pixels_per_point: f32) -> ColorImage {
+    let [width, height] =
+        [area.width(), area.height()].map(|length| ((length * pixels_per_point).round() as usize).max(1));
+    let mut image = ColorImage::new([width, height], Color32::TRANSPARENT);
+    let side = (side * pixels_per_point).round().max(1.0);
+    let span = |centre: f32, limit: usize| {
+        let start = centre * pixels_per_point - side / 2.0 + 0.5;
+        (start as usize).min(limit)..((start + side) as usize).min(limit)
+    };
+    for dot in dots {
+        let columns = span(dot.centre.x - area.left(), width);
+        for y in span(dot.centre.y - area.top(), height) {
+            image.pixels[y * width..][columns.clone()].fill(dot.colour.into());
+        }
+    }
+    image
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::picture::Colour;
+    use crate::world::{Dice, Direction};
+
+    #[test]
+    fn plotted_dots_cover_the_pixels_that_their_triangles_would() {
+        let (area, mut dice) = (Rect::from_min_size(pos2(10.0, 20.0), vec2(16.0, 12.0)), Dice::new(2));
+        for _ in 0..300 {
+            let centre =
+                Spot::new(dice.below(400) as f32 / 10.0 + 0.03, dice.below(400) as f32 / 10.0 + 0.03);
+            let dots = [Dot { centre, colour: Colour::hex(0xffffff), heading: Direction::Up }];
+            let (side, scale) = (dice.between(1, 5) as f32, dice.between(1, 2) as f32);
+            let (square, image) =
+                (squares(&dots, side, None, scale).calc_bounds(), plotted(&dots, side, area, scale));
+            for (index, &pixel) in image.pixels.iter().enumerate() {
+                let middle = vec2((index % image.width()) as f32 + 0.5, (index / image.width()) as f32 + 0.5);
+                assert_eq!(pixel == Color32::WHITE, square.contains(area.min + middle / scale), "{centre:?}");
+            }
+        }
+    }
 }

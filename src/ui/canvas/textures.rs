@@ -13,9 +13,19 @@ pub struct Textures {
     sprites: HashMap<(Sprite, u32), TextureHandle>,
     /// By the reduction, each with the map that it shows.
     cells: HashMap<(Layer, u32), (TextureHandle, Arc<Map>)>,
+    /// Those of one picture only, and that picture's number.
+    transient: (Vec<TextureHandle>, u64),
 }
 
 impl Textures {
+    /// A texture that lasts until another is asked for in a later picture.
+    pub fn transient(&mut self, ctx: &Context, image: ColorImage) -> TextureId {
+        if self.transient.1 != ctx.cumulative_pass_nr() {
+            self.transient = (Vec::new(), ctx.cumulative_pass_nr());
+        }
+        self.transient.0.push_mut(upload(ctx, image, TextureOptions::NEAREST)).id()
+    }
+
     pub fn sprite(&mut self, ctx: &Context, sprite: Sprite, pixels: f32) -> TextureId {
         let side = (pixels as u32).min(Sprite::SIDE).next_power_of_two();
         let load = || {

@@ -1,0 +1,9 @@
+//! What this project's benchmarks need of the private modules. It promises nothing.
+
+pub use crate::config::Choice;
+pub use crate::picture::{Area, Heat, Overlay, Overlays, Scene, Viewport};
+pub use crate::probe::Snapshot;
+pub use crate::server::{Plan, Server};
+#[cfg(feature = "window")]
+pub use crate::ui::{Textures, paint};
+pub use crate::world::{Bitmap, Map, Scenario};
