@@ -1,9 +1,11 @@
 //! What this project's benchmarks need of the private modules. It promises nothing.
 
 pub use crate::config::Choice;
+pub use crate::formats::load_map;
 pub use crate::picture::{Area, Heat, Overlay, Overlays, Scene, Viewport};
-pub use crate::probe::Snapshot;
+pub use crate::probe::{FrameStats, Snapshot};
 pub use crate::server::{Plan, Server};
+pub use crate::sync::STRATEGIES;
 #[cfg(feature = "window")]
 pub use crate::ui::{Textures, paint};
-pub use crate::world::{Bitmap, Map, Scenario};
+pub use crate::world::{Bitmap, Cell, Map, Scenario};

@@ -1,0 +1,165 @@
+//! The request stage under each strategy, on the paper's setup.
+
+use crate::costs::peak_megabytes;
+use crate::measure::{
+    FRAMES_PER_ROUND, ROUNDS, Series, Target, interleave, ratio_row, request_cost, request_costs, row, run,
+    setup, start, with,
+};
+use std::sync::Arc;
+use synquake::internals::{Bitmap, Cell, Map, STRATEGIES, Server, load_map};
+use synquake::{Granularity, Options, Physics, Protocol, Range};
+
+const SCENARIOS: [&str; 3] = ["none", "centre", "one"];
+
+/// Nanoseconds per action for every strategy.
+pub fn times() {
+    let strategies: Vec<&str> =
+        STRATEGIES.iter().filter(|info| info.is_sound).map(|info| info.name).collect();
+    println!(
+        "{:<20}{}",
+        "ns per action",
+        strategies.iter().map(|name| format!("{name:>12}")).collect::<String>()
+    );
+    for (quests, threads) in SCENARIOS.into_iter().flat_map(|quests| [(quests, 1), (quests, 2)]) {
+        let costs = request_costs(
+            &strategies.iter().map(|sync| setup(sync, threads, quests, Physics::On)).collect::<Vec<_>>(),
+        );
+        let label = format!("{quests}, {threads} thread{}", if threads > 1 { "s" } else { "" });
+        println!(
+            "{label:<20}{}",
+            costs.iter().map(|cost| format!("{:>12.0}", cost.median())).collect::<String>()
+        );
+    }
+}
+
+/// What synchronisation costs when nothing is gained by it: one thread, and no physics.
+pub fn overhead() {
+    for quests in SCENARIOS {
+        let alone = |sync| setup(sync, 1, quests, Physics::Off);
+        let stm = |stm, granularity| {
+            with(alone("stm"), |options| (options.stm, options.granularity) = (stm, granularity))
+        };
+        let tuned = [Granularity::Entity, Granularity::GridUnit].map(|granularity| {
+            [Protocol::OptimisticAbort, Protocol::Tl2].map(|protocol| stm(protocol, granularity))
+        });
+        let contenders =
+            [&[alone("serial"), alone("locks"), alone("precise")], tuned.as_flattened()].concat();
+        let costs = request_costs(&contenders);
+        ratio_row(&format!("{quests}: precise over serial"), &costs[2], &costs[0], Target::AtMost(1.15));
+        ratio_row(
+            &format!("{quests}: stm at the paper's default over locks"),
+            &costs[3],
+            &costs[1],
+            Target::AtMost(3.0),
+        );
+        // The best of each pair of protocols, at the default granularity and at the coarsest.
+        for first in [3, 5] {
+            let best = if costs[first].median() < costs[first + 1].median() { first } else { first + 1 };
+            let name = format!(
+                "{quests}: stm ({}, {}) over serial",
+                contenders[best].stm, contenders[best].granularity
+            );
+            ratio_row(&name, &costs[best], &costs[0], Target::AtMost(1.5));
+        }
+    }
+}
+
+/// Speed-ups on two threads, beside the most that this machine allows.
+pub fn scaling() {
+    for quests in SCENARIOS {
+        let pair = |sync| setup(sync, 2, quests, Physics::On);
+        let mut servers = [pair("serial"), pair("precise"), pair("locks"), pair("serial"), pair("serial")]
+            .map(|options| start(&options));
+        let costs = interleave(4, ROUNDS, |contender| match &mut servers[contender..] {
+            [one, other] => std::thread::scope(|scope| {
+                let other = scope.spawn(|| request_cost(other));
+                request_cost(one).max(other.join().unwrap()) / 2.0
+            }),
+            servers => request_cost(&mut servers[0]),
+        });
+        ratio_row(
+            &format!("{quests}: the ceiling, two serial runs at once"),
+            &costs[0],
+            &costs[3],
+            Target::None,
+        );
+        ratio_row(
+            &format!("{quests}: precise on 2 threads, speed-up over serial"),
+            &costs[0],
+            &costs[1],
+            Target::AtLeast(if quests == "one" { 1.7 } else { 1.4 }),
+        );
+        ratio_row(
+            &format!("{quests}: precise over locks on 2 threads, speed-up"),
+            &costs[2],
+            &costs[1],
+            if quests == "one" { Target::AtLeast(1.6) } else { Target::None },
+        );
+    }
+    let long = request_costs(
+        &["locks", "precise"]
+            .map(|sync| with(setup(sync, 2, "centre", Physics::On), |options| options.range = Range::Long)),
+    );
+    ratio_row("centre, long range: precise over locks, speed-up", &long[0], &long[1], Target::AtLeast(1.6));
+}
+
+/// The paper's world, or ten times its players and apples on its walls tiled over ten times the area.
+pub fn start_sized(options: Options, is_large: bool) -> Server {
+    if !is_large {
+        return start(&options);
+    }
+    let paper = load_map(&options).unwrap();
+    let side = (f64::from(paper.width()) * 10_f64.sqrt()).round() as u32;
+    let walls = Bitmap::from_fn(side, side, |cell| {
+        paper.walls.get(Cell::new(cell.x % paper.width(), cell.y % paper.height()))
+    });
+    let options = with(options, |options| {
+        (options.players, options.apples, options.depth) = (Some(20_000), Some(10_000), Some(11))
+    });
+    Server::new(options, Arc::new(Map::new("large", paper.cell_size, walls))).unwrap()
+}
+
+pub fn size() {
+    for sync in ["locks", "stm", "precise"] {
+        let mut servers =
+            [true, false].map(|is_large| start_sized(setup(sync, 2, "none", Physics::On), is_large));
+        let costs = interleave(2, ROUNDS, |contender| request_cost(&mut servers[contender]));
+        ratio_row(
+            &format!("{sync}: time per action, 20,000 players over 2,000"),
+            &costs[0],
+            &costs[1],
+            Target::AtMost(1.3),
+        );
+        if let (Some(large), Some(small)) = (peak_megabytes(sync, true), peak_megabytes(sync, false)) {
+            row(
+                &format!("{sync}: peak memory, likewise"),
+                &Series(vec![large / small]),
+                Target::AtMost(10.0),
+                &format!("{large:.1} MB / {small:.1} MB"),
+            );
+        }
+    }
+}
+
+/// Whole frames, and more threads than cores.
+pub fn server() {
+    let mut server = start(&setup("stm", 2, "none", Physics::On));
+    let rates = interleave(1, ROUNDS, |_| {
+        let began = std::time::Instant::now();
+        run(&mut server, FRAMES_PER_ROUND).len() as f64 / began.elapsed().as_secs_f64()
+    });
+    row("stm on 2 threads, no quest: frames a second", &rates[0], Target::AtLeast(500.0), "");
+    if let Some(megabytes) = peak_megabytes("stm", false) {
+        row("its peak memory, MB", &Series(vec![megabytes]), Target::AtMost(100.0), "");
+    }
+    for sync in ["locks", "stm"] {
+        let costs = request_costs(&[1, 2, 8].map(|threads| setup(sync, threads, "none", Physics::On)));
+        ratio_row(
+            &format!("{sync}: speed-up of 2 threads over 1"),
+            &costs[0],
+            &costs[1],
+            Target::AtLeast(1.4),
+        );
+        ratio_row(&format!("{sync}: time on 8 threads over 2"), &costs[2], &costs[1], Target::AtMost(2.0));
+    }
+}
