@@ -47,7 +47,7 @@ impl Heat {
         let (side, hottest) = (self.side(), self.counts.iter().copied().fold(1.0, f32::max));
         for (index, &count) in (0..).zip(&self.counts).filter(|&(_, &count)| count >= COLD) {
             let square = Rect::new(index % SQUARES * side, index / SQUARES * side, side, side);
-            let fill = sketch.palette.alarm.faded(0.8 * (count / hottest).sqrt());
+            let fill = sketch.palette.alarm.faded(0.85 * (count / hottest).powf(0.7));
             sketch.world_box(square.intersection(self.bounds), fill, Stroke::NONE);
         }
     }

@@ -1,6 +1,6 @@
 //! The overlays that show what the workers recorded: lock boxes, conflicts, anomalies and the graph.
 
-use super::{Colour, Overlay, Scene, Sketch, Stroke};
+use super::{Colour, Overlay, Scene, Selection, Sketch, Stroke};
 use crate::probe::{Anomaly, ConflictRecord, Contested, FrameDetail, LocalityGraph, Snapshot};
 use crate::world::{Layout, NodeId, Point};
 
@@ -14,7 +14,7 @@ pub(super) fn under_players(scene: &Scene, sketch: &mut Sketch) {
     if let Some(graph) = detail.graph.as_ref().filter(|_| scene.overlays.has(Overlay::Graph)) {
         components(graph, &scene.snapshot.layout, sketch);
     }
-    if scene.overlays.has(Overlay::LockBoxes) {
+    if scene.overlays.has(Overlay::LockBoxes) && !matches!(scene.selection, Some(Selection::Conflict(_))) {
         lock_boxes(detail, sketch);
     }
 }

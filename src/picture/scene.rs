@@ -43,18 +43,18 @@ impl<'a> Scene<'a> {
         let mut sketch = Sketch::new(viewport, self.theme);
         let quest = sketch.palette.quest;
         self.ground(&mut sketch);
-        if self.overlays.has(Overlay::Heat) {
-            match self.heat {
-                Some(heat) => heat.draw(&mut sketch),
-                None => Heat::of(self.snapshot).draw(&mut sketch),
-            }
-        }
         self.quests(&mut sketch, quest.faded(0.1), Stroke::NONE);
         records::under_players(self, &mut sketch);
         self.apples(&mut sketch);
         self.players(&mut sketch);
         // A crowd would hide the very quest that draws it.
         self.quests(&mut sketch, Colour::CLEAR, quest.stroke(1.5));
+        if self.overlays.has(Overlay::Heat) {
+            match self.heat {
+                Some(heat) => heat.draw(&mut sketch),
+                None => Heat::of(self.snapshot).draw(&mut sketch),
+            }
+        }
         records::over_players(self, &mut sketch);
         if let Some(selection) = self.selection {
             selection.draw(self.snapshot, &mut sketch);

@@ -91,7 +91,13 @@ impl Selection {
         if let (Self::Conflict(index), Some(detail)) = (self, &snapshot.detail) {
             let conflict = &detail.conflicts[index];
             if let Contested::Node(node) = conflict.over {
-                sketch.world_box(snapshot.layout.region(node), Colour::CLEAR, palette.accent.stroke(2.0));
+                let region = snapshot.layout.region(node);
+                sketch.world_box(region, Colour::CLEAR, palette.accent.stroke(2.0));
+                sketch.label(
+                    sketch.viewport.to_picture(region.min).offset(3.0, 12.0),
+                    "Both wanted",
+                    palette.accent,
+                );
             }
             sketch.verdict_mark(centre, conflict.verdict.is_true_sharing());
         }

@@ -28,6 +28,9 @@ pub fn open(server: Server, launch: Launch) -> Result<Closed> {
         Format::of(path)?;
         crate::formats::check_writable(path)?;
     }
+    if x11::driver_is_too_old() == Some(true) {
+        return Err(no_window(Some("this one is older")));
+    }
     let folders = Folders::of_user();
     let remembered = Settings::load(&folders);
     let config = config(remembered.clone().unwrap_or_default().window);
@@ -45,7 +48,7 @@ pub fn open(server: Server, launch: Launch) -> Result<Closed> {
             outcome.replace(Some(run(server, launch, folders, remembered).await));
         }
     };
-    x11::survive_errors();
+
     let ended = panic::catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(config, main)));
     restore_hook();
     match ended {
