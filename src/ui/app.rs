@@ -8,7 +8,7 @@ use super::notices::{self, Notices};
 use super::session::Session;
 use super::settings::{Folders, Settings};
 use super::studio::{self, Studio};
-use super::{panels, style};
+use super::{panels, race, style, time};
 use crate::picture::{Palette, Scene, Selection, Theme};
 use crate::probe::Snapshot;
 use crate::server::Command;
@@ -31,6 +31,8 @@ pub struct App {
     pub folders: Folders,
     pub canvas: Canvas,
     pub studio: Studio,
+    pub time: time::Time,
+    pub race: race::Race,
     pub files: FileDialog,
     pub notices: Notices,
     pub exports: Exports,
@@ -58,6 +60,8 @@ impl App {
             settings,
             folders,
             canvas: Canvas::default(),
+            time: time::Time::default(),
+            race: race::Race::default(),
             files: FileDialog::default(),
             notices: Notices::default(),
             exports: Exports::default(),
@@ -122,6 +126,11 @@ impl App {
         self.selection = selection;
     }
 
+    /// Pauses, and keeps `snapshot` on the screen until the next command.
+    pub fn hold(&mut self, snapshot: Arc<Snapshot>) {
+        self.held = Some((snapshot, self.session.send(Command::Pause(true))));
+    }
+
     /// The user asked to close the window.
     pub fn request_close(&mut self) {
         self.closing |= studio::may_close(self);
@@ -147,9 +156,11 @@ impl App {
             keys::act(self, &input.keys);
         }
         self.highlight = None;
+        time::rewind::update(self);
         panels::show(self, ctx);
         studio::show(self, ctx);
         canvas::show(self, ctx, input, menu_was_open);
+        race::badges(self, ctx);
         export::update(self, ctx);
         files::show(self, ctx);
         notices::show(self, ctx);

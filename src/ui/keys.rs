@@ -85,8 +85,14 @@ pub const fn repeating(chord: Chord, what: &'static str, run: fn(&mut App)) -> B
 }
 
 /// The keys by topic. A press runs every binding that it matches.
-pub const GROUPS: &[(&str, &[Binding])] =
-    &[("Run", RUN), ("Overlays", OVERLAYS), ("View", VIEW), ("Export", export::KEYS), ("Map", studio::KEYS)];
+pub const GROUPS: &[(&str, &[Binding])] = &[
+    ("Run", RUN),
+    ("Time", super::time::KEYS),
+    ("Overlays", OVERLAYS),
+    ("View", VIEW),
+    ("Export", export::KEYS),
+    ("Map", studio::KEYS),
+];
 
 const RUN: &[Binding] = &[
     key(Chord::Key(KeyCode::Space), "Pause or run", transport::toggle_pause),

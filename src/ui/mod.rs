@@ -13,6 +13,7 @@ mod files;
 mod keys;
 mod notices;
 mod panels;
+mod race;
 mod session;
 mod settings;
 mod shell;
@@ -20,6 +21,7 @@ mod studio;
 mod style;
 #[cfg(test)]
 mod tests;
+mod time;
 mod timeline;
 mod widgets;
 mod words;

@@ -52,6 +52,7 @@ impl Session {
             on_frames,
         };
         session.send(Command::Speed(FIRST_SPEED));
+        session.send(Command::KeepHistory(true));
         if let Some(frame) = stop_at {
             session.send(Command::StopAt(frame));
         }

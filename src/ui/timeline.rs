@@ -90,12 +90,15 @@ impl Timeline {
         self.options = options;
     }
 
+    /// The options that `frame` ran under.
+    pub fn options_at(&self, frame: u64) -> &Options {
+        let next_mark = self.marks.get(self.marks.partition_point(|mark| mark.frame < frame));
+        next_mark.map_or(&self.options, |mark| &mark.before)
+    }
+
     /// Every frame, with the options that it ran under.
     pub fn rows(&self) -> impl Iterator<Item = (&Options, &FrameStats)> {
-        self.frames.iter().map(|stats| {
-            let next_mark = self.marks.get(self.marks.partition_point(|mark| mark.frame < stats.frame));
-            (next_mark.map_or(&self.options, |mark| &mark.before), stats)
-        })
+        self.frames.iter().map(|stats| (self.options_at(stats.frame), stats))
     }
 
     pub fn count_lost(&mut self, frames: u64) {

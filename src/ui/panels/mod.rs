@@ -12,7 +12,7 @@ pub mod switches;
 pub mod transport;
 mod tree;
 
-use super::{App, style, widgets};
+use super::{App, race, style, time, widgets};
 use egui::{Context, Ui};
 
 const SIDE_WIDTH: f32 = 324.0;
@@ -39,8 +39,21 @@ pub const SIDE_TABS: &[Tab] = &[
 ];
 
 /// Each fills the dock under the map.
-pub const DOCK_TABS: &[Tab] =
-    &[Tab { name: "Tree", tip: "The areanode tree, lit up with the map", show: tree::show }];
+pub const DOCK_TABS: &[Tab] = &[
+    Tab { name: time::LANES, tip: "What each thread did in this frame (F5)", show: time::lanes::show },
+    Tab {
+        name: time::PLOTS,
+        tip: "Frame time, throughput, aborts and imbalance over time (F6)",
+        show: time::plots::show,
+    },
+    Tab {
+        name: time::REWIND,
+        tip: "Go back to a frame or an action, and on from there (F7)",
+        show: time::rewind::show,
+    },
+    Tab { name: race::RACE, tip: "Run two configurations side by side (F8)", show: race::show },
+    Tab { name: "Tree", tip: "The areanode tree, lit up with the map", show: tree::show },
+];
 
 pub fn show(app: &mut App, ctx: &Context) {
     let palette = app.palette();

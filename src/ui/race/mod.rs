@@ -1,0 +1,150 @@
+//! Two configurations from one world, side by side. They take turns on the cores, and each pair of
+//! turns gives one ratio.
+
+mod result;
+mod rival;
+#[cfg(test)]
+mod tests;
+
+use super::{App, style, widgets, words};
+use crate::config::Options;
+use crate::probe::Snapshot;
+use crate::server::{Command, Switch};
+use egui::{Align2, RichText, Ui, UiBuilder, vec2};
+use result::Outcome;
+use std::mem::discriminant;
+
+pub const RACE: &str = "Race";
+/// The width of the rival's settings.
+const SETTINGS_WIDTH: f32 = 290.0;
+
+#[derive(Default)]
+pub struct Race {
+    /// What the user chose for the rival. In all else it starts as our side is.
+    chosen: Vec<Switch>,
+}
+
+fn is_on(app: &App) -> bool {
+    app.session.view().race.is_some()
+}
+
+/// What makes a rival of our side. Until the user says otherwise, it takes the paper's other strategy.
+fn differences(app: &App) -> Vec<Switch> {
+    let other = Switch::Sync(if app.session.options().sync == "locks" { "stm" } else { "locks" }.into());
+    std::iter::once(other).chain(app.race.chosen.iter().cloned()).collect()
+}
+
+/// The rival as it is, with any choice that is still on its way; or as it would start.
+fn rival_options(app: &App) -> Options {
+    let (mut options, switches) = match &app.session.view().race {
+        Some(race) if app.session.caught_up() => (race.rival.options.clone(), Vec::new()),
+        Some(race) => (race.rival.options.clone(), app.race.chosen.clone()),
+        None => (app.session.options().clone(), differences(app)),
+    };
+    switches.iter().for_each(|switch| switch.apply_to(&mut options));
+    options
+}
+
+fn choose(app: &mut App, switch: Switch) {
+    if is_on(app) {
+        app.session.send(Command::Race(vec![switch.clone()]));
+    }
+    app.race.chosen.retain(|old| discriminant(old) != discriminant(&switch));
+    app.race.chosen.push(switch);
+}
+
+pub fn toggle(app: &mut App) {
+    if is_on(app) {
+        app.session.send(Command::EndRace);
+    } else {
+        start(app);
+    }
+}
+
+fn start(app: &mut App) {
+    app.session.send(Command::Race(differences(app)));
+    app.session.send(Command::Pause(false));
+    app.dock_tab = Some(RACE);
+}
+
+pub fn show(app: &mut App, ui: &mut Ui) {
+    let room = ui.available_rect_before_wrap();
+    let (left, right) = room.split_left_right_at_x(room.right() - SETTINGS_WIDTH.min(room.width() / 2.0));
+    let left = left.with_max_x(left.right() - 20.0);
+    let column = |name, rect| UiBuilder::new().id_salt(name).max_rect(rect);
+    let scroll =
+        || egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0);
+    scroll().show(&mut ui.new_child(column("result", left)), |ui| {
+        if is_on(app) { standing(app, ui) } else { invitation(app, ui) }
+    });
+    scroll().show(&mut ui.new_child(column("rival", right)), |ui| {
+        if let Some(switch) = rival::settings(ui, &rival_options(app)) {
+            choose(app, switch);
+        }
+    });
+}
+
+fn invitation(app: &mut App, ui: &mut Ui) {
+    let [ours, theirs] = rival::names(app.session.options(), &rival_options(app));
+    ui.heading(format!("Race {ours} against {theirs}"));
+    widgets::note(
+        ui,
+        "The rival starts from a copy of this world, and the view is split. The two take turns on the cores, \
+         so neither disturbs the other's timing. The side panel steers the left. Any change starts both from the left's world again.",
+    );
+    if widgets::main_button(ui, "Start the race", "Split the view and run both (Shift+F8)") {
+        start(app);
+    }
+}
+
+fn standing(app: &mut App, ui: &mut Ui) {
+    let Some(race) = app.session.view().race.clone() else { return };
+    let sides = [app.session.view().snapshot.clone(), race.rival];
+    let (names, outcome) = (rival::names(&sides[0].options, &sides[1].options), Outcome::of(&race.ratios));
+    ui.horizontal(|ui| {
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if widgets::button(ui, "End the race", "Keep the world on the left (Shift+F8)") {
+                app.session.send(Command::EndRace);
+            }
+            let headline = outcome
+                .as_ref()
+                .map_or("Waiting for the first turns".into(), |outcome| outcome.headline(&names));
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(egui::Label::new(RichText::new(headline).heading()).truncate());
+            });
+        });
+    });
+    if let Some(outcome) = outcome {
+        widgets::note(ui, outcome.spread());
+        result::chart(ui, &race.ratios, &outcome, &names);
+    }
+}
+
+/// Over each half of the map: who runs there, and how its last frame went.
+pub fn badges(app: &App, ctx: &egui::Context) {
+    let Some(race) = &app.session.view().race else { return };
+    let sides = [app.shown(), &race.rival];
+    let names = rival::names(&sides[0].options, &sides[1].options);
+    for (side, pane) in app.canvas.panes().iter().enumerate().take(2) {
+        let area = egui::Area::new(egui::Id::new(("race badge", side)))
+            .order(egui::Order::Middle)
+            .interactable(false);
+        area.pivot(Align2::LEFT_TOP).fixed_pos(pane.left_top() + vec2(10.0, 10.0)).show(ctx, |ui| {
+            ui.set_clip_rect(*pane);
+            style::floating(app.palette()).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 1.0;
+                ui.add(egui::Label::new(widgets::bold(&names[side])).extend());
+                for line in last_frame(sides[side]).into_iter().flatten() {
+                    ui.add(egui::Label::new(RichText::new(line).small().color(app.palette().muted)).extend());
+                }
+            });
+        });
+    }
+}
+
+fn last_frame(snapshot: &Snapshot) -> Option<[String; 3]> {
+    let stats = snapshot.stats.as_ref()?;
+    let each = words::time(stats.request_ns as f64 / stats.counters.actions.max(1) as f64);
+    let [waits, aborts] = [stats.counters.lock_waits, stats.counters.aborts()].map(words::count);
+    Some([format!("{each} an action"), format!("Waits {waits}"), format!("Aborts {aborts}")])
+}

@@ -1,0 +1,66 @@
+//! Where the time went: each thread's lane through one frame, plots over many, and the way back to any.
+
+pub mod lanes;
+pub mod plots;
+pub mod rewind;
+mod strip;
+#[cfg(test)]
+mod tests;
+
+use super::keys::{Binding, Chord, KeyCode, key, repeating};
+use super::{App, style};
+use crate::picture::{Colour, Weight};
+use egui::{Align2, Painter, Pos2, Rect};
+
+pub const LANES: &str = "Lanes";
+pub const PLOTS: &str = "Plots";
+pub const REWIND: &str = "Rewind";
+
+pub const KEYS: &[Binding] = &[
+    key(Chord::Key(KeyCode::F5), "Thread lanes", |app| toggle_tab(app, LANES)),
+    key(Chord::Key(KeyCode::F6), "Plots", |app| toggle_tab(app, PLOTS)),
+    key(Chord::Key(KeyCode::F7), "Rewind", |app| toggle_tab(app, REWIND)),
+    key(Chord::Key(KeyCode::F8), "Race", |app| toggle_tab(app, super::race::RACE)),
+    key(Chord::Shift(KeyCode::F8), "Start or end a race", super::race::toggle),
+    repeating(Chord::Sign(','), "Back one frame", rewind::previous_frame),
+    repeating(Chord::Sign('<'), "Back one action", |app| rewind::step_actions(app, -1)),
+    repeating(Chord::Sign('>'), "On one action", |app| rewind::step_actions(app, 1)),
+    key(Chord::Key(KeyCode::Home), "To the slowest frame", rewind::to_slowest),
+    key(Chord::Key(KeyCode::End), "To the latest frame", rewind::to_latest),
+];
+
+#[derive(Default)]
+pub struct Time {
+    lanes: lanes::Lanes,
+    plots: plots::Plots,
+    rewind: rewind::Rewind,
+}
+
+fn toggle_tab(app: &mut App, name: &'static str) {
+    app.dock_tab = (app.dock_tab != Some(name)).then_some(name);
+}
+
+/// The small type of axes and of labels inside a chart.
+pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Colour) -> Rect {
+    painter.text(at, anchor, text, style::font(11.0, Weight::Regular), colour.into())
+}
+
+fn caption_width(painter: &Painter, text: &str) -> f32 {
+    painter.layout_no_wrap(text.into(), style::font(11.0, Weight::Regular), egui::Color32::WHITE).size().x
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is no less than `least`.
+fn round_step(least: f64) -> f64 {
+    let power = 10f64.powf(least.max(1e-9).log10().floor());
+    [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= least).unwrap_or(10.0 * power)
+}
+
+/// The multiples of `step` from `from` to `to`.
+fn multiples(step: f64, from: f64, to: f64) -> impl Iterator<Item = f64> {
+    ((from / step).ceil() as i64..=(to / step).floor() as i64).map(move |index| index as f64 * step)
+}
+
+/// The value that `share` of the `sorted` ones do not exceed.
+pub fn percentile<T: Copy>(sorted: &[T], share: f64) -> Option<T> {
+    sorted.get(((sorted.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied()
+}

@@ -1,0 +1,153 @@
+//! The history as a bar for each frame, as tall as the frame was slow. It is also the slider that rewinds.
+
+use super::{caption, rewind};
+use crate::probe::FrameStats;
+use crate::server::{Command, HistoryView, Moment};
+use crate::ui::{App, style, widgets, words};
+use egui::{Align, Align2, Layout, Painter, Rect, Sense, Ui, pos2, vec2};
+
+/// A short history gets bars of this width, and grows to the right.
+const WIDEST_BAR: f32 = 8.0;
+/// The strip is this many median frames tall. Slower frames are cut off, and coloured.
+const CEILING: f32 = 3.0;
+
+pub fn show(app: &mut App, ui: &mut Ui, height: f32) {
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), height),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            let history = app.session.view().history.clone();
+            ui.add_enabled_ui(history.is_some(), |ui| buttons(app, ui));
+            ui.add_space(4.0);
+            let (rect, response) =
+                ui.allocate_exact_size(vec2(ui.available_width().max(1.0), height), Sense::click_and_drag());
+            ui.painter().rect_filled(rect, style::RADIUS, app.palette().floor);
+            match history {
+                Some(history) => Strip::new(rect.shrink2(vec2(5.0, 2.0)), history).show(app, ui, response),
+                None => {
+                    let why = rewind::why_no_history(app).unwrap_or_default();
+                    caption(
+                        &ui.painter_at(rect),
+                        rect.center(),
+                        Align2::CENTER_CENTER,
+                        why,
+                        app.palette().muted,
+                    );
+                }
+            }
+        },
+    );
+}
+
+/// From the right.
+fn buttons(app: &mut App, ui: &mut Ui) {
+    let is_past = app.session.view().rewound.is_some();
+    let latest = ui.add_enabled(is_past, egui::Button::new("Latest"));
+    if latest
+        .on_hover_text("Back to the present (End)")
+        .on_disabled_hover_text("This is the latest frame")
+        .clicked()
+    {
+        rewind::to_latest(app);
+    }
+    if widgets::button(ui, "Slowest", "Show the slowest frame that is kept (Home)") {
+        rewind::to_slowest(app);
+    }
+    if widgets::button(ui, "→", "On one frame (.)") {
+        app.session.send(Command::Step);
+    }
+    if widgets::button(ui, "←", "Back one frame (,)") {
+        rewind::previous_frame(app);
+    }
+}
+
+struct Strip {
+    rect: Rect,
+    history: HistoryView,
+    bar_width: f32,
+}
+
+impl Strip {
+    fn new(rect: Rect, history: HistoryView) -> Self {
+        let count = history.frames.end().saturating_sub(*history.frames.start()) + 1;
+        Self { rect, history, bar_width: (rect.width() / count as f32).clamp(1e-3, WIDEST_BAR) }
+    }
+
+    fn left_of(&self, frame: u64) -> f32 {
+        self.rect.left() + frame.saturating_sub(*self.history.frames.start()) as f32 * self.bar_width
+    }
+
+    fn frame_at(&self, x: f32) -> u64 {
+        let frames = &self.history.frames;
+        (frames.start() + ((x - self.rect.left()) / self.bar_width) as u64).min(*frames.end())
+    }
+
+    fn show(&self, app: &mut App, ui: &Ui, response: egui::Response) {
+        if let Some(pointer) = response.interact_pointer_pos() {
+            let is_last = response.clicked() || response.drag_stopped();
+            rewind::drag_to(app, Moment { frame: self.frame_at(pointer.x), actions: None }, is_last);
+        }
+        let (painter, palette) = (ui.painter_at(response.rect), app.palette());
+        let frames = app.session.timeline().frames().iter().rev();
+        let kept: Vec<&FrameStats> = frames
+            .take_while(|stats| stats.frame >= *self.history.frames.start())
+            .filter(|stats| self.history.frames.contains(&stats.frame))
+            .collect();
+        let shown = rewind::position(app).frame;
+        self.bars(app, &painter, &kept, shown);
+        for mark in
+            app.session.timeline().marks().iter().filter(|mark| self.history.frames.contains(&mark.frame))
+        {
+            painter.vline(self.left_of(mark.frame + 1), response.rect.y_range(), palette.quest.stroke(1.0));
+        }
+        let x = self.left_of(shown) + self.bar_width / 2.0;
+        painter.vline(x, response.rect.y_range(), palette.accent.stroke(2.0));
+        painter.circle_filled(pos2(x, response.rect.top() + 4.0), 4.0, palette.accent);
+        if let Some(pointer) = response.hover_pos() {
+            let frame = self.frame_at(pointer.x);
+            let took = kept
+                .iter()
+                .find(|stats| stats.frame == frame)
+                .map(|stats| words::time(stats.frame_ns() as f64));
+            let took = took.map_or(String::new(), |time| format!(" took {time}"));
+            let switches = app
+                .session
+                .timeline()
+                .marks()
+                .iter()
+                .filter(|mark| mark.frame.abs_diff(frame) as f32 * self.bar_width < 4.0);
+            let switches: String =
+                switches.take(8).map(|mark| format!("\nSwitched to {}.", mark.label)).collect();
+            response.on_hover_text_at_pointer(format!(
+                "Frame {}{took}. Click or drag to go back to it.{switches}",
+                words::count(frame)
+            ));
+        }
+    }
+
+    fn bars(&self, app: &App, painter: &Painter, kept: &[&FrameStats], shown: u64) {
+        let palette = app.palette();
+        let mut times: Vec<u64> = kept.iter().map(|stats| stats.frame_ns()).collect();
+        times.sort_unstable();
+        let ceiling = CEILING * super::percentile(&times, 0.5).unwrap_or(0).max(1) as f32;
+        let mut mesh = egui::Mesh::default();
+        for stats in kept {
+            let share = stats.frame_ns() as f32 / ceiling;
+            let colour = match stats.frame {
+                frame if frame == self.history.slowest_frame => palette.alarm,
+                _ if share > 1.0 => palette.caution,
+                _ => palette.muted.faded(0.6),
+            };
+            let (left, gap) = (self.left_of(stats.frame), if self.bar_width >= 4.0 { 1.0 } else { 0.0 });
+            let top = self.rect.bottom() - (self.rect.height() * share.min(1.0)).max(1.0);
+            let bar = Rect::from_x_y_ranges(
+                left..=left + (self.bar_width - gap).max(1.0),
+                top..=self.rect.bottom(),
+            );
+            // Going on from here would forget the later frames.
+            mesh.add_colored_rect(bar, if stats.frame > shown { colour.faded(0.4) } else { colour }.into());
+        }
+        painter.add(mesh);
+    }
+}
