@@ -1,8 +1,6 @@
 //! What each colour and mark in a scene means. It lists only what the scene can show.
 
-use super::{
-    Area, Colour, Dot, Overlay, Palette, Scene, Selection, Shape, Sketch, Spot, Sprite, Stroke, Weight,
-};
+use super::{Area, Colour, Dot, Overlay, Palette, Scene, Shape, Sketch, Spot, Sprite, Stroke, Weight};
 use crate::world::Direction;
 
 const ROW: f32 = 19.0;
@@ -34,7 +32,7 @@ impl Legend {
             legend.add(Swatch::Quest, "Quest");
         }
         legend.add_overlays(scene);
-        if let Some(selection @ (Selection::Player(_) | Selection::Conflict(_))) = scene.selection
+        if let Some(selection) = scene.selection
             && let Some(action) = selection.actions(scene.snapshot).next()
         {
             let colour = palette.thread(action.thread.into());

@@ -4,14 +4,14 @@ use super::{
     Colour, Dot, Heat, Layer, Overlay, Overlays, Selection, Shape, Sketch, Sprite, Stroke, Theme, Viewport,
     records,
 };
-use crate::probe::{FrameDetail, Snapshot};
+use crate::probe::{FrameDetail, PlayerView, Snapshot};
 use crate::world::{BODY, Direction, MAX_LIFE, Map, Point};
 use std::sync::Arc;
 
 /// Bodies this many points across are drawn as sprites.
 const SPRITES_FROM: f32 = 8.0;
 /// Players this many points across show their life.
-const LIFE_BARS_FROM: f32 = 20.0;
+const LIFE_BARS_FROM: f32 = 28.0;
 /// Lines of the leaf grid that are closer than this would only grey the map.
 const CLOSEST_LINES: f32 = 4.0;
 
@@ -46,7 +46,7 @@ impl<'a> Scene<'a> {
         self.quests(&mut sketch, quest.faded(0.1), Stroke::NONE);
         records::under_players(self, &mut sketch);
         self.apples(&mut sketch);
-        self.players(&mut sketch);
+        self.players(self.snapshot.players.iter(), &mut sketch);
         // A crowd would hide the very quest that draws it.
         self.quests(&mut sketch, Colour::CLEAR, quest.stroke(1.5));
         if self.overlays.has(Overlay::Heat) {
@@ -57,7 +57,7 @@ impl<'a> Scene<'a> {
         }
         records::over_players(self, &mut sketch);
         if let Some(selection) = self.selection {
-            selection.draw(self.snapshot, &mut sketch);
+            selection.draw(self, &mut sketch);
         }
         sketch
     }
@@ -130,10 +130,10 @@ impl<'a> Scene<'a> {
         sketch.shapes.push(Shape::Dots { side, sprite, dots: dots.collect() });
     }
 
-    fn players(&self, sketch: &mut Sketch) {
+    pub(super) fn players(&self, players: impl Iterator<Item = &'a PlayerView> + Clone, sketch: &mut Sketch) {
         let (viewport, palette) = (sketch.viewport, sketch.palette);
         let (visible, by_thread) = (viewport.visible(), self.overlays.has(Overlay::Threads));
-        let in_view = || self.snapshot.players.iter().filter(|player| visible.contains(player.at));
+        let in_view = || players.clone().filter(|player| visible.contains(player.at));
         let dots = in_view().map(|player| Dot {
             centre: viewport.body_centre(player.at),
             colour: if by_thread { palette.thread(player.thread.into()) } else { palette.player },
@@ -144,10 +144,10 @@ impl<'a> Scene<'a> {
         sketch.shapes.push(Shape::Dots { side, sprite, dots: dots.collect() });
         if side >= LIFE_BARS_FROM {
             for player in in_view() {
-                let left = viewport.body_centre(player.at).offset(-side * 0.4, -side / 2.0 - 2.0);
+                let left = viewport.body_centre(player.at).offset(-side * 0.25, -side * 0.45);
                 let life = f32::from(player.life) / f32::from(MAX_LIFE);
-                sketch.line(left, left.offset(side * 0.8, 0.0), palette.border.stroke(2.0));
-                sketch.line(left, left.offset(side * 0.8 * life, 0.0), palette.text.stroke(2.0));
+                sketch.line(left, left.offset(side * 0.5, 0.0), palette.border.stroke(2.0));
+                sketch.line(left, left.offset(side * 0.5 * life, 0.0), palette.text.stroke(2.0));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::records::anomaly_place;
 use super::{Colour, Overlay, Scene, Sketch, Spot, Stroke, Viewport, conflict_place};
-use crate::probe::{ActionRecord, Contested, Snapshot, SubActionKind};
+use crate::probe::{ActionRecord, Anomaly, Contested, Snapshot, SubActionKind};
 use crate::world::{BODY, EntityId, NodeId, Point, Rect};
 
 /// How near a click must be to what it picks, in points.
@@ -62,30 +62,48 @@ impl Selection {
         }
     }
 
-    /// The actions that it is about: a player's own, or those of both parties to a conflict.
-    pub fn actions(self, snapshot: &Snapshot) -> impl Iterator<Item = &ActionRecord> {
+    /// Who it is about. An apple's id may be among them.
+    fn players(self, snapshot: &Snapshot) -> Vec<EntityId> {
         let detail = snapshot.detail.as_deref();
-        let players = match self {
-            Self::Player(id) => [Some(id), None],
-            Self::Conflict(index) => detail
-                .and_then(|detail| detail.conflicts.get(index))
-                .map_or([None; 2], |conflict| [Some(conflict.player), conflict.other]),
-            Self::Anomaly(_) | Self::Node(_) => [None; 2],
-        };
-        players.into_iter().filter_map(move |player| detail?.actions.get(player?.index()))
+        match self {
+            Self::Player(id) => vec![id],
+            Self::Conflict(index) => {
+                let conflict = detail.and_then(|detail| detail.conflicts.get(index));
+                conflict
+                    .iter()
+                    .flat_map(|conflict| [Some(conflict.player), conflict.other])
+                    .flatten()
+                    .collect()
+            }
+            Self::Anomaly(index) => match detail.and_then(|detail| detail.anomalies.get(index)) {
+                Some(Anomaly::Overlap(one, other)) => vec![one.id(), other.id()],
+                Some(Anomaly::LostUpdate { entity, .. } | Anomaly::Unlinked(entity)) => vec![entity.id()],
+                None => Vec::new(),
+            },
+            Self::Node(_) => Vec::new(),
+        }
     }
 
-    pub(super) fn draw(self, snapshot: &Snapshot, sketch: &mut Sketch) {
+    /// The last actions of those that it is about.
+    pub fn actions(self, snapshot: &Snapshot) -> impl Iterator<Item = &ActionRecord> {
+        self.players(snapshot).into_iter().filter_map(|id| snapshot.detail.as_ref()?.actions.get(id.index()))
+    }
+
+    pub(super) fn draw(self, scene: &Scene, sketch: &mut Sketch) {
+        let snapshot = scene.snapshot;
         let Some(place) = self.place(snapshot) else { return };
         let palette = sketch.palette;
         if let Self::Node(_) = self {
             return sketch.world_box(place, palette.accent.faded(0.14), palette.accent.stroke(2.0));
         }
-        if let Self::Conflict(_) = self {
-            // Two actions in a crowd can be told from it only if the crowd steps back.
-            sketch.world_box(snapshot.map.bounds(), palette.floor.faded(0.6), Stroke::NONE);
-        }
+        // An action in a crowd can be told from it only if the crowd steps back.
+        sketch.world_box(snapshot.map.bounds(), palette.floor.faded(0.6), Stroke::NONE);
         self.actions(snapshot).for_each(|action| areas(action, sketch));
+        scene
+            .players(self.players(snapshot).iter().filter_map(|id| snapshot.players.get(id.index())), sketch);
+        if let Self::Anomaly(_) = self {
+            sketch.anomaly_mark(sketch.viewport.body_centre(place.min));
+        }
         self.actions(snapshot).for_each(|action| path(action, sketch));
         let centre = sketch.viewport.body_centre(place.min);
         if let (Self::Conflict(index), Some(detail)) = (self, &snapshot.detail) {

@@ -42,8 +42,8 @@ impl Sketch {
     pub fn label(&mut self, at: Spot, text: &str, colour: Colour) {
         const SIZE: f32 = 11.5;
         let plate = Area::new(at.x, at.y - 9.0, Weight::Bold.width_of(text, SIZE) + 10.0, 18.0);
-        self.area(plate, self.palette.panel.faded(0.9), Stroke::NONE);
-        self.text(at.offset(5.0, 0.0), text, SIZE, Weight::Bold, colour);
+        self.area(plate, self.palette.panel, colour.stroke(1.0));
+        self.text(at.offset(5.0, 0.0), text, SIZE, Weight::Bold, self.palette.text);
     }
 
     pub fn arrow(&mut self, from: Spot, to: Spot, stroke: Stroke) {
@@ -79,9 +79,9 @@ impl Sketch {
 
     /// A warning triangle.
     pub fn anomaly_mark(&mut self, centre: Spot) {
-        let corners = [centre.offset(0.0, -8.0), centre.offset(7.5, 5.5), centre.offset(-7.5, 5.5)];
-        for stroke in [self.palette.floor.faded(0.8).stroke(4.0), self.palette.alarm.stroke(2.0)] {
-            (0..3).for_each(|corner| self.line(corners[corner], corners[(corner + 1) % 3], stroke));
-        }
+        let corners = [centre.offset(0.0, -6.5), centre.offset(6.5, 5.0), centre.offset(-6.5, 5.0)];
+        self.circle(centre.offset(0.0, 1.0), 10.0, self.palette.floor.faded(0.85), Stroke::NONE);
+        let stroke = self.palette.alarm.stroke(2.0);
+        (0..3).for_each(|corner| self.line(corners[corner], corners[(corner + 1) % 3], stroke));
     }
 }

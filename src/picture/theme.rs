@@ -84,7 +84,7 @@ const LIGHT: Palette = Palette {
     apple: Colour::hex(0x8cbf9c),
     quest: Colour::hex(0x6d4fc7),
     player: Colour::hex(0x4a5568),
-    threads: hues([0x0072b2, 0xe08e00, 0x009e73, 0xc2609a, 0x8f8500, 0x45a8e0, 0xc44e00, 0x3a4150]),
+    threads: hues([0x0072b2, 0xd68400, 0x009e73, 0xc2609a, 0x8f8500, 0x45a8e0, 0xc44e00, 0x3a4150]),
 };
 
 impl Theme {

@@ -60,7 +60,7 @@ fn a_refused_switch_is_explained_and_its_control_goes_back() {
 fn an_overlay_that_cannot_be_fed_says_so_and_offers_the_switch() {
     let mut driver = Driver::new(Driver::options());
     driver.key(Chord::Sign('3'));
-    assert!(driver.shows("stm takes no lock boxes"));
+    assert!(driver.shows("“stm” takes no lock boxes"));
     driver.click("Switch to locks");
     assert!(in_force(&driver).sync == "locks" && !driver.shows("takes no lock boxes"));
 }

@@ -131,7 +131,7 @@ fn legend(app: &mut App, painter: &egui::Painter) {
         return;
     }
     let card = egui::Align2::LEFT_BOTTOM.align_size_within_rect(size, room);
-    painter.rect(card, 7, palette.panel.faded(0.94), palette.border.stroke(1.0), egui::StrokeKind::Inside);
+    painter.rect(card, 7, palette.panel, palette.border.stroke(1.0), egui::StrokeKind::Inside);
     let mut sketch = Sketch::new(app.canvas.viewport(), app.settings.theme);
     legend.draw(Spot::from(card.min).offset(10.0, 6.0), &mut sketch);
     paint(painter, &sketch.shapes, &mut app.canvas.textures);

@@ -28,6 +28,9 @@ pub fn show(app: &mut App, ui: &mut Ui) {
             let (name, sentence) = words::anomaly(&snapshot, detail.anomalies[index]);
             title(app, ui, name);
             widgets::callout(ui, app.palette().alarm, |ui| ui.label(sentence));
+            for action in Selection::Anomaly(index).actions(&snapshot) {
+                party(app, ui, &snapshot, action);
+            }
         }
     }
 }
@@ -245,18 +248,23 @@ fn conflict(
     for (role, player) in [("Lost the time", Some(conflict.player)), ("Was in the way", conflict.other)] {
         let Some(action) = player.and_then(|player| detail.actions.get(player.index())) else { continue };
         widgets::section(ui, role);
-        let tag = RichText::new(format!("Thread {}", action.thread))
-            .color(app.palette().thread(action.thread.into()));
-        entry(
-            app,
-            ui,
-            Selection::Player(action.player),
-            &format!("Player {}", action.player.0),
-            tag,
-            "Inspect this player",
-        );
-        sub_actions(ui, snapshot, action);
+        party(app, ui, snapshot, action);
     }
+}
+
+/// One of the players involved, and what it did.
+fn party(app: &mut App, ui: &mut Ui, snapshot: &Snapshot, action: &ActionRecord) {
+    let tag =
+        RichText::new(format!("Thread {}", action.thread)).color(app.palette().thread(action.thread.into()));
+    entry(
+        app,
+        ui,
+        Selection::Player(action.player),
+        &format!("Player {}", action.player.0),
+        tag,
+        "Inspect this player",
+    );
+    sub_actions(ui, snapshot, action);
 }
 
 fn node(app: &mut App, ui: &mut Ui, snapshot: &Snapshot, id: NodeId) {

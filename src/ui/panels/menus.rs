@@ -8,7 +8,7 @@ use egui::Ui;
 /// A menu of the menu bar.
 pub fn menu(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
     ui.menu_button(name, |ui| {
-        ui.set_width(270.0);
+        ui.set_width(290.0);
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().button_padding.x = 8.0;
         contents(ui);

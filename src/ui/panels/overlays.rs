@@ -44,8 +44,9 @@ fn zoom(app: &mut App, ui: &mut Ui) {
 /// Why an overlay can show nothing as things are, and the switch that would feed it.
 fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
     let (strategy, options) = (session.strategy(), session.options());
-    let instead =
-        |why: &str, name: &str| Some((format!("{} {why}.", strategy.name), Switch::Sync(name.into())));
+    let instead = |why: &str, name: &str| {
+        Some((format!("The strategy “{}” {why}.", strategy.name), Switch::Sync(name.into())))
+    };
     match overlay {
         Overlay::LockBoxes if !strategy.holds_locks => instead("takes no lock boxes", "locks"),
         Overlay::Conflicts | Overlay::Heat if !strategy.holds_locks && !strategy.can_abort => {
@@ -57,7 +58,10 @@ fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
         Overlay::Graph => {
             let with_graph = BALANCERS.iter().find(|balancer| balancer.has_graph)?;
             (options.balancer != with_graph.name).then(|| {
-                (format!("{} builds no graph.", options.balancer), Switch::Balancer(with_graph.name.into()))
+                (
+                    format!("The balancer “{}” builds no graph.", options.balancer),
+                    Switch::Balancer(with_graph.name.into()),
+                )
             })
         }
         _ => None,

@@ -15,7 +15,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     if !strategy.uses_stm {
         ui.add_space(4.0);
         widgets::callout(ui, app.palette().accent, |ui| {
-            ui.label(format!("These settings do nothing under {}.", strategy.name));
+            ui.label(format!("These settings do nothing under “{}”.", strategy.name));
             if widgets::button(ui, "Switch to stm", "The world is kept") {
                 app.session.switch(Switch::Sync("stm".into()));
             }
