@@ -114,7 +114,7 @@ impl App {
 
     pub fn inspect_in(&mut self, snapshot: Arc<Snapshot>, selection: Selection) {
         self.select_in(snapshot, Some(selection));
-        self.side_tab = panels::INSPECT;
+        (self.side_tab, self.settings.side_panel) = (panels::INSPECT, true);
     }
 
     /// A conflict or an anomaly belongs to one frame, so the world pauses and that frame stays on

@@ -63,6 +63,7 @@ impl std::fmt::Display for Chord {
             Self::Shift(code) => write!(formatter, "Shift+{}", name(code)),
             Self::Command(code) => write!(formatter, "{COMMAND}+{}", name(code)),
             Self::CommandShift(code) => write!(formatter, "{COMMAND}+Shift+{}", name(code)),
+            Self::Sign('.') => write!(formatter, "Full stop"),
             Self::Sign(sign) => write!(formatter, "{sign}"),
         }
     }
@@ -124,6 +125,7 @@ const VIEW: &[Binding] = &[
     repeating(Chord::Key(KeyCode::Up), "Pan", |app| app.canvas.pan(0.0, 60.0)),
     repeating(Chord::Key(KeyCode::Down), "Pan", |app| app.canvas.pan(0.0, -60.0)),
     key(Chord::Key(KeyCode::Escape), "Select nothing", |app| app.select(None)),
+    key(Chord::Key(KeyCode::F9), "Side panel", |app| app.settings.side_panel ^= true),
     key(Chord::Command(KeyCode::T), "Light or dark", toggle_theme),
     key(Chord::Command(KeyCode::Equal), "Larger text", |app| app.settings.step_scale(1)),
     key(Chord::Command(KeyCode::Minus), "Smaller text", |app| app.settings.step_scale(-1)),

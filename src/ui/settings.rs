@@ -49,6 +49,7 @@ pub struct Settings {
     pub scale: f32,
     pub overlays: Overlays,
     pub legend: bool,
+    pub side_panel: bool,
     /// Scrolling pans the map, as suits a trackpad, and zooms only with Ctrl.
     pub scroll_pans: bool,
     pub system_dialogs: bool,
@@ -66,6 +67,7 @@ impl Default for Settings {
             scale: 1.0,
             overlays: Overlays::default(),
             legend: true,
+            side_panel: true,
             scroll_pans: false,
             system_dialogs: true,
             window: Size { width: 1280, height: 720 },

@@ -52,11 +52,13 @@ pub fn menu_item(ui: &mut Ui, text: &str, key: &str, tip: &str) -> bool {
 /// A button that shows whether it is on: a tab, a tool or an overlay.
 pub fn chip(ui: &mut Ui, on: bool, text: &str, tip: &str) -> bool {
     let colour = if on { palette(ui).accent } else { palette(ui).muted };
-    ui.scope(|ui| {
-        ui.visuals_mut().selection.stroke.width = 0.0;
-        ui.selectable_label(on, RichText::new(text).color(colour)).on_hover_text(tip).clicked()
-    })
-    .inner
+    // In no scope of its own, so that a row of chips can wrap.
+    let usual = ui.style().clone();
+    ui.visuals_mut().selection.stroke.width = 0.0;
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    let clicked = ui.selectable_label(on, RichText::new(text).color(colour)).on_hover_text(tip).clicked();
+    ui.set_style(usual);
+    clicked
 }
 
 /// A name, and a control that fills the rest of the line.
@@ -82,7 +84,9 @@ pub fn fact(ui: &mut Ui, name: &str, value: impl Into<RichText>, tip: &str) {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(value.into()));
         },
     );
-    line.response.on_hover_text(tip);
+    if !tip.is_empty() {
+        line.response.on_hover_text(tip);
+    }
 }
 
 /// A drop-down list of names, each with its explanation. Gives the place of a new choice.
@@ -265,6 +269,7 @@ pub fn dialog<R>(
         ui.set_width(width.min(room.x));
         ui.heading(title);
         ui.add_space(4.0);
+        ui.spacing_mut().scroll.floating_allocated_width = 12.0;
         egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, contents).inner
     });
     let dismissed = shown.should_close();

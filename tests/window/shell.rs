@@ -107,3 +107,36 @@ fn no_display_and_an_old_driver_each_get_one_clear_line() {
         assert!(matches!(output.status.code(), Some(1 | 2)));
     }
 }
+
+#[test]
+fn a_release_outside_the_window_ends_the_drag() {
+    let window = Window::open(&SMALL);
+    window.keys("space");
+    window.xdotool(&["search", "--name", "SynQuake", "windowsize", "900", "600"]);
+    window.still();
+    window.point((300, 300));
+    window.xdotool(&["mousedown", "1", "mousemove", "320", "300"]);
+    window.still();
+    window.xdotool(&["mousemove", "320", "690", "mouseup", "1"]);
+    let map = |screen: RgbImage| image::imageops::crop_imm(&screen, 200, 100, 300, 300).to_image();
+    let left = map(window.still());
+    window.point((400, 500));
+    window.point((450, 450));
+    assert!(map(window.still()) == left, "the map went on following the pointer");
+}
+
+#[test]
+fn the_wheel_scrolls_a_panel_after_ctrl_has_been_pressed() {
+    let mut window = Window::display();
+    std::fs::write(window.path("settings.toml"), "format = 1\nscale = 2.0\n").unwrap();
+    window.start(&SMALL);
+    window.keys("space ctrl");
+    window.point((645, 400));
+    let panel = |screen: RgbImage| image::imageops::crop_imm(&screen, 700, 200, 500, 200).to_image();
+    let before = panel(window.still());
+    window.xdotool(&["click", "5"]);
+    let after = panel(window.still());
+    // A notch is 40 points, which is 80 pixels here.
+    let rows = |image: &RgbImage, top| image::imageops::crop_imm(image, 0, top, 500, 100).to_image();
+    assert!(before != after && rows(&before, 80) == rows(&after, 0));
+}

@@ -15,6 +15,9 @@ pub fn show(app: &mut App, ctx: &Context) {
                     app.dock_tab = (!open).then_some(tab.name);
                 }
             }
+            if ui.available_width() < 120.0 {
+                return;
+            }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 ui.add(egui::Label::new(RichText::new(status(app)).small().color(palette.muted)).truncate());
             });

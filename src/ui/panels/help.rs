@@ -38,7 +38,7 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
                 let Some(ui) = shortest else { return };
                 ui.spacing_mut().item_spacing.x = 8.0;
                 widgets::section(ui, topic);
-                lines.iter().for_each(|(what, keys)| widgets::fact(ui, what, widgets::bold(keys), what));
+                lines.iter().for_each(|(what, keys)| widgets::fact(ui, what, widgets::bold(keys), ""));
                 ui.add_space(6.0);
             }
         });

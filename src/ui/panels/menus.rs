@@ -49,6 +49,8 @@ fn view(app: &mut App, ui: &mut Ui) {
         }
     });
     ui.separator();
+    ui.checkbox(&mut settings.side_panel, "Side panel")
+        .on_hover_text("Without it the map has all the room (F9)");
     ui.checkbox(&mut settings.legend, "Legend").on_hover_text("What the colours and marks on the map mean");
     ui.checkbox(&mut settings.scroll_pans, "Scrolling pans the map")
         .on_hover_text(format!("For a trackpad. Hold {} to zoom", crate::ui::keys::COMMAND));

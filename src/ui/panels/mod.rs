@@ -63,7 +63,7 @@ pub fn show(app: &mut App, ctx: &Context) {
             transport::show(app, ui);
         });
     });
-    if ctx.screen_rect().width() >= NARROWEST_WITH_SIDE {
+    if app.settings.side_panel && ctx.screen_rect().width() >= NARROWEST_WITH_SIDE {
         let side = egui::SidePanel::right("side").frame(style::panel(palette, 0, 0)).resizable(false);
         side.exact_width(SIDE_WIDTH).show(ctx, |ui| side_panel(app, ui));
     }

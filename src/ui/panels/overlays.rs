@@ -8,24 +8,28 @@ use crate::ui::session::Session;
 use crate::ui::{App, style, widgets, words};
 use egui::Ui;
 
+/// In a strip narrower than this, the overlays go into a menu.
+const NARROWEST_WITH_CHIPS: f32 = 530.0;
+
 pub fn show(app: &mut App, ui: &mut Ui) {
-    ui.horizontal_wrapped(|ui| {
+    ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        for (key, &overlay) in (1..).zip(Overlay::ALL) {
-            let name = words::capitalised(&overlay.name().replace('-', " "));
-            if widgets::chip(
-                ui,
-                app.settings.overlays.has(overlay),
-                &name,
-                &format!("{} ({key})", overlay.summary()),
-            ) {
-                app.settings.overlays.toggle(overlay);
-            }
+        if ui.available_width() >= NARROWEST_WITH_CHIPS {
+            chips(app, ui);
+        } else {
+            ui.menu_button("Overlays", |ui| chips(app, ui));
         }
-        if ui.available_size_before_wrap().x > 130.0 {
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| zoom(app, ui));
-        }
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| zoom(app, ui));
     });
+}
+
+fn chips(app: &mut App, ui: &mut Ui) {
+    for (key, &overlay) in (1..).zip(Overlay::ALL) {
+        let (name, tip) = (words::capitalised(&overlay.name().replace('-', " ")), overlay.summary());
+        if widgets::chip(ui, app.settings.overlays.has(overlay), &name, &format!("{tip} ({key})")) {
+            app.settings.overlays.toggle(overlay);
+        }
+    }
 }
 
 fn zoom(app: &mut App, ui: &mut Ui) {

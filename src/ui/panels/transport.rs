@@ -7,6 +7,9 @@ use egui::{RichText, Shape, Ui, vec2};
 /// Frames a second. Past the last comes flat out.
 const SPEEDS: [f64; 9] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 250.0];
 
+/// With less room than this after the buttons, the speed and the badge go without their words.
+const ROOM_FOR_WORDS: f32 = 560.0;
+
 pub fn toggle_pause(app: &mut App) {
     app.session.send(Command::Pause(!app.session.paused()));
 }
@@ -43,24 +46,25 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     }
     ui.spacing_mut().item_spacing.x = 10.0;
     ui.add_space(8.0);
-    speed(app, ui);
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_size_before_wrap().x.max(230.0), 24.0),
-        egui::Layout::right_to_left(egui::Align::Center),
-        |ui| {
-            audit_badge(app, ui);
-            let frame = widgets::bold(format!("Frame {}", words::count(app.shown().frame)));
-            ui.label(frame).on_hover_text(format!("The world's hash is {:016x}", app.shown().world_hash));
-        },
-    );
+    let is_wide = ui.available_size_before_wrap().x >= ROOM_FOR_WORDS;
+    speed(app, ui, is_wide);
+    let room = vec2(ui.available_size_before_wrap().x.max(if is_wide { 0.0 } else { 150.0 }), 24.0);
+    ui.allocate_ui_with_layout(room, egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        audit_badge(app, ui, is_wide);
+        let frame = widgets::bold(format!("Frame {}", words::count(app.shown().frame)));
+        ui.label(frame).on_hover_text(format!("The world's hash is {:016x}", app.shown().world_hash));
+    });
 }
 
-fn speed(app: &mut App, ui: &mut Ui) {
+fn speed(app: &mut App, ui: &mut Ui, is_wide: bool) {
     const TIP: &str = "How fast the world is played (Page Up, Page Down)";
     let mut chosen = notch(app.session.speed());
-    ui.spacing_mut().slider_width = 110.0;
+    ui.spacing_mut().slider_width = if is_wide { 110.0 } else { 56.0 };
     if widgets::slider(ui, egui::Slider::new(&mut chosen, 0..=SPEEDS.len())).on_hover_text(TIP).changed() {
         set_notch(app, chosen);
+    }
+    if !is_wide {
+        return;
     }
     let text = match app.session.speed() {
         _ if app.session.paused() => "Paused".into(),
@@ -71,7 +75,7 @@ fn speed(app: &mut App, ui: &mut Ui) {
     ui.add(egui::Label::new(RichText::new(text).color(app.palette().muted)).extend()).on_hover_text(TIP);
 }
 
-fn audit_badge(app: &mut App, ui: &mut Ui) {
+fn audit_badge(app: &mut App, ui: &mut Ui, is_wide: bool) {
     let (palette, on) = (app.palette(), app.session.options().audit);
     let (text, colour, tip) = match app.shown().audit.as_ref().filter(|_| on) {
         None if on => ("Audit on".into(), palette.muted, "No frame has been checked yet.".into()),
@@ -100,6 +104,7 @@ fn audit_badge(app: &mut App, ui: &mut Ui) {
             "Every frame gave the same world as its actions run one at a time.".into(),
         ),
     };
+    let text = text.split(':').next().filter(|_| !is_wide).unwrap_or(&text);
     let badge =
         egui::Button::new(RichText::new(text).color(colour)).fill(colour.faded(0.12)).corner_radius(12);
     if ui

@@ -131,7 +131,11 @@ async fn run(
             app.request_close();
         }
         utils::repeat_all_miniquad_input(&mut shell.listener, shell.subscriber);
-        let hurry = shell.listener.stirred || last || app.closing || is_quit_requested();
+        let hurry = shell.listener.stirred
+            || shell.drawn_size != window::screen_size()
+            || last
+            || app.closing
+            || is_quit_requested();
         shell.pace.wait(hurry, || app.poll() || (launch.interrupted)());
     }
     studio::closed(&mut app);
@@ -181,6 +185,7 @@ struct Shell {
     subscriber: usize,
     pace: pace::Pace,
     pictures: u64,
+    drawn_size: (f32, f32),
 }
 
 impl Shell {
@@ -197,7 +202,7 @@ impl Shell {
         // The listener scrolls, and our own keys scale.
         ctx.options_mut(|options| (options.line_scroll_speed, options.zoom_with_keyboard) = (0.0, false));
         let (listener, subscriber) = (input::Listener::default(), utils::register_input_subscriber());
-        Self { listener, subscriber, pace: pace::Pace::new(&ctx), pictures: 0 }
+        Self { listener, subscriber, pace: pace::Pace::new(&ctx), pictures: 0, drawn_size: (0.0, 0.0) }
     }
 
     fn draw(&mut self, app: &mut App) {
@@ -212,6 +217,7 @@ impl Shell {
             app.notices.fail(&error);
         }
         self.pictures += 1;
+        self.drawn_size = window::screen_size();
         // The first sizes that the system reports can be wrong.
         if self.pictures > 5 {
             let (width, height) = (macroquad::window::screen_width(), macroquad::window::screen_height());

@@ -9,16 +9,18 @@ const WITH_INPUT: Duration = Duration::from_millis(16);
 /// The same while only the world moves.
 const WITHOUT_INPUT: Duration = Duration::from_millis(30);
 /// The most, so that timers are served.
-const ASLEEP: Duration = Duration::from_secs(2);
+const ASLEEP: Duration = Duration::from_secs(5);
 /// The most where input cannot be seen without drawing.
 const BLIND: Duration = Duration::from_millis(80);
-const NAP: Duration = Duration::from_millis(5);
+const NAP: Duration = Duration::from_millis(8);
 
 pub struct Pace {
     events: Option<EventQueue>,
     /// When egui, or any thread through it, next wants a picture.
     wanted: Arc<Mutex<Option<Instant>>>,
     last_began: Instant,
+    /// Events were waiting when the last picture began, so it could not show their effect.
+    owes_picture: bool,
 }
 
 impl Pace {
@@ -29,7 +31,7 @@ impl Pace {
             let mut wanted = shared.lock().unwrap_or_else(PoisonError::into_inner);
             *wanted = [*wanted, Instant::now().checked_add(request.delay)].into_iter().flatten().min();
         });
-        Self { events: EventQueue::of_this_window(), wanted, last_began: Instant::now() }
+        Self { events: EventQueue::of_this_window(), wanted, last_began: Instant::now(), owes_picture: false }
     }
 
     /// Sleeps until a picture is due. `has_news` is asked until it says yes, and not again after that.
@@ -38,10 +40,11 @@ impl Pace {
         // Software rendering is slow, and leaves the workers at least half of the time.
         let rested = WITHOUT_INPUT.max(2 * self.last_began.elapsed());
         let longest = if self.events.is_some() { ASLEEP } else { BLIND };
+        let has_events = || self.events.as_ref().is_some_and(EventQueue::has_events);
         let mut news = false;
         loop {
             news = news || has_news();
-            let input = stirred || self.events.as_ref().is_some_and(EventQueue::has_events);
+            let input = stirred || self.owes_picture || has_events();
             let asked = wanted().is_some_and(|at| at <= Instant::now());
             let gap = match (input || asked, news) {
                 (true, _) => WITH_INPUT,
@@ -54,6 +57,7 @@ impl Pace {
             }
         }
         *wanted() = None;
+        self.owes_picture = has_events();
         self.last_began = Instant::now();
     }
 }
