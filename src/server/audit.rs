@@ -40,10 +40,22 @@ pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), S
         .find(|(_, (actual, expected))| actual != expected)
     {
         Some((id, (actual, expected))) => {
-            Err(format!("entity {id} was left holding {actual}; run serially it holds {expected}"))
+            let culprit = last_writer(record, EntityId(id as u32)).unwrap_or("the frame".into());
+            Err(format!("{culprit} left entity {id} holding {actual}; run serially it holds {expected}"))
         }
         None => Ok(()),
     }
+}
+
+/// Names the last action that changed an entity's life or food.
+fn last_writer(record: &FrameRecord, entity: EntityId) -> Option<String> {
+    let writes = |&action: &u32| {
+        record.outcomes[action as usize].transfers().iter().any(|&(id, change)| id == entity && change != 0)
+    };
+    let place = record.order.iter().rposition(writes)?;
+    let action = record.order[place] as usize;
+    let (player, thread) = (record.requests[action].player.id().0, record.threads[action]);
+    Some(format!("action {place}, of player {player} on thread {thread},"))
 }
 
 fn describe(outcome: &Outcome) -> String {
