@@ -12,6 +12,7 @@ mod placement;
 mod routes;
 mod rules;
 mod soundness;
+mod staging;
 mod state;
 mod upkeep;
 

@@ -8,7 +8,7 @@ use crate::game::{Deed, Game, Outcome, Request};
 use crate::probe::{
     ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, Sharing, SubAction, SubActionKind, Verdict,
 };
-use crate::world::{EntityId, Point, Rect};
+use crate::world::{EntityId, Rect, Thing};
 
 /// `game` is the world just before or just after the frame; only its map and rules are used.
 pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
@@ -31,10 +31,15 @@ pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
         Footprint::of(&actions[player.index()], &record.requests[index], &record.outcomes[index], game)
     };
     let judged = |conflict: &ConflictRecord| {
-        let verdict = conflict.other.map_or(Verdict::Unknown, |other| {
+        // A strategy names the rival from a hint that can be stale: a player who has since left the
+        // world, or one whose action ran earlier on the same thread and so was in nobody's way.
+        let is_rival =
+            |other: &EntityId| actions.get(other.index()).is_some_and(|it| it.thread != conflict.thread);
+        let other = conflict.other.filter(is_rival);
+        let verdict = other.map_or(Verdict::Unknown, |other| {
             judge(&footprint(conflict.player), &footprint(other), conflict.over)
         });
-        ConflictRecord { verdict, ..conflict.clone() }
+        ConflictRecord { other, verdict, ..conflict.clone() }
     };
     FrameDetail {
         conflicts: record.conflicts.iter().map(judged).collect(),
@@ -69,35 +74,42 @@ fn describe(request: &Request, outcome: &Outcome, game: &Game, action: &mut Acti
 /// What an action wrote, and what its outcome depended on.
 struct Footprint<'a> {
     action: &'a ActionRecord,
-    /// The places that its player left and took, if it moved.
-    moved: Option<[Point; 2]>,
-    /// Whose life or food it read, and whether it changed them.
-    amounts: Option<[EntityId; 2]>,
-    changed_amounts: bool,
+    outcome: &'a Outcome,
+    /// Its player at the place that it left and at the one that it took, if it moved.
+    moved: Option<[Thing; 2]>,
+    /// Those whose life or food it read.
+    amounts: Option<[Thing; 2]>,
 }
 
 impl<'a> Footprint<'a> {
-    fn of(action: &'a ActionRecord, request: &Request, outcome: &Outcome, game: &Game) -> Self {
+    fn of(action: &'a ActionRecord, request: &Request, outcome: &'a Outcome, game: &Game) -> Self {
         let reached = outcome
             .target()
             .filter(|&target| game.rules().gets_through(game.board(), request.deed, outcome.player, target));
         Self {
             action,
-            moved: (outcome.player != request.player).then_some([request.player.at(), outcome.player.at()]),
-            amounts: reached.map(|target| [action.player, target.id()]),
-            changed_amounts: outcome.gained != 0,
+            outcome,
+            moved: (outcome.player != request.player).then_some([request.player, outcome.player]),
+            amounts: reached.map(|target| [outcome.player, target]),
         }
     }
 
-    /// Whether a player at `at` would have mattered to it. Only apples matter to an eat.
-    fn depends_on(&self, at: Point) -> bool {
+    fn changed_amounts(&self) -> impl Iterator<Item = Thing> {
+        self.amounts.filter(|_| self.outcome.gained != 0).into_iter().flatten()
+    }
+
+    /// Whether `player`, standing there, would have mattered to it. Only apples matter to an eat, and
+    /// a fight goes to the nearest, with ties to the lower id.
+    fn depends_on(&self, player: Thing) -> bool {
+        let from = self.outcome.player.at();
+        let in_reach = |thing: Thing| (from.steps_to(thing.at()), thing.id());
+        let in_line = |thing: Thing| (from.lead_of(thing.at(), self.outcome.heading), thing.id());
         self.action.sub_actions().any(|sub_action| {
-            sub_action.touched.overlaps(at.body())
+            sub_action.touched.overlaps(player.body())
                 && match sub_action.kind {
                     SubActionKind::Eat(_) => false,
-                    SubActionKind::Attack(Some(contact)) => {
-                        self.action.to().steps_to(at) <= self.action.to().steps_to(contact.target.at())
-                    }
+                    SubActionKind::Attack(Some(hit)) => in_reach(player) <= in_reach(hit.target),
+                    SubActionKind::Shoot(Some(hit)) => in_line(player) <= in_line(hit.target),
                     _ => true,
                 }
         })
@@ -106,30 +118,28 @@ impl<'a> Footprint<'a> {
     /// How this action's writes bore on `reader`, if they did.
     fn bearing_on(&self, reader: &Self) -> Option<Verdict> {
         let writer = self.action.player;
-        if self.moved.into_iter().flatten().any(|at| reader.depends_on(at)) {
+        if self.moved.into_iter().flatten().any(|player| reader.depends_on(player)) {
             return Some(Verdict::MovedInTheWay { writer });
         }
-        let mut written = self.amounts.filter(|_| self.changed_amounts).into_iter().flatten();
-        written
-            .find(|entity| reader.amounts.is_some_and(|read| read.contains(entity)))
+        self.changed_amounts()
+            .map(Thing::id)
+            .find(|&entity| reader.amounts.into_iter().flatten().any(|read| read.id() == entity))
             .map(|entity| Verdict::ChangedAmount { writer, entity })
+    }
+
+    /// Whether it wrote anything, a place or an amount, inside a box that `reader` asked about.
+    fn wrote_in_sight_of(&self, reader: &Self) -> bool {
+        let mut written = self.moved.into_iter().flatten().chain(self.changed_amounts());
+        written.any(|thing| reader.action.sub_actions().any(|it| it.asked.overlaps(thing.body())))
     }
 }
 
 fn judge(ours: &Footprint<'_>, theirs: &Footprint<'_>, over: Contested) -> Verdict {
-    let written = || [ours, theirs].into_iter().flat_map(|footprint| footprint.moved).flatten();
-    let was_asked_about = |at: Point, by: &Footprint<'_>| {
-        by.action.from != at
-            && by.action.to() != at
-            && by.action.sub_actions().any(|sub_action| sub_action.asked.overlaps(at.body()))
-    };
     theirs.bearing_on(ours).or_else(|| ours.bearing_on(theirs)).unwrap_or_else(|| match over {
         _ if ours.action.locked.is_some() => Verdict::SharedLock,
         Contested::World => Verdict::SharedLock,
         Contested::Entity(_) => Verdict::ScannedPast,
-        Contested::Node(_)
-            if written().any(|at| was_asked_about(at, ours) || was_asked_about(at, theirs)) =>
-        {
+        Contested::Node(_) if theirs.wrote_in_sight_of(ours) || ours.wrote_in_sight_of(theirs) => {
             Verdict::ScannedPast
         }
         Contested::Node(_) => Verdict::SharedGridUnit,
@@ -170,7 +180,62 @@ fn area_of_union<const N: usize>(boxes: [Rect; N]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Dice;
+    use crate::config::Options;
+    use crate::game::{Direct, Rules};
+    use crate::probe::ConflictKind;
+    use crate::world::{Bitmap, Dice, Direction, Found, Map, Point};
+
+    /// Player 2 and then player 0 act on thread 0, which waits for `other`. Player 1 acts on thread 1.
+    fn judged(actions: [(i32, i32, Direction, Deed); 3], other: u32) -> ConflictRecord {
+        let entities = actions.map(|(x, y, ..)| (Point::new(x, y), 50));
+        let map = Map::new("", 1, Bitmap::new(64, 64)).into();
+        let game = Game::staged(map, Rules::of(&Options::default()), 0, &entities, 3);
+        let mut record = FrameRecord::default();
+        for (id, thread) in [(2, 0), (1, 1), (0, 0)] {
+            let (x, y, heading, deed) = actions[id as usize];
+            let player = Thing::new(EntityId(id), Point::new(x, y));
+            let request = Request { player, heading, aside: heading.turned(1), stride: 8, deed };
+            let mut access = Direct { board: game.board(), found: &mut Found::default() };
+            let Ok(outcome) = game.rules().perform(game.board(), &request, &mut access);
+            record.requests.push(request);
+            record.outcomes.push(outcome);
+            record.threads.push(thread);
+        }
+        record.conflicts.push(ConflictRecord {
+            kind: ConflictKind::Wait,
+            player: EntityId(0),
+            thread: 0,
+            other: Some(EntityId(other)),
+            over: Contested::World,
+            time_ns: 0..1,
+            verdict: Verdict::Unknown,
+        });
+        detail(&record, &game).conflicts.remove(0)
+    }
+
+    /// Player 0 attacks at (20, 20), player 1 comes to within `rival` of it, and player 2 to within 6.
+    fn fight(rival: i32) -> [(i32, i32, Direction, Deed); 3] {
+        [
+            (12, 20, Direction::Right, Deed::Attack),
+            (20, 28 + rival, Direction::Up, Deed::Nothing),
+            (20, 6, Direction::Down, Deed::Nothing),
+        ]
+    }
+
+    #[test]
+    fn a_player_matters_to_an_attack_only_if_it_would_be_the_target() {
+        let in_the_way = Verdict::MovedInTheWay { writer: EntityId(1) };
+        let verdicts = [5, 6, 7].map(|distance| judged(fight(distance), 1).verdict);
+        assert_eq!(verdicts, [in_the_way, in_the_way, Verdict::SharedLock]);
+    }
+
+    #[test]
+    fn a_rival_who_has_left_or_ran_on_the_same_thread_is_not_blamed() {
+        for stale in [2, 3, 1 << 20] {
+            let conflict = judged(fight(5), stale);
+            assert_eq!((conflict.other, conflict.verdict), (None, Verdict::Unknown));
+        }
+    }
 
     #[test]
     fn the_area_of_a_union_equals_a_count_of_its_units() {
