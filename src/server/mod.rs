@@ -9,6 +9,7 @@ mod frame;
 mod history;
 mod live;
 mod record;
+pub mod stepper;
 mod switching;
 
 pub use crate::game::Newcomer;
