@@ -90,13 +90,15 @@ impl Picture {
     /// Shows at least the part `shown` of the world.
     pub fn new(scene: &Scene, shown: Rect, size: Size) -> Result<Self> {
         size.check()?;
-        let scale = (size.width as f32 / PAGE.x).min(size.height as f32 / PAGE.y);
+        let caption_height =
+            caption(scene, 0.0, &mut Sketch::new(Viewport::fitting(shown, Area::default()), scene.theme));
+        let scale = (size.width as f32 / PAGE.x).min(size.height as f32 / PAGE.y.max(caption_height));
         let (width, height) = (size.width as f32 / scale, size.height as f32 / scale);
         let mut sketch = scene.sketch(Viewport::fitting(shown, Area::new(0.0, 0.0, width - COLUMN, height)));
         let (page, palette) = (Area::new(0.0, 0.0, width, height), sketch.palette);
         sketch.shapes.insert(0, Shape::Box { area: page, fill: palette.backdrop, stroke: Stroke::NONE });
         sketch.area(Area::new(width - COLUMN, 0.0, COLUMN, height), palette.panel, Stroke::NONE);
-        caption(scene, Spot::new(width - COLUMN + PADDING, PADDING + 10.0), &mut sketch);
+        caption(scene, width - COLUMN, &mut sketch);
         Ok(Self { size, scale, shapes: sketch.shapes })
     }
 
@@ -108,7 +110,9 @@ impl Picture {
     }
 }
 
-fn caption(scene: &Scene, mut at: Spot, sketch: &mut Sketch) {
+/// Fills the column that begins at `left`, and gives the height that it needs.
+fn caption(scene: &Scene, left: f32, sketch: &mut Sketch) -> f32 {
+    let mut at = Spot::new(left + PADDING, PADDING + 10.0);
     let (palette, room) = (sketch.palette, COLUMN - 2.0 * PADDING);
     let name: String =
         scene.map.name.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
@@ -131,7 +135,9 @@ fn caption(scene: &Scene, mut at: Spot, sketch: &mut Sketch) {
         at.y += 18.0;
     }
     sketch.line(at, at.offset(room, 0.0), palette.border.stroke(1.0));
-    Legend::of(scene).draw(at.offset(0.0, 10.0), sketch);
+    let legend = Legend::of(scene);
+    legend.draw(at.offset(0.0, 10.0), sketch);
+    at.y + legend.height() + PADDING
 }
 
 /// Breaks bold text into lines no wider than `room`, after a space where there is one.
@@ -155,6 +161,9 @@ fn settings(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
     if options.sync == "stm" {
         rows.push(("Protocol", options.stm.to_string()));
         rows.push(("Granularity", options.granularity.to_string()));
+        rows.push(("Contention", options.contention.to_string()));
+        rows.extend(options.partial_rollback.then(|| ("Rollback", "partial".into())));
+        rows.extend(options.always_write.then(|| ("Writes", "always".into())));
     }
     let quests = options
         .quests

@@ -119,6 +119,23 @@ fn an_svg_holds_any_name_the_settings_and_the_legend_as_text() {
 }
 
 #[test]
+fn the_longest_caption_stays_on_the_page() {
+    let mut snapshot = snapshot(&"W".repeat(200));
+    snapshot.options =
+        Options { threads: 64, partial_rollback: true, always_write: true, ..Default::default() };
+    let (overlays, selection) = (Overlay::ALL.iter().copied().collect(), Some(Selection::Conflict(0)));
+    let picture =
+        Picture::new(&Scene { overlays, selection, ..Scene::of(&snapshot) }, snapshot.map.bounds(), PAGE)
+            .unwrap();
+    for shape in &picture.shapes {
+        if let Shape::Text { at, text, size, weight, .. } = shape {
+            let corner = at.offset(weight.width_of(text, *size), *size);
+            assert!(corner.x * picture.scale < 1000.0 && corner.y * picture.scale < 720.0, "{text}");
+        }
+    }
+}
+
+#[test]
 fn every_overlay_changes_the_picture() {
     let snapshot = snapshot("");
     let shapes = |overlays| Scene { overlays, ..Scene::of(&snapshot) }.sketch(viewport(&snapshot)).shapes;

@@ -14,6 +14,7 @@ use crate::server::{Change, Command, Event, Live, Server, Speed, Switch, View};
 use crate::sync::{STRATEGIES, StrategyInfo};
 use crate::world::Map;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// Slow enough for the eye to follow a crowd as it forms.
 const FIRST_SPEED: Speed = Speed::FramesPerSecond(20.0);
@@ -30,6 +31,8 @@ pub struct Session {
     opening: Option<Options>,
     heat: Heat,
     crash: Option<Error>,
+    /// Since when the server has owed an answer and given none.
+    asked_at: Instant,
     on_frames: FrameSink,
 }
 
@@ -49,6 +52,7 @@ impl Session {
 
             heat: Heat::default(),
             crash: None,
+            asked_at: Instant::now(),
             on_frames,
         };
         session.send(Command::Speed(FIRST_SPEED));
@@ -62,6 +66,9 @@ impl Session {
 
     /// Sends a command, and gives its number.
     pub fn send(&mut self, command: Command) -> u64 {
+        if self.caught_up() {
+            self.asked_at = Instant::now();
+        }
         match &command {
             Command::Change(Change::Switch(switch)) => switch.apply_to(&mut self.options),
             Command::Change(Change::SetMap(map)) => self.map = map.clone(),
@@ -127,6 +134,9 @@ impl Session {
             self.timeline.keep_detail(&view.snapshot);
         }
 
+        if view.commands_done > self.view.commands_done {
+            self.asked_at = Instant::now();
+        }
         self.view = view;
         if self.caught_up() {
             self.options = self.view.snapshot.options.clone();
@@ -144,6 +154,11 @@ impl Session {
     /// Whether the newest view shows the effect of every command.
     pub fn caught_up(&self) -> bool {
         self.view.commands_done >= self.live.commands_sent()
+    }
+
+    /// How long the server has kept a command waiting, if one is.
+    pub fn kept_waiting(&self) -> Option<Duration> {
+        (!self.caught_up()).then(|| self.asked_at.elapsed())
     }
 
     pub fn commands_sent(&self) -> u64 {

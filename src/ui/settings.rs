@@ -7,6 +7,7 @@ use crate::formats;
 use crate::picture::{Overlays, Size, Theme};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 const FORMAT: u32 = 1;
 /// The sizes of text and controls on offer, on top of the screen's own scale.
@@ -116,6 +117,33 @@ impl Settings {
     pub fn step_scale(&mut self, steps: isize) {
         let now = SCALES.partition_point(|&scale| scale < self.scale);
         self.scale = SCALES[now.saturating_add_signed(steps).min(SCALES.len() - 1)];
+    }
+}
+
+/// Saves the settings when they have changed, but not at every step of a drag.
+pub struct Keeper {
+    /// `None` if the file could not be read or written. It is then left alone.
+    saved: Option<Settings>,
+    last_saved: Instant,
+}
+
+impl Keeper {
+    const INTERVAL: Duration = Duration::from_secs(1);
+
+    pub fn new(saved: Option<Settings>) -> Self {
+        Self { saved, last_saved: Instant::now() }
+    }
+
+    pub fn save_soon(&mut self, settings: &Settings, folders: &Folders) -> Result<()> {
+        if self.last_saved.elapsed() < Self::INTERVAL { Ok(()) } else { self.save_now(settings, folders) }
+    }
+
+    pub fn save_now(&mut self, settings: &Settings, folders: &Folders) -> Result<()> {
+        if self.saved.take_if(|saved| saved != settings).is_some() {
+            settings.save(folders)?;
+            *self = Self::new(Some(settings.clone()));
+        }
+        Ok(())
     }
 }
 

@@ -234,3 +234,22 @@ fn random_clicks_keys_and_sizes_neither_panic_nor_stop_the_server() {
     }
     assert_eq!(driver.app.session.crash(), None);
 }
+
+#[test]
+fn a_switch_while_paused_never_leaves_an_overlay_or_a_selection_pointing_at_nothing() {
+    let mut driver = Driver::new(Options { sync: "locks".into(), depth: Some(12), ..Driver::options() });
+    (driver.app.settings.overlays, driver.app.dock_tab) =
+        (Overlay::ALL.iter().copied().collect(), Some("Tree"));
+    for (selection, switch) in [
+        (Selection::Node(crate::world::NodeId(5000)), Switch::Depth(0)),
+        (Selection::Player(EntityId(299)), Switch::Players(0)),
+    ] {
+        driver.step(1);
+        driver.app.inspect(selection);
+        driver.settle();
+        assert!(driver.shows("Zoom to"));
+        driver.app.session.switch(switch);
+        driver.settle();
+        assert_eq!(driver.app.selection(), None);
+    }
+}

@@ -140,3 +140,12 @@ fn the_wheel_scrolls_a_panel_after_ctrl_has_been_pressed() {
     let rows = |image: &RgbImage, top| image::imageops::crop_imm(image, 0, top, 500, 100).to_image();
     assert!(before != after && rows(&before, 80) == rows(&after, 0));
 }
+
+#[test]
+fn settings_that_cannot_be_read_are_left_as_they_are() {
+    let mut window = Window::display();
+    std::fs::write(window.path("settings.toml"), "format = 99").unwrap();
+    window.start(&SMALL);
+    window.keys("ctrl+t ctrl+q");
+    assert_eq!((window.ended(), window.read("settings.toml")), (Some(0), b"format = 99".to_vec()));
+}

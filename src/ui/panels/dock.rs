@@ -4,8 +4,14 @@ use super::DOCK_TABS;
 use crate::ui::{App, export, style, widgets, words};
 use egui::{Context, RichText, TopBottomPanel};
 
+/// A command that takes longer than this is said to be waiting.
+const NOTICEABLE: std::time::Duration = std::time::Duration::from_millis(500);
+
 pub fn show(app: &mut App, ctx: &Context) {
     let palette = app.palette();
+    if app.session.kept_waiting().is_some_and(|waited| waited < NOTICEABLE) {
+        ctx.request_repaint_after(NOTICEABLE);
+    }
     TopBottomPanel::bottom("status").frame(style::panel(palette, 10, 4)).show(ctx, |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
@@ -43,7 +49,12 @@ fn status(app: &App) -> String {
         .map(|at| format!("({}, {}) in {}", at.x, at.y, words::node(snapshot, snapshot.layout.leaf_at(at))));
     let name =
         format!("{}, {} × {}", map.name.replace(char::is_control, " "), bounds.width(), bounds.height());
+    let slow = app
+        .session
+        .kept_waiting()
+        .filter(|&waited| waited >= NOTICEABLE)
+        .map(|_| "Waiting for the server…".into());
     let parts: Vec<String> =
-        [export::progress(&app.exports), pointer, Some(name)].into_iter().flatten().collect();
+        [slow, export::progress(&app.exports), pointer, Some(name)].into_iter().flatten().collect();
     parts.join("   ·   ")
 }

@@ -5,7 +5,7 @@ mod pace;
 mod x11;
 
 use super::session::Session;
-use super::settings::{Folders, Settings};
+use super::settings::{Folders, Keeper, Settings};
 use super::{App, Closed, Launch, export, studio, style};
 use crate::error::{Error, Result};
 use crate::picture::{self, Format, Size, Sprite, Theme};
@@ -105,9 +105,9 @@ async fn run(
     let mut app = App::new(session, remembered.clone().unwrap_or_default(), folders);
     app.settings.theme = launch.theme.unwrap_or(app.settings.theme);
     app.settings.overlays = launch.overlays.unwrap_or(app.settings.overlays);
-    // A file that could not be read is never overwritten.
-    let mut saved =
-        remembered.map(|_| app.settings.clone()).inspect_err(|error| app.notices.fail(error)).ok();
+    let mut keeper = Keeper::new(
+        remembered.inspect_err(|error| app.notices.fail(error)).ok().map(|_| app.settings.clone()),
+    );
     let mut shell = Shell::new(app.settings.window);
     loop {
         let last =
@@ -117,13 +117,8 @@ async fn run(
         if last && shell.pictures > 2 {
             break;
         }
-        if saved.as_ref().is_some_and(|saved| *saved != app.settings) && buttons_up() {
-            saved = app
-                .settings
-                .save(&app.folders)
-                .map(|()| app.settings.clone())
-                .inspect_err(|error| app.notices.fail(error))
-                .ok();
+        if let Err(error) = keeper.save_soon(&app.settings, &app.folders) {
+            app.notices.fail(&error);
         }
         macroquad::window::next_frame().await;
         drop(turn);
@@ -139,6 +134,8 @@ async fn run(
         shell.pace.wait(hurry, || app.poll() || (launch.interrupted)());
     }
     studio::closed(&mut app);
+    // Settings that cannot be kept are no reason to fail a run.
+    _ = keeper.save_now(&app.settings, &app.folders);
     if let Some(path) = &launch.screenshot {
         last_picture(&mut app, path, launch.size)?;
     }
