@@ -9,7 +9,7 @@ use crate::world::{BODY, Direction, MAX_LIFE, Map, Point};
 use std::sync::Arc;
 
 /// Bodies this many points across are drawn as sprites.
-const SPRITES_FROM: f32 = 8.0;
+const SPRITES_FROM: f32 = 5.0;
 /// Players this many points across show their life.
 const LIFE_BARS_FROM: f32 = 28.0;
 /// Lines of the leaf grid that are closer than this would only grey the map.

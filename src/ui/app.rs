@@ -39,6 +39,7 @@ pub struct App {
     /// The names of the side panel's open tab, and of the dock's.
     pub side_tab: &'static str,
     pub dock_tab: Option<&'static str>,
+    pub dock_height: f32,
     pub help_open: bool,
     /// A place that a panel lights up on the map, for this picture only.
     pub highlight: Option<Rect>,
@@ -67,6 +68,7 @@ impl App {
             exports: Exports::default(),
             side_tab: panels::SIDE_TABS[0].name,
             dock_tab: None,
+            dock_height: 200.0,
             help_open: false,
             highlight: None,
             closing: false,

@@ -253,3 +253,17 @@ fn a_switch_while_paused_never_leaves_an_overlay_or_a_selection_pointing_at_noth
         assert_eq!(driver.app.selection(), None);
     }
 }
+
+#[test]
+fn the_dock_keeps_the_height_that_it_was_dragged_to_through_a_small_window() {
+    let mut driver = Driver::new(Driver::options());
+    driver.click("Tree");
+    let edge = driver.app.canvas.rect().center_bottom();
+    driver.drag(&[edge, edge - vec2(0.0, 90.0)]);
+    for size in [vec2(600.0, 200.0), vec2(1280.0, 720.0)] {
+        driver.size = size;
+        driver.settle();
+    }
+    assert!((driver.app.canvas.rect().bottom() - (edge.y - 90.0)).abs() < 2.0);
+    assert!(driver.app.canvas.camera.is_fitted(), "the drag reached the map");
+}

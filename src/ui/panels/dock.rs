@@ -1,9 +1,10 @@
 //! The bar under the map, and the dock that its tabs open.
 
-use super::DOCK_TABS;
+use super::{DOCK_TABS, Tab};
 use crate::ui::{App, export, style, widgets, words};
 use egui::{Context, RichText, TopBottomPanel};
 
+const LOWEST: f32 = 60.0;
 /// A command that takes longer than this is said to be waiting.
 const NOTICEABLE: std::time::Duration = std::time::Duration::from_millis(500);
 
@@ -30,14 +31,25 @@ pub fn show(app: &mut App, ctx: &Context) {
         });
     });
     if let Some(tab) = DOCK_TABS.iter().find(|tab| app.dock_tab == Some(tab.name)) {
-        let tallest = (ctx.available_rect().height() * 0.7).max(60.0);
-        let dock = TopBottomPanel::bottom("dock").frame(style::panel(palette, 14, 8)).resizable(true);
-        dock.default_height(200.0).height_range(60.0..=tallest).show(ctx, |ui| {
-            // Whatever a tab holds, the dock keeps the height that the user gave it.
-            let room = ui.available_rect_before_wrap();
-            (tab.show)(app, &mut ui.new_child(egui::UiBuilder::new().id_salt(tab.name).max_rect(room)));
-            ui.advance_cursor_after_rect(room);
-        });
+        dock(app, ctx, tab);
+    }
+}
+
+fn dock(app: &mut App, ctx: &Context, tab: &Tab) {
+    let (id, tallest) = (egui::Id::new("dock"), (ctx.available_rect().height() * 0.7).max(LOWEST));
+    // egui would remember the height to which a small window squeezed the dock.
+    ctx.data_mut(|data| data.remove::<egui::panel::PanelState>(id));
+    let height = app.dock_height.clamp(LOWEST, tallest);
+    let dock = TopBottomPanel::bottom(id).frame(style::panel(app.palette(), 14, 8)).resizable(true);
+    let shown = dock.default_height(height).height_range(LOWEST..=tallest).show(ctx, |ui| {
+        // Whatever a tab holds, the dock keeps the height that the user gave it.
+        let room = ui.available_rect_before_wrap();
+        (tab.show)(app, &mut ui.new_child(egui::UiBuilder::new().id_salt(tab.name).max_rect(room)));
+        ui.advance_cursor_after_rect(room);
+    });
+    let dragged_to = shown.response.rect.height();
+    if ctx.dragged_id().is_some() && (dragged_to - height).abs() > 1.0 {
+        app.dock_height = dragged_to;
     }
 }
 
