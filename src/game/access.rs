@@ -44,7 +44,7 @@ impl Access for Direct<'_> {
 
     #[inline]
     fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.board.tree.relocate(thing, to, |_| ());
+        self.board.tree.relocate(self.board.tree.plan(thing, to), |_| ());
         Ok(())
     }
 }

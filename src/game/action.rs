@@ -9,7 +9,6 @@ pub const MOST_SPEED: u8 = 32;
 pub const ARM_REACH: i32 = 8;
 pub const SHOT_REACH: i32 = 64;
 pub const LONG_MOVES: usize = 3;
-pub const MOST_SUB_ACTIONS: usize = LONG_MOVES + 1;
 
 /// What a player does once it has moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -154,7 +154,15 @@ impl Bot<'_> {
         // The field knows only the cell under the bot's corner. If the rest of it catches on a wall, line up.
         let line_up = if heading.is_horizontal() { Direction::Up } else { Direction::Left };
         let offset = self.at.lead_of(corner, line_up);
-        if offset > 0 && physics::clearance(map, self.game.state.rules.physics, self.at, heading, 1) == 0 {
+        if offset > 0
+            && physics::clearance(
+                &self.game.board.terrain,
+                self.game.state.rules.physics,
+                self.at,
+                heading,
+                1,
+            ) == 0
+        {
             return Some((line_up, offset.min(self.range)));
         }
         Some((heading, distance.min(self.range)))

@@ -4,7 +4,6 @@
 
 use super::action::{LEAST_SPEED, MOST_SPEED};
 use super::placement::{Placer, capacity, is_on_floor, orchard_spot};
-use super::routes::Chart;
 use super::state::{Player, Purpose};
 use super::{Game, Rules, Saved};
 use crate::error::{Error, Result};
@@ -120,7 +119,7 @@ impl Game {
         map.check().map_err(Error::refused)?;
         let (old, players) = (self.board.map.clone(), self.state.players.len());
         let mut next = self.save();
-        next.state.chart = Chart::new(map.clone());
+        next.state.chart = self.state.chart.edited(map.clone());
         // After a resize or a shift, cells cannot be matched up, and apples stay as they are.
         let same_grid =
             (old.width(), old.height(), old.cell_size) == (map.width(), map.height(), map.cell_size);

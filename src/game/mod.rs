@@ -17,7 +17,7 @@ mod state;
 mod upkeep;
 
 pub use access::{Access, Direct};
-pub use action::{Deed, MOST_SUB_ACTIONS, Outcome, Request};
+pub use action::{Deed, Outcome, Request};
 pub use bot::View;
 pub use edits::Newcomer;
 pub use rules::{Rules, Trace};

@@ -1,38 +1,19 @@
 //! Collisions with walls and the border. They change only between frames, so none of this is synchronised.
 
 use crate::config::Physics;
-use crate::world::{BODY, Cell, Direction, Map, Point, mix};
+use crate::world::{Direction, Point, Terrain, mix};
 
 /// How far, up to `wanted`, a body at `at` can go before it meets the border or a wall.
-#[inline]
-pub fn clearance(map: &Map, physics: Physics, at: Point, direction: Direction, wanted: i32) -> i32 {
-    let far = map.bounds().max;
-    let to_border = [far.x - BODY - at.x, far.y - BODY - at.y, at.x, at.y][direction as usize];
-    let wanted = wanted.min(to_border);
-    if physics.has_walls() && wanted > 0 { distance_to_wall(map, at, direction, wanted) } else { wanted }
+#[inline(always)]
+pub fn clearance(terrain: &Terrain, physics: Physics, at: Point, direction: Direction, wanted: i32) -> i32 {
+    let wanted = wanted.min(terrain.distance_to_border(at, direction));
+    if physics.has_walls() { wanted.min(terrain.distance_to_wall(at, direction)) } else { wanted }
 }
 
-fn distance_to_wall(map: &Map, at: Point, direction: Direction, wanted: i32) -> i32 {
-    // The two units just ahead of the body's leading edge.
-    let lead = [BODY, BODY, 1, 1][direction as usize];
-    let front = at.moved(direction, lead);
-    let beside = if direction.is_horizontal() { Direction::Down } else { Direction::Right };
-    let mut cells: [Cell; 2] = [map.cell_at(front), map.cell_at(front.moved(beside, BODY - 1))];
-    let first = map.cell_rect(cells[0]);
-    let left_in_first =
-        [first.max.x - front.x, first.max.y - front.y, front.x - first.min.x + 1, front.y - first.min.y + 1];
-    let (mut free, mut next) = (0, left_in_first[direction as usize]);
-    while free < wanted && !(map.walls.get(cells[0]) | map.walls.get(cells[1])) {
-        (free, next) = (next, next + map.cell_size as i32);
-        cells = cells.map(|cell| cell.neighbour(direction));
-    }
-    free.min(wanted)
-}
-
-/// Whether a wall comes between two entities. Any wall in the box round both does.
+/// Whether a wall comes between two entities within arm's reach. Any wall in the box round both does.
 #[inline]
-pub fn is_shielded(map: &Map, physics: Physics, one: Point, other: Point) -> bool {
-    physics.has_walls() && map.has_wall_in(one.body().union(other.body()))
+pub fn is_shielded(terrain: &Terrain, physics: Physics, one: Point, other: Point) -> bool {
+    physics.has_walls() && terrain.has_wall_between(one, other)
 }
 
 /// Arithmetic that stands for a richer game's physics. Each round needs the one before.
@@ -46,14 +27,20 @@ pub fn extra_work(physics: Physics, at: Point) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::{Bitmap, Dice};
+    use crate::world::{Bitmap, Dice, Map};
+    use std::sync::Arc;
 
     #[test]
     fn clearance_equals_walking_one_unit_at_a_time() {
         for seed in 0..60 {
             let mut dice = Dice::new(seed);
             let walls = Bitmap::from_fn(dice.between(2, 150), dice.between(2, 150), |_| dice.percent(4));
-            let map = Map::new("", dice.between(1, 9), walls);
+            let map = Arc::new(Map::new("", if seed < 3 { 255 } else { dice.between(1, 9) }, walls));
+            let before_edit = Map {
+                walls: Bitmap::from_fn(map.width(), map.height(), |_| dice.percent(50)),
+                ..Map::clone(&map)
+            };
+            let terrain = Terrain::new(before_edit.into()).edited(map.clone());
             let fits =
                 |at: Point| at.body().intersection(map.bounds()) == at.body() && !map.has_wall_in(at.body());
             for _ in 0..300 {
@@ -62,12 +49,19 @@ mod tests {
                     dice.below(map.bounds().max.y as u32) as i32,
                 );
                 let (direction, wanted) = (Direction::Right.turned(dice.below(4)), dice.below(65) as i32);
-                if fits(at) {
+                let other = at
+                    .moved(direction, dice.below(10) as i32)
+                    .moved(direction.turned(1), dice.below(10) as i32);
+                if fits(at) && fits(other) {
+                    assert_eq!(
+                        terrain.has_wall_between(at, other),
+                        map.has_wall_in(at.body().union(other.body()))
+                    );
                     let walked = (1..=wanted)
                         .take_while(|&distance| fits(at.moved(direction, distance)))
                         .count() as i32;
                     assert_eq!(
-                        clearance(&map, Physics::On, at, direction, wanted),
+                        clearance(&terrain, Physics::On, at, direction, wanted),
                         walked,
                         "seed {seed}: {at:?} {direction:?}"
                     );

@@ -6,7 +6,7 @@
 
 use super::flow::FlowField;
 use crate::limits;
-use crate::world::{ActiveQuest, Cell, Floor, Map, mix};
+use crate::world::{ActiveQuest, Cell, Floor, Map, Terrain, mix};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -17,6 +17,7 @@ const CELLS_PER_FRAME: u64 = 1 << 15;
 #[derive(Clone)]
 pub struct Chart {
     pub map: Arc<Map>,
+    pub terrain: Arc<Terrain>,
     pub digest: u64,
     /// The orchard's cells, to draw from at random.
     pub orchard: Arc<[Cell]>,
@@ -24,6 +25,15 @@ pub struct Chart {
 
 impl Chart {
     pub fn new(map: Arc<Map>) -> Self {
+        Self::of(Terrain::new(map))
+    }
+
+    pub fn edited(&self, map: Arc<Map>) -> Self {
+        Self::of(self.terrain.edited(map))
+    }
+
+    fn of(terrain: Terrain) -> Self {
+        let map = terrain.map().clone();
         let cells = [&map.walls, &map.orchard]
             .into_iter()
             .flat_map(|bitmap| (0..bitmap.height()).flat_map(|y| bitmap.row(y)))
@@ -41,7 +51,7 @@ impl Chart {
         let digest = digest(
             [map.width(), map.height(), map.cell_size].map(u64::from).into_iter().chain(cells).chain(quests),
         );
-        Self { orchard: map.orchard.cells().collect(), map, digest }
+        Self { orchard: map.orchard.cells().collect(), map, terrain: terrain.into(), digest }
     }
 }
 

@@ -5,7 +5,7 @@
 use super::action::{ARM_REACH, SHOT_REACH};
 use super::{Access, Deed, Outcome, Request, physics};
 use crate::config::{Options, Physics, Range};
-use crate::world::{BODY, Board, Direction, MAX_LIFE, MIN_LIFE, Map, Point, Rect, Thing};
+use crate::world::{BODY, Board, Direction, MAX_LIFE, MIN_LIFE, Point, Rect, Terrain, Thing};
 
 /// The options that the game reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ impl Rules {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn perform<A: Access>(
         &self,
         board: &Board,
@@ -50,7 +50,7 @@ impl Rules {
         Ok(outcome)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn perform_sub_action<A: Access>(
         &self,
         board: &Board,
@@ -66,7 +66,7 @@ impl Rules {
             physics::extra_work(self.physics, request.player.at());
         }
         let (heading, stride) = (outcome.next_heading(request), request.stride.into());
-        let (distance, _) = self.cast(&board.map, outcome.player, heading, stride, access)?;
+        let (distance, _) = self.cast(&board.terrain, outcome.player, heading, stride, access)?;
         outcome.player = Thing::new(outcome.player.id(), outcome.player.at().moved(heading, distance));
         (outcome.legs[index], outcome.heading, outcome.stopped) =
             (distance as u8, heading, distance < stride);
@@ -77,16 +77,16 @@ impl Rules {
     }
 
     /// Slides a player's body up to `wanted` units. Gives how far it got, and the entity that stopped it.
-    #[inline]
+    #[inline(always)]
     fn cast<A: Access>(
         &self,
-        map: &Map,
+        terrain: &Terrain,
         player: Thing,
         heading: Direction,
         wanted: i32,
         access: &mut A,
     ) -> Result<(i32, Option<Thing>), A::Conflict> {
-        let clear = physics::clearance(map, self.physics, player.at(), heading, wanted);
+        let clear = physics::clearance(terrain, self.physics, player.at(), heading, wanted);
         if clear == 0 {
             return Ok((0, None));
         }
@@ -97,7 +97,7 @@ impl Rules {
         Ok((first.map_or(clear, gap), first))
     }
 
-    #[inline]
+    #[inline(always)]
     fn do_deed<A: Access>(
         &self,
         board: &Board,
@@ -107,7 +107,7 @@ impl Rules {
     ) -> Result<(), A::Conflict> {
         let player = outcome.player;
         let target = if deed == Deed::Shoot {
-            self.cast(&board.map, player, outcome.heading, SHOT_REACH, access)?.1
+            self.cast(&board.terrain, player, outcome.heading, SHOT_REACH, access)?.1
         } else {
             let suits = |thing: Thing| {
                 (thing.id() != player.id()) & (board.is_player(thing.id()) == (deed == Deed::Attack))
@@ -136,14 +136,20 @@ impl Rules {
         if deed == Deed::Shoot {
             board.is_player(target.id())
         } else {
-            !physics::is_shielded(&board.map, self.physics, player.at(), target.at())
+            !physics::is_shielded(&board.terrain, self.physics, player.at(), target.at())
         }
     }
 
     /// The sub-actions of a finished action, with the boxes that each one asked about and needed.
-    pub fn retrace(&self, map: &Map, request: &Request, outcome: &Outcome, mut each: impl FnMut(Trace)) {
+    pub fn retrace(
+        &self,
+        terrain: &Terrain,
+        request: &Request,
+        outcome: &Outcome,
+        mut each: impl FnMut(Trace),
+    ) {
         let slide = |at: Point, heading, wanted, went: i32| {
-            let clear = physics::clearance(map, self.physics, at, heading, wanted);
+            let clear = physics::clearance(terrain, self.physics, at, heading, wanted);
             (at.body().swept(heading, clear), at.body().swept(heading, clear.min(went + 1)))
         };
         let (mut so_far, mut at) = (Outcome::begin(request), request.player.at());

@@ -100,7 +100,7 @@ impl Saved {
     /// A board on which the next frame's actions can run.
     pub fn board(&self, layout: Arc<Layout>) -> Board {
         Board::new(
-            self.map().clone(),
+            self.state.chart.terrain.clone(),
             layout,
             &self.state.places,
             &self.amounts,

@@ -239,7 +239,7 @@ fn actions_stay_in_their_area_of_interest_retrace_truly_and_ignore_list_order() 
                     area
                 );
                 // A move that a wall stops at once asks about nothing beyond the player's own body.
-                game.rules().retrace(&map, request, &outcome, |trace| {
+                game.rules().retrace(&game.board().terrain, request, &outcome, |trace| {
                     retraced.extend(Some(trace.asked).filter(|asked| asked.area() > 4))
                 });
                 assert_eq!(retraced, asked);

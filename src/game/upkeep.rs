@@ -73,7 +73,7 @@ impl Game {
             .find(|&at| is_on_floor(map, at) && is_free(at));
         if let Some(to) = in_orchard.or_else(|| anywhere(map, self.routes.floor(), &mut dice, is_free)) {
             let from = std::mem::replace(&mut self.state.places[apple.index()], to);
-            self.board.tree.relocate(Thing::new(apple, from), to, |_| ());
+            self.board.tree.relocate(self.board.tree.plan(Thing::new(apple, from), to), |_| ());
         }
         let food = dice.between(1, MAX_FOOD.into());
         self.board.set_amount(apple, food as u8);

@@ -57,7 +57,7 @@ fn describe(request: &Request, outcome: &Outcome, game: &Game, action: &mut Acti
         (request.player.id(), request.player.at(), request.area_of_interest());
     let contact = outcome.target().map(|target| Contact { target, gained: outcome.gained });
     let mut slots = action.sub_actions.iter_mut();
-    game.rules().retrace(&game.board().map, request, outcome, |trace| {
+    game.rules().retrace(&game.board().terrain, request, outcome, |trace| {
         let kind = match (trace.moved, request.deed) {
             (Some((direction, to, stopped)), _) => SubActionKind::Move { direction, to, stopped },
             (None, Deed::Eat) => SubActionKind::Eat(contact),

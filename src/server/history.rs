@@ -38,7 +38,8 @@ impl History {
             bytes += past.before.bytes();
         }
         if previous.is_none_or(|previous| !Arc::ptr_eq(previous.map(), past.after.map())) {
-            bytes += past.after.map().width() as usize * past.after.map().height() as usize / 4;
+            // Six bits a cell: the walls, the orchard, and the terrain's four copies of the walls.
+            bytes += past.after.map().width() as usize * past.after.map().height() as usize * 6 / 8;
         }
         self.bytes += bytes;
         self.frames.push_back((past, bytes));

@@ -69,7 +69,7 @@ impl<'vars> Transaction<'_, 'vars> {
     ///
     /// # Panics
     /// If the variable is of another [`Stm`](super::Stm), as do `write` and `remap`.
-    #[inline]
+    #[inline(always)]
     pub fn read<T: Word>(&mut self, variable: &Shared<T>) -> Result<T, Abort> {
         let slot = &variable.slot;
         if let Some(value) = self.logs.newest(&slot.value) {
@@ -89,7 +89,7 @@ impl<'vars> Transaction<'_, 'vars> {
     }
 
     /// Gives the variable a new value, which others see once the transaction commits.
-    #[inline]
+    #[inline(always)]
     pub fn write<T: Word>(&mut self, variable: &'vars Shared<T>, value: T) -> Result<(), Abort> {
         self.hold_back(&variable.slot, &variable.slot.value, value.to_word())
     }
@@ -112,7 +112,7 @@ impl<'vars> Transaction<'_, 'vars> {
         body(self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn hold_back(&mut self, slot: &'vars Slot, word: &'vars AtomicU64, value: u64) -> Result<(), Abort> {
         let home = slot.home.load(Ordering::Acquire);
         self.attempt.open_write(self.unit_of(home))?;
@@ -121,13 +121,13 @@ impl<'vars> Transaction<'_, 'vars> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn unit_of(&self, home: u64) -> usize {
         assert!((home >> 32) as u32 == self.memory, "the variable belongs to another Stm");
         home as u32 as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_step(&mut self, step: usize) {
         self.attempt.begin_step();
         if step > 0 {
@@ -135,7 +135,7 @@ impl<'vars> Transaction<'_, 'vars> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn commit(&mut self) -> Result<(), Abort> {
         self.attempt.lock_writes()?;
         // A write reads nothing, so only this check tells it that it has locked a former home.
@@ -162,7 +162,7 @@ impl<'vars> Transaction<'_, 'vars> {
 
 /// After a commit there is nothing left to undo; after a panic there is.
 impl Drop for Transaction<'_, '_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.logs.roll_back_to(0);
         self.logs.written = 0;
@@ -170,7 +170,7 @@ impl Drop for Transaction<'_, '_> {
 }
 
 impl Logs<'_> {
-    #[inline]
+    #[inline(always)]
     fn newest(&self, word: &AtomicU64) -> Option<u64> {
         if self.written & address_bit(word) == 0 {
             return None;
@@ -178,7 +178,7 @@ impl Logs<'_> {
         self.redo.iter().rev().find(|redo| std::ptr::eq(redo.word, word)).map(|redo| redo.value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn roll_back_to(&mut self, step: usize) {
         let (redo, undo) = step.checked_sub(1).map_or((0, 0), |index| self.steps[index]);
         self.redo.truncate(redo);
@@ -188,7 +188,7 @@ impl Logs<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn address_bit(word: &AtomicU64) -> u64 {
     1 << (std::ptr::from_ref(word).addr() / size_of::<Slot>() % 64)
 }

@@ -4,7 +4,7 @@ use super::recorder::Probe;
 use super::spin::SpinLock;
 use super::turn::Turn;
 use crate::probe::Contested;
-use crate::world::{Board, NodeId, Point, Thing};
+use crate::world::{Board, NodeId, Relocation};
 
 /// One cache line each, so that threads in neighbouring leaves do not disturb each other.
 #[derive(Default)]
@@ -45,22 +45,21 @@ impl PerNode<SpinLock> {
     }
 
     /// Moves an entity that no other action can be near, locking the lists that `is_shared` picks.
-    #[inline]
+    #[inline(always)]
     pub fn relocate<P: Probe>(
         &self,
         turn: &mut Turn<'_, P>,
-        thing: Thing,
-        to: Point,
+        relocation: Relocation,
         is_shared: impl Fn(NodeId) -> bool,
     ) {
-        let tree = &turn.stage.board.tree;
-        let (from, onto) = (tree.layout().home_of(thing.at()), tree.layout().home_of(to));
-        let moved = Thing::new(thing.id(), to);
-        if from == onto {
-            self.change(turn, from, &is_shared, || tree.replace(from, thing, moved));
+        let (tree, Relocation { old, new, old_home, new_home }) = (&turn.stage.board.tree, relocation);
+        if !is_shared(old_home) & !is_shared(new_home) {
+            tree.relocate(relocation, |_| ());
+        } else if relocation.changes_list() {
+            self.change(turn, old_home, &is_shared, || tree.unlink(old_home, old));
+            self.change(turn, new_home, &is_shared, || tree.link(new_home, new, |_| ()));
         } else {
-            self.change(turn, from, &is_shared, || tree.unlink(from, thing));
-            self.change(turn, onto, &is_shared, || tree.link(onto, moved, |_| ()));
+            self.briefly(turn, old_home, |_| tree.relocate(relocation, |_| ()));
         }
     }
 

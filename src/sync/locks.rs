@@ -90,14 +90,18 @@ impl<P: Probe> Access for UnderLeaves<'_, '_, P> {
     fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
         let (tree, sieve) = (&self.turn.stage.board.tree, Sieve::new(area));
         self.turn.found.clear();
-        tree.layout().nodes_near(area, |node| {
-            if tree.layout().is_leaf(node) {
-                tree.list(node).collect(sieve, self.turn.found);
-            } else if tree.list(node).len() > 0 {
-                // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
-                self.parents.briefly(self.turn, node, |turn| tree.list(node).collect(sieve, turn.found));
-            }
-        });
+        tree.layout().nodes_near(
+            area,
+            #[inline(always)]
+            |node| {
+                if tree.layout().is_leaf(node) {
+                    tree.list(node).collect(sieve, self.turn.found);
+                } else if tree.list(node).len() > 0 {
+                    // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
+                    self.parents.briefly(self.turn, node, |turn| tree.list(node).collect(sieve, turn.found));
+                }
+            },
+        );
         Ok(self.turn.found.things())
     }
 
@@ -115,7 +119,8 @@ impl<P: Probe> Access for UnderLeaves<'_, '_, P> {
     #[inline]
     fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
         let layout = self.turn.stage.board.layout();
-        self.parents.relocate(self.turn, thing, to, |node| !layout.is_leaf(node));
+        self.parents
+            .relocate(self.turn, self.turn.stage.board.tree.plan(thing, to), |node| !layout.is_leaf(node));
         Ok(())
     }
 }

@@ -1,57 +1,99 @@
 //! An action's writes, held back until it is known to count.
 
 use crate::game::Access;
-use crate::world::{Board, Found, Point, Rect, Thing};
+use crate::world::{Board, Found, NodeId, Point, Rect, Relocation, Thing};
 use std::convert::Infallible;
 
-/// An action moves one entity, and changes the amounts of that one and of one other.
-#[derive(Clone, Copy, Default)]
+/// An action moves its own player, and changes the amounts of that player and of one target.
+#[derive(Clone, Copy)]
 pub struct Pending {
-    pub moved: Option<(Thing, Point)>,
-    amounts: [(Thing, u8); 2],
-    amount_count: u8,
+    /// From the player's place to the same place, until it moves.
+    pub relocation: Relocation,
+    pub moves: bool,
+    life: Option<u8>,
+    pub target: Option<(Thing, NodeId, u8)>,
 }
 
 impl Pending {
-    /// The entity as the tree still has it: where it was before this action moved it.
-    #[inline]
-    pub fn as_stored(&self, thing: Thing) -> Thing {
-        self.moved.map(|(from, _)| from).filter(|from| from.id() == thing.id()).unwrap_or(thing)
+    #[inline(always)]
+    pub fn new(board: &Board, player: Thing) -> Self {
+        let home = board.layout().home_of(player.at());
+        Self {
+            relocation: Relocation { old: player, new: player, old_home: home, new_home: home },
+            moves: false,
+            life: None,
+            target: None,
+        }
     }
 
-    #[inline]
-    pub fn set_amount(&mut self, thing: Thing, amount: u8) {
-        self.amounts[usize::from(self.amount_count)] = (self.as_stored(thing), amount);
-        self.amount_count += 1;
+    /// The entity as the tree still has it, before this action moved it, and the node that lists it.
+    #[inline(always)]
+    pub fn as_stored(&self, board: &Board, thing: Thing) -> (Thing, NodeId) {
+        if self.is_player(thing) {
+            (self.relocation.old, self.relocation.old_home)
+        } else {
+            (thing, board.layout().home_of(thing.at()))
+        }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn relocate(&mut self, board: &Board, thing: Thing, to: Point) {
+        debug_assert!(self.is_player(thing));
+        (self.relocation.new, self.relocation.new_home, self.moves) =
+            (Thing::new(thing.id(), to), board.layout().home_of(to), true);
+    }
+
+    #[inline(always)]
+    pub fn set_amount(&mut self, board: &Board, thing: Thing, amount: u8) {
+        if self.is_player(thing) {
+            self.life = Some(amount);
+        } else {
+            debug_assert!(self.target.is_none());
+            self.target = Some((thing, board.layout().home_of(thing.at()), amount));
+        }
+    }
+
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.moved.is_none() && self.amount_count == 0
+        !self.moves & self.life.is_none() & self.target.is_none()
     }
 
-    /// Visits the old and the new place of all that is written.
-    #[inline]
-    pub fn places(&self, mut visit: impl FnMut(Point)) {
-        if let Some((from, to)) = self.moved {
-            visit(from.at());
-            visit(to);
+    /// Visits the old and the new place of all that is written, each with its node.
+    #[inline(always)]
+    pub fn places(&self, mut visit: impl FnMut(Point, NodeId)) {
+        if !self.is_empty() {
+            visit(self.relocation.old.at(), self.relocation.old_home);
         }
-        for &(thing, _) in self.amounts() {
-            if self.moved.is_none_or(|(from, _)| from != thing) {
-                visit(thing.at());
-            }
+        if self.moves {
+            visit(self.relocation.new.at(), self.relocation.new_home);
+        }
+        if let Some((target, home, _)) = self.target {
+            visit(target.at(), home);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn store_amounts(&self, board: &Board) {
-        self.amounts().iter().for_each(|&(thing, amount)| board.set_amount(thing.id(), amount));
+        if let Some(life) = self.life {
+            board.set_amount(self.relocation.old.id(), life);
+        }
+        if let Some((target, _, amount)) = self.target {
+            board.set_amount(target.id(), amount);
+        }
     }
 
-    #[inline]
-    fn amounts(&self) -> &[(Thing, u8)] {
-        &self.amounts[..usize::from(self.amount_count)]
+    /// For one who holds every list that is written. `on_growth` is as for `Tree::relocate`.
+    #[inline(always)]
+    pub fn write_back(&self, board: &Board, on_growth: impl FnOnce(usize)) {
+        self.store_amounts(board);
+        if self.moves {
+            board.tree.relocate(self.relocation, on_growth);
+        }
+    }
+
+    #[inline(always)]
+    fn is_player(&self, thing: Thing) -> bool {
+        thing.id() == self.relocation.old.id()
     }
 }
 
@@ -77,13 +119,13 @@ impl Access for Deferred<'_> {
 
     #[inline]
     fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.pending.set_amount(thing, amount);
+        self.pending.set_amount(self.board, thing, amount);
         Ok(())
     }
 
     #[inline]
     fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.pending.moved = Some((thing, to));
+        self.pending.relocate(self.board, thing, to);
         Ok(())
     }
 }

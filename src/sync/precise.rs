@@ -9,7 +9,7 @@
 use super::StrategyInfo;
 use super::gate::Step;
 use super::list_locks::PerNode;
-use super::pending::Pending;
+use super::pending::{Deferred, Pending};
 use super::recorder::Probe;
 use super::stamps::{Since, Stamps};
 use super::strategy::Atomically;
@@ -17,7 +17,7 @@ use super::turn::{Finally, Turn};
 use crate::game::{Access, Outcome, Request};
 use crate::probe::{AbortCause, Contested};
 use crate::stm::stats::Stopwatch;
-use crate::world::{Board, EntityId, Found, NodeId, Point, Rect, Sieve, Thing};
+use crate::world::{Board, EntityId, Found, NodeId, Point, Rect, Relocation, Sieve, Thing};
 use std::cell::Cell;
 use std::convert::Infallible;
 
@@ -50,6 +50,7 @@ struct Read {
 }
 
 /// Why a commit did not go through.
+#[derive(Clone, Copy)]
 enum Setback {
     /// The node is in the middle of another commit. The attempt may well be good.
     Busy(NodeId),
@@ -63,92 +64,75 @@ impl Atomically for Precise {
         self.0.fit(board);
     }
 
-    #[inline]
+    #[inline(always)]
     fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
         scratch.stopwatch.start(P::ON);
         turn.counters.commits += 1;
         let mut setbacks = 0;
-        'attempt: while setbacks < SETBACKS_BEFORE_LOCKING {
-            let (outcome, pending) = self.speculate(turn, &mut scratch.reads, request);
+        'attempt: loop {
+            scratch.reads.clear();
+            let (board, pending) = (turn.stage.board, Pending::new(turn.stage.board, request.player));
+            let mut access =
+                Speculation { nodes: &self.0, board, found: turn.found, reads: &mut scratch.reads, pending };
+            let Ok(outcome) = turn.stage.perform::<P, _>(turn.thread, request, &mut access);
+            let pending = access.pending;
             turn.usher().before(Step::Commit);
-            while setbacks < SETBACKS_BEFORE_LOCKING {
+            while let Err(setback) = self.commit(turn, &scratch.reads, &pending) {
                 setbacks += 1;
-                match self.commit(turn, &scratch.reads, &pending) {
-                    Ok(()) => return outcome,
-                    Err(Setback::Busy(node)) => self.wait_for(turn, node, |stamps| stamps.holder().is_none()),
-                    Err(Setback::Abort(cause, other, node)) => {
-                        turn.count_abort(cause, other, Contested::Node(node), &mut scratch.stopwatch);
-                        continue 'attempt;
-                    }
+                let is_aborted = self.bear(setback, turn, &mut scratch.stopwatch);
+                if setbacks >= SETBACKS_BEFORE_LOCKING {
+                    return self.act_under_locks(turn, &mut scratch.reads, request);
+                } else if is_aborted {
+                    continue 'attempt;
                 }
             }
+            return outcome;
         }
-        self.act_under_locks(turn, &mut scratch.reads, request)
     }
 }
 
 impl Precise {
-    #[inline]
-    fn speculate<P: Probe>(
-        &self,
-        turn: &mut Turn<'_, P>,
-        reads: &mut Vec<Read>,
-        request: &Request,
-    ) -> (Outcome, Pending) {
-        reads.clear();
-        let mut access = Speculation {
-            nodes: &self.0,
-            board: turn.stage.board,
-            found: turn.found,
-            reads,
-            pending: Pending::default(),
-        };
-        let Ok(outcome) = turn.stage.perform::<P, _>(turn.thread, request, &mut access);
-        (outcome, access.pending)
-    }
-
     /// Never waits while it holds a lock, so the order in which it takes them does not matter.
-    #[inline]
+    #[inline(always)]
     fn commit<P: Probe>(
         &self,
         turn: &mut Turn<'_, P>,
         reads: &[Read],
         pending: &Pending,
     ) -> Result<(), Setback> {
-        let (board, player) = (turn.stage.board, turn.player);
+        let player = turn.player;
         if pending.is_empty() {
             turn.draw_ticket();
             return self.validate(reads, player);
         }
-        let (mut writes, mut count) = ([(NodeId::ROOT, Point::default()); 3], 0);
-        pending.places(|at| {
-            writes[count] = (board.layout().home_of(at), at);
-            count += 1;
-        });
-        let writes = &writes[..count];
-        // Bit `i` is set if write `i` took its node's lock, and did not find it ours already.
-        let held = Cell::new(0u8);
-        let _held = Finally(|| {
-            (0..count)
-                .filter(|index| held.get() >> index & 1 == 1)
-                .for_each(|index| self.0[writes[index].0].unlock())
-        });
-        for (index, &(node, _)) in writes.iter().enumerate() {
-            if writes[..index].iter().all(|earlier| earlier.0 != node) {
-                if !self.0[node].try_lock(player.0) {
-                    return Err(Setback::Busy(node));
-                }
-                held.set(held.get() | 1 << index);
-            }
-        }
+        let Relocation { old_home, new_home, .. } = pending.relocation;
+        let third =
+            pending.target.map(|(_, home, _)| home).filter(|&home| (home != old_home) & (home != new_home));
+        let _first = self.lock(old_home, player)?;
+        let _second = if new_home == old_home { None } else { Some(self.lock(new_home, player)?) };
+        let _third = third.map(|home| self.lock(home, player)).transpose()?;
         turn.draw_ticket();
         self.validate(reads, player)?;
-        write_back(board, pending);
-        writes.iter().for_each(|&(node, at)| self.0[node].stamp(Thing::new(player, at).to_bits()));
+        self.write_back(turn.stage.board, pending, player);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
+    fn lock(&self, node: NodeId, player: EntityId) -> Result<Finally<impl FnMut()>, Setback> {
+        let stamps = &self.0[node];
+        if stamps.try_lock(player.0) { Ok(Finally(|| stamps.unlock())) } else { Err(Setback::Busy(node)) }
+    }
+
+    #[inline(always)]
+    fn write_back(&self, board: &Board, pending: &Pending, player: EntityId) {
+        pending.write_back(board, |_| ());
+        pending.places(
+            #[inline(always)]
+            |at, node| self.0[node].stamp(Thing::new(player, at).to_bits()),
+        );
+    }
+
+    #[inline(always)]
     fn validate(&self, reads: &[Read], player: EntityId) -> Result<(), Setback> {
         for read in reads {
             if !self.0[read.node].is_unchanged(read.version, player.0) {
@@ -156,6 +140,18 @@ impl Precise {
             }
         }
         Ok(())
+    }
+
+    /// Waits out a busy node, or counts an abort and says so.
+    #[cold]
+    fn bear<P: Probe>(&self, setback: Setback, turn: &mut Turn<'_, P>, stopwatch: &mut Stopwatch) -> bool {
+        match setback {
+            Setback::Busy(node) => self.wait_for(turn, node, |stamps| stamps.holder().is_none()),
+            Setback::Abort(cause, other, node) => {
+                turn.count_abort(cause, other, Contested::Node(node), stopwatch)
+            }
+        }
+        matches!(setback, Setback::Abort(..))
     }
 
     /// A stamp is the place that was written, with the id of the player whose action wrote it.
@@ -203,21 +199,10 @@ impl Precise {
         }
         turn.counters.ran_alone += 1;
         turn.draw_ticket();
-        let mut access = super::pending::Deferred { board, found: turn.found, pending: Pending::default() };
+        let mut access = Deferred { board, found: turn.found, pending: Pending::new(board, request.player) };
         let Ok(outcome) = turn.stage.perform::<P, _>(turn.thread, request, &mut access);
-        write_back(board, &access.pending);
-        access
-            .pending
-            .places(|at| self.0[board.layout().home_of(at)].stamp(Thing::new(player, at).to_bits()));
+        self.write_back(board, &access.pending, player);
         outcome
-    }
-}
-
-#[inline]
-fn write_back(board: &Board, pending: &Pending) {
-    pending.store_amounts(board);
-    if let Some((thing, to)) = pending.moved {
-        board.tree.relocate(thing, to, |_| ());
     }
 }
 
@@ -236,40 +221,41 @@ impl Access for Speculation<'_> {
     fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
         let (tree, sieve) = (&self.board.tree, Sieve::new(area));
         self.found.clear();
-        tree.layout().nodes_near(area, |node| {
-            self.reads.push(Read { node, version: self.nodes[node].version(), sieve });
-            tree.list(node).collect(sieve, self.found);
-        });
+        tree.layout().nodes_near(
+            area,
+            #[inline(always)]
+            |node| {
+                self.reads.push(Read { node, version: self.nodes[node].version(), sieve });
+                tree.list(node).collect(sieve, self.found);
+            },
+        );
         Ok(self.found.things())
     }
 
     /// A read by id is a query of that entity's box, unless the first or latest query covers it.
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        let thing = self.pending.as_stored(thing);
-        if ![self.reads.first(), self.reads.last()]
-            .into_iter()
-            .flatten()
-            .any(|read| read.sieve.catches(thing))
-        {
-            let node = self.board.layout().home_of(thing.at());
-            self.reads.insert(
-                0,
-                Read { node, version: self.nodes[node].version(), sieve: Sieve::only(thing.at()) },
-            );
+        let (thing, node) = self.pending.as_stored(self.board, thing);
+        let covers = |read: Option<&Read>| read.is_some_and(|read| read.sieve.catches(thing));
+        if !(covers(self.reads.first()) | covers(self.reads.last())) {
+            self.reads.push(Read {
+                node,
+                version: self.nodes[node].version(),
+                sieve: Sieve::only(thing.at()),
+            });
         }
         Ok(self.board.amount(thing.id()))
     }
 
     #[inline]
     fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.pending.set_amount(thing, amount);
+        self.pending.set_amount(self.board, thing, amount);
         Ok(())
     }
 
     #[inline]
     fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.pending.moved = Some((thing, to));
+        self.pending.relocate(self.board, thing, to);
         Ok(())
     }
 }

@@ -110,7 +110,7 @@ impl<P: Probe> Access for InRegion<'_, '_, P> {
 
     #[inline]
     fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.lists.relocate(self.turn, thing, to, |_| true);
+        self.lists.relocate(self.turn, self.turn.stage.board.tree.plan(thing, to), |_| true);
         Ok(())
     }
 }

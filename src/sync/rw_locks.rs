@@ -155,22 +155,26 @@ impl RwLocks {
         }
         turn.probe.locked(|| stage.board.layout().cover(request.area_of_interest()));
 
-        let mut access = Deferred { board: stage.board, found: turn.found, pending: Pending::default() };
+        let mut access = Deferred {
+            board: stage.board,
+            found: turn.found,
+            pending: Pending::new(stage.board, request.player),
+        };
         let Ok(outcome) = stage.perform::<P, _>(turn.thread, request, &mut access);
         let pending = access.pending;
         turn.usher().before(Step::Commit);
         for (&leaf, as_writer) in holds().filter(|(_, as_writer)| !as_writer.get()) {
             // Any action that can see an entity holds the leaf under its corner.
             let mut is_written = false;
-            pending.places(|at| is_written |= stage.board.layout().leaf_at(at) == leaf);
+            pending.places(|at, _| is_written |= stage.board.layout().leaf_at(at) == leaf);
             if is_written {
                 self.upgrade(turn, leaf, as_writer)?;
             }
         }
         turn.draw_ticket();
         pending.store_amounts(stage.board);
-        if let Some((thing, to)) = pending.moved {
-            self.parents.relocate(turn, thing, to, |node| !stage.board.layout().is_leaf(node));
+        if pending.moves {
+            self.parents.relocate(turn, pending.relocation, |node| !stage.board.layout().is_leaf(node));
         }
         Ok(outcome)
     }

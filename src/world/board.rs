@@ -1,12 +1,13 @@
 //! All that workers share while they run actions: the map, the tree, and each entity's life or food.
 
-use super::{EntityId, Layout, Map, Point, Tree};
+use super::{EntityId, Layout, Map, Point, Terrain, Tree};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 pub struct Board {
     pub map: Arc<Map>,
+    pub terrain: Arc<Terrain>,
     pub tree: Tree,
     amounts: Vec<Amount>,
     players: u32,
@@ -18,9 +19,15 @@ struct Amount(AtomicU8);
 
 impl Board {
     /// `places` and `amounts` are by id, and the first `players` of them are players.
-    pub fn new(map: Arc<Map>, layout: Arc<Layout>, places: &[Point], amounts: &[u8], players: u32) -> Self {
+    pub fn new(
+        terrain: Arc<Terrain>,
+        layout: Arc<Layout>,
+        places: &[Point],
+        amounts: &[u8],
+        players: u32,
+    ) -> Self {
         let amounts = amounts.iter().map(|&amount| Amount(amount.into())).collect();
-        Self { map, tree: Tree::new(layout, places), amounts, players }
+        Self { map: terrain.map().clone(), terrain, tree: Tree::new(layout, places), amounts, players }
     }
 
     #[inline]

@@ -144,7 +144,7 @@ impl Layout {
     }
 
     /// The smallest node that contains an entity with its corner at `at`.
-    #[inline]
+    #[inline(always)]
     pub fn home_of(&self, at: Point) -> NodeId {
         self.leaf_at(at).joined_with(self.leaf_at(Point::new(at.x + BODY - 1, at.y + BODY - 1)))
     }
@@ -177,11 +177,29 @@ impl Layout {
     ///
     /// An inner node holds only entities that lie across its own split line, so it is visited only
     /// when the area comes near that line. Most queries therefore never touch the upper nodes.
-    #[inline]
+    #[inline(always)]
     pub fn nodes_near(&self, area: Rect, mut visit: impl FnMut(NodeId)) {
         let area = area.grown(BODY - 1);
         let (first_x, last_x) = (self.x.bits(area.min.x), self.x.bits(area.max.x - 1));
         let (first_y, last_y) = (self.y.bits(area.min.y), self.y.bits(area.max.y - 1));
+        let (first, last) = (self.leaf(first_x, first_y), self.leaf(last_x, last_y));
+        // One leaf and two are by far the most common, and are spared the branches of the walk.
+        if first == last {
+            visit(first);
+        } else if (last == self.leaf(self.x.next(first_x), first_y))
+            | (last == self.leaf(first_x, self.y.next(first_y)))
+        {
+            visit(first);
+            visit(last);
+            visit(first.joined_with(last));
+        } else {
+            self.walk([first_x, last_x], [first_y, last_y], &mut visit);
+        }
+    }
+
+    /// Visits a block of leaves, given by their bits, and the nodes whose split lines run between them.
+    #[inline(never)]
+    fn walk(&self, [first_x, last_x]: [u32; 2], [first_y, last_y]: [u32; 2], visit: &mut dyn FnMut(NodeId)) {
         let (mut x, mut y) = (first_x, first_y);
         loop {
             let leaf = self.leaf(x, y);

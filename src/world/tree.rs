@@ -1,134 +1,34 @@
 //! The areanode tree's contents: for each node, the list of entities that it is the smallest home of.
 //!
-//! A list is a run of words in one arena, and each word is a whole [`Thing`], so a query is a
-//! straight pass over memory. The tree does no locking. Strategies must let only one thread at a
-//! time change a list, but may scan one while it changes: see [`List::collect`]. Even without that
-//! care nothing here panics or loops, which is what lets `none` run.
+//! The tree does no locking. Strategies must let only one thread at a time change a list, but may
+//! scan one while it changes: see [`List::collect`]. Even without that care nothing here panics or
+//! loops, which is what lets `none` run.
 
-use super::{BODY, EntityId, Layout, NodeId, Point, Rect, Thing};
+use super::list::{LINE, Line, VACANT, header};
+use super::{EntityId, Found, Layout, List, NodeId, Point, Rect, Sieve, Thing};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
-/// The smallest block, with its header: one cache line.
-const LEAST_BLOCK: usize = 8;
 /// Arena words per entity that one frame can use up. A full list moves to a block of twice the
 /// size, which costs under 5 words per entry in all, and each entity can be in two lists in a frame.
 const GROWTH_PER_ENTITY: usize = 10;
 
 pub struct Tree {
     layout: Arc<Layout>,
-    /// Where each node's block begins.
+    /// The line at which each node's block begins.
     blocks: Box<[AtomicU32]>,
-    /// A block is a header (capacity in the high half, length in the low) and then its entries.
     /// An outgrown block is left as it was until the next rebuild, for whoever is still reading it.
-    arena: Box<[AtomicU64]>,
-    used: AtomicUsize,
+    arena: Box<[Line]>,
+    lines_used: AtomicUsize,
     entities: usize,
-}
-
-/// A node's entries, as they stood when its header was read.
-#[derive(Clone, Copy)]
-pub struct List<'tree> {
-    /// Where the header is in the arena. The entries follow it.
-    pub block: usize,
-    entries: &'tree [AtomicU64],
-}
-
-/// The result of a query, kept between queries so that they allocate nothing.
-#[derive(Default)]
-pub struct Found {
-    things: Vec<Thing>,
-    count: usize,
-}
-
-impl Found {
-    #[inline]
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    #[inline]
-    pub fn things(&self) -> &[Thing] {
-        &self.things[..self.count]
-    }
-}
-
-/// A box, as the least and greatest packed corner of an entity that overlaps it.
-#[derive(Clone, Copy, Default)]
-pub struct Sieve {
-    least: u64,
-    most: u64,
-}
-
-impl Sieve {
-    const SIGNS: u64 = 1 << (Thing::Y_SHIFT - 1) | 1 << (2 * Thing::Y_SHIFT - 1);
-
-    /// `area` must overlap the map.
-    #[inline]
-    pub fn new(area: Rect) -> Self {
-        let pack = |x: i32, y: i32| x.max(0) as u64 | (y.max(0) as u64) << Thing::Y_SHIFT;
-        Self {
-            least: pack(area.min.x - (BODY - 1), area.min.y - (BODY - 1)),
-            most: pack(area.max.x - 1, area.max.y - 1),
-        }
-    }
-
-    /// Catches just what has its corner at `at`.
-    #[inline]
-    pub fn only(at: Point) -> Self {
-        let corner = Thing::new(EntityId(0), at).0;
-        Self { least: corner, most: corner }
-    }
-
-    #[inline]
-    pub fn catches(self, thing: Thing) -> bool {
-        (thing.0.wrapping_sub(self.least) | self.most.wrapping_sub(thing.0)) & Self::SIGNS == 0
-    }
-}
-
-impl List<'_> {
-    #[inline]
-    pub fn len(self) -> usize {
-        self.entries.len()
-    }
-
-    #[inline]
-    pub fn get(self, index: usize) -> Option<Thing> {
-        self.entries.get(index).map(|entry| Thing(entry.load(Acquire)))
-    }
-
-    #[inline]
-    pub fn position(self, thing: Thing) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.load(Acquire) == thing.0)
-    }
-
-    /// Adds the entries that `sieve` catches to `found`.
-    ///
-    /// It scans from the end, and a removal fills its gap from the end. An entity that stays in the
-    /// list can thus only move towards entries that are still to be read: a scan that races with a
-    /// removal may find it twice, but cannot miss it. `Acquire` keeps the loads in that order.
-    #[inline]
-    pub fn collect(self, sieve: Sieve, found: &mut Found) {
-        if found.things.len() < found.count + self.len() {
-            found.things.resize(2 * (found.count + self.len()), Thing::default());
-        }
-        let (things, mut count) = (found.things.as_mut_slice(), found.count);
-        // Storing every entry and counting only the caught ones leaves no branch to mispredict.
-        for entry in self.entries.iter().rev() {
-            let thing = Thing(entry.load(Acquire));
-            things[count] = thing;
-            count += usize::from(sieve.catches(thing));
-        }
-        found.count = count;
-    }
 }
 
 impl Tree {
     /// A tree of entities whose ids are their indexes in `places`.
     pub fn new(layout: Arc<Layout>, places: &[Point]) -> Self {
         let mut tree =
-            Self { layout, blocks: Box::default(), arena: Box::default(), used: 0.into(), entities: 0 };
+            Self { layout, blocks: Box::default(), arena: Box::default(), lines_used: 0.into(), entities: 0 };
         tree.rebuild(places);
         tree
     }
@@ -137,17 +37,15 @@ impl Tree {
     pub fn rebuild(&mut self, places: &[Point]) {
         let mut lengths = vec![0; self.layout.leaf_ids().end as usize];
         places.iter().for_each(|&at| lengths[self.layout.home_of(at).index()] += 1);
-        let block_size = |length: usize| (2 * length + 1).next_multiple_of(LEAST_BLOCK);
         // The most that the blocks can need, so that the arena keeps its size while the entities move.
-        let size = lengths.len() * LEAST_BLOCK + (2 + 1 + GROWTH_PER_ENTITY) * places.len();
-        if self.arena.len() != size {
-            self.arena = (0..size).map(|_| AtomicU64::new(0)).collect();
+        let lines = lengths.len() + ((2 + 1 + GROWTH_PER_ENTITY) * places.len()).div_ceil(LINE);
+        if self.arena.len() != lines {
+            self.arena = (0..lines).map(|_| [const { AtomicU64::new(0) }; LINE]).collect();
         }
-        self.used = 0.into();
-        self.entities = places.len();
+        (self.lines_used, self.entities) = (0.into(), places.len());
         self.blocks = lengths
             .iter()
-            .map(|&length| AtomicU32::new(self.allocate(block_size(length)).unwrap_or(0) as u32))
+            .map(|length| AtomicU32::new(self.allocate(2 * length / LINE + 1, &[]).unwrap_or(0) as u32))
             .collect();
         for (id, &at) in (0..).zip(places) {
             self.link(self.layout.home_of(at), Thing::new(EntityId(id), at), |_| ());
@@ -156,7 +54,7 @@ impl Tree {
 
     /// Whether another frame's moves are sure to fit. If not, it is time to rebuild.
     pub fn has_room(&self) -> bool {
-        self.used.load(Relaxed) + GROWTH_PER_ENTITY * self.entities <= self.arena.len()
+        self.lines_used.load(Relaxed) * LINE + GROWTH_PER_ENTITY * self.entities <= self.arena_len()
     }
 
     #[inline]
@@ -164,20 +62,14 @@ impl Tree {
         &self.layout
     }
 
+    /// In words.
     pub fn arena_len(&self) -> usize {
-        self.arena.len()
+        self.arena.len() * LINE
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn list(&self, node: NodeId) -> List<'_> {
-        self.list_at(self.blocks[node.index()].load(Acquire) as usize)
-    }
-
-    /// The list whose header is at `block`.
-    #[inline]
-    pub fn list_at(&self, block: usize) -> List<'_> {
-        let length = self.arena[block].load(Acquire) as u32 as usize;
-        List { block, entries: &self.arena[block + 1..][..length] }
+        List::at(&self.arena, self.blocks[node.index()].load(Acquire) as usize)
     }
 
     /// Every entity whose body overlaps `area`, which must overlap the map.
@@ -185,93 +77,96 @@ impl Tree {
     pub fn query<'found>(&self, area: Rect, found: &'found mut Found) -> &'found [Thing] {
         let sieve = Sieve::new(area);
         found.clear();
-        self.layout.nodes_near(area, |node| self.list(node).collect(sieve, found));
+        self.layout.nodes_near(
+            area,
+            #[inline(always)]
+            |node| self.list(node).collect(sieve, found),
+        );
         found.things()
     }
 
-    /// Moves an entity. `on_growth` is told of a list's new block before any reader can reach it.
-    #[inline]
-    pub fn relocate(&self, thing: Thing, to: Point, on_growth: impl FnOnce(usize)) {
-        let (from, onto) = (self.layout.home_of(thing.at()), self.layout.home_of(to));
-        if from == onto {
-            self.replace(from, thing, Thing::new(thing.id(), to));
+    /// `on_growth` is told of a list's new block before any reader can reach it.
+    #[inline(always)]
+    pub fn relocate(&self, relocation: Relocation, on_growth: impl FnOnce(usize)) {
+        if relocation.changes_list() {
+            self.unlink(relocation.old_home, relocation.old);
+            self.link(relocation.new_home, relocation.new, on_growth);
         } else {
-            self.unlink(from, thing);
-            self.link(onto, Thing::new(thing.id(), to), on_growth);
+            self.list(relocation.old_home).replace(relocation.old, relocation.new);
         }
     }
 
-    /// Overwrites an entry of `home`.
-    #[inline]
-    pub fn replace(&self, home: NodeId, old: Thing, new: Thing) {
-        let list = self.list(home);
-        if let Some(index) = list.position(old) {
-            list.entries[index].store(new.0, Release);
+    #[inline(always)]
+    pub fn plan(&self, thing: Thing, to: Point) -> Relocation {
+        Relocation {
+            old: thing,
+            new: Thing::new(thing.id(), to),
+            old_home: self.layout.home_of(thing.at()),
+            new_home: self.layout.home_of(to),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&self, home: NodeId, thing: Thing) {
-        let list = self.list(home);
-        if let (Some(index), Some(last)) = (list.position(thing), list.entries.last()) {
-            list.entries[index].store(last.load(Relaxed), Release);
-            self.set_length(list.block, list.len() - 1);
-        }
+        self.list(home).remove(thing);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn link(&self, home: NodeId, thing: Thing, on_growth: impl FnOnce(usize)) {
         let mut list = self.list(home);
-        if list.len() == self.capacity(list.block) {
+        if list.is_full() {
             // Only racing threads can use up the arena, and the admin stage relinks after them.
-            let Some(block) = self.copy_to_larger_block(list) else { return };
-            on_growth(block);
-            self.blocks[home.index()].store(block as u32, Release);
-            list.block = block;
+            let Some(first) = self.allocate(2 * list.words().len() / LINE, &list.words()[1..]) else {
+                return;
+            };
+            list = List::at(&self.arena, first);
+            on_growth(list.block);
+            self.blocks[home.index()].store(first as u32, Release);
         }
-        self.arena[list.block + 1 + list.len()].store(thing.0, Release);
-        self.set_length(list.block, list.len() + 1);
+        list.push(&self.arena, thing);
     }
 
     /// Every entry, with the node that lists it.
     pub fn entries(&self) -> impl Iterator<Item = (NodeId, Thing)> + '_ {
-        (1..self.blocks.len() as u32).map(NodeId).flat_map(|node| {
-            self.list(node).entries.iter().map(move |entry| (node, Thing(entry.load(Acquire))))
-        })
+        (1..self.blocks.len() as u32)
+            .map(NodeId)
+            .flat_map(|node| self.list(node).things().map(move |thing| (node, thing)))
     }
 
+    /// A new block with a copy of `entries`. `Relaxed`: the counter only hands out ranges, and a
+    /// block is published through `blocks`.
     #[cold]
-    fn copy_to_larger_block(&self, list: List<'_>) -> Option<usize> {
-        let block = self.allocate(2 * (list.len() + 1))?;
-        for (copy, entry) in self.arena[block + 1..].iter().zip(list.entries) {
-            copy.store(entry.load(Relaxed), Relaxed);
+    fn allocate(&self, lines: usize, entries: &[AtomicU64]) -> Option<usize> {
+        let first = self.lines_used.fetch_add(lines, Relaxed);
+        let words = self.arena.get(first..first + lines)?.as_flattened();
+        words[0].store(header(lines, entries.len()), Relaxed);
+        for (index, word) in words[1..].iter().enumerate() {
+            word.store(entries.get(index).map_or(VACANT, |entry| entry.load(Relaxed)), Relaxed);
         }
-        self.set_length(block, list.len());
-        Some(block)
+        Some(first)
     }
+}
 
-    fn allocate(&self, size: usize) -> Option<usize> {
-        // Relaxed: the counter only hands out ranges. A block is published through `blocks`.
-        let block = self.used.fetch_add(size, Relaxed);
-        self.arena.get(block..block + size)?[0].store((size as u64 - 1) << 32, Relaxed);
-        Some(block)
-    }
+/// A move of one entity, with the nodes that it leaves and enters.
+#[derive(Clone, Copy)]
+pub struct Relocation {
+    pub old: Thing,
+    pub new: Thing,
+    pub old_home: NodeId,
+    pub new_home: NodeId,
+}
 
+impl Relocation {
     #[inline]
-    fn capacity(&self, block: usize) -> usize {
-        (self.arena[block].load(Relaxed) >> 32) as usize
-    }
-
-    #[inline]
-    fn set_length(&self, block: usize, length: usize) {
-        self.arena[block].store((self.capacity(block) as u64) << 32 | length as u64, Release);
+    pub fn changes_list(self) -> bool {
+        self.old_home != self.new_home
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Dice;
+    use crate::world::{BODY, Dice};
 
     /// Half of the coordinates fall on or beside a split line.
     fn place(dice: &mut Dice, layout: &Layout) -> Point {
@@ -296,7 +191,7 @@ mod tests {
                 let magnet = place(&mut dice, &layout);
                 for (id, at) in (0..).zip(&mut places) {
                     let to = if dice.percent(60) { magnet } else { place(&mut dice, &layout) };
-                    tree.relocate(Thing::new(EntityId(id), std::mem::replace(at, to)), to, |_| ());
+                    tree.relocate(tree.plan(Thing::new(EntityId(id), std::mem::replace(at, to)), to), |_| ());
                 }
                 for _query in 0..30 {
                     let area = place(&mut dice, &layout).body().grown(dice.below(12) as i32);

@@ -60,7 +60,7 @@ pub struct Attempt<'a, W: Watch> {
 
 impl Engine {
     /// `label` names the transaction to its rivals' watchers. No two threads may use one `thread` at once.
-    #[inline]
+    #[inline(always)]
     pub fn begin<'a, W: Watch>(
         &'a self,
         thread: usize,
@@ -92,7 +92,7 @@ impl Engine {
         self.births.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_soloist(&self) -> bool {
         self.solo[0].load(Ordering::SeqCst) != self.solo[1].load(Ordering::SeqCst)
     }
@@ -101,7 +101,7 @@ impl Engine {
 impl<W: Watch> Attempt<'_, W> {
     /// A soloist draws its ticket and then looks for active threads; we announce ourselves and then
     /// look for a ticket. One of the two must see the other.
-    #[inline]
+    #[inline(always)]
     pub(super) fn start(&mut self) {
         self.become_active();
         while self.engine.has_soloist() && !self.runs_alone {
@@ -113,7 +113,7 @@ impl<W: Watch> Attempt<'_, W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn become_active(&mut self) {
         self.context.attempts += 1;
         self.me.announce(Status::active(self.context.attempts));
@@ -121,7 +121,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// Notes where a step begins, so that a conflict can come back to it.
-    #[inline]
+    #[inline(always)]
     pub fn begin_step(&mut self) {
         if self.policy.partial_rollback {
             let Context { reads, writes, marks, savepoints, .. } = self.context;
@@ -135,7 +135,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// Comes before loading what `units` guard. The range must not be empty.
-    #[inline]
+    #[inline(always)]
     pub fn open_read(&mut self, units: Range<usize>) -> Result<(), Abort> {
         let mut version_sum = 0;
         if self.policy.visible_readers {
@@ -152,13 +152,13 @@ impl<W: Watch> Attempt<'_, W> {
 
     /// We mark and then look for a seal; a writer seals and then looks for marks. The fence makes
     /// sure that one of the two sees the other.
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, units: Range<usize>) -> Result<u64, Abort> {
         let (table, marked) = (&self.engine.units, self.context.marks.len());
         loop {
             table.mark(self.thread, units.clone(), &mut self.context.marks);
             fence(Ordering::SeqCst);
-            if !table.union(units.clone()).is_sealed() || !self.await_unsealed(units.clone(), marked)? {
+            if !table.may_be_sealed(units.clone()) || !self.await_unsealed(units.clone(), marked)? {
                 return Ok(if self.policy.partial_rollback { table.version_sum(units) } else { 0 });
             }
         }
@@ -196,7 +196,7 @@ impl<W: Watch> Attempt<'_, W> {
 
     /// Comes after loading what `units` guard, with `Acquire`, and before acting on it. A writer
     /// aborts us, or takes the lock, before it writes; so if we loaded its data, we see that here.
-    #[inline]
+    #[inline(always)]
     pub fn confirm(&mut self, units: Range<usize>) -> Result<(), Abort> {
         if self.policy.visible_readers {
             self.check_status()
@@ -210,7 +210,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// Declares a write to what `unit` guards. Eager protocols lock it here.
-    #[inline]
+    #[inline(always)]
     pub fn open_write(&mut self, unit: usize) -> Result<(), Abort> {
         self.context.writes.push(Write { unit, holds_lock: false });
         if self.policy.owns_early {
@@ -222,7 +222,7 @@ impl<W: Watch> Attempt<'_, W> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_status(&mut self) -> Result<(), Abort> {
         match self.me.status().abort_reason() {
             None => Ok(()),

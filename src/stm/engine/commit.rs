@@ -18,7 +18,7 @@ pub struct Decision {
 
 impl<W: Watch> Attempt<'_, W> {
     /// After this, no other transaction can read or write what this one writes.
-    #[inline]
+    #[inline(always)]
     pub fn lock_writes(&mut self) -> Result<(), Abort> {
         if self.failure.is_some() {
             return Err(Abort(()));
@@ -38,7 +38,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// The point at which the transaction takes effect, or fails for the last time.
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, tickets: Option<&AtomicU64>) -> Result<Decision, Abort> {
         let ticket = tickets.map_or(0, |tickets| tickets.fetch_add(1, Ordering::SeqCst));
         if self.policy.visible_readers {
@@ -66,7 +66,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// Comes once the writes are made, with `Release`. The marks go when the attempt is dropped.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, decision: Decision) {
         let table = &self.engine.units;
         for write in self.context.writes.iter().filter(|write| write.holds_lock) {
@@ -80,7 +80,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// Takes the unit of one write, or seals it if it is ours already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn lock(&mut self, index: usize, sealed: bool) -> Result<(), Abort> {
         let (table, unit) = (&self.engine.units, self.context.writes[index].unit);
         loop {
@@ -100,7 +100,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// Aborts or outwaits every other reader of a unit that we have sealed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn clear_readers(&mut self, unit: usize) -> Result<(), Abort> {
         for reader in 0..self.engine.peers.len() {
             if reader != self.thread && self.engine.units.is_marked(unit, reader) {
@@ -110,7 +110,7 @@ impl<W: Watch> Attempt<'_, W> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn validate(&mut self) -> Result<(), Abort> {
         match self.context.reads.iter().find_map(|read| self.stale_unit(read)) {
             None => Ok(()),
@@ -119,7 +119,7 @@ impl<W: Watch> Attempt<'_, W> {
     }
 
     /// A unit of `read` that has been written since, or is about to be.
-    #[inline]
+    #[inline(always)]
     pub(super) fn stale_unit(&self, read: &Read) -> Option<usize> {
         let (table, mut units) = (&self.engine.units, read.units.clone());
         if !self.policy.visible_readers {

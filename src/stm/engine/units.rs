@@ -17,28 +17,28 @@ impl Record {
     const SEALED: u64 = 1 << 63;
     const OWNER_SHIFT: u32 = 56;
 
-    #[inline]
+    #[inline(always)]
     pub fn owner(self) -> Option<usize> {
         (((self.0 & !Self::SEALED) >> Self::OWNER_SHIFT) as usize).checked_sub(1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_sealed(self) -> bool {
         self.0 & Self::SEALED != 0
     }
 
     /// The thread that shuts `reader` out, if any does.
-    #[inline]
+    #[inline(always)]
     pub fn sealed_against(self, reader: usize) -> Option<usize> {
         self.owner().filter(|&owner| self.is_sealed() && owner != reader)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn version(self) -> u64 {
         self.0 & ((1 << Self::OWNER_SHIFT) - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn owned_by(self, thread: usize, sealed: bool) -> Self {
         Self(
             self.version() | (thread as u64 + 1) << Self::OWNER_SHIFT | if sealed { Self::SEALED } else { 0 },
@@ -64,7 +64,7 @@ impl Units {
         let zeros = |count| (0..count).map(|_| AtomicU64::new(0)).collect();
         let marks_per_group = if count > 64 { readers.next_multiple_of(LINE) } else { readers };
         Self {
-            records: zeros(count),
+            records: zeros(count + LINE - 1),
             marks: zeros(count.div_ceil(64) * marks_per_group),
             marks_per_group,
             last_writers: OnceLock::new(),
@@ -72,29 +72,44 @@ impl Units {
     }
 
     pub fn count(&self) -> usize {
-        self.records.len()
+        self.records.len() - (LINE - 1)
     }
 
     /// `Acquire`, so that a reader who finds a unit released also finds what was written under it.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, unit: usize) -> Record {
         Record(self.records[unit].load(Ordering::Acquire))
     }
 
-    /// Every bit that is set in any of the records.
-    #[inline]
-    pub fn union(&self, units: Range<usize>) -> Record {
-        Record(self.records[units].iter().fold(0, |union, record| union | record.load(Ordering::Acquire)))
+    /// False if none of the units is sealed. It may be true though none is.
+    #[inline(always)]
+    pub fn may_be_sealed(&self, units: Range<usize>) -> bool {
+        self.any_top_bit(units, |record| record)
     }
 
     /// Whether none of the units is locked or newer than `time`.
-    #[inline]
+    #[inline(always)]
     pub fn are_settled_by(&self, time: u64, units: Range<usize>) -> bool {
-        let signs = self.records[units].iter().fold(0, |signs, record| {
-            let record = record.load(Ordering::Acquire);
-            signs | record | time.wrapping_sub(record)
-        });
-        signs >> 63 == 0
+        !self.any_top_bit(units.clone(), |record| record | time.wrapping_sub(record))
+            || self.are_exactly_settled_by(time, units)
+    }
+
+    #[cold]
+    fn are_exactly_settled_by(&self, time: u64, mut units: Range<usize>) -> bool {
+        units.all(|unit| self.get(unit).0 <= time)
+    }
+
+    /// Several units are looked at in whole lines of 8, unrolled, and so with a few after them.
+    #[inline(always)]
+    fn any_top_bit(&self, units: Range<usize>, of: impl Fn(u64) -> u64) -> bool {
+        let with = |bits, record: &AtomicU64| bits | of(record.load(Ordering::Acquire));
+        let bits = if units.end - units.start == 1 {
+            with(0, &self.records[units.start])
+        } else {
+            let (lines, _) = self.records[units.start..units.end + LINE - 1].as_chunks::<LINE>();
+            lines.iter().fold(0, |bits, line| line.iter().fold(bits, with))
+        };
+        bits >> 63 == 1
     }
 
     /// Versions only grow, so the sum changes if any of them does.
@@ -102,20 +117,20 @@ impl Units {
         units.fold(0, |sum, unit| sum.wrapping_add(self.get(unit).version()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn try_replace(&self, unit: usize, old: Record, new: Record) -> bool {
         self.records[unit].compare_exchange(old.0, new.0, Ordering::SeqCst, Ordering::Relaxed).is_ok()
     }
 
     /// For the owner alone. `Release` publishes what it wrote under the unit.
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, unit: usize, record: Record) {
         self.records[unit].store(record.0, Ordering::Release);
     }
 
     /// Marks `units` as read by `thread`, and logs each word that changed with its old value.
     /// `Release` for the same reason as in [`Self::restore_marks`], which this may follow.
-    #[inline]
+    #[inline(always)]
     pub fn mark(&self, thread: usize, units: Range<usize>, undo: &mut Vec<(usize, u64)>) {
         let (mut group, last) = (units.start / 64, units.end - 1);
         let mut bits = u64::MAX << (units.start % 64);
@@ -138,7 +153,7 @@ impl Units {
 
     /// Takes back all but the first `keep` changes. `Release`: a writer that finds a mark gone may
     /// write at once, so the reader's loads, and its own write-back, must come before.
-    #[inline]
+    #[inline(always)]
     pub fn restore_marks(&self, undo: &mut Vec<(usize, u64)>, keep: usize) {
         for &(index, old) in undo[keep..].iter().rev() {
             self.marks[index].store(old, Ordering::Release);
@@ -146,7 +161,7 @@ impl Units {
         undo.truncate(keep);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_marked(&self, unit: usize, thread: usize) -> bool {
         self.marks[unit / 64 * self.marks_per_group + thread].load(Ordering::SeqCst) >> (unit % 64) & 1 == 1
     }

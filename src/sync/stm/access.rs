@@ -5,15 +5,24 @@ use crate::game::Access;
 use crate::stm::Abort;
 use crate::stm::engine::{Attempt, Watch};
 use crate::sync::pending::Pending;
-use crate::world::{Board, Found, List, NodeId, Point, Rect, Sieve, Thing};
-use std::ops::Range;
+use crate::world::{Board, Found, List, NodeId, Point, Rect, Relocation, Sieve, Thing};
 
-/// A list that this attempt has registered as a reader of.
-#[derive(Clone)]
+/// The lists that this attempt has registered as a reader of.
+#[derive(Default)]
 pub struct Opened {
-    node: NodeId,
-    block: usize,
-    units: Range<usize>,
+    /// For each node, the latest attempt that opened it.
+    attempts: Vec<u64>,
+    attempt: u64,
+}
+
+impl Opened {
+    #[inline]
+    pub fn forget_all(&mut self, board: &Board) {
+        self.attempt += 1;
+        if self.attempts.len() < board.layout().leaf_ids().end as usize {
+            self.attempts.resize(board.layout().leaf_ids().end as usize, 0);
+        }
+    }
 }
 
 pub struct Tracked<'a, W: Watch> {
@@ -21,37 +30,55 @@ pub struct Tracked<'a, W: Watch> {
     pub board: &'a Board,
     pub grain: Grain,
     pub found: &'a mut Found,
-    pub opened: &'a mut Vec<Opened>,
+    pub opened: &'a mut Opened,
     pub pending: Pending,
 }
 
 impl<'a, W: Watch> Tracked<'a, W> {
-    /// Registers with a list and all its entries, once in each attempt. Gives the units to confirm.
-    #[inline]
-    fn open(&mut self, node: NodeId) -> Result<(List<'a>, Range<usize>), Abort> {
+    /// Registers with a list and all its entries, once in each attempt. If the list has changed
+    /// since then, so has its header, and the attempt is doomed.
+    #[inline(always)]
+    fn open(&mut self, node: NodeId) -> Result<List<'a>, Abort> {
         let tree = &self.board.tree;
-        if let Some(opened) = self.opened.iter().find(|opened| opened.node == node) {
-            return Ok((tree.list_at(opened.block), opened.units.clone()));
-        }
         let mut list = tree.list(node);
-        loop {
-            let units = self.grain.scan(list);
-            self.attempt.open_read(units.clone())?;
+        while self.opened.attempts[node.index()] != self.opened.attempt {
+            self.attempt.open_read(self.grain.scan(list))?;
             // The list may have changed before we registered with it.
             let before = std::mem::replace(&mut list, tree.list(node));
             if (list.block, list.len()) == (before.block, before.len()) {
-                self.opened.push(Opened { node, block: list.block, units: units.clone() });
-                return Ok((list, units));
+                self.opened.attempts[node.index()] = self.opened.attempt;
+                break;
             }
+        }
+        Ok(list)
+    }
+
+    /// For a list that an earlier query has all but surely opened.
+    #[inline(always)]
+    fn reopen(&mut self, node: NodeId) -> Result<List<'a>, Abort> {
+        if self.opened.attempts[node.index()] == self.opened.attempt {
+            Ok(self.board.tree.list(node))
+        } else {
+            self.open_late(node)
         }
     }
 
-    /// The list that holds `thing`, and the unit of its entry.
-    #[inline]
-    fn locate(&mut self, thing: Thing) -> Result<(List<'a>, usize), Abort> {
-        let (list, _) = self.open(self.board.layout().home_of(thing.at()))?;
-        // A thing can be missing only from the view of a doomed attempt, for which any unit will do.
-        Ok((list, self.grain.entry(list.block, || list.position(thing).unwrap_or(0))))
+    #[cold]
+    fn open_late(&mut self, node: NodeId) -> Result<List<'a>, Abort> {
+        self.open(node)
+    }
+
+    /// A thing can be missing only from the view of a doomed attempt, for which any unit will do.
+    #[inline(always)]
+    fn unit_of(&self, list: List<'_>, thing: Thing) -> usize {
+        self.grain.entry(list.block, || list.position(thing).unwrap_or(0))
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, node: NodeId, sieve: Sieve) -> Result<(), Abort> {
+        let list = self.open(node)?;
+        list.collect(sieve, self.found);
+        self.attempt.confirm(self.grain.scan(list))
     }
 }
 
@@ -62,18 +89,19 @@ impl<W: Watch> Access for Tracked<'_, W> {
     fn query(&mut self, area: Rect) -> Result<&[Thing], Abort> {
         let (board, sieve, mut result) = (self.board, Sieve::new(area), Ok(()));
         self.found.clear();
-        board.layout().nodes_near(area, |node| {
-            if result.is_ok() {
-                result = self.open(node).and_then(|(list, units)| {
-                    list.collect(sieve, self.found);
-                    self.attempt.confirm(units)
-                });
-            }
-        });
+        board.layout().nodes_near(
+            area,
+            #[inline(always)]
+            |node| {
+                if result.is_ok() {
+                    result = self.scan(node, sieve);
+                }
+            },
+        );
         result.map(|()| self.found.things())
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, thing: Thing) -> Result<u8, Abort> {
         let units = if self.grain.is_by_word() {
             let unit = self.grain.amount(thing.id());
@@ -81,7 +109,8 @@ impl<W: Watch> Access for Tracked<'_, W> {
             unit..unit + 1
         } else {
             // The unit that guards the entity's place guards its amount too.
-            self.open(self.board.layout().home_of(self.pending.as_stored(thing).at()))?.1
+            let list = self.reopen(self.pending.as_stored(self.board, thing).1)?;
+            self.grain.scan(list)
         };
         let amount = self.board.amount(thing.id());
         self.attempt.confirm(units).map(|()| amount)
@@ -89,28 +118,32 @@ impl<W: Watch> Access for Tracked<'_, W> {
 
     #[inline]
     fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Abort> {
-        let unit = if self.grain.is_by_word() {
-            self.grain.amount(thing.id())
-        } else {
-            self.locate(self.pending.as_stored(thing))?.1
-        };
-        self.pending.set_amount(thing, amount);
-        self.attempt.open_write(unit)
+        self.pending.set_amount(self.board, thing, amount);
+        if self.grain.is_by_word() {
+            return self.attempt.open_write(self.grain.amount(thing.id()));
+        }
+        let (thing, home) = self.pending.as_stored(self.board, thing);
+        let list = self.reopen(home)?;
+        self.attempt.open_write(self.unit_of(list, thing))
     }
 
-    #[inline]
+    #[inline(always)]
     fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Abort> {
-        let (list, unit) = self.locate(thing)?;
-        self.pending.moved = Some((thing, to));
-        if !self.grain.is_by_word() || to.y == thing.at().y || to.x != thing.at().x {
-            self.attempt.open_write(unit)?;
-        }
+        self.pending.relocate(self.board, thing, to);
+        let Relocation { old_home, new_home, .. } = self.pending.relocation;
+        let list = self.reopen(old_home)?;
+        let unit = self.unit_of(list, thing);
         if self.grain.is_by_word() && to.y != thing.at().y {
             self.attempt.open_write(unit + 1)?;
         }
-        let (onto, _) = self.open(self.board.layout().home_of(to))?;
-        if onto.block != list.block {
-            self.attempt.open_write(self.grain.header(list.block))?;
+        if !self.grain.is_by_word() || to.y == thing.at().y || to.x != thing.at().x {
+            self.attempt.open_write(unit)?;
+        }
+        if new_home != old_home {
+            let onto = self.reopen(new_home)?;
+            if unit != self.grain.header(list.block) {
+                self.attempt.open_write(self.grain.header(list.block))?;
+            }
             self.attempt.open_write(self.grain.header(onto.block))?;
         }
         Ok(())

@@ -73,7 +73,7 @@ impl Grain {
             let list = board.tree.list(node);
             let word = if self.is_by_word() { unit / 2 } else { unit };
             if self.is_by_word() && unit >= self.first_amount {
-                let mut things = (0..list.len()).filter_map(|index| list.get(index));
+                let mut things = list.things();
                 guarded =
                     guarded.or(things.find(|thing| self.amount(thing.id()) == unit).map(Contested::Entity));
             } else if (list.block..=list.block + list.len() + 1).contains(&word) {

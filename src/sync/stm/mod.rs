@@ -10,7 +10,7 @@ use super::recorder::Probe;
 use super::strategy::{Atomically, Log};
 use super::turn::{Stage, Turn};
 use crate::config::{self, Options};
-use crate::game::{MOST_SUB_ACTIONS, Outcome, Request};
+use crate::game::{Outcome, Request};
 use crate::probe::{AbortCause, ConflictKind, Contested, Histograms};
 use crate::stm::engine::{Clash, Context, Engine, Watch};
 use crate::stm::{self, Abort, Cause, Protocol, Readers};
@@ -38,7 +38,9 @@ struct Transactions {
 #[derive(Default)]
 struct Scratch {
     context: Context,
-    opened: Vec<Opened>,
+    opened: Opened,
+    /// How things stood as each sub-action began, for a partial rollback to return to.
+    savepoints: Vec<(Outcome, Pending)>,
 }
 
 impl Transactions {
@@ -85,49 +87,59 @@ impl Atomically for Transactions {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
         let (stage, usher, grain) = (turn.stage, turn.usher(), self.grain);
         let relay = Relay { probe: turn.probe, usher, board: stage.board, grain, request };
         let attempt = self.engine.begin(turn.thread, &mut scratch.context, turn.player.0, relay);
-        scratch.opened.clear();
+        scratch.opened.forget_all(stage.board);
+        scratch.savepoints.clear();
+        let (mut outcome, pending) = (Outcome::begin(request), Pending::new(stage.board, request.player));
         let mut access = Tracked {
             attempt,
             board: stage.board,
             grain,
             found: turn.found,
             opened: &mut scratch.opened,
-            pending: Pending::default(),
+            pending,
         };
-        // How things stood as each sub-action began, for a rollback to return to.
-        let mut outcome = Outcome::begin(request);
-        let mut savepoints = [(outcome, Pending::default(), 0); MOST_SUB_ACTIONS];
-        let mut first = 0;
+        let mut index = 0;
         loop {
-            let performed = (first..request.sub_actions()).try_for_each(|index| {
+            let step = if index < request.sub_actions() {
                 if self.config.partial_rollback {
-                    savepoints[index] = (outcome, access.pending, access.opened.len());
+                    scratch.savepoints.push((outcome, access.pending));
                     access.attempt.begin_step();
                 }
                 if P::ON {
-                    stage.rules.perform_sub_action(
-                        stage.board,
-                        request,
-                        index,
-                        &mut outcome,
-                        &mut Gated(usher, &mut access),
-                    )
+                    stage
+                        .rules
+                        .perform_sub_action(
+                            stage.board,
+                            request,
+                            index,
+                            &mut outcome,
+                            &mut Gated(usher, &mut access),
+                        )
+                        .map_err(drop)
                 } else {
-                    stage.rules.perform_sub_action(stage.board, request, index, &mut outcome, &mut access)
+                    stage
+                        .rules
+                        .perform_sub_action(stage.board, request, index, &mut outcome, &mut access)
+                        .map_err(drop)
                 }
-            });
-            if let Ok(ticket) = performed.and_then(|()| commit(&stage, usher, &mut access)) {
+            } else if let Ok(ticket) = commit(&stage, usher, &mut access) {
                 turn.ticket = ticket;
                 return outcome;
+            } else {
+                Err(())
+            };
+            index += 1;
+            if step.is_err() {
+                index = access.attempt.recover();
+                let start = (Outcome::begin(request), Pending::new(stage.board, request.player));
+                (outcome, access.pending) = scratch.savepoints.drain(index..).next().unwrap_or(start);
+                access.opened.forget_all(stage.board);
             }
-            first = access.attempt.recover();
-            (outcome, access.pending, _) = savepoints[first];
-            access.opened.truncate(savepoints[first].2);
         }
     }
 
@@ -153,18 +165,14 @@ impl Atomically for Transactions {
 }
 
 /// Gives the action's ticket.
-#[inline]
+#[inline(always)]
 fn commit<W: Watch>(stage: &Stage<'_>, usher: Usher<'_>, access: &mut Tracked<'_, W>) -> Result<u64, Abort> {
     usher.before(Step::Commit);
     access.attempt.lock_writes()?;
     let decision = access.attempt.decide(stage.tickets)?;
-    access.pending.store_amounts(stage.board);
-    if let Some((thing, to)) = access.pending.moved {
-        stage
-            .board
-            .tree
-            .relocate(thing, to, |block| access.attempt.adopt(access.grain.header(block), &decision));
-    }
+    access
+        .pending
+        .write_back(stage.board, |block| access.attempt.adopt(access.grain.header(block), &decision));
     let ticket = decision.ticket;
     access.attempt.finish(decision);
     Ok(ticket)
