@@ -101,10 +101,12 @@ fn a_png_shows_walls_and_players_where_they_are_in_the_colours_of_the_theme() {
             Colour(image.get_pixel(spot.x as u32, spot.y as u32).0)
         };
         let palette = theme.palette();
-        assert_eq!(
-            [Point::new(240, 10), Point::new(10, 240), PLACES[1], PLACES[2]].map(colour_at),
-            [palette.wall, palette.floor, palette.thread(1), palette.thread(0)]
-        );
+        assert_eq!([Point::new(240, 10), Point::new(10, 240)].map(colour_at), [palette.wall, palette.floor]);
+        for (place, thread) in [(PLACES[1], 1), (PLACES[2], 0)] {
+            // A sprite is shaded a little.
+            let (seen, wanted) = (colour_at(place), palette.thread(thread));
+            assert!(seen.0.iter().zip(wanted.0).all(|(seen, wanted)| seen.abs_diff(wanted) < 20), "{seen:?}");
+        }
         assert!(image.pixels().all(|pixel| pixel.0[3] == u8::MAX));
     }
 }
