@@ -1,6 +1,6 @@
 //! The overlays that show what the workers recorded: lock boxes, conflicts, anomalies and the graph.
 
-use super::{Colour, Overlay, Scene, Selection, Sketch, Stroke};
+use super::{Colour, Dot, Overlay, Scene, Selection, Shape, Sketch, Stroke};
 use crate::probe::{Anomaly, ConflictRecord, Contested, FrameDetail, LocalityGraph, Snapshot};
 use crate::world::{Layout, NodeId, Point};
 
@@ -124,4 +124,16 @@ fn edges(graph: &LocalityGraph, layout: &Layout, sketch: &mut Sketch) {
             sketch.line(from, to, colour.faded(0.85).stroke(width));
         }
     }
+    let side =
+        (layout.region(NodeId(layout.leaf_ids().start)).width() as f32 * viewport.scale / 5.0).min(7.0);
+    let node = |&leaf: &NodeId| Dot {
+        centre: viewport.to_picture(middle(leaf)),
+        colour,
+        heading: Default::default(),
+    };
+    sketch.shapes.push(Shape::Dots {
+        side,
+        sprite: None,
+        dots: graph.components.iter().flatten().map(node).collect(),
+    });
 }

@@ -2,6 +2,7 @@
 
 use super::App;
 use crate::probe::{Counters, FrameStats, Sharing};
+use std::time::Instant;
 
 /// Figures cover at most this many frames, and none from before the last switch.
 const FRAMES: usize = 60;
@@ -60,10 +61,42 @@ impl Figures {
     }
 }
 
+/// Frames by the clock on the wall, counted over a second or more.
+pub struct Rate {
+    pub per_second: Option<f64>,
+    since: Instant,
+    frames: usize,
+}
+
+impl Rate {
+    pub fn since(since: Instant) -> Self {
+        Self { per_second: None, since, frames: 0 }
+    }
+
+    pub fn count(&mut self, frames: usize, now: Instant) {
+        self.frames += frames;
+        let seconds = (now - self.since).as_secs_f64();
+        if seconds >= 1.0 {
+            *self = Self { per_second: Some(self.frames as f64 / seconds), ..Self::since(now) };
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::probe::ThreadLoad;
+
+    #[test]
+    fn the_rate_is_unknown_for_a_second_and_then_covers_only_the_last() {
+        let start = Instant::now();
+        let mut rate = Rate::since(start);
+        let rates = [(500, 10), (1000, 10), (3000, 4)].map(|(ms, frames)| {
+            rate.count(frames, start + std::time::Duration::from_millis(ms));
+            rate.per_second
+        });
+        assert_eq!(rates, [None, Some(20.0), Some(2.0)]);
+    }
 
     #[test]
     fn one_slow_frame_does_not_move_the_figures() {

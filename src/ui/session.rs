@@ -4,6 +4,7 @@
 //! copy of the options, the map and the pause, and takes the server's only once it has caught up.
 
 use super::FrameSink;
+use super::figures::Rate;
 use super::notices::Notices;
 use super::timeline::Timeline;
 use crate::config::Options;
@@ -30,6 +31,7 @@ pub struct Session {
     /// The options of a new world whose first frame is still to come.
     opening: Option<Options>,
     heat: Heat,
+    rate: Rate,
     crash: Option<Error>,
     /// Since when the server has owed an answer and given none.
     asked_at: Instant,
@@ -51,6 +53,7 @@ impl Session {
             speed: FIRST_SPEED,
 
             heat: Heat::default(),
+            rate: Rate::since(Instant::now()),
             crash: None,
             asked_at: Instant::now(),
             on_frames,
@@ -68,6 +71,9 @@ impl Session {
     pub fn send(&mut self, command: Command) -> u64 {
         if self.caught_up() {
             self.asked_at = Instant::now();
+        }
+        if matches!(command, Command::Pause(_) | Command::Speed(_)) {
+            self.rate = Rate::since(Instant::now());
         }
         match &command {
             Command::Change(Change::Switch(switch)) => switch.apply_to(&mut self.options),
@@ -121,6 +127,7 @@ impl Session {
         if let Some(options) = self.opening.take_if(|_| frames.iter().any(|stats| stats.frame == 1)) {
             self.timeline.set_options(options);
         }
+        self.rate.count(frames.len(), Instant::now());
         (self.on_frames)(self.timeline.options(), &frames);
         frames.into_iter().for_each(|frame| self.timeline.push(frame));
     }
@@ -193,6 +200,11 @@ impl Session {
 
     pub fn speed(&self) -> Speed {
         self.speed
+    }
+
+    /// The frames a second that really pass, once that is known.
+    pub fn rate(&self) -> Option<f64> {
+        self.rate.per_second
     }
 
     pub fn timeline(&self) -> &Timeline {

@@ -164,7 +164,7 @@ pub fn segments(ui: &mut Ui, current: usize, items: &[(&str, &str)]) -> Option<u
 /// A slider over the `usual` values, and a field for any up to `most`. Gives a new value only when
 /// the user lets go, because each one on the way would rebuild the world or its threads.
 pub fn number(ui: &mut Ui, value: u32, usual: RangeInclusive<u32>, most: u32, tip: &str) -> Option<u32> {
-    const FIELD: f32 = 66.0;
+    const FIELD: f32 = 76.0;
     let id = ui.next_auto_id();
     let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or(value);
     ui.spacing_mut().slider_width = (ui.available_width() - FIELD - ui.spacing().item_spacing.x).max(20.0);
@@ -174,7 +174,9 @@ pub fn number(ui: &mut Ui, value: u32, usual: RangeInclusive<u32>, most: u32, ti
         .range(least..=most)
         .speed((f64::from(value) / 100.0).max(0.05))
         .update_while_editing(false)
+        .custom_formatter(|number, _| super::words::count(number as u64))
         .custom_parser(|text| text.replace([',', ' ', '_'], "").parse().ok());
+    ui.spacing_mut().button_padding.x = 2.0;
     let typed = ui.add_sized([FIELD, ui.spacing().interact_size.y], field);
     let held = [slid, typed].map(|part| part.on_hover_text(tip).is_pointer_button_down_on()).contains(&true);
     ui.data_mut(|data| if held { data.insert_temp(id, draft) } else { data.remove::<u32>(id) });

@@ -8,7 +8,7 @@ use egui::{RichText, Shape, Ui, vec2};
 const SPEEDS: [f64; 9] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 250.0];
 
 /// With less room than this after the buttons, the speed and the badge go without their words.
-const ROOM_FOR_WORDS: f32 = 560.0;
+const ROOM_FOR_WORDS: f32 = 600.0;
 
 pub fn toggle_pause(app: &mut App) {
     app.session.send(Command::Pause(!app.session.paused()));
@@ -66,11 +66,15 @@ fn speed(app: &mut App, ui: &mut Ui, is_wide: bool) {
     if !is_wide {
         return;
     }
-    let text = match app.session.speed() {
+    let text = match (app.session.speed(), app.session.rate()) {
         _ if app.session.paused() => "Paused".into(),
-        Speed::FramesPerSecond(1.0) => "1 frame a second".into(),
-        Speed::FramesPerSecond(rate) => format!("{rate} frames a second"),
-        Speed::FlatOut => "Flat out".into(),
+        (Speed::FramesPerSecond(asked), Some(real)) if real < asked * 0.8 => {
+            format!("Only {} of {asked} a second", words::amount(real))
+        }
+        (Speed::FramesPerSecond(1.0), _) => "1 frame a second".into(),
+        (Speed::FramesPerSecond(asked), _) => format!("{asked} frames a second"),
+        (Speed::FlatOut, Some(real)) => format!("Flat out: {} a second", words::amount(real)),
+        (Speed::FlatOut, None) => "Flat out".into(),
     };
     ui.add(egui::Label::new(RichText::new(text).color(app.palette().muted)).extend()).on_hover_text(TIP);
 }
