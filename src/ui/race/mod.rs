@@ -10,13 +10,15 @@ use super::{App, style, widgets, words};
 use crate::config::Options;
 use crate::probe::Snapshot;
 use crate::server::{Command, Switch};
-use egui::{Align2, RichText, Ui, UiBuilder, vec2};
+use egui::{Align2, RichText, Ui, UiBuilder};
 use result::Outcome;
 use std::mem::discriminant;
 
 pub const RACE: &str = "Race";
 /// The width of the rival's settings.
 const SETTINGS_WIDTH: f32 = 290.0;
+/// Wide enough for any figure, so that a badge does not twitch.
+const BADGE_WIDTH: f32 = 104.0;
 
 #[derive(Default)]
 pub struct Race {
@@ -125,14 +127,18 @@ pub fn badges(app: &App, ctx: &egui::Context) {
     let Some(race) = &app.session.view().race else { return };
     let sides = [app.shown(), &race.rival];
     let names = rival::names(&sides[0].options, &sides[1].options);
-    for (side, pane) in app.canvas.panes().iter().enumerate().take(2) {
+    // The outer corners, since hints appear between them.
+    for (side, (pane, corner)) in
+        app.canvas.panes().iter().zip([Align2::LEFT_TOP, Align2::RIGHT_TOP]).enumerate()
+    {
         let area = egui::Area::new(egui::Id::new(("race badge", side)))
             .order(egui::Order::Middle)
             .interactable(false);
-        area.pivot(Align2::LEFT_TOP).fixed_pos(pane.left_top() + vec2(10.0, 10.0)).show(ctx, |ui| {
+        area.pivot(corner).fixed_pos(corner.pos_in_rect(&pane.shrink(10.0))).show(ctx, |ui| {
             ui.set_clip_rect(*pane);
             style::floating(app.palette()).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
+                ui.set_min_width(BADGE_WIDTH);
                 ui.add(egui::Label::new(widgets::bold(&names[side])).extend());
                 for line in last_frame(sides[side]).into_iter().flatten() {
                     ui.add(egui::Label::new(RichText::new(line).small().color(app.palette().muted)).extend());

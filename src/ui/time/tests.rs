@@ -120,8 +120,8 @@ fn plots_name_their_units_and_each_switch_and_a_click_rewinds() {
         driver.texts()
     );
     assert!(driver.texts().iter().filter(|text| **text == "spread").count() >= 4);
-    driver.drag(&[driver.find("Frame time") + vec2(10.0, 70.0)]);
-    assert!(driver.app.session.view().rewound.is_some_and(|moment| moment.frame <= 3));
+    driver.drag(&[driver.find("Throughput") + vec2(40.0, 70.0)]);
+    assert!(driver.app.session.view().rewound.is_some_and(|moment| moment.frame <= 5));
 }
 
 #[test]

@@ -31,7 +31,7 @@ impl Zoom {
 
     /// Puts `time_ns` in the middle, with room round it.
     pub fn on(time_ns: &Range<u64>) -> Self {
-        let room = ((time_ns.end - time_ns.start) as f64).max(2000.0);
+        let room = ((time_ns.end - time_ns.start) as f64 * 0.15).max(2000.0);
         Self(Some(time_ns.start as f64 - room..time_ns.end as f64 + room))
     }
 }

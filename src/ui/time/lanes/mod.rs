@@ -342,7 +342,9 @@ fn explanation(snapshot: &Snapshot, activity: Activity) -> Option<String> {
         Activity::Stage(Stage::Replies) => {
             "The thread builds its players' views, and their bots choose what to do next.".into()
         }
-        Activity::Idle => "The thread has nothing to do until the others reach the barrier.".into(),
+        Activity::Idle => {
+            "The thread waits for the others to reach the barrier, or for a core to run on.".into()
+        }
         Activity::Action(player) => action_in_words(snapshot, detail?.actions.get(player.index())?),
         Activity::Wait(index) | Activity::Abort(index) => {
             let conflict = detail?.conflicts.get(index)?;

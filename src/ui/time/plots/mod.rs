@@ -5,6 +5,7 @@ mod series;
 use super::{caption, caption_width, multiples, rewind, round_step};
 use crate::limits;
 use crate::picture::{Colour, Palette, Weight};
+use crate::ui::timeline::Mark;
 use crate::ui::{App, style, widgets, words};
 use egui::{Align, Align2, Layout, Painter, Rect, RichText, Ui, UiBuilder, pos2, vec2};
 use egui_plot::{AxisHints, GridMark, Line, Plot, PlotPoints, PlotTransform};
@@ -15,6 +16,8 @@ const REACHES: [usize; 3] = [300, 3000, limits::LIVE_STATS_FRAMES];
 /// A dock at least this tall has two rows of plots.
 const TWO_ROWS_FROM: f32 = 300.0;
 const GAP: f32 = 14.0;
+/// A plot keeps three lines for its lower axis, and ours needs one.
+const UNUSED_AXIS: f32 = 20.0;
 
 #[derive(Default)]
 pub struct Plots {
@@ -216,10 +219,10 @@ impl Chart {
             (samples[0].frame as f64, samples[samples.len() - 1].frame as f64, self.range[0]);
         let frames = AxisHints::new_x().formatter(|mark, _| words::count(mark.value as u64));
         let amounts =
-            AxisHints::new_y().formatter(|mark, _| format!("{} ", egui_plot::format_number(mark.value, 3)));
+            AxisHints::new_y().formatter(|mark, _| format!("{} ", (mark.value * 1e6).round() / 1e6));
         let plot = Plot::new(self.title)
             .width(size.x)
-            .height(size.y)
+            .height(size.y + UNUSED_AXIS)
             .min_size(vec2(1.0, 1.0))
             .custom_x_axes(vec![frames.label_spacing(0.0..=1.0)])
             .custom_y_axes(vec![amounts.label_spacing(0.0..=1.0).min_thickness(28.0)])
@@ -251,23 +254,26 @@ impl Chart {
     }
 }
 
-/// The newest switch is named first, and an older one only if its name still has room.
+/// The newest switch is named first. Older names step down a line while there is one, and then give way.
 fn marks(app: &App, painter: &Painter, transform: &PlotTransform) {
     let (palette, frame) = (app.palette(), *transform.frame());
-    let mut free_until = frame.right();
-    for mark in app.session.timeline().marks().iter().rev() {
-        let x = transform.position_from_point_x(mark.frame as f64);
-        if !frame.x_range().expand(1.0).contains(x) {
-            continue;
-        }
-        painter.vline(x.min(frame.right() - 1.0), frame.y_range(), palette.quest.stroke(1.0));
+    let x_of = |mark: &Mark| transform.position_from_point_x(mark.frame as f64);
+    let marks = app.session.timeline().marks().iter().rev();
+    let marks = marks.filter(|mark| frame.x_range().expand(1.0).contains(x_of(mark)));
+    for mark in marks.clone() {
+        painter.vline(x_of(mark).min(frame.right() - 1.0), frame.y_range(), palette.quest.stroke(1.0));
+    }
+    let mut free_until = [frame.right(); 3];
+    for mark in marks.take(40) {
         let width = caption_width(painter, &mark.label);
-        let left = (x + 3.0).min(frame.right() - width - 3.0);
-        if left + width < free_until {
-            let behind = Rect::from_min_size(pos2(left - 1.0, frame.top() + 1.0), vec2(width + 2.0, 14.0));
-            painter.rect_filled(behind, 0, palette.floor.faded(0.85));
-            caption(painter, pos2(left, frame.top() + 1.0), Align2::LEFT_TOP, &mark.label, palette.quest);
-            free_until = left - 3.0;
-        }
+        let left = (x_of(mark) + 3.0).min(frame.right() - width - 3.0);
+        let Some(line) = free_until.iter().position(|&free| left + width < free) else { continue };
+        let behind = Rect::from_min_size(
+            pos2(left - 1.0, frame.top() + 1.0 + 13.0 * line as f32),
+            vec2(width + 2.0, 13.0),
+        );
+        painter.rect_filled(behind, 0, palette.floor.faded(0.85));
+        caption(painter, behind.center(), Align2::CENTER_CENTER, &mark.label, palette.quest);
+        free_until[line] = left - 3.0;
     }
 }

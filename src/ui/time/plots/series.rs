@@ -6,7 +6,9 @@ use crate::ui::timeline::Timeline;
 
 const MOST_POINTS: usize = 150;
 /// Percentiles are of at least this many frames, where as many have run since the last switch.
-pub const PERCENTILE_FRAMES: usize = 100;
+const PERCENTILE_FRAMES: usize = 100;
+/// The same for rates, which would hide a change of level in their noise if each frame stood alone.
+const RATE_FRAMES: usize = 10;
 
 /// The figures of a few frames, of which `frame` is the last.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,12 +35,10 @@ pub fn samples(timeline: &Timeline, count: usize) -> Vec<Sample> {
         if frame.is_multiple_of(step) || end == all.len() || switches.binary_search(&frame).is_ok() {
             let switched =
                 switches[..switches.partition_point(|&at| at < frame)].last().copied().unwrap_or(0);
-            let recent = all.range(..end).rev().take(PERCENTILE_FRAMES.max(end - start));
-            samples.push(sample(
-                frame,
-                all.range(start..end),
-                recent.take_while(|stats| stats.frame > switched),
-            ));
+            let recent = |least: usize| {
+                all.range(..end).rev().take(least.max(end - start)).take_while(|stats| stats.frame > switched)
+            };
+            samples.push(sample(frame, recent(RATE_FRAMES), recent(PERCENTILE_FRAMES)));
             start = end;
         }
     }
@@ -47,13 +47,14 @@ pub fn samples(timeline: &Timeline, count: usize) -> Vec<Sample> {
 
 fn sample<'a>(
     frame: u64,
-    own: impl ExactSizeIterator<Item = &'a FrameStats>,
-    recent: impl Iterator<Item = &'a FrameStats>,
+    for_rates: impl Iterator<Item = &'a FrameStats>,
+    for_percentiles: impl Iterator<Item = &'a FrameStats>,
 ) -> Sample {
-    let mut times: Vec<u64> = recent.map(FrameStats::frame_ns).collect();
+    let mut times: Vec<u64> = for_percentiles.map(FrameStats::frame_ns).collect();
     times.sort_unstable();
-    let (frames, mut counters, mut request_ns, mut imbalance) = (own.len(), Counters::default(), 0, 0.0);
-    for stats in own {
+    let (mut frames, mut counters, mut request_ns, mut imbalance) = (0, Counters::default(), 0, 0.0);
+    for stats in for_rates {
+        frames += 1;
         counters += &stats.counters;
         request_ns += stats.request_ns;
         imbalance += stats.imbalance();
@@ -66,7 +67,7 @@ fn sample<'a>(
         actions_per_second: counters.actions as f64 * 1e9 / request_ns.max(1) as f64,
         abort_rate: counters.abort_rate(),
         waits_per_action: counters.lock_waits as f64 / counters.actions.max(1) as f64,
-        imbalance: imbalance / frames as f64,
+        imbalance: imbalance / f64::from(frames.max(1)),
     }
 }
 
