@@ -62,6 +62,15 @@ fn buttons(app: &mut App, ui: &mut Ui) {
     }
 }
 
+/// Where a button was let go in this picture. When pictures are slow, the pointer has moved on since.
+fn released_at(ui: &Ui) -> Option<egui::Pos2> {
+    let position = |event: &egui::Event| match *event {
+        egui::Event::PointerButton { pos, pressed: false, .. } => Some(pos),
+        _ => None,
+    };
+    ui.input(|input| input.events.iter().rev().find_map(position))
+}
+
 struct Strip {
     rect: Rect,
     history: HistoryView,
@@ -86,6 +95,7 @@ impl Strip {
     fn show(&self, app: &mut App, ui: &Ui, response: egui::Response) {
         if let Some(pointer) = response.interact_pointer_pos() {
             let is_last = response.clicked() || response.drag_stopped();
+            let pointer = released_at(ui).unwrap_or(pointer);
             rewind::drag_to(app, Moment { frame: self.frame_at(pointer.x), actions: None }, is_last);
         }
         let (painter, palette) = (ui.painter_at(response.rect), app.palette());

@@ -48,6 +48,14 @@ fn a_drag_along_the_frames_ends_on_the_frame_under_the_pointer() {
     driver.drag(&[egui::pos2(400.0, y), egui::pos2(200.0, y), egui::pos2(39.0, y)]);
     assert_eq!(shown(&driver), (3, hashes[3]));
     assert!(driver.shows("Frames 1 to 9 are kept."));
+
+    // The pointer may be far away by the time that a slow window sees the release.
+    let (button, modifiers, pos) = (egui::PointerButton::Primary, egui::Modifiers::NONE, egui::pos2(55.0, y));
+    let event = |pressed| egui::Event::PointerButton { pos, button, pressed, modifiers };
+    driver.show(vec![egui::Event::PointerMoved(pos), event(true)], Default::default());
+    driver.show(vec![event(false), egui::Event::PointerMoved(egui::pos2(500.0, y))], Default::default());
+    driver.settle();
+    assert_eq!(shown(&driver), (5, hashes[5]));
 }
 
 #[test]

@@ -130,7 +130,7 @@ impl Pen<'_> {
             self.label(
                 Rect::from_x_y_ranges(block.x, y),
                 &names.each_ref().map(String::as_str),
-                self.palette.floor,
+                ink_on(colour),
             );
         }
     }
@@ -170,13 +170,12 @@ impl Pen<'_> {
             self.painter.rect_filled(band, 0, palette.accent.faded(0.18));
         }
         if let (true, [conflict, other]) = (linked, boxes) {
-            let is_below = other.center().y > conflict.center().y;
-            let (from, to) = if is_below {
-                (conflict.center_bottom(), other.center_top())
-            } else {
-                (conflict.center_top(), other.center_bottom())
-            };
+            // Upright where the two overlap in time, which is where they met.
+            let to =
+                pos2(other.x_range().clamp(conflict.center().x), other.y_range().clamp(conflict.center().y));
+            let from = pos2(conflict.x_range().clamp(to.x), conflict.y_range().clamp(to.y));
             self.painter.line_segment([from, to], palette.text.stroke(1.5));
+            self.painter.circle_filled(to, 2.5, palette.text);
         }
         let mut last = Rect::NOTHING;
         for &rect in boxes {
@@ -187,6 +186,12 @@ impl Pen<'_> {
             }
         }
     }
+}
+
+/// Black or white, whichever reads better on `colour`.
+fn ink_on(colour: Colour) -> Colour {
+    let is_light = egui::Rgba::from(egui::Color32::from(colour)).intensity() > 0.19;
+    Colour::hex(if is_light { 0x000000 } else { 0xffffff })
 }
 
 /// What to write on a span, at length and in short.

@@ -153,11 +153,9 @@ fn point_at(app: &mut App, response: Response, snapshot: &Arc<Snapshot>, thread:
             words::time(span.length_ns() as f64)
         )));
         explanation(snapshot, span.activity).into_iter().for_each(|sentence| _ = ui.label(sentence));
+        let offer = if selection.is_some() { "Click to select, double-click" } else { "Double-click" };
         let start = words::time(span.time_ns.start as f64);
-        widgets::note(
-            ui,
-            format!("Thread {thread}, {start} into the frame. Click to select, double-click to zoom in."),
-        );
+        widgets::note(ui, format!("Thread {thread}, {start} into the frame. {offer} to zoom in."));
     });
 }
 

@@ -16,7 +16,7 @@ const REACHES: [usize; 3] = [300, 3000, limits::LIVE_STATS_FRAMES];
 /// A dock at least this tall has two rows of plots.
 const TWO_ROWS_FROM: f32 = 300.0;
 const GAP: f32 = 14.0;
-/// A plot keeps three lines for its lower axis, and ours needs one.
+/// A plot keeps this much room for a title under its lower axis, which ours do not have.
 const UNUSED_AXIS: f32 = 20.0;
 
 #[derive(Default)]
@@ -121,15 +121,31 @@ fn controls(app: &mut App, ui: &mut Ui) {
             app.time.plots.reach = index;
         }
     }
-    let text = match app.session.timeline().dropped() {
-        0 => "A line marks each switch. Click a plot to go back to that frame.".into(),
-        dropped => {
-            format!("A line marks each switch. The figures of {} frames were dropped.", words::count(dropped))
-        }
-    };
+    let text = footnote(app);
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.add(egui::Label::new(RichText::new(text).small().color(app.palette().muted)).truncate());
     });
+}
+
+fn is_kept(app: &App, frame: u64) -> bool {
+    app.session.view().history.as_ref().is_some_and(|history| history.frames.contains(&frame))
+}
+
+/// It stands in for the plots' tooltip, which would cover the figures that the pointer asks for.
+fn footnote(app: &App) -> String {
+    let timeline = app.session.timeline();
+    let Some(frame) = app.time.plots.hovered else {
+        return match timeline.dropped() {
+            0 => "A line marks each switch. Point at a plot to read it.".into(),
+            dropped => format!(
+                "A line marks each switch. The figures of {} frames were dropped.",
+                words::count(dropped)
+            ),
+        };
+    };
+    let crate::config::Options { sync, balancer, threads, .. } = timeline.options_at(frame);
+    let offer = if is_kept(app, frame) { "Click to go back to it." } else { "It is not in the history." };
+    format!("Frame {} ran under {sync}, {balancer}, threads {threads}. {offer}", words::count(frame))
 }
 
 fn nearest(samples: &[Sample], frame: u64) -> &Sample {
@@ -168,19 +184,9 @@ impl Chart {
         }
         let pointed = transform.value_from_position(shown.response.hover_pos()?).x.round() as u64;
         let frame = pointed.clamp(samples[0].frame, samples[samples.len() - 1].frame);
-        let is_kept =
-            app.session.view().history.as_ref().is_some_and(|history| history.frames.contains(&frame));
-        if is_kept && shown.response.clicked() {
+        if shown.response.clicked() && is_kept(app, frame) {
             rewind::go_to_frame(app, frame);
         }
-        let near = |at: u64| {
-            (transform.position_from_point_x(at as f64) - transform.position_from_point_x(frame as f64)).abs()
-                < 5.0
-        };
-        let switches = app.session.timeline().marks().iter().filter(|mark| near(mark.frame)).take(8);
-        let switches: String = switches.map(|mark| format!("\nSwitched to {}.", mark.label)).collect();
-        let offer = if is_kept { "Click to go back to it." } else { "It is no longer in the history." };
-        shown.response.on_hover_text_at_pointer(format!("Frame {}. {offer}{switches}", words::count(frame)));
         Some(frame)
     }
 
