@@ -11,7 +11,7 @@ use crate::sync::STRATEGIES;
 use crate::world::Scenario;
 use clap::Arg;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -76,7 +76,7 @@ fn world() -> Vec<Flag> {
         Flag::new(
             "quests",
             "QUESTS",
-            "A quest file or a scenario, in place of the map's own quests",
+            "In place of the map's own quests, a quest file or a scenario",
             |job, given| given.name().map(|name| job.options.quests = Some(name)),
         )
         .choice::<Scenario>(),
@@ -262,7 +262,7 @@ fn output() -> Vec<Flag> {
         Flag::new(
             "overlays",
             "LIST",
-            "What is drawn over the map, with commas between, or `none` [default: leaves,threads,conflicts]",
+            "What is drawn over the map. Either `none`, or with commas between them any of [default: leaves,threads,conflicts]",
             |job, given| given.overlays().map(|overlays| job.overlays = Some(overlays)),
         )
         .choice::<Overlay>(),
@@ -322,6 +322,8 @@ impl Flag {
     }
 
     pub fn set(&self, job: &mut Job, text: &str) -> Result<()> {
+        let lowered = text.to_lowercase();
+        let text = if self.lists(&lowered) && !Path::new(text).exists() { &lowered } else { text };
         (self.setter)(job, Given { flag: self.name, text })?;
         job.options.check_limits()
     }
@@ -335,9 +337,9 @@ impl Flag {
             let names: Vec<_> = self.names.iter().map(|&(name, _)| name).collect();
             let lines: String =
                 self.names.iter().map(|(name, summary)| format!("\n- {name}: {summary}")).collect();
-            argument = argument
-                .help(format!("{} [{}]", self.help, names.join(", ")))
-                .long_help(format!("{}{lines}", self.help));
+            let (what, default) = self.help.split_at(self.help.find(" [default").unwrap_or(self.help.len()));
+            argument = argument.help(format!("{what}: {}{default}", names.join(", ")));
+            argument = argument.long_help(format!("{}{lines}", self.help));
         }
         match self.value_name {
             Some(value_name) => argument.value_name(value_name).allow_negative_numbers(true),

@@ -36,7 +36,11 @@ impl Job {
         let given = |name: &str| matches.iter().rev().find_map(|matches| matches.get_one::<String>(name));
         let (mut job, flags) = (Self::default(), flags::all());
         if let Some(path) = given(CONFIG).map(Path::new) {
-            for entry in formats::read_config(path)? {
+            let entries = formats::read_config(path)?;
+            if entries.is_empty() {
+                terminal::say(&format!("warning: {}", Error::file(path, None, "it sets no option")));
+            }
+            for entry in entries {
                 job.take(&entry, path, &flags, mode)
                     .map_err(|error| Error::file(path, Some(entry.line), error))?;
             }
@@ -190,7 +194,7 @@ mod tests {
 
     #[test]
     fn the_last_flag_wins_on_either_side_of_the_command() {
-        let job = read("synquake --seed 2 --threads 5 run bridge --threads 4 --threads 3 --sync Global_Lock")
+        let job = read("synquake --seed 2 --threads 5 run Bridge --threads 4 --threads 3 --sync Global_Lock")
             .unwrap();
         let Options { seed, threads, map, sync, .. } = job.options;
         assert_eq!((seed, threads, map.as_str(), sync.as_str()), (2, 3, "bridge", "global-lock"));

@@ -86,7 +86,10 @@ fn dispatch(matches: &ArgMatches) -> Result<()> {
 fn refuse_mistyped_command(matches: &ArgMatches) -> Result<()> {
     let Some(word) = matches.get_one::<String>(job::FILE) else { return Ok(()) };
     let is_word = word.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
-    if !is_word || Path::new(word).exists() || crate::formats::BuiltInMap::named(word).is_some() {
+    if !is_word
+        || Path::new(word).exists()
+        || crate::formats::BuiltInMap::named(&word.to_lowercase()).is_some()
+    {
         return Ok(());
     }
     let command = command();

@@ -6,10 +6,10 @@ use super::{interrupt, summary, terminal};
 use crate::config::cores;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
-use crate::limits;
 use crate::picture::{self, Format, Heat, Overlay, Picture, Scene, Size};
 use crate::probe::{AuditStatus, FrameDetail, FrameStats, Snapshot};
 use crate::simulation::{Report, Simulation};
+use crate::{limits, sync};
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::path::Path;
@@ -87,11 +87,10 @@ impl<'a> Run<'a> {
     fn new(job: &'a Job, simulation: &'a mut Simulation) -> Result<Self> {
         let (end, options) = (job.frames.unwrap_or(DEFAULT_FRAMES), simulation.server().options());
         let traced_frames = traced_frames(job, end, options.players.unwrap_or(0).into())?;
-        if options.threads > cores() {
+        let (workers, cores) = (sync::named(&options.sync)?.workers(options.threads), cores());
+        if workers > cores {
             terminal::say(&format!(
-                "warning: {} threads share {} cores, so the times will not show how they scale",
-                options.threads,
-                cores()
+                "warning: more threads ({workers}) than cores ({cores}), so they take turns"
             ));
         }
         let shows_heat = job.overlays.is_some_and(|overlays| overlays.has(Overlay::Heat));

@@ -8,7 +8,7 @@ use crate::sync::STRATEGIES;
 type Row = (&'static str, String);
 
 pub fn of(report: &Report) -> String {
-    let mut rows = setup(&report.config);
+    let mut rows = setup(&report.config, report.actions_per_thread.len());
     rows.extend(times(report));
     rows.extend(conflicts(report));
     rows.extend(report.sharing.iter().flat_map(sharing));
@@ -25,14 +25,13 @@ pub fn of(report: &Report) -> String {
     lines.join("\n")
 }
 
-fn setup(options: &Options) -> Vec<Row> {
-    let Options { map, range, physics, seed, threads, sync, balancer, stm, granularity, contention, .. } =
-        options;
+fn setup(options: &Options, threads: usize) -> Vec<Row> {
+    let Options { map, range, physics, seed, sync, balancer, stm, granularity, contention, .. } = options;
     let [players, apples] = [options.players, options.apples].map(|count| grouped(count.unwrap_or(0).into()));
     let quests = options.quests.as_ref().map_or(String::new(), |name| format!(", quests {name}"));
     let uses_stm = STRATEGIES.iter().any(|info| info.name == sync && info.uses_stm);
     let settings = if uses_stm { format!(" ({stm}, by {granularity}, {contention})") } else { String::new() };
-    let plural = if *threads == 1 { "" } else { "s" };
+    let plural = if threads == 1 { "" } else { "s" };
     vec![
         (
             "World",
@@ -96,7 +95,7 @@ fn conflicts(report: &Report) -> Vec<Row> {
         rows.push((
             "Commits",
             format!(
-                "{}; {:.1}% of their accesses were writes",
+                "{}; {:.2}% of their accesses were writes",
                 grouped(report.commits),
                 report.write_ratio * 100.0
             ),

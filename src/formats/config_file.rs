@@ -36,11 +36,11 @@ pub fn read_config(path: &Path) -> Result<Vec<ConfigEntry>> {
     parse(&text).or_else(|_| parse(&plainly_typed(&text))).map_err(|fault| fault.in_file(path))
 }
 
-/// Undoes what word processors and web pages do to quotes and spaces.
+/// Undoes what word processors and web pages do to quotes and spaces, and blanks Markdown's fences.
 fn plainly_typed(text: &str) -> String {
-    text.replace(['“', '”', '„'], "\"")
-        .replace(['‘', '’'], "'")
-        .replace(['\u{a0}', '\u{202f}', '\u{200b}'], " ")
+    let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("```") { "" } else { line }).collect();
+    let quoted = lines.join("\n").replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'");
+    quoted.replace(['\u{a0}', '\u{202f}', '\u{200b}'], " ")
 }
 
 fn parse(text: &str) -> Parsed<Vec<ConfigEntry>> {
@@ -146,6 +146,7 @@ mod tests {
             "\u{feff}sync = 'locks'\r\nphase_frames = 1_000",
             "format = 1\n[options]\n\tSync=\"locks\" # rival\n\nPHASE_FRAMES = 0x3e8",
             "sync\u{a0}= “locks”\n--phase-frames = \"1000\"",
+            "```toml\nsync = 'locks'\nphase-frames = 1000\n```",
             "sync = ‘locks’\nphase-frames = 1000.0",
         ] {
             assert_eq!(values(form), clean, "{form}");

@@ -2,14 +2,18 @@
 
 mod axis;
 mod draw;
+mod legend;
+mod sentences;
+
+pub use sentences::action_in_words;
 
 use super::strip;
-use crate::picture::{Colour, Selection};
-use crate::probe::{ActionRecord, Activity, Contested, Lane, Snapshot, Span, SubActionKind};
+use crate::picture::Selection;
+use crate::probe::{Activity, Contested, Lane, Snapshot, Span};
 use crate::ui::{App, widgets, words};
 use axis::{Axis, Zoom};
 use draw::{LaneRows, Pen};
-use egui::{Align, Layout, Rangef, Rect, Response, RichText, Sense, Ui, vec2};
+use egui::{Align, Layout, Rangef, Rect, Response, Sense, Ui, vec2};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -57,7 +61,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let foot = egui::UiBuilder::new().max_rect(foot).layout(Layout::right_to_left(Align::Center));
     ui.scope_builder(foot, |ui| {
         buttons(app, ui, &snapshot);
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| legend(app, ui, &snapshot, &lanes));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| legend::show(app, ui, &snapshot, &lanes));
     });
 }
 
@@ -81,7 +85,12 @@ fn chart(app: &mut App, ui: &mut Ui, snapshot: &Arc<Snapshot>, lanes: &[Lane]) {
         let rows = |thread: usize| LaneRows::new(all.top() + height * thread as f32, height);
         let pen = Pen { painter: ui.painter_at(field), palette, axis: &axis };
         for (thread, lane) in lanes.iter().enumerate() {
-            name(ui, Rect::from_x_y_ranges(all.left()..=field.left(), rows(thread).all), thread, lane);
+            legend::thread_name(
+                ui,
+                Rect::from_x_y_ranges(all.left()..=field.left(), rows(thread).all),
+                thread,
+                lane,
+            );
             pen.lane(lane, &rows(thread), palette.thread(thread), snapshot);
         }
         let boxes: Vec<Rect> = chosen.iter().map(|&(thread, span)| pen.box_of(span, &rows(thread))).collect();
@@ -94,22 +103,6 @@ fn chart(app: &mut App, ui: &mut Ui, snapshot: &Arc<Snapshot>, lanes: &[Lane]) {
         if let Some((thread, span)) = hovered {
             pen.hovered(pen.box_of(span, &rows(thread)));
             point_at(app, response, snapshot, thread, span);
-        }
-    });
-}
-
-fn name(ui: &Ui, rect: Rect, thread: usize, lane: &Lane) {
-    let colour = crate::ui::style::palette(ui).thread(thread);
-    super::caption(
-        ui.painter(),
-        rect.left_center(),
-        egui::Align2::LEFT_CENTER,
-        &format!("Thread {thread}"),
-        colour,
-    );
-    ui.interact(rect, ui.id().with(thread), Sense::hover()).on_hover_ui(|ui| {
-        for (name, ns) in BUDGET_NAMES.into_iter().zip(budget(lane)) {
-            ui.label(format!("{name}: {}", words::time(ns as f64)));
         }
     });
 }
@@ -152,7 +145,9 @@ fn point_at(app: &mut App, response: Response, snapshot: &Arc<Snapshot>, thread:
             span.activity.name(),
             words::time(span.length_ns() as f64)
         )));
-        explanation(snapshot, span.activity).into_iter().for_each(|sentence| _ = ui.label(sentence));
+        sentences::explanation(snapshot, span.activity)
+            .into_iter()
+            .for_each(|sentence| _ = ui.label(sentence));
         let offer = if selection.is_some() { "Click to select, double-click" } else { "Double-click" };
         let start = words::time(span.time_ns.start as f64);
         widgets::note(ui, format!("Thread {thread}, {start} into the frame. {offer} to zoom in."));
@@ -263,111 +258,11 @@ fn buttons(app: &mut App, ui: &mut Ui, snapshot: &Arc<Snapshot>) {
     }
 }
 
-const BUDGET_NAMES: [&str; 4] = ["Work", "Waits", "Aborted", "Idle"];
-
-/// A lane's time, split as [`BUDGET_NAMES`] says. A wait inside an aborted attempt counts as a wait.
-fn budget(lane: &Lane) -> [u64; 4] {
-    let total = |spans: &[Span]| spans.iter().map(Span::length_ns).sum::<u64>();
-    let waited_in = |attempt: &Span| {
-        let Range { start, end } = attempt.time_ns;
-        let waits = lane.waits[lane.waits.partition_point(|wait| wait.time_ns.end <= start)..].iter();
-        let overlap = |wait: &Span| wait.time_ns.end.min(end).saturating_sub(wait.time_ns.start.max(start));
-        waits.take_while(|wait| wait.time_ns.start < end).map(overlap).sum::<u64>()
-    };
-    let idle = lane.stages.iter().filter(|span| span.activity == Activity::Idle).map(Span::length_ns).sum();
-    let (waits, aborted) =
-        (total(&lane.waits), total(&lane.aborts) - lane.aborts.iter().map(waited_in).sum::<u64>());
-    [lane.end_ns().saturating_sub(idle + waits + aborted), waits, aborted, idle]
-}
-
-fn legend(app: &App, ui: &mut Ui, snapshot: &Snapshot, lanes: &[Lane]) {
-    const TIPS: [&str; 4] = [
-        "Time in any stage that was neither waiting nor thrown away",
-        "Time spent waiting for a lock or a reader",
-        "Time in attempts that were thrown away",
-        "Time at barriers, waiting for the other threads or for the admin stage",
-    ];
-    ui.set_clip_rect(ui.clip_rect().intersect(ui.max_rect()));
-    let palette = app.palette();
-    let Some(detail) = snapshot.detail.as_ref().filter(|detail| !detail.stages.is_empty()) else {
-        widgets::note(ui, "Only the request stage's outline is known of this frame.");
-        return;
-    };
-    let sums =
-        lanes.iter().map(budget).fold([0; 4], |sums, ns| std::array::from_fn(|part| sums[part] + ns[part]));
-    let colours = [palette.thread(0), palette.caution, palette.alarm, Colour::CLEAR];
-    for part in 0..4 {
-        let (swatch, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
-        draw::swatch(ui.painter(), swatch, colours[part], palette);
-        let share = words::percent(sums[part] as f64 / sums.iter().sum::<u64>().max(1) as f64);
-        ui.allocate_ui(vec2(92.0, 16.0), |ui| {
-            ui.set_min_width(84.0);
-            let text = RichText::new(format!("{} {share}", BUDGET_NAMES[part])).small();
-            ui.add(egui::Label::new(text).extend())
-                .on_hover_text(format!("{}, as a share of all threads' time", TIPS[part]));
-        });
-    }
-    if detail.conflicts_dropped > 0 {
-        let text = RichText::new(format!("+{} not shown", words::count(detail.conflicts_dropped)))
-            .small()
-            .color(palette.caution);
-        ui.label(text)
-            .on_hover_text("Waits and aborts past the limit of a frame are counted, but drawn as work");
-    }
-}
-
-/// Who acted, and each of its sub-actions.
-pub fn action_in_words(snapshot: &Snapshot, action: &ActionRecord) -> String {
-    let (mut text, mut at) =
-        (format!("Player {} on thread {}.", action.player.0, action.thread), action.from);
-    for sub_action in action.sub_actions() {
-        text += &format!(" {}.", words::sub_action(snapshot, at, sub_action.kind));
-        if let SubActionKind::Move { to, .. } = sub_action.kind {
-            at = to;
-        }
-    }
-    text
-}
-
-fn explanation(snapshot: &Snapshot, activity: Activity) -> Option<String> {
-    use crate::probe::Stage;
-    let detail = snapshot.detail.as_deref();
-    Some(match activity {
-        Activity::Stage(Stage::Requests) => "The thread runs the actions of its own players.".into(),
-        Activity::Stage(Stage::Admin) => {
-            "One thread does the quests, respawns and balancing while the others wait.".into()
-        }
-        Activity::Stage(Stage::Replies) => {
-            "The thread builds its players' views, and their bots choose what to do next.".into()
-        }
-        Activity::Idle => {
-            "The thread waits for the others to reach the barrier, or for a core to run on.".into()
-        }
-        Activity::Action(player) => action_in_words(snapshot, detail?.actions.get(player.index())?),
-        Activity::Wait(index) | Activity::Abort(index) => {
-            let conflict = detail?.conflicts.get(index)?;
-            format!("{} {}.", words::conflict(snapshot, conflict), words::verdict_name(conflict.verdict))
-        }
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::probe::{Stage, StageSpan};
     use crate::world::EntityId;
-
-    #[test]
-    fn a_lanes_time_is_counted_once() {
-        let span = |activity, time_ns| Span { activity, time_ns };
-        let lane = Lane {
-            stages: vec![span(Activity::Stage(Stage::Requests), 0..80), span(Activity::Idle, 80..100)],
-            aborts: vec![span(Activity::Abort(0), 10..30)],
-            waits: vec![span(Activity::Wait(1), 15..20), span(Activity::Wait(2), 50..60)],
-            ..Lane::default()
-        };
-        assert_eq!(budget(&lane), [50, 15, 15, 20]);
-    }
 
     #[test]
     fn whatever_is_selected_on_the_map_has_its_spans() {

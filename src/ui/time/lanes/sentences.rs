@@ -1,0 +1,38 @@
+//! What a span was, in plain words.
+
+use crate::probe::{ActionRecord, Activity, Snapshot, Stage, SubActionKind};
+use crate::ui::words;
+
+/// Who acted, and each of its sub-actions.
+pub fn action_in_words(snapshot: &Snapshot, action: &ActionRecord) -> String {
+    let (mut text, mut at) =
+        (format!("Player {} on thread {}.", action.player.0, action.thread), action.from);
+    for sub_action in action.sub_actions() {
+        text += &format!(" {}.", words::sub_action(snapshot, at, sub_action.kind));
+        if let SubActionKind::Move { to, .. } = sub_action.kind {
+            at = to;
+        }
+    }
+    text
+}
+
+pub fn explanation(snapshot: &Snapshot, activity: Activity) -> Option<String> {
+    let detail = snapshot.detail.as_deref();
+    Some(match activity {
+        Activity::Stage(Stage::Requests) => "The thread runs the actions of its own players.".into(),
+        Activity::Stage(Stage::Admin) => {
+            "One thread does the quests, respawns and balancing while the others wait.".into()
+        }
+        Activity::Stage(Stage::Replies) => {
+            "The thread builds its players' views, and their bots choose what to do next.".into()
+        }
+        Activity::Idle => {
+            "The thread waits for the others to reach the barrier, or for a core to run on.".into()
+        }
+        Activity::Action(player) => action_in_words(snapshot, detail?.actions.get(player.index())?),
+        Activity::Wait(index) | Activity::Abort(index) => {
+            let conflict = detail?.conflicts.get(index)?;
+            format!("{} {}.", words::conflict(snapshot, conflict), words::verdict_name(conflict.verdict))
+        }
+    })
+}
