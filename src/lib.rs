@@ -21,6 +21,8 @@ mod game;
 #[doc(hidden)]
 pub mod internals;
 #[cfg(feature = "game")]
+mod lesson;
+#[cfg(feature = "game")]
 mod limits;
 #[cfg(feature = "game")]
 mod picture;

@@ -33,6 +33,13 @@ pub const TRACE_ACTIONS: u64 = 1_000_000;
 /// Bytes in the window's settings file.
 pub const SETTINGS_BYTES: u64 = 1 << 20;
 
+/// Characters in a lesson's title.
+pub const LESSON_TITLE_CHARS: usize = 200;
+/// Characters in a lesson's text, and in its thing to try.
+pub const LESSON_TEXT_CHARS: usize = 20_000;
+/// Frames a second that a lesson may ask for.
+pub const LESSON_SPEED: u32 = 1000;
+
 /// Players in a world.
 pub const PLAYERS: u32 = 1_000_000;
 /// Apples in a world.

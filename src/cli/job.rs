@@ -1,10 +1,11 @@
-//! What the user asked for: the defaults, then the config file, then the flags.
+//! What the user asked for: the defaults or a lesson, then the config file, then the flags.
 
 use super::flags::{self, CONFIG, Flag, Mode};
 use super::terminal;
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::formats::{self, ConfigEntry};
+use crate::lesson::{self, Lesson};
 use crate::picture::{Overlays, Size, Theme};
 use clap::ArgMatches;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ pub const FILE: &str = "file";
 pub struct Job {
     pub options: Options,
     pub config: Option<PathBuf>,
+    pub lesson: Option<Lesson>,
     pub frames: Option<u64>,
     pub json: bool,
     pub stats: Option<PathBuf>,
@@ -35,6 +37,10 @@ impl Job {
     pub fn read(mode: Mode, matches: &[&ArgMatches]) -> Result<Self> {
         let given = |name: &str| matches.iter().rev().find_map(|matches| matches.get_one::<String>(name));
         let (mut job, flags) = (Self::default(), flags::all());
+        if let Some(path) = given(FILE).map(Path::new).filter(|path| lesson::is_lesson(path)) {
+            let lesson = job.lesson.insert(Lesson::read(path)?);
+            (job.options, job.overlays) = (lesson.options.clone(), Some(lesson.overlays));
+        }
         if let Some(path) = given(CONFIG).map(Path::new) {
             let entries = formats::read_config(path)?;
             if entries.is_empty() {
@@ -47,7 +53,7 @@ impl Job {
             job.config = Some(path.into());
         }
         for flag in &flags {
-            let file = given(FILE).filter(|_| flag.name == "map");
+            let file = given(FILE).filter(|_| flag.name == "map" && job.lesson.is_none());
             match (given(flag.name), file) {
                 (Some(map), Some(file)) => {
                     return Err(Error::refused(format!("two maps were given: `{file}` and --map `{map}`")));

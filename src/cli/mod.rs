@@ -55,7 +55,7 @@ fn command() -> Command {
     let file = |help| Arg::new(job::FILE).value_name("FILE").help(help);
     let run = Command::new("run")
         .about("Runs a world without a window, and reports on it")
-        .arg(file("The same as --map"))
+        .arg(file("A map, as for --map, or a lesson"))
         .args(flags::arguments(Mode::Run))
         .after_help(EXAMPLES);
     Command::new("synquake")
@@ -66,7 +66,7 @@ fn command() -> Command {
         .override_usage("synquake [OPTIONS] [FILE]\n       synquake <COMMAND> [OPTIONS]")
         .max_term_width(110)
         .args_override_self(true)
-        .arg(file("A map to open: the same as --map"))
+        .arg(file("A map to open, as for --map, or a lesson"))
         .args(flags::arguments(Mode::Window))
         .subcommand(run)
         .after_help(EXAMPLES)

@@ -22,6 +22,7 @@ pub const BUILT_IN_MAPS: &[BuiltInMap] = built_in! {
     "empty": "No walls and no quests: a blank page, and the least contention.",
     "bridge": "The quest changes bank, and everyone squeezes through the same few leaves.",
     "halls": "Four crowds that never meet: the locality balancer gives each to one thread.",
+    "neighbours": "Two crowds in one half of the map: fixed blocks leave a thread idle.",
     "crossroads": "One quest where the root's split lines cross, so the crowd shares the top of the tree.",
     "parade": "A travelling quest drags the hot spot from leaf to leaf, and the balancer must follow.",
     "orchard": "Players graze where apples grow, so their conflicts are over food as well as room.",

@@ -26,7 +26,7 @@ pub fn command_line(command: &str, options: &Options) -> String {
 }
 
 /// Every option by name, in the order of their declaration.
-pub(super) fn option_values(options: &Options) -> Map<String, Value> {
+pub fn option_values(options: &Options) -> Map<String, Value> {
     match serde_json::to_value(options) {
         Ok(Value::Object(values)) => values,
         _ => unreachable!("the options are a struct of plain values"),

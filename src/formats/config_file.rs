@@ -37,7 +37,7 @@ pub fn read_config(path: &Path) -> Result<Vec<ConfigEntry>> {
 }
 
 /// Undoes what word processors and web pages do to quotes and spaces, and blanks Markdown's fences.
-fn plainly_typed(text: &str) -> String {
+pub(super) fn plainly_typed(text: &str) -> String {
     let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("```") { "" } else { line }).collect();
     let quoted = lines.join("\n").replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'");
     quoted.replace(['\u{a0}', '\u{202f}', '\u{200b}'], " ")
@@ -116,7 +116,7 @@ fn as_text(value: &DeValue) -> Option<String> {
     }
 }
 
-fn syntax_fault(text: &str, error: &toml::de::Error) -> Fault {
+pub(super) fn syntax_fault(text: &str, error: &toml::de::Error) -> Fault {
     let Some(span) = error.span() else { return Fault::new(error.message()) };
     let line = line_at(text.trim_end(), span.start);
     let written = text.lines().nth(line - 1).unwrap_or_default().trim();

@@ -24,3 +24,9 @@ pub use config_file::{ConfigEntry, read_config};
 pub use dump::write_dump;
 pub use stats_file::{StatsFormat, StatsWriter, write_stats};
 pub use trace::write_trace;
+
+// For lessons, whose reader needs names that only the layers above know.
+pub use command_line::option_values;
+pub use fault::{Fault, Parsed, quoted};
+pub use map::native::{keys as native_map_keys, read as read_native_map, with_toml};
+pub use text::line_at;

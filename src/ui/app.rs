@@ -4,6 +4,7 @@ use super::canvas::{self, Canvas};
 use super::export::{self, Exports};
 use super::files::{self, FileDialog};
 use super::keys::{self, KeyPress};
+use super::learn::{self, Learn};
 use super::notices::{self, Notices};
 use super::session::Session;
 use super::settings::{Folders, Settings};
@@ -33,6 +34,7 @@ pub struct App {
     pub studio: Studio,
     pub time: time::Time,
     pub race: race::Race,
+    pub learn: Learn,
     pub files: FileDialog,
     pub notices: Notices,
     pub exports: Exports,
@@ -63,6 +65,7 @@ impl App {
             canvas: Canvas::default(),
             time: time::Time::default(),
             race: race::Race::default(),
+            learn: Learn::default(),
             files: FileDialog::default(),
             notices: Notices::default(),
             exports: Exports::default(),
@@ -163,6 +166,7 @@ impl App {
         studio::show(self, ctx);
         canvas::show(self, ctx, input, menu_was_open);
         race::badges(self, ctx);
+        learn::dialogs(self, ctx, input);
         export::update(self, ctx);
         files::show(self, ctx);
         notices::show(self, ctx);

@@ -91,6 +91,7 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Time", super::time::KEYS),
     ("Overlays", OVERLAYS),
     ("View", VIEW),
+    ("Learn", super::learn::KEYS),
     ("Export", export::KEYS),
     ("Map", studio::KEYS),
 ];

@@ -11,6 +11,7 @@ mod export;
 mod figures;
 mod files;
 mod keys;
+mod learn;
 mod notices;
 mod panels;
 mod race;
@@ -50,6 +51,8 @@ pub struct Launch {
     pub theme: Option<Theme>,
     /// Of the screenshot. With it, a PNG too shows the map and not the window.
     pub size: Option<Size>,
+    /// Its words are shown. Its world is the server's already.
+    pub lesson: Option<crate::lesson::Lesson>,
     pub on_frames: FrameSink,
     /// Asked often. Once it is true the window closes without a question.
     pub interrupted: Box<dyn Fn() -> bool>,
@@ -63,6 +66,7 @@ impl Default for Launch {
             overlays: None,
             theme: None,
             size: None,
+            lesson: None,
             on_frames: Box::new(|_, _| ()),
             interrupted: Box::new(|| false),
         }

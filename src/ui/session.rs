@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Slow enough for the eye to follow a crowd as it forms.
-const FIRST_SPEED: Speed = Speed::FramesPerSecond(20.0);
+pub const FIRST_SPEED: Speed = Speed::FramesPerSecond(20.0);
 
 pub struct Session {
     live: Live,

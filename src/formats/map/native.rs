@@ -15,16 +15,19 @@
 //! every = 800             # it comes round again after this many frames
 //! path = [[3, 1], [3, 0]] # where it travels
 //! ```
+//!
+//! A lesson holds the same keys under `[map]`, and read as a map it gives that one.
 
 use super::DEFAULT_CELL_SIZE;
 use super::grid::{PLAIN, blank};
+use crate::formats::config_file::{plainly_typed, syntax_fault};
 use crate::formats::fault::{Fault, Parsed};
 use crate::formats::text::line_at;
 use crate::limits;
 use crate::world::{Cell, Map, Quest};
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, Deserializer};
+use toml::de::{DeTable, DeValue, Deserializer};
 
 const VERSION: u64 = 1;
 const DEFAULT_RADIUS: u32 = 2;
@@ -33,7 +36,7 @@ const DEFAULT_RADIUS: u32 = 2;
 #[serde(deny_unknown_fields)]
 struct MapFile {
     #[serde(rename = "format")]
-    _format: u64,
+    _format: Option<u64>,
     name: Option<Spanned<String>>,
     cell_size: Option<Spanned<u32>>,
     rows: Spanned<Vec<Spanned<String>>>,
@@ -56,7 +59,25 @@ struct QuestTable {
 }
 
 pub fn read(text: &str, unnamed: &str) -> Parsed<Map> {
-    let file = parse(text)?;
+    with_toml(text, |text, table| build(text, parse(text, table)?, unnamed))
+}
+
+/// Hands `read` the text's table, and the text that its spans count in.
+pub fn with_toml<T>(text: &str, read: impl FnOnce(&str, Spanned<DeTable>) -> Parsed<T>) -> Parsed<T> {
+    let marks = text.bytes().filter(|byte| matches!(byte, b',' | b'=' | b'[' | b'{' | b'\n')).count();
+    if marks > limits::MAP_FILE_ITEMS {
+        return Err(Fault::new(format!("there are more than {} lines and values", limits::MAP_FILE_ITEMS)));
+    }
+    match DeTable::parse(text) {
+        Ok(table) => read(text, table),
+        Err(error) => {
+            let plain = plainly_typed(text);
+            read(&plain, DeTable::parse(&plain).map_err(|_| syntax_fault(text, &error))?)
+        }
+    }
+}
+
+fn build(text: &str, file: MapFile, unnamed: &str) -> Parsed<Map> {
     let fault = |offset: usize, cause: String| Fault::at(line_at(text, offset), cause);
     let rows = file.rows.get_ref();
     let width = rows.first().map_or(0, |row| row.get_ref().trim().chars().count());
@@ -82,16 +103,21 @@ pub fn read(text: &str, unnamed: &str) -> Parsed<Map> {
 }
 
 /// The version is looked at first, since a newer file may hold keys that we do not know.
-fn parse(text: &str) -> Parsed<MapFile> {
-    let marks = text.bytes().filter(|byte| matches!(byte, b',' | b'=' | b'[' | b'{' | b'\n')).count();
-    if marks > limits::MAP_FILE_ITEMS {
-        return Err(Fault::new(format!("there are more than {} lines and values", limits::MAP_FILE_ITEMS)));
-    }
+fn parse(text: &str, mut table: Spanned<DeTable>) -> Parsed<MapFile> {
     let fault = |error: toml::de::Error| Fault {
         line: error.span().map(|span| line_at(text.trim_end(), span.start)),
         cause: error.message().to_owned(),
     };
-    let table = DeTable::parse(text).map_err(fault)?;
+    if let Some(held) = table.get_mut().remove("map") {
+        return match (held.span(), held.into_inner()) {
+            (span, DeValue::Table(held)) => {
+                MapFile::deserialize(Deserializer::from(Spanned::new(span, held))).map_err(fault)
+            }
+            (span, _) => {
+                Err(Fault::at(line_at(text, span.start), "this file only names a map, and holds none"))
+            }
+        };
+    }
     let Some((_, format)) = table.get_ref().iter().find(|(key, _)| key.get_ref() == "format") else {
         return Err(Fault::new(format!("this is not a SynQuake map: it has no `format = {VERSION}`")));
     };
@@ -124,11 +150,16 @@ impl QuestTable {
 }
 
 pub fn write(map: &Map) -> String {
+    format!("format = {VERSION}\n{}", keys(map, ""))
+}
+
+/// All but the version. `within` is the name of the table that they stand in, with a dot.
+pub fn keys(map: &Map, within: &str) -> String {
     let (name, rows) = (toml::Value::from(map.name.as_str()), PLAIN.write_rows(map, "  \"", "\",\n"));
-    let mut text =
-        format!("format = {VERSION}\nname = {name}\ncell_size = {}\nrows = [\n{rows}]\n", map.cell_size);
+    let mut text = format!("name = {name}\ncell_size = {}\nrows = [\n{rows}]\n", map.cell_size);
     for Quest { at, radius, start, end, every, path } in &map.quests {
-        text += &format!("\n[[quest]]\nx = {}\ny = {}\nradius = {radius}\nstart = {start}\n", at.x, at.y);
+        text +=
+            &format!("\n[[{within}quest]]\nx = {}\ny = {}\nradius = {radius}\nstart = {start}\n", at.x, at.y);
         text.extend(end.map(|end| format!("end = {end}\n")));
         text.extend(every.map(|every| format!("every = {every}\n")));
         if !path.is_empty() {

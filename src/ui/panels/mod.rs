@@ -12,7 +12,7 @@ pub mod switches;
 pub mod transport;
 mod tree;
 
-use super::{App, race, style, time, widgets};
+use super::{App, learn, race, style, time, widgets};
 use egui::{Context, Ui};
 
 const SIDE_WIDTH: f32 = 324.0;
@@ -36,6 +36,7 @@ pub const SIDE_TABS: &[Tab] = &[
         tip: "Why a player waited or aborted, and whether it had to",
         show: inspector::show,
     },
+    Tab { name: learn::LEARN, tip: "Lessons, and two threads to step by hand (F1)", show: learn::show_tab },
 ];
 
 /// Each fills the dock under the map.
@@ -67,6 +68,7 @@ pub fn show(app: &mut App, ctx: &Context) {
         let side = egui::SidePanel::right("side").frame(style::panel(palette, 0, 0)).resizable(false);
         side.exact_width(SIDE_WIDTH).show(ctx, |ui| side_panel(app, ui));
     }
+    learn::panel(app, ctx);
     dock::show(app, ctx);
     egui::TopBottomPanel::top("overlays")
         .frame(style::panel(palette, 10, 5))

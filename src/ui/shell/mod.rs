@@ -105,6 +105,8 @@ async fn run(
     let mut app = App::new(session, remembered.clone().unwrap_or_default(), folders);
     app.settings.theme = launch.theme.unwrap_or(app.settings.theme);
     app.settings.overlays = launch.overlays.unwrap_or(app.settings.overlays);
+    app.learn.keeps_last_frame = launch.frames.is_some();
+    launch.lesson.into_iter().for_each(|lesson| super::learn::present(&mut app, lesson));
     let mut keeper = Keeper::new(
         remembered.inspect_err(|error| app.notices.fail(error)).ok().map(|_| app.settings.clone()),
     );

@@ -1,0 +1,164 @@
+use super::*;
+use crate::config::{Physics, Range};
+use crate::picture::Overlay;
+use crate::probe::FrameStats;
+use crate::server::{Plan, Server};
+use crate::world::{Cell, Dice};
+
+const SAMPLE: &str = include_str!("../../tests/data/lesson-1.toml");
+
+fn parse(text: &str) -> formats::Parsed<Lesson> {
+    read::parse(text, Path::new("sample.toml"))
+}
+
+fn run(lesson: &Lesson, options: Options, frames: u64) -> (Server, Vec<FrameStats>) {
+    let mut server = Server::new(options, lesson.map.clone()).unwrap();
+    let stats = server.run(Plan { frames, deadline: None, record_last: false }, &|| false).unwrap();
+    (server, stats)
+}
+
+fn built_in(title: &str) -> &'static Lesson {
+    BUILT_IN.iter().find(|lesson| lesson.title == title).unwrap()
+}
+
+#[test]
+fn a_file_of_format_1_is_read_whole() {
+    let lesson = parse(SAMPLE).unwrap();
+    assert_eq!(
+        lesson.text,
+        "Everyone must pass one door, so the leaves round it are busy.\n\nWatch the heat gather there."
+    );
+    assert_eq!((lesson.title.as_str(), lesson.to_try.as_str()), ("Two rooms", "Set Strategy to precise."));
+    assert_eq!(lesson.overlays, Overlays::from_iter([Overlay::Leaves, Overlay::Heat]));
+    assert_eq!((lesson.speed, lesson.stop_at, lesson.stepper), (Some(10), Some(500), Some("deadlock")));
+    let expected = Options {
+        map: "sample.toml".into(),
+        players: Some(40),
+        threads: 2,
+        sync: "locks".into(),
+        partial_rollback: true,
+        ..Options::default()
+    };
+    assert_eq!(lesson.options, expected);
+    assert_eq!(
+        (lesson.map.width(), lesson.map.cell_size, lesson.map.quests[0].at),
+        (10, 16, Cell::new(7, 1))
+    );
+}
+
+#[test]
+fn typed_forms_read_like_the_clean_one() {
+    for (clean, typed) in [
+        ("title = \"Two rooms\"", "Title\u{a0}= “Two rooms”"),
+        ("partial_rollback = true", "Partial-Rollback = 'on'"),
+        ("players = 40", "players = 40.0"),
+        ("threads = 2", "threads = \" 2\""),
+        ("\"locks\"", "\"Locks \""),
+        ("[\"leaves\", \"heat\"]", "\"Heat, leaves\""),
+        ("stop_at", "stop-at"),
+    ] {
+        assert_eq!(parse(&SAMPLE.replacen(clean, typed, 1)), parse(SAMPLE), "{typed}");
+    }
+}
+
+#[test]
+fn a_mistake_is_refused_with_its_line_and_its_cause() {
+    for (clean, mistake, cause) in [
+        ("format = 1", "format = 2", "needs a newer SynQuake"),
+        ("title = \"Two rooms\"", "title = \" \"", "the title is empty"),
+        ("title = \"Two rooms\"", "title = Two rooms", "is not TOML"),
+        ("speed = 10", "sped = 10", "Did you mean `speed`?"),
+        ("speed = 10", "speed = 0", "from 1 to 1000"),
+        ("speed = 10", "seed = 10", "put it under `[options]`"),
+        ("speed = 10", "TRY = 'again'", "given twice"),
+        ("\"heat\"", "\"heet\"", "Did you mean `heat`?"),
+        ("\"deadlock\"", "\"livelock\"", "no stepper preset"),
+        ("\"locks\"", "\"lock\"", "Did you mean `locks`?"),
+        ("threads = 2", "threads = 0", "threads must be from 1 to 64"),
+        ("threads = 2", "threads = \"two\"", "takes a whole number"),
+        ("threads = 2", "threads = [1, 2]", "takes a word"),
+        ("players = 40", "players = 99999999999", "too large"),
+        ("players = 40", "text = 'late'", "put it above `[options]`"),
+        ("players = 40", "map = 'paper'", "the map is given twice"),
+        ("players = 40", "quests = 'centr'", "Did you mean `centre`?"),
+        ("players = 40", "range = 'far'", "no range `far`"),
+        ("#..a.#...#", "#..a.#..#", ""),
+        ("[[map.quest]]", "[[quest]]", "no key `quest`"),
+    ] {
+        let fault = parse(&SAMPLE.replacen(clean, mistake, 1)).unwrap_err();
+        let line = formats::line_at(SAMPLE, SAMPLE.find(clean).unwrap());
+        assert!(fault.line == Some(line) && fault.cause.contains(cause), "{mistake}: {fault:?}");
+    }
+    let long = format!("format = 1\ntitle = 'a'\ntext = '{}'", "a".repeat(limits::LESSON_TEXT_CHARS + 1));
+    assert_eq!(parse(&long).unwrap_err().line, Some(3));
+}
+
+#[test]
+fn no_damage_to_a_file_makes_the_reader_panic() {
+    let (mut dice, mut refused) = (Dice::new(3), 0);
+    let marks: Vec<char> = "\"'[]{}=.,\n\\#-09é\u{1b}".chars().collect();
+    for _ in 0..1500 {
+        let mut letters: Vec<char> = SAMPLE.chars().collect();
+        for _ in 0..dice.between(1, 3) {
+            let at = dice.below(letters.len() as u32) as usize;
+            letters[at] = marks[dice.below(marks.len() as u32) as usize];
+        }
+        refused += usize::from(parse(&String::from_iter(letters)).is_err());
+    }
+    assert!((500..1500).contains(&refused), "{refused}");
+}
+
+#[test]
+fn what_is_written_is_read_back_and_needs_no_other_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("saved.toml");
+    let mut odd = parse(SAMPLE).unwrap();
+    (odd.title, odd.to_try) = ("\"'''\\ é".into(), "[map]\n\n\"\"\"".into());
+    (odd.options.seed, odd.options.physics, odd.options.range) = (u64::MAX, Physics::Extra(9), Range::Long);
+    odd.options.map = path.to_str().unwrap().into();
+    for lesson in BUILT_IN.iter().chain([&odd]) {
+        lesson.write(&path).unwrap();
+        assert!(is_lesson(&path));
+        assert_eq!(&Lesson::read(&path).unwrap(), lesson);
+        assert_eq!(formats::load_map(&lesson.options).unwrap(), *lesson.map);
+    }
+
+    let mut painted = BUILT_IN[0].clone();
+    Arc::make_mut(&mut painted.map).walls.set(Cell::new(3, 3), true);
+    painted.write(&path).unwrap();
+    assert_eq!(Lesson::read(&path).unwrap().map, painted.map);
+    assert!(Lesson { title: " ".into(), ..odd }.write(&path).is_err());
+    assert_eq!(Lesson::read(&path).unwrap().title, painted.title);
+}
+
+#[test]
+fn a_map_file_is_found_beside_its_lesson_and_is_not_taken_for_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, map] = ["lesson.toml", "room.toml"].map(|name| folder.path().join(name));
+    std::fs::write(&path, "format = 1\ntitle = 'A room'\nmap = 'room.toml'").unwrap();
+    assert!(Lesson::read(&path).unwrap_err().to_string().contains("lesson.toml, line 3: "));
+    let room = parse(SAMPLE).unwrap().map;
+    formats::write_map(&map, &room).unwrap();
+    assert_eq!((Lesson::read(&path).unwrap().map, is_lesson(&map)), (room, false));
+}
+
+#[test]
+fn every_built_in_lesson_runs_and_has_its_words() {
+    assert!(BUILT_IN.len() >= 6);
+    for lesson in BUILT_IN.iter() {
+        assert!(!lesson.text.is_empty() && !lesson.to_try.is_empty(), "{}", lesson.title);
+        assert_eq!(run(lesson, lesson.options.clone(), 2).0.frame(), 2);
+    }
+}
+
+#[test]
+fn the_balancers_share_the_load_as_their_lesson_says() {
+    let lesson = built_in("Balancers: who gets which player");
+    let busiest_share = |balancer: &str| {
+        let options = Options { balancer: balancer.into(), players: Some(500), ..lesson.options.clone() };
+        let last = run(lesson, options, 150).1.pop().unwrap();
+        f64::from(last.threads.iter().map(|load| load.actions).max().unwrap()) / 500.0
+    };
+    let shares = ["round-robin", "locality", "blocks"].map(busiest_share);
+    assert!(shares[0] == 0.5 && shares[1] < 0.6 && shares[2] > 0.9, "{shares:?}");
+}

@@ -1,0 +1,66 @@
+//! For a lesson whose runs all stop at one frame: the world that each of them came to.
+
+use crate::server::Change;
+use crate::ui::session::Session;
+use crate::ui::{App, widgets};
+use egui::{RichText, Ui};
+
+const MOST_SHOWN: usize = 6;
+
+#[derive(Default)]
+pub struct Runs {
+    /// How each was run, and its world's hash.
+    pub ended: Vec<(String, u64)>,
+    /// How the one that is under way is being run, and its latest frame.
+    current: Option<(String, u64)>,
+    /// The run that ended last has not been left yet.
+    is_stopped: bool,
+}
+
+impl Runs {
+    pub fn watch(&mut self, session: &Session, last_frame: u64) {
+        let view = session.view();
+        if !session.caught_up() || view.rewound.is_some() {
+            return;
+        }
+        let (frame, options) = (view.snapshot.frame, &view.snapshot.options);
+        let threads =
+            if options.threads == 1 { "1 thread".into() } else { format!("{} threads", options.threads) };
+        let how = match (self.current.take(), format!("{}, {threads}", options.sync)) {
+            (Some((before, latest)), now) if (1..=frame).contains(&latest) && before != now => {
+                "switched midway".into()
+            }
+            (_, now) => now,
+        };
+        if frame < last_frame {
+            (self.current, self.is_stopped) = (Some((how, frame)), false);
+        } else if !std::mem::replace(&mut self.is_stopped, true) {
+            self.ended.push((how, view.snapshot.world_hash));
+            self.ended.drain(..self.ended.len().saturating_sub(MOST_SHOWN));
+        }
+    }
+
+    pub fn show(&self, app: &mut App, ui: &mut Ui, last_frame: u64) {
+        widgets::section(ui, &format!("The world at frame {last_frame}"));
+        for (how, hash) in &self.ended {
+            let has_twin = self.ended.iter().filter(|run| run.1 == *hash).count() > 1;
+            let (colour, sign) = if has_twin { (app.palette().good, "= ") } else { (app.palette().text, "") };
+            let short = RichText::new(format!("{sign}{:08x}", hash >> 32)).monospace().color(colour);
+            widgets::fact(
+                ui,
+                how,
+                short,
+                &format!("The world's hash is {hash:016x}. Equal hashes mean the same world"),
+            );
+        }
+        if !self.is_stopped {
+            widgets::note(ui, "This run has not got there yet.");
+        } else if widgets::button(
+            ui,
+            "Run again",
+            "From frame 0, with the same seed and the switches as they are (R)",
+        ) {
+            app.session.change(Change::Restart);
+        }
+    }
+}

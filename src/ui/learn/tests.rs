@@ -1,0 +1,124 @@
+//! Lessons and the stepper, from the click to the server and back.
+
+use super::*;
+use crate::lesson::BUILT_IN;
+use crate::server::Switch;
+use crate::server::stepper::strategies;
+use crate::ui::driver::Driver;
+
+fn on_learn_tab() -> Driver {
+    let mut driver = Driver::new(Driver::options());
+    driver.click(LEARN);
+    driver
+}
+
+fn press(driver: &mut Driver, code: KeyCode, times: usize) {
+    (0..times).for_each(|_| driver.key(Chord::Key(code)));
+}
+
+#[test]
+fn a_click_opens_a_lesson_and_each_leads_to_the_next() {
+    let mut driver = on_learn_tab();
+    driver.click(&format!("1{}", BUILT_IN[0].title));
+    for (place, lesson) in BUILT_IN.iter().enumerate() {
+        let snapshot = driver.app.shown().clone();
+        assert_eq!((&snapshot.options.sync, &snapshot.map), (&lesson.options.sync, &lesson.map));
+        assert_eq!(driver.app.settings.overlays, lesson.overlays);
+        assert!(driver.shows(&lesson.title) && driver.shows(&lesson.to_try) && driver.shows("Strategy"));
+        driver.click(if place + 1 < BUILT_IN.len() { "Next lesson" } else { "Close" });
+    }
+    assert!(!driver.shows("Try this"));
+}
+
+#[test]
+fn runs_stop_at_the_lessons_frame_and_their_worlds_are_compared() {
+    let mut driver = Driver::new(Driver::options());
+    let options = crate::config::Options { sync: "regions".into(), ..Driver::options() };
+    begin(&mut driver.app, Lesson { stop_at: Some(12), options, ..BUILT_IN[BUILT_IN.len() - 1].clone() });
+    let ended = |driver: &Driver| driver.app.learn.open.as_ref().unwrap().runs.ended.clone();
+    driver.until("the first run", |driver| ended(driver).len() == 1);
+    driver.app.session.switch(Switch::Threads(3));
+    driver.settle();
+    driver.click("Run again");
+    driver.until("the second run", |driver| ended(driver).len() == 2);
+    let hash = driver.app.shown().world_hash;
+    assert_eq!(ended(&driver), [("regions, 2 threads".into(), hash), ("regions, 3 threads".into(), hash)]);
+    assert_eq!(driver.app.shown().frame, 12);
+    driver.click("Close");
+    driver.until("the world goes on", |driver| driver.app.shown().frame > 12);
+}
+
+#[test]
+fn the_scene_is_saved_as_a_lesson_and_opened_again() {
+    let mut driver = on_learn_tab();
+    driver.app.session.switch(Switch::Sync("precise".into()));
+    driver.click("Save as a lesson…");
+    driver.enter("Week 3: crowds");
+    driver.choose_file("week-3.toml");
+    driver.app.session.switch(Switch::Sync("locks".into()));
+
+    std::fs::write(driver.file("broken.toml"), "format = 1\ntitle = 'x'\nspeed = 'fast'").unwrap();
+    driver.click("Open a lesson…");
+    driver.choose_file("broken.toml");
+    assert!(driver.shows("broken.toml, line 3") && driver.app.shown().options.sync == "locks");
+    driver.click("Cancel");
+    driver.click("Open a lesson…");
+    driver.choose_file("week-3.toml");
+    let options = &driver.app.shown().options;
+    assert!(driver.shows("Week 3: crowds") && options.sync == "precise" && options.players == Some(300));
+}
+
+#[test]
+fn buttons_and_keys_step_either_thread_into_a_deadlock_and_out_of_it() {
+    let mut driver = on_learn_tab();
+    driver.click("Deadlock");
+    driver.click("Thread 0   ←");
+    press(&mut driver, KeyCode::Right, 2);
+    assert!(driver.shows("Thread 0 holds") && driver.shows("Thread 1 waits") && !driver.shows("Stuck"));
+    press(&mut driver, KeyCode::Left, 1);
+    assert!(driver.shows("Stuck") && driver.shows("neither will ever go on"));
+    driver.click("Back");
+    assert!(!driver.shows("Stuck") && driver.shows("Try again: lock leaf 0"));
+    driver.click("Lock ordering");
+    driver.click("Play");
+    driver.until("the verdict", |driver| driver.shows("Audit passed"));
+    assert!(driver.shows("Thread 1 waited. False sharing"));
+}
+
+#[test]
+fn every_preset_plays_to_a_verdict_under_every_strategy() {
+    let mut driver = on_learn_tab();
+    driver.key(Chord::Shift(KeyCode::F1));
+    let mut failures = Vec::new();
+    for (key, preset) in ('1'..).zip(PRESETS) {
+        driver.key(Chord::Sign(key));
+        for _ in strategies() {
+            while !["Audit passed: the", "Audit failed: no", "Stuck"]
+                .iter()
+                .any(|verdict| driver.shows(verdict))
+            {
+                press(&mut driver, KeyCode::Space, 1);
+            }
+            let sync = driver.app.learn.stepping.as_ref().unwrap().stepper.strategy().name;
+            failures.extend((!driver.shows("Audit passed: the")).then_some((preset.name, sync)));
+            press(&mut driver, KeyCode::S, 1);
+        }
+    }
+    assert_eq!(
+        failures,
+        [("lost-update", "none"), ("write-skew", "none"), ("phantom", "none"), ("deadlock", "locks")]
+    );
+}
+
+#[test]
+fn the_world_waits_behind_the_stepper_and_its_keys_do_not_reach_it() {
+    let mut driver = on_learn_tab();
+    press(&mut driver, KeyCode::Space, 1);
+    driver.click("Phantom");
+    for code in [KeyCode::Space, KeyCode::S] {
+        press(&mut driver, code, 1);
+    }
+    assert!(driver.app.session.paused() && driver.app.session.options().sync == "stm");
+    press(&mut driver, KeyCode::Escape, 1);
+    assert!(driver.app.learn.stepping.is_none() && !driver.app.session.paused());
+}
