@@ -1,6 +1,6 @@
 //! Every flag, once: its help, and how its text is read. Config files are read through the same table.
 
-use super::job::Job;
+use super::job::{Job, STANDARD_OUTPUT};
 use crate::balance::BALANCERS;
 use crate::config::{Choice, Contention, Granularity, Options, Protocol, Range, Scheduler};
 use crate::error::{Error, Result};
@@ -404,7 +404,7 @@ impl Given<'_> {
     }
 
     fn path(self) -> Result<PathBuf> {
-        self.name().map(PathBuf::from)
+        self.name().map(|name| if name == "-" { STANDARD_OUTPUT.into() } else { name.into() })
     }
 
     fn overlays(self) -> Result<Overlays> {

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 /// The argument that needs no flag.
 pub const FILE: &str = "file";
+/// What an output named `-` stands for.
+pub const STANDARD_OUTPUT: &str = "/dev/stdout";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Job {
@@ -87,6 +89,23 @@ impl Job {
         flag.set(self, beside.to_str().filter(|_| is_input && beside.is_file()).unwrap_or(&entry.value))
     }
 
+    /// Each with the name of its flag.
+    fn outputs(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let outputs = [
+            ("stats", &self.stats),
+            ("dump", &self.dump),
+            ("trace", &self.trace),
+            ("screenshot", &self.screenshot),
+            ("gif", &self.gif),
+        ];
+        outputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// The flags whose files go to standard output.
+    pub fn printing_outputs(&self) -> impl Iterator<Item = &'static str> {
+        self.outputs().filter(|&(_, path)| path == STANDARD_OUTPUT).map(|(flag, _)| flag)
+    }
+
     /// Finds, before any frame is run, an output that cannot be written or that would replace another file of the job.
     pub fn check_outputs(&self) -> Result<()> {
         let inputs = [
@@ -96,15 +115,11 @@ impl Job {
         ];
         let mut taken: Vec<_> =
             inputs.into_iter().filter_map(|(flag, path)| Some((flag, path?.canonicalize().ok()?))).collect();
-        let outputs = [
-            ("stats", &self.stats),
-            ("dump", &self.dump),
-            ("trace", &self.trace),
-            ("screenshot", &self.screenshot),
-            ("gif", &self.gif),
-        ];
-        for (flag, path) in outputs {
-            let Some(path) = path else { continue };
+        let mut printers = self.printing_outputs().chain(self.json.then_some("json"));
+        if let (Some(one), Some(other)) = (printers.next(), printers.next()) {
+            return Err(Error::refused(format!("--{one} and --{other} cannot both go to standard output")));
+        }
+        for (flag, path) in self.outputs() {
             formats::check_writable(path)?;
             let Some(file) = identity(path) else { continue };
             if let Some((other, _)) = taken.iter().find(|(_, other)| *other == file) {

@@ -43,7 +43,10 @@ pub fn run(job: &Job) -> Result<()> {
         terminal::say(&format!("Stopped at frame {}. The results so far are kept.", report.frame));
     }
     let text = if job.json { json(&report, end, interrupted) } else { summary::of(&report) };
-    failures.extend(terminal::print(&text).err());
+    match job.printing_outputs().next() {
+        Some(_) => terminal::say(&text),
+        None => failures.extend(terminal::print(&text).err()),
+    }
     failures.extend(simulation.server().audit().and_then(audit_failure));
     let last = failures.pop();
     failures.iter().for_each(terminal::complain);

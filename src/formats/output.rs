@@ -34,7 +34,7 @@ pub fn write_atomically_with(
         out.flush()
     };
     let written = match prepare(path).map_err(|error| unwritable(path, &error))? {
-        Destination::Stream => match File::options().write(true).open(path).and_then(|file| fill(&file)) {
+        Destination::Stream => match File::options().append(true).open(path).and_then(|file| fill(&file)) {
             // A reader that closed its pipe, as `head` does, has all that it wanted.
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             written => written,
@@ -62,7 +62,7 @@ fn unwritable(path: &Path, error: &io::Error) -> Error {
 fn prepare(path: &Path) -> io::Result<Destination> {
     let existing = match fs::metadata(path) {
         Ok(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(metadata) if !metadata.is_file() => return Ok(Destination::Stream),
+        Ok(metadata) if is_stream(path, &metadata) => return Ok(Destination::Stream),
         Ok(metadata) if metadata.permissions().readonly() => {
             return Err(io::Error::other("the file is read-only"));
         }
@@ -84,6 +84,11 @@ fn prepare(path: &Path) -> io::Result<Destination> {
         let _ = temporary.as_file().set_permissions(permissions);
     }
     Ok(Destination::Replacement { temporary, target })
+}
+
+/// `/dev/stdout` may lead to a file that the shell opened, which is not ours to replace.
+pub(super) fn is_stream(path: &Path, metadata: &fs::Metadata) -> bool {
+    !metadata.is_file() || ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|open| path.starts_with(open))
 }
 
 fn behind_links(path: &Path) -> PathBuf {

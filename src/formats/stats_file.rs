@@ -4,6 +4,7 @@
 //! Rows are written as they come, and nothing is kept of them.
 
 use super::command_line::option_values;
+use super::output::is_stream;
 use super::write_atomically_with;
 use crate::config::Options;
 use crate::error::{Error, Result};
@@ -25,7 +26,7 @@ impl StatsFormat {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("csv") => Ok(Self::Csv),
             Some("json") => Ok(Self::Json),
-            None if path.exists() && !path.is_file() => Ok(Self::Csv),
+            None if path.metadata().is_ok_and(|metadata| is_stream(path, &metadata)) => Ok(Self::Csv),
             _ => Err(Error::file(path, None, "the name of a stats file must end in .csv or .json")),
         }
     }

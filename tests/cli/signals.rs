@@ -54,6 +54,21 @@ fn stats_stream_into_a_pipe_until_its_reader_leaves() {
     assert!(output.status.success() && !messages(&output).contains("error"), "{}", messages(&output));
 }
 
+#[test]
+fn an_output_on_standard_output_has_it_alone_and_keeps_what_the_shell_put_there() {
+    let sandbox = Sandbox::new();
+    let world: Value =
+        serde_json::from_str(&sandbox.done(&format!("run {SMALL} --frames 2 --dump -"))).unwrap();
+    assert_eq!(world["frame"], 2);
+    sandbox.refused("run --json --stats -", &["--stats", "--json"]);
+
+    sandbox.write("log", "earlier\n");
+    let log = std::fs::File::options().append(true).open(sandbox.path("log")).unwrap();
+    let output = sandbox.command(&format!("run {SMALL} --frames 2 --stats -")).stdout(log).output().unwrap();
+    assert!(sandbox.text("log").starts_with("earlier\nframe,") && messages(&output).contains("World hash"));
+    assert_eq!(sandbox.text("log").lines().count(), 4);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_exits_with_1_and_the_other_outputs_are_kept() {
