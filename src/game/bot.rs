@@ -7,6 +7,7 @@ use super::state::Purpose;
 use super::{Deed, Game, Request, physics};
 use crate::config::Range;
 use crate::world::{Dice, Direction, EntityId, Found, Point, Thing};
+use std::hint::select_unpredictable;
 
 /// How far a bot sees, all round.
 const SIGHT: i32 = 16;
@@ -31,7 +32,6 @@ pub struct View {
 }
 
 /// What a bot makes of its view.
-#[derive(Default)]
 struct Surroundings {
     nearest_apple: Option<Point>,
     nearest_threat: Option<Point>,
@@ -99,21 +99,28 @@ impl Game {
     }
 
     fn size_up(&self, view: &View, at: Point, life: u8) -> Surroundings {
-        let mut around = Surroundings::default();
-        // Ranked by distance and then id, so that the order of the view does not matter.
-        let (mut apple, mut threat) = ((u32::MAX, 0), (ARM_REACH as u32 + 1, 0));
+        // Ranked by distance and then place, so that the order of the view does not matter.
+        let (mut apple, mut threat, mut sees_weaker) = (u64::MAX, u64::MAX, false);
         for &(thing, amount) in &view.things {
-            let (rank, is_player) =
-                ((at.steps_to(thing.at()), thing.id().0), self.board.is_player(thing.id()));
-            around.sees_weaker |= is_player & (amount < life);
-            if !is_player & (rank < apple) {
-                (apple, around.nearest_apple) = (rank, Some(thing.at()));
-            }
-            if is_player & (amount >= life.saturating_add(FEARSOME_LEAD)) & (rank < threat) {
-                (threat, around.nearest_threat) = (rank, Some(thing.at()));
-            }
+            let (place, is_player) = (thing.at(), self.board.is_player(thing.id()));
+            let rank = u64::from(at.steps_to(place)) << 32 | (place.y as u64) << 16 | place.x as u64;
+            sees_weaker |= is_player & (amount < life);
+            apple = apple.min(select_unpredictable(is_player, u64::MAX, rank));
+            threat = threat.min(select_unpredictable(
+                is_player & (amount >= life + FEARSOME_LEAD),
+                rank,
+                u64::MAX,
+            ));
         }
-        around
+        let within = |rank: u64, steps: i32| {
+            (rank >> 32 <= steps as u64)
+                .then(|| Point::new((rank as u16).into(), ((rank >> 16) as u16).into()))
+        };
+        Surroundings {
+            nearest_apple: within(apple, i32::MAX),
+            nearest_threat: within(threat, ARM_REACH),
+            sees_weaker,
+        }
     }
 }
 

@@ -104,9 +104,10 @@ impl<'vars> Worker<'vars> {
         &self.context.stats
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self) -> Transaction<'_, 'vars> {
-        let attempt = self.stm.engine.begin(self.seat, &mut self.context, 0, ());
+        let mut attempt = self.stm.engine.prepare(self.seat, &mut self.context, 0, ());
+        attempt.start();
         Transaction { attempt, logs: &mut self.logs, memory: self.stm.number }
     }
 }

@@ -164,7 +164,11 @@ impl<'vars> Transaction<'_, 'vars> {
 impl Drop for Transaction<'_, '_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.logs.roll_back_to(0);
+        if !self.logs.undo.is_empty() {
+            self.logs.roll_back_to(0);
+        }
+        self.logs.redo.clear();
+        self.logs.steps.clear();
         self.logs.written = 0;
     }
 }
@@ -178,7 +182,7 @@ impl Logs<'_> {
         self.redo.iter().rev().find(|redo| std::ptr::eq(redo.word, word)).map(|redo| redo.value)
     }
 
-    #[inline(always)]
+    #[cold]
     fn roll_back_to(&mut self, step: usize) {
         let (redo, undo) = step.checked_sub(1).map_or((0, 0), |index| self.steps[index]);
         self.redo.truncate(redo);

@@ -40,6 +40,8 @@ impl NodeId {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Layout {
     depth: u32,
+    /// 2 to the power of the depth.
+    first_leaf: u32,
     x: Axis,
     y: Axis,
 }
@@ -105,7 +107,12 @@ impl Layout {
             *(if splits_x { &mut width } else { &mut height }) /= 2;
             levels += 1;
         }
-        Self { depth: levels, x: Axis::new(bounds.width(), x_mask), y: Axis::new(bounds.height(), y_mask) }
+        Self {
+            depth: levels,
+            first_leaf: 1 << levels,
+            x: Axis::new(bounds.width(), x_mask),
+            y: Axis::new(bounds.height(), y_mask),
+        }
     }
 
     pub fn depth(&self) -> u32 {
@@ -115,12 +122,12 @@ impl Layout {
     /// The ids of the leaves. Its end is the size of a table with a place for every node.
     #[inline]
     pub fn leaf_ids(&self) -> Range<u32> {
-        1 << self.depth..2 << self.depth
+        self.first_leaf..2 * self.first_leaf
     }
 
     #[inline]
     pub fn is_leaf(&self, node: NodeId) -> bool {
-        node.0 >> self.depth != 0
+        node.0 >= self.first_leaf
     }
 
     /// The x of every vertical line of the leaf grid, and the y of every horizontal one.
@@ -233,6 +240,6 @@ impl Layout {
 
     #[inline]
     fn leaf(&self, x_bits: u32, y_bits: u32) -> NodeId {
-        NodeId(1 << self.depth | x_bits | y_bits)
+        NodeId(self.first_leaf | x_bits | y_bits)
     }
 }

@@ -4,7 +4,7 @@
 //! vacant word looks like an entity on any map, so a scan runs over whole cache lines, unrolled,
 //! with nothing to decide until the line's end.
 
-use super::{BODY, EntityId, Point, Rect, Thing};
+use super::{BODY, Point, Rect, Thing};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -55,36 +55,41 @@ impl Found {
     }
 }
 
-/// A box, as the least and greatest packed corner of an entity that overlaps it.
+/// A box, as two numbers to add to a [`Thing`]. The first sum has a coordinate's sign bit set if the
+/// entity lies before the box on that axis, and the second if it lies beyond.
 #[derive(Clone, Copy, Default)]
 pub struct Sieve {
-    least: u64,
-    most: u64,
+    before: u64,
+    beyond: u64,
 }
 
 impl Sieve {
     const SIGNS: u64 = 1 << (Thing::Y_SHIFT - 1) | 1 << (2 * Thing::Y_SHIFT - 1);
 
-    /// `area` must overlap the map.
+    /// Catches what overlaps `area`, which must overlap the map.
     #[inline]
     pub fn new(area: Rect) -> Self {
-        let pack = |x: i32, y: i32| x.max(0) as u64 | (y.max(0) as u64) << Thing::Y_SHIFT;
-        Self {
-            least: pack(area.min.x - (BODY - 1), area.min.y - (BODY - 1)),
-            most: pack(area.max.x - 1, area.max.y - 1),
-        }
+        Self::of_corners(
+            Point::new((area.min.x - (BODY - 1)).max(0), (area.min.y - (BODY - 1)).max(0)),
+            area.max,
+        )
     }
 
     /// Catches just what has its corner at `at`.
     #[inline]
     pub fn only(at: Point) -> Self {
-        let corner = Thing::new(EntityId(0), at).0;
-        Self { least: corner, most: corner }
+        Self::of_corners(at, Point::new(at.x + 1, at.y + 1))
+    }
+
+    #[inline]
+    fn of_corners(least: Point, end: Point) -> Self {
+        let pack = |point: Point| point.x as u64 | (point.y as u64) << Thing::Y_SHIFT;
+        Self { before: pack(least).wrapping_neg(), beyond: Self::SIGNS - pack(end) }
     }
 
     #[inline]
     pub fn catches(self, thing: Thing) -> bool {
-        (thing.0.wrapping_sub(self.least) | self.most.wrapping_sub(thing.0)) & Self::SIGNS == 0
+        (thing.0.wrapping_add(self.before) | thing.0.wrapping_add(self.beyond)) & Self::SIGNS == 0
     }
 }
 
@@ -96,7 +101,7 @@ impl<'tree> List<'tree> {
         Self {
             block: first * LINE,
             header,
-            lines: &arena[first..=first + (header >> LENGTH_SHIFT) as usize / LINE],
+            lines: &arena[first..first + (header >> LENGTH_SHIFT) as usize / LINE + 1],
         }
     }
 

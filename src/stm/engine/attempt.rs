@@ -18,6 +18,14 @@ pub struct Context {
     /// Where each step began. Kept only under partial rollback.
     pub(super) savepoints: Vec<Savepoint>,
     pub(super) stopwatch: Stopwatch,
+    /// Under `Tl2`, a value of the clock at which all reads so far hold together. Any past value
+    /// will do to begin with, so it is carried over, and a transaction need not fetch the clock.
+    pub(super) time: u64,
+    pub(super) units_read: u32,
+    pub(super) retries: u32,
+    pub(super) runs_alone: bool,
+    /// Set by whatever returned `Abort`, and kept until `recover`, so that ignoring it changes nothing.
+    pub(super) failure: Option<(Cause, Clash)>,
 }
 
 /// Logged only where it may be validated: under `Tl2`, or under partial rollback.
@@ -49,19 +57,14 @@ pub struct Attempt<'a, W: Watch> {
     pub(super) me: &'a Peer,
     pub(super) context: &'a mut Context,
     pub watch: W,
-    /// Under `Tl2`, the clock's value at which all reads so far are known to hold together.
-    pub(super) time: u64,
-    pub(super) units_read: u32,
-    pub(super) retries: u32,
-    pub(super) runs_alone: bool,
-    /// Set by whatever returned `Abort`, and kept until `recover`, so that ignoring it changes nothing.
-    pub(super) failure: Option<(Cause, Clash)>,
 }
 
 impl Engine {
+    /// The attempt must be started before it is used.
+    ///
     /// `label` names the transaction to its rivals' watchers. No two threads may use one `thread` at once.
     #[inline(always)]
-    pub fn begin<'a, W: Watch>(
+    pub fn prepare<'a, W: Watch>(
         &'a self,
         thread: usize,
         context: &'a mut Context,
@@ -71,21 +74,7 @@ impl Engine {
         let me = &*self.peers[thread];
         me.introduce(label, if self.policy.older_wins { self.next_age() } else { 0 });
         context.stopwatch.start(W::ON);
-        let mut attempt = Attempt {
-            engine: self,
-            policy: self.policy,
-            thread,
-            me,
-            context,
-            watch,
-            time: 0,
-            units_read: 0,
-            retries: 0,
-            runs_alone: false,
-            failure: None,
-        };
-        attempt.start();
-        attempt
+        Attempt { engine: self, policy: self.policy, thread, me, context, watch }
     }
 
     pub(super) fn next_age(&self) -> u64 {
@@ -102,14 +91,11 @@ impl<W: Watch> Attempt<'_, W> {
     /// A soloist draws its ticket and then looks for active threads; we announce ourselves and then
     /// look for a ticket. One of the two must see the other.
     #[inline(always)]
-    pub(super) fn start(&mut self) {
+    pub fn start(&mut self) {
         self.become_active();
-        while self.engine.has_soloist() && !self.runs_alone {
+        while self.engine.has_soloist() && !self.context.runs_alone {
             self.stand_aside();
             self.become_active();
-        }
-        if !self.policy.visible_readers {
-            self.time = self.engine.clock.load(Ordering::SeqCst);
         }
     }
 
@@ -124,12 +110,12 @@ impl<W: Watch> Attempt<'_, W> {
     #[inline(always)]
     pub fn begin_step(&mut self) {
         if self.policy.partial_rollback {
-            let Context { reads, writes, marks, savepoints, .. } = self.context;
+            let Context { reads, writes, marks, savepoints, units_read, .. } = self.context;
             savepoints.push(Savepoint {
                 reads: reads.len(),
                 writes: writes.len(),
                 marks: marks.len(),
-                units_read: self.units_read,
+                units_read: *units_read,
             });
         }
     }
@@ -140,10 +126,10 @@ impl<W: Watch> Attempt<'_, W> {
         let mut version_sum = 0;
         if self.policy.visible_readers {
             version_sum = self.mark(units.clone())?;
-        } else if !self.engine.units.are_settled_by(self.time, units.clone()) {
+        } else if !self.engine.units.are_settled_by(self.context.time, units.clone()) {
             self.catch_up(units.clone())?;
         }
-        self.units_read = self.units_read.saturating_add(units.len() as u32);
+        self.context.units_read = self.context.units_read.saturating_add(units.len() as u32);
         if !self.policy.visible_readers || self.policy.partial_rollback {
             self.context.reads.push(Read { units, version_sum });
         }
@@ -184,11 +170,11 @@ impl<W: Watch> Attempt<'_, W> {
     /// Under `Tl2`, moves `time` on to the present, if all that was read so far still holds.
     #[cold]
     fn catch_up(&mut self, units: Range<usize>) -> Result<(), Abort> {
-        while !self.engine.units.are_settled_by(self.time, units.clone()) {
+        while !self.engine.units.are_settled_by(self.context.time, units.clone()) {
             if !self.await_unsealed(units.clone(), 0)? {
                 let now = self.engine.clock.load(Ordering::SeqCst);
                 self.validate()?;
-                self.time = now;
+                self.context.time = now;
             }
         }
         Ok(())
@@ -200,7 +186,7 @@ impl<W: Watch> Attempt<'_, W> {
     pub fn confirm(&mut self, units: Range<usize>) -> Result<(), Abort> {
         if self.policy.visible_readers {
             self.check_status()
-        } else if self.engine.units.are_settled_by(self.time, units.clone()) {
+        } else if self.engine.units.are_settled_by(self.context.time, units.clone()) {
             Ok(())
         } else {
             // The unit may have been released unchanged since, and the load still cannot be trusted.
@@ -233,7 +219,7 @@ impl<W: Watch> Attempt<'_, W> {
     /// Dooms this attempt. The first reason is the one that counts.
     #[cold]
     pub fn fail(&mut self, cause: Cause, clash: Clash) -> Abort {
-        self.failure.get_or_insert((cause, clash));
+        self.context.failure.get_or_insert((cause, clash));
         Abort(())
     }
 

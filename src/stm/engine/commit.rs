@@ -20,7 +20,7 @@ impl<W: Watch> Attempt<'_, W> {
     /// After this, no other transaction can read or write what this one writes.
     #[inline(always)]
     pub fn lock_writes(&mut self) -> Result<(), Abort> {
-        if self.failure.is_some() {
+        if self.context.failure.is_some() {
             return Err(Abort(()));
         }
         if self.policy.clears_early {
@@ -50,11 +50,12 @@ impl<W: Watch> Attempt<'_, W> {
         // Without tickets, a transaction that only read takes effect at `time`, and one that finds
         // the clock unmoved has nothing to fear. A ticket claims that the reads hold now.
         let writes = !self.context.writes.is_empty();
-        let now = if writes { self.engine.clock.fetch_add(1, Ordering::SeqCst) } else { self.time };
-        if tickets.is_some() || now != self.time {
+        let now = if writes { self.engine.clock.fetch_add(1, Ordering::SeqCst) } else { self.context.time };
+        if tickets.is_some() || now != self.context.time {
             store_load_order();
             self.validate()?;
         }
+        self.context.time = now + u64::from(writes);
         Ok(Decision { ticket, version: Some(now + 1) })
     }
 
@@ -75,7 +76,11 @@ impl<W: Watch> Attempt<'_, W> {
             }
             table.set(write.unit, Record(decision.version.unwrap_or(table.get(write.unit).version() + 1)));
         }
-        self.context.stats.count_commit(self.retries, self.units_read, self.context.writes.len() as u32);
+        self.context.stats.count_commit(
+            self.context.retries,
+            self.context.units_read,
+            self.context.writes.len() as u32,
+        );
         self.context.writes.clear();
     }
 
@@ -112,7 +117,16 @@ impl<W: Watch> Attempt<'_, W> {
 
     #[inline(always)]
     pub(super) fn validate(&mut self) -> Result<(), Abort> {
-        match self.context.reads.iter().find_map(|read| self.stale_unit(read)) {
+        let is_settled = |read: &Read| {
+            read.units.len() > 1 && self.engine.units.are_settled_by(self.context.time, read.units.clone())
+        };
+        match self
+            .context
+            .reads
+            .iter()
+            .filter(|read| !is_settled(read))
+            .find_map(|read| self.stale_unit(read))
+        {
             None => Ok(()),
             Some(unit) => Err(self.fail(Cause::Validation, self.blame(unit))),
         }
@@ -125,8 +139,8 @@ impl<W: Watch> Attempt<'_, W> {
         if !self.policy.visible_readers {
             return units.find(|&unit| {
                 let record = table.get(unit);
-                record.0 > self.time
-                    && (record.version() > self.time || record.sealed_against(self.thread).is_some())
+                record.0 > self.context.time
+                    && (record.version() > self.context.time || record.sealed_against(self.thread).is_some())
             });
         }
         // Seals first: a writer that releases between the two looks has changed the sum.

@@ -105,7 +105,7 @@ impl<W: Watch> Attempt<'_, W> {
         let ticket = engine.solo[0].fetch_add(1, Ordering::SeqCst);
         store_load_order();
         self.wait_for_all(|| engine.solo[1].load(Ordering::SeqCst) == ticket);
-        self.runs_alone = true;
+        self.context.runs_alone = true;
         self.context.stats.ran_alone += 1;
         for peer in &engine.peers {
             self.wait_for_all(|| peer.status() == Status::IDLE);

@@ -15,8 +15,8 @@ impl<W: Watch> Attempt<'_, W> {
     #[cold]
     pub fn recover(&mut self) -> usize {
         let (cause, clash) =
-            self.failure.take().unwrap_or((Cause::Validation, Clash { unit: None, rival: None }));
-        self.retries += 1;
+            self.context.failure.take().unwrap_or((Cause::Validation, Clash { unit: None, rival: None }));
+        self.context.retries += 1;
         self.context.stats.aborts[cause as usize] += 1;
         if let Some(since) = self.context.stopwatch.started() {
             self.watch.aborted(cause, clash, since);
@@ -24,7 +24,7 @@ impl<W: Watch> Attempt<'_, W> {
         // Losing a lock or a cycle is cured only by letting go of everything.
         let is_stale_read = matches!(cause, Cause::Invalidated | Cause::Validation);
         let may_keep_steps =
-            self.policy.partial_rollback && is_stale_read && self.retries < ABORTS_BEFORE_SOLO;
+            self.policy.partial_rollback && is_stale_read && self.context.retries < ABORTS_BEFORE_SOLO;
         let step = if may_keep_steps { self.first_spoilt_step() } else { 0 };
         self.roll_back_to(step);
         self.context.stats.wasted += self.context.stopwatch.lap();
@@ -33,7 +33,7 @@ impl<W: Watch> Attempt<'_, W> {
             return step;
         }
         self.me.retire();
-        if self.retries >= ABORTS_BEFORE_SOLO && !self.runs_alone {
+        if self.context.retries >= ABORTS_BEFORE_SOLO && !self.context.runs_alone {
             self.go_alone();
         } else if !self.policy.older_wins {
             self.pause();
@@ -50,7 +50,7 @@ impl<W: Watch> Attempt<'_, W> {
         fence(Ordering::SeqCst);
         let now = self.engine.clock.load(Ordering::SeqCst);
         let stale = self.context.reads.iter().position(|read| self.stale_unit(read).is_some());
-        self.time = now;
+        self.context.time = now;
         self.context
             .savepoints
             .iter()
@@ -76,33 +76,39 @@ impl<W: Watch> Attempt<'_, W> {
         self.context.savepoints.truncate(step);
     }
 
-    #[inline]
+    #[inline(always)]
     fn forget_reads_since(&mut self, kept: Savepoint) {
         self.engine.units.restore_marks(&mut self.context.marks, kept.marks);
         self.context.reads.truncate(kept.reads);
-        self.units_read = kept.units_read;
+        self.context.units_read = kept.units_read;
+    }
+
+    #[cold]
+    fn clean_up_after_trouble(&mut self) {
+        self.roll_back_to(0);
+        (self.context.retries, self.context.failure) = (0, None);
+        if std::mem::take(&mut self.context.runs_alone) {
+            self.engine.solo[1].fetch_add(1, Ordering::SeqCst);
+        }
     }
 
     /// Longer after each abort, and not the same on two threads that aborted each other.
     fn pause(&mut self) {
         let jitter = (self.context.attempts + self.thread as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 62;
         let mut backoff = Backoff::default();
-        (0..self.retries + jitter as u32).for_each(|_| backoff.snooze());
+        (0..self.context.retries + jitter as u32).for_each(|_| backoff.snooze());
     }
 }
 
 /// Also the way out of a panic, which thus leaves no lock held.
 impl<W: Watch> Drop for Attempt<'_, W> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if !self.context.writes.is_empty() {
-            self.roll_back_to(0);
+        if !self.context.writes.is_empty() | (self.context.retries > 0) | self.context.failure.is_some() {
+            self.clean_up_after_trouble();
         }
         self.forget_reads_since(Savepoint::default());
         self.context.savepoints.clear();
         self.me.retire();
-        if self.runs_alone {
-            self.engine.solo[1].fetch_add(1, Ordering::SeqCst);
-        }
     }
 }

@@ -25,16 +25,16 @@ impl Opened {
     }
 }
 
-pub struct Tracked<'a, W: Watch> {
+pub struct Tracked<'a, W: Watch, const UNITS: usize> {
     pub attempt: Attempt<'a, W>,
     pub board: &'a Board,
-    pub grain: Grain,
+    pub grain: Grain<UNITS>,
     pub found: &'a mut Found,
     pub opened: &'a mut Opened,
     pub pending: Pending,
 }
 
-impl<'a, W: Watch> Tracked<'a, W> {
+impl<'a, W: Watch, const UNITS: usize> Tracked<'a, W, UNITS> {
     /// Registers with a list and all its entries, once in each attempt. If the list has changed
     /// since then, so has its header, and the attempt is doomed.
     #[inline(always)]
@@ -82,7 +82,7 @@ impl<'a, W: Watch> Tracked<'a, W> {
     }
 }
 
-impl<W: Watch> Access for Tracked<'_, W> {
+impl<W: Watch, const UNITS: usize> Access for Tracked<'_, W, UNITS> {
     type Conflict = Abort;
 
     #[inline]

@@ -5,21 +5,25 @@
 //! because the move writes the header of both lists, and no transaction uses an entry's unit
 //! without having read its list's header first.
 
-use crate::config::Granularity;
 use crate::probe::Contested;
 use crate::world::{Board, EntityId, List, Rect};
 use std::ops::Range;
 
-#[derive(Clone, Copy)]
-pub struct Grain {
-    pub granularity: Granularity,
-    /// By word, each arena word has two units, for x and y. The amounts' units begin here.
-    pub first_amount: usize,
+/// Each entry of a list has `UNITS` units of its own for its place. It is a constant, so that each
+/// granularity is compiled without the others' bookkeeping.
+#[derive(Clone, Copy, Default)]
+pub struct Grain<const UNITS: usize> {
+    /// By word, the units of the amounts begin here.
+    first_amount: usize,
 }
 
-impl Grain {
-    pub fn new(granularity: Granularity, board: &Board) -> Self {
-        Self { granularity, first_amount: 2 * board.tree.arena_len() }
+pub const BY_WORD: usize = 2;
+pub const BY_ENTITY: usize = 1;
+pub const BY_GRID_UNIT: usize = 0;
+
+impl<const UNITS: usize> Grain<UNITS> {
+    pub fn new(board: &Board) -> Self {
+        Self { first_amount: BY_WORD * board.tree.arena_len() }
     }
 
     pub fn unit_count(self, board: &Board) -> usize {
@@ -28,7 +32,7 @@ impl Grain {
 
     #[inline]
     pub fn is_by_word(self) -> bool {
-        self.granularity == Granularity::Word
+        UNITS == BY_WORD
     }
 
     /// The unit of the header at `block`, which guards the list's membership.
@@ -40,23 +44,14 @@ impl Grain {
     /// All that a scan reads: the header and every entry's place.
     #[inline]
     pub fn scan(self, list: List<'_>) -> Range<usize> {
-        let per_entry = match self.granularity {
-            Granularity::Word => 2,
-            Granularity::Entity => 1,
-            Granularity::GridUnit => 0,
-        };
         let header = self.header(list.block);
-        header..header + 1 + per_entry * list.len()
+        header..header + 1 + UNITS * list.len()
     }
 
     /// The unit of an entry, or by word the unit of its x, which that of its y follows.
     #[inline]
     pub fn entry(self, block: usize, index: impl FnOnce() -> usize) -> usize {
-        match self.granularity {
-            Granularity::Word => 2 * (block + 1 + index()),
-            Granularity::Entity => block + 1 + index(),
-            Granularity::GridUnit => block,
-        }
+        if UNITS == BY_GRID_UNIT { block } else { UNITS * (block + 1 + index()) }
     }
 
     /// By word alone.

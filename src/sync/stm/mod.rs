@@ -7,16 +7,16 @@ use super::StrategyInfo;
 use super::gate::{Finding, Gated, Step, Usher};
 use super::pending::Pending;
 use super::recorder::Probe;
-use super::strategy::{Atomically, Log};
+use super::strategy::{Atomically, Log, Strategy};
 use super::turn::{Stage, Turn};
-use crate::config::{self, Options};
+use crate::config::{self, Granularity, Options};
 use crate::game::{Outcome, Request};
 use crate::probe::{AbortCause, ConflictKind, Contested, Histograms};
 use crate::stm::engine::{Clash, Context, Engine, Watch};
 use crate::stm::{self, Abort, Cause, Protocol, Readers};
-use crate::world::{Board, EntityId};
+use crate::world::{Board, EntityId, Found};
 use access::{Opened, Tracked};
-use grain::Grain;
+use grain::{BY_ENTITY, BY_GRID_UNIT, BY_WORD, Grain};
 use std::time::Instant;
 
 pub const INFO: StrategyInfo = StrategyInfo {
@@ -25,14 +25,22 @@ pub const INFO: StrategyInfo = StrategyInfo {
     ..StrategyInfo::new(
         "stm",
         "The paper's transactional memory: each action is a transaction, rerun if it conflicts.",
-        |options| Transactions::new(options).boxed(options),
+        build,
     )
 };
 
-struct Transactions {
+fn build(options: &Options) -> Box<dyn Strategy> {
+    match options.granularity {
+        Granularity::Word => Transactions::<BY_WORD>::new(options).boxed(options),
+        Granularity::Entity => Transactions::<BY_ENTITY>::new(options).boxed(options),
+        Granularity::GridUnit => Transactions::<BY_GRID_UNIT>::new(options).boxed(options),
+    }
+}
+
+struct Transactions<const UNITS: usize> {
     config: stm::Config,
     engine: Engine,
-    grain: Grain,
+    grain: Grain<UNITS>,
 }
 
 #[derive(Default)]
@@ -43,7 +51,7 @@ struct Scratch {
     savepoints: Vec<(Outcome, Pending)>,
 }
 
-impl Transactions {
+impl<const UNITS: usize> Transactions<UNITS> {
     fn new(options: &Options) -> Self {
         use config::Protocol as Named;
         let protocol = match options.stm {
@@ -68,19 +76,15 @@ impl Transactions {
             workers: options.threads,
             units: 1,
         };
-        Self {
-            engine: Engine::new(&config),
-            config,
-            grain: Grain { granularity: options.granularity, first_amount: 0 },
-        }
+        Self { engine: Engine::new(&config), config, grain: Grain::default() }
     }
 }
 
-impl Atomically for Transactions {
+impl<const UNITS: usize> Atomically for Transactions<UNITS> {
     type Scratch = Scratch;
 
     fn prepare(&mut self, board: &Board) {
-        self.grain = Grain::new(self.grain.granularity, board);
+        self.grain = Grain::new(board);
         self.config.units = self.grain.unit_count(board);
         if self.engine.unit_count() != self.config.units {
             self.engine = Engine::new(&self.config);
@@ -89,58 +93,21 @@ impl Atomically for Transactions {
 
     #[inline(always)]
     fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
-        let (stage, usher, grain) = (turn.stage, turn.usher(), self.grain);
-        let relay = Relay { probe: turn.probe, usher, board: stage.board, grain, request };
-        let attempt = self.engine.begin(turn.thread, &mut scratch.context, turn.player.0, relay);
-        scratch.opened.forget_all(stage.board);
-        scratch.savepoints.clear();
-        let (mut outcome, pending) = (Outcome::begin(request), Pending::new(stage.board, request.player));
-        let mut access = Tracked {
-            attempt,
-            board: stage.board,
-            grain,
-            found: turn.found,
-            opened: &mut scratch.opened,
-            pending,
-        };
-        let mut index = 0;
-        loop {
-            let step = if index < request.sub_actions() {
-                if self.config.partial_rollback {
-                    scratch.savepoints.push((outcome, access.pending));
-                    access.attempt.begin_step();
-                }
-                if P::ON {
-                    stage
-                        .rules
-                        .perform_sub_action(
-                            stage.board,
-                            request,
-                            index,
-                            &mut outcome,
-                            &mut Gated(usher, &mut access),
-                        )
-                        .map_err(drop)
-                } else {
-                    stage
-                        .rules
-                        .perform_sub_action(stage.board, request, index, &mut outcome, &mut access)
-                        .map_err(drop)
-                }
-            } else if let Ok(ticket) = commit(&stage, usher, &mut access) {
-                turn.ticket = ticket;
-                return outcome;
-            } else {
-                Err(())
+        let Turn { stage, thread, found, probe, .. } = turn;
+        let (outcome, ticket) = if P::ON {
+            let relay = Relay {
+                probe: *probe,
+                usher: stage.usher::<P>(*thread),
+                board: stage.board,
+                grain: self.grain,
+                request,
             };
-            index += 1;
-            if step.is_err() {
-                index = access.attempt.recover();
-                let start = (Outcome::begin(request), Pending::new(stage.board, request.player));
-                (outcome, access.pending) = scratch.savepoints.drain(index..).next().unwrap_or(start);
-                access.opened.forget_all(stage.board);
-            }
-        }
+            self.transact(stage, relay.usher, relay, found, scratch, request)
+        } else {
+            self.transact(stage, stage.usher::<P>(*thread), (), found, scratch, request)
+        };
+        turn.ticket = ticket;
+        outcome
     }
 
     fn tally(scratch: &mut Scratch, log: &mut Log) {
@@ -164,9 +131,78 @@ impl Atomically for Transactions {
     }
 }
 
+impl<const UNITS: usize> Transactions<UNITS> {
+    /// Runs an action until it commits, and gives its ticket too.
+    #[inline(always)]
+    fn transact<W: Watch>(
+        &self,
+        stage: &Stage<'_>,
+        usher: Usher<'_>,
+        watch: W,
+        found: &mut Found,
+        scratch: &mut Scratch,
+        request: &Request,
+    ) -> (Outcome, u64) {
+        let attempt = self.engine.prepare(usher.thread, &mut scratch.context, request.player.id().0, watch);
+        scratch.opened.forget_all(stage.board);
+        scratch.savepoints.clear();
+        let (mut outcome, pending) = (Outcome::begin(request), Pending::new(stage.board, request.player));
+        let mut access = Tracked {
+            attempt,
+            board: stage.board,
+            grain: self.grain,
+            found,
+            opened: &mut scratch.opened,
+            pending,
+        };
+        access.attempt.start();
+        let mut index = 0;
+        loop {
+            let step = if index < request.sub_actions() {
+                if self.config.partial_rollback {
+                    scratch.savepoints.push((outcome, access.pending));
+                    access.attempt.begin_step();
+                }
+                if W::ON {
+                    stage
+                        .rules
+                        .perform_sub_action(
+                            stage.board,
+                            request,
+                            index,
+                            &mut outcome,
+                            &mut Gated(usher, &mut access),
+                        )
+                        .map_err(drop)
+                } else {
+                    stage
+                        .rules
+                        .perform_sub_action(stage.board, request, index, &mut outcome, &mut access)
+                        .map_err(drop)
+                }
+            } else if let Ok(ticket) = commit(stage, usher, &mut access) {
+                return (outcome, ticket);
+            } else {
+                Err(())
+            };
+            index += 1;
+            if step.is_err() {
+                index = access.attempt.recover();
+                let start = (Outcome::begin(request), Pending::new(stage.board, request.player));
+                (outcome, access.pending) = scratch.savepoints.drain(index..).next().unwrap_or(start);
+                access.opened.forget_all(stage.board);
+            }
+        }
+    }
+}
+
 /// Gives the action's ticket.
 #[inline(always)]
-fn commit<W: Watch>(stage: &Stage<'_>, usher: Usher<'_>, access: &mut Tracked<'_, W>) -> Result<u64, Abort> {
+fn commit<W: Watch, const UNITS: usize>(
+    stage: &Stage<'_>,
+    usher: Usher<'_>,
+    access: &mut Tracked<'_, W, UNITS>,
+) -> Result<u64, Abort> {
     usher.before(Step::Commit);
     access.attempt.lock_writes()?;
     let decision = access.attempt.decide(stage.tickets)?;
@@ -188,15 +224,15 @@ fn abort_cause(cause: Cause) -> AbortCause {
 }
 
 /// Passes the engine's conflicts on to the probe, in the game's terms.
-struct Relay<'a, P> {
+struct Relay<'a, P, const UNITS: usize> {
     probe: &'a mut P,
     usher: Usher<'a>,
     board: &'a Board,
-    grain: Grain,
+    grain: Grain<UNITS>,
     request: &'a Request,
 }
 
-impl<P: Probe> Relay<'_, P> {
+impl<P: Probe, const UNITS: usize> Relay<'_, P, UNITS> {
     fn report(&mut self, kind: ConflictKind, clash: Clash, since: Instant) {
         if P::ON {
             let own_leaf = Contested::Node(self.board.layout().leaf_at(self.request.player.at()));
@@ -208,7 +244,7 @@ impl<P: Probe> Relay<'_, P> {
     }
 }
 
-impl<P: Probe> Watch for Relay<'_, P> {
+impl<P: Probe, const UNITS: usize> Watch for Relay<'_, P, UNITS> {
     const ON: bool = P::ON;
 
     fn waited(&mut self, clash: Clash, since: Instant) {
