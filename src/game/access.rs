@@ -5,6 +5,7 @@ use std::convert::Infallible;
 
 /// An action moves its own player at most once, never reads an amount that it has written, and
 /// ignores its own player in what a query finds. So a strategy may hold writes back until the end.
+/// It reads an amount only after a query that covered the place where that entity is stored.
 pub trait Access {
     /// The attempt cannot go on, and must be run again.
     type Conflict;

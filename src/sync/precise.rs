@@ -232,18 +232,12 @@ impl Access for Speculation<'_> {
         Ok(self.found.things())
     }
 
-    /// A read by id is a query of that entity's box, unless the first or latest query covers it.
+    /// A read by id is a query of that entity's box, and the rules have always made one already.
     #[inline(always)]
     fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        let (thing, node) = self.pending.as_stored(self.board, thing);
-        let covers = |read: Option<&Read>| read.is_some_and(|read| read.sieve.catches(thing));
-        if !(covers(self.reads.first()) | covers(self.reads.last())) {
-            self.reads.push(Read {
-                node,
-                version: self.nodes[node].version(),
-                sieve: Sieve::only(thing.at()),
-            });
-        }
+        debug_assert!(
+            self.reads.iter().any(|read| read.sieve.catches(self.pending.as_stored(self.board, thing).0))
+        );
         Ok(self.board.amount(thing.id()))
     }
 

@@ -2,11 +2,12 @@
 
 use super::primitives::{AtomicU64, Ordering, store_load_order};
 
-/// With the state word, this fills two cache lines.
-const RING: usize = 15;
+/// Enough for five or more commits in a node while one action is looking at it.
+const RING: usize = 16;
 const HOLDER_BITS: u32 = 24;
 
 #[derive(Default)]
+#[repr(C)]
 pub struct Stamps {
     /// The low 24 bits hold the lock's holder plus one, and the rest count the stamps so far.
     state: AtomicU64,

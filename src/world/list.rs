@@ -69,20 +69,8 @@ impl Sieve {
     /// Catches what overlaps `area`, which must overlap the map.
     #[inline]
     pub fn new(area: Rect) -> Self {
-        Self::of_corners(
-            Point::new((area.min.x - (BODY - 1)).max(0), (area.min.y - (BODY - 1)).max(0)),
-            area.max,
-        )
-    }
-
-    /// Catches just what has its corner at `at`.
-    #[inline]
-    pub fn only(at: Point) -> Self {
-        Self::of_corners(at, Point::new(at.x + 1, at.y + 1))
-    }
-
-    #[inline]
-    fn of_corners(least: Point, end: Point) -> Self {
+        let (least, end) =
+            (Point::new((area.min.x - (BODY - 1)).max(0), (area.min.y - (BODY - 1)).max(0)), area.max);
         let pack = |point: Point| point.x as u64 | (point.y as u64) << Thing::Y_SHIFT;
         Self { before: pack(least).wrapping_neg(), beyond: Self::SIGNS - pack(end) }
     }

@@ -1,0 +1,32 @@
+//! What `src/stm/primitives.rs` is to the real build.
+
+pub use loom::sync::atomic::{AtomicU32, AtomicU64, Ordering, fence};
+pub use loom::sync::{Condvar, Mutex};
+
+/// loom treats `SeqCst` loads and stores as merely `AcqRel`, and only fences as sequentially consistent.
+pub fn store_load_order() {
+    fence(Ordering::SeqCst);
+}
+
+/// It goes by rounds, not by the clock, so that a schedule can be replayed.
+#[derive(Default)]
+pub struct Backoff(u32);
+
+impl Backoff {
+    pub fn yielding() -> Self {
+        Self(1)
+    }
+
+    pub fn snooze(&mut self) {
+        self.0 += 1;
+        loom::thread::yield_now();
+    }
+
+    pub fn is_spinning(&self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn is_ready_to_park(&self) -> bool {
+        self.0 > 0
+    }
+}
