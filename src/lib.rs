@@ -12,6 +12,8 @@ mod cli;
 #[cfg(feature = "game")]
 mod config;
 #[cfg(feature = "game")]
+mod edit;
+#[cfg(feature = "game")]
 mod error;
 #[cfg(feature = "game")]
 mod formats;

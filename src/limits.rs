@@ -16,8 +16,22 @@ pub const WAYPOINTS: usize = 64;
 pub const FRAMES: u64 = 1 << 53;
 /// Bytes in a map's file.
 pub const MAP_FILE_BYTES: u64 = 128 << 20;
-/// Lines and values in a native map's file, and elements in a Tiled one.
+/// Lines and values in a native map's file, and objects and lists in Tiled's JSON.
 pub const MAP_FILE_ITEMS: usize = 500_000;
+/// Elements in Tiled's XML: enough for two layers of 1024 x 1024 `<tile>`s.
+pub const TILED_ELEMENTS: usize = 2_200_000;
+/// Tile layers in a Tiled map.
+pub const TILED_LAYERS: usize = 1000;
+/// Groups round a layer of a Tiled map.
+pub const TILED_GROUP_DEPTH: usize = 32;
+/// Bytes that a picture may unpack to: the largest map, at 8 bytes a pixel, and room to decode it.
+pub const PICTURE_BYTES: u64 = 192 << 20;
+/// Bytes in a Moving AI scenario file.
+pub const SCEN_FILE_BYTES: u64 = 16 << 20;
+/// Cells across a brush.
+pub const BRUSH_CELLS: u32 = 128;
+/// Bytes of edits kept for undoing. Past it the oldest are forgotten.
+pub const UNDO_BYTES: usize = 256 << 20;
 /// Bytes in a quest file or in a ROS map's YAML.
 pub const SMALL_FILE_BYTES: u64 = 256 << 10;
 

@@ -5,11 +5,16 @@ mod fault;
 mod map;
 mod output;
 mod quest_file;
+mod scen;
 mod text;
 
 pub use built_in::{BUILT_IN_MAPS, BuiltInMap};
-pub use map::{Import, MapFormat, load_map, load_quests, read_map, write_map};
+pub use map::{
+    DEFAULT_CELL_SIZE, DEFAULT_THRESHOLD, Import, MapFile, MapFormat, load_map, load_map_and_format,
+    load_quests, write_map,
+};
 pub use output::{check_writable, write_atomically, write_atomically_with};
+pub use scen::{Journey, read_journeys};
 pub use text::read_text;
 
 // What describes a run, and what a run leaves behind.

@@ -55,6 +55,13 @@ impl Bitmap {
         }
     }
 
+    /// Flips the cells of `mask` in one word of row `y`. Those past the right edge stay clear.
+    #[inline]
+    pub fn flip(&mut self, y: u32, word: usize, mask: u64) {
+        let (stride, cells) = (self.stride(), (self.width - word as u32 * 64).min(64));
+        self.words[y as usize * stride + word] ^= mask & u64::MAX >> (64 - cells);
+    }
+
     pub fn count(&self) -> u64 {
         self.words.iter().map(|word| u64::from(word.count_ones())).sum()
     }

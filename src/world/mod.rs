@@ -13,6 +13,7 @@ mod random;
 mod scenario;
 mod terrain;
 mod tree;
+mod shortest_path;
 
 pub use bitmap::Bitmap;
 pub use board::Board;
@@ -27,3 +28,4 @@ pub use random::{Dice, mix};
 pub use scenario::{Scenario, phased_quests};
 pub use terrain::Terrain;
 pub use tree::{Relocation, Tree};
+pub use shortest_path::shortest_path;

@@ -1,0 +1,281 @@
+use super::*;
+use crate::world::{Bitmap, Cell, Dice};
+use base64::Engine;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use std::io::{Cursor, Write};
+
+/// What the fixtures hold, in their several ways.
+const ROOM: &str = "####\n#..#\n#.##\n";
+const TEXT_FIXTURES: [&str; 8] = [
+    "format-1.toml",
+    "room.map",
+    "room.txt",
+    "room.yaml",
+    "chunks.tmx",
+    "chunks.tmj",
+    "encodings.tmx",
+    "encodings.tmj",
+];
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/maps").join(name)
+}
+
+fn layer(name: &str) -> Import {
+    Import { layer: Some(name.into()), ..Import::default() }
+}
+
+fn read(path: &Path, import: &Import) -> Result<Map> {
+    MapFile::open(path)?.map(import)
+}
+
+/// Reads `bytes` as a file of this name, beside the picture that the ROS fixture needs.
+fn read_as(name: &str, bytes: impl AsRef<[u8]>, import: &Import) -> Result<Map> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(fixture("room.pgm"), folder.path().join("room.pgm")).unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    read(&folder.path().join(name), import)
+}
+
+fn import_for(name: &str) -> Import {
+    if name.starts_with("encodings") { layer("zlib") } else { Import::default() }
+}
+
+#[track_caller]
+fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, expected_line: Option<usize>, words: &str) {
+    match read_as(name, bytes, &Import::default()) {
+        Err(Error::File { path, line, cause }) => {
+            assert!(path.ends_with(name) && cause.contains(words), "{cause}");
+            assert_eq!(line, expected_line, "{cause}");
+        }
+        other => panic!("{other:?}"),
+    }
+}
+
+fn tmx(size: u64, layers: &str) -> String {
+    format!("<map width='{size}' height='{size}'>\n{layers}</map>")
+}
+
+fn tmx_layer(name: &str, tile: u32) -> String {
+    format!("<layer name='{name}'><data encoding='csv'>{tile}</data></layer>")
+}
+
+#[test]
+fn a_file_of_format_1_reads_in_full_and_is_written_back_unchanged() {
+    let map = read(&fixture("format-1.toml"), &Import::default()).unwrap();
+    let path = vec![Cell::new(7, 2), Cell::new(2, 2)];
+    assert_eq!(
+        map.quests,
+        [Quest { end: Some(500), every: Some(800), path, ..Quest::lasting(Cell::new(7, 1), 2) }]
+    );
+    assert_eq!((&*map.name, map.cell_size, map.walls.count()), ("Two rooms", 8, 25));
+    assert_eq!(map.orchard.cells().collect::<Vec<_>>(), [Cell::new(3, 1)]);
+    assert_eq!(native::write(&map), read_text(&fixture("format-1.toml"), 1000).unwrap());
+}
+
+#[test]
+fn every_format_gives_the_same_room() {
+    for name in ["room.map", "room.txt", "room.yaml", "chunks.tmx", "chunks.tmj"] {
+        assert_eq!(grid::write(&read(&fixture(name), &Import::default()).unwrap()), ROOM, "{name}");
+    }
+    for (name, count) in [("encodings.tmx", 6), ("encodings.tmj", 5)] {
+        let file = MapFile::open(&fixture(name)).unwrap();
+        assert_eq!(file.layers().len(), count);
+        for wanted in file.layers().into_iter().chain(["packed/gzip", " ZSTD"]) {
+            assert_eq!(grid::write(&file.map(&layer(wanted)).unwrap()), ROOM, "{name}: {wanted}");
+        }
+    }
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    for name in TEXT_FIXTURES {
+        let (clean, import) = (read_text(&fixture(name), 10_000).unwrap(), import_for(name));
+        let expected = read(&fixture(name), &import).unwrap();
+        let untidy = [
+            clean.replace('\n', "\r\n"),
+            format!("\u{feff}{clean}"),
+            clean.replace('\n', " \t\n"),
+            format!("\n{}", clean.replace('\n', "\n\n")),
+            clean.trim_end().to_owned(),
+        ];
+        for text in untidy {
+            for file_name in [format!("Île aux {}", name.to_uppercase()), "no extension".into()] {
+                let map = read_as(&file_name, &text, &import).unwrap();
+                assert_eq!(Map { name: expected.name.clone(), ..map }, expected, "{text}");
+            }
+        }
+    }
+    let reordered = read_as(
+        "a.map",
+        format!("WIDTH 4\nType Octile\nHeight\t3\nMAP\n{}", ROOM.replace('#', "@")),
+        &Import::default(),
+    );
+    assert_eq!(grid::write(&reordered.unwrap()), ROOM);
+}
+
+#[test]
+fn a_broken_file_is_refused_with_its_line_and_cause() {
+    let header = "type octile\nheight 2\nwidth 2\nmap\n";
+    assert_refused("a.map", format!("{header}..\n"), Some(5), "ends after 1 of its 2 rows");
+    assert_refused("a.map", format!("{header}..\n.\n"), Some(6), "this row has 1 cells");
+    assert_refused("a.map", format!("{header}..\n..\n..\n"), Some(7), "more rows");
+    assert_refused("a.map", format!("{header}.\u{1b}.\n"), Some(5), "'\\u{1b}' in column 2");
+    assert_refused("a.map", "type hex\n", Some(1), "`hex`");
+    assert_refused("a.txt", "##\n\n###\n", Some(3), "this row has 3 cells");
+    assert_refused("a.txt", " \n", None, "empty");
+    assert_refused("a.doc", "Dear reader", None, "not a map");
+    assert_refused("a.toml", "new = 1\nformat = 2\n", Some(2), "format 2 needs a newer SynQuake");
+    assert_refused("a.toml", "players = 5", None, "not a SynQuake map");
+    assert_refused("a.toml", "format = 1\nrows = [\n'..',\n'.',\n]", Some(4), "this row has 1 cells");
+    assert_refused("a.toml", "format = 1\nrows = [\n'..',\n", Some(3), "]");
+    assert_refused("a.toml", "format = 1\nrows = ['.']\nsize = 2", Some(3), "unknown field `size`");
+    assert_refused("a.toml", "format = 1\nrows = ['.']\n[[quest]]\nx = 1\ny = 0", Some(3), "outside the map");
+    assert_refused("a.tmx", "<map width='1' height='1'>\n<layer>", Some(2), "ends before");
+    assert_refused("a.tmx", tmx(2, &tmx_layer("a", 1)), Some(2), "ends after 1 of its 4 tiles");
+    assert_refused("a.tmx", "<map orientation='hexagonal' width='1' height='1'/>", Some(1), "`hexagonal`");
+    assert_refused("a.tmx", "<map version='2.0' width='1' height='1'/>", Some(1), "newer");
+    assert_refused("a.tmx", "<tileset/>", Some(1), "`tileset`");
+    assert_refused("a.tmj", "{\"width\": 1,\n\"layers\": [", Some(2), "cut short");
+    assert_refused("a.yaml", "free_thresh: 0.2\nimage: lost.pgm", Some(2), "lost.pgm: there is no such file");
+    assert_refused("a.yaml", "image: room.pgm\nfree_thresh: lots", Some(2), "`lots`");
+    assert_refused("a.pgm", "P5 4 4 255 abc", None, "cut short");
+    assert_refused("a.png", "not a picture", None, "not a PNG");
+}
+
+#[test]
+fn a_huge_claim_or_a_small_file_that_unpacks_to_one_is_refused() {
+    let side = "each side must be from 1 to 4096";
+    assert_refused("a.map", "type octile\nheight 4000000000\nwidth 9\nmap\n", Some(2), side);
+    assert_refused("a.txt", ".".repeat(4097), Some(1), side);
+    assert_refused("a.pgm", "P5 5000 5000 255 ", None, side);
+    assert_refused("a.tmx", tmx(1 << 40, ""), Some(1), side);
+    let chunk = |x| format!("<chunk x='{x}' y='0' width='1' height='1'>1</chunk>");
+    let far_apart =
+        format!("<layer><data encoding='csv'>{}{}</data></layer>", chunk(i32::MIN), chunk(i32::MAX));
+    assert_refused("a.tmx", format!("<map infinite='1'>{far_apart}</map>"), Some(1), side);
+    let huge_layer = "<layer width='99999' height='99999'><data encoding='csv'/></layer>";
+    assert_refused("a.tmx", tmx(1, huge_layer), Some(2), "larger than the map");
+    assert_refused("a.tmx", tmx(1, &("<group>".repeat(9999) + &"</group>".repeat(9999))), None, "nested");
+    assert_refused("a.tmx", "<!DOCTYPE map [<!ENTITY a 'b'>]><map/>", Some(1), "entities");
+    assert_refused("a.toml", format!("format = 1\nrows = [{}]", "1,".repeat(600_000)), None, "more than");
+
+    let mut bomb = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    bomb.write_all(&vec![0; 1 << 20]).unwrap();
+    let bomb = base64::engine::general_purpose::STANDARD.encode(bomb.finish().unwrap());
+    let bomb = format!("<layer><data encoding='base64' compression='zlib'>{bomb}</data></layer>");
+    assert_refused("a.tmx", tmx(2, &bomb), Some(2), "more than its 4 tiles");
+}
+
+#[test]
+fn the_walls_are_the_one_layer_named_like_them_or_the_layers_are_listed() {
+    let walls = |layers: &[String], import: &Import| {
+        read_as("a.tmx", tmx(1, &layers.concat()), import)
+            .map(|map| map.walls.count())
+            .map_err(|error| error.to_string())
+    };
+    let unnamed = Import::default();
+    assert_eq!(walls(&[tmx_layer("Wallpaper", 0), tmx_layer("outer_WALLS", 1)], &unnamed), Ok(1));
+    assert_eq!(walls(&[tmx_layer("Walls", 0), tmx_layer("Collisions", 1)], &unnamed), Ok(1));
+    let twins = [tmx_layer("Walls", 0), tmx_layer("Walls", 1)];
+    assert!(walls(&twins, &unnamed).unwrap_err().ends_with("holds the walls: `Walls`, `Walls (2)`"));
+    assert!(walls(&twins, &layer("Roof")).unwrap_err().contains("no tile layer `Roof`"));
+    assert_eq!(walls(&twins, &layer("Walls (2)")), Ok(1));
+}
+
+fn encoded(picture: impl Into<image::DynamicImage>, format: image::ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    picture.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn dark_is_wall_by_the_threshold_and_transparent_is_floor_either_way() {
+    let pixels =
+        image::GrayAlphaImage::from_raw(5, 1, vec![0, 255, 100, 255, 200, 255, 0, 0, 255, 0]).unwrap();
+    let png = encoded(pixels, image::ImageFormat::Png);
+    let row = |threshold, invert| {
+        grid::write(&read_as("a.png", &png, &Import { threshold, invert, ..Import::default() }).unwrap())
+    };
+    assert_eq!([row(None, false), row(Some(100), false), row(None, true)], ["##...\n", "#....\n", "..#..\n"]);
+    for shallow_or_deep in ["P2 2 1 1 0 1\n", "P2 2 1 1000 400 600\n", "P1 2 1 1 0\n"] {
+        let map = read_as("a.pgm", shallow_or_deep, &Import::default()).unwrap();
+        assert_eq!(grid::write(&map), "#.\n", "{shallow_or_deep}");
+    }
+}
+
+#[test]
+fn a_ros_map_follows_its_negate_and_mode() {
+    let rows = |settings: &str| {
+        grid::write(&read_as("a.yaml", format!("image: room.pgm\n{settings}"), &Import::default()).unwrap())
+    };
+    assert_eq!(rows("free_thresh: 0.25\nmode: scale"), "####\n#..#\n#..#\n");
+    assert_eq!(rows("free_thresh: 0.25\nnegate: true"), "....\n.##.\n.##.\n");
+}
+
+#[test]
+fn no_damage_to_a_file_makes_a_reader_panic_and_no_cut_goes_unnoticed() {
+    let stripes = image::RgbImage::from_fn(16, 16, |x, _| image::Rgb([if x < 8 { 0 } else { 255 }; 3]));
+    let pictures = ["a.png", "a.jpg", "a.bmp", "a.gif"]
+        .map(|name| (name, encoded(stripes.clone(), image::ImageFormat::from_path(name).unwrap())));
+    let texts = TEXT_FIXTURES.map(|name| (name, std::fs::read(fixture(name)).unwrap()));
+    let mut dice = Dice::new(1);
+    for (name, bytes) in pictures.into_iter().chain(texts) {
+        let (import, length) = (import_for(name), bytes.len() as u32);
+        let whole = read_as(name, &bytes, &import).unwrap();
+        assert!(!name.starts_with("a.") || whole.walls.count() == 128, "{name}");
+        for _ in 0..60 {
+            let mut damaged = bytes.clone();
+            damaged[dice.below(length) as usize] = bytes[dice.below(length) as usize] ^ dice.below(2) as u8;
+            assert!(read_as(name, damaged, &import).ok().is_none_or(|map| map.check().is_ok()));
+            let cut = read_as(name, &bytes[..dice.below(length) as usize], &import);
+            // A bare grid does not say how long it is, nor a YAML file how many digits its last number has.
+            let says_its_length = !["room.txt", "room.yaml"].contains(&name);
+            assert!(!says_its_length || cut.ok().is_none_or(|map| map.walls == whole.walls), "{name}");
+        }
+    }
+}
+
+fn any_map() -> impl Strategy<Value = Map> {
+    (1..140u32, 1..12u32, 2..20u32, "(?s).{0,12}", any::<u64>()).prop_map(
+        |(width, height, cell_size, name, seed)| {
+            let mut dice = Dice::new(seed);
+            let mut map = Map::new(name, cell_size, Bitmap::from_fn(width, height, |_| dice.percent(40)));
+            map.orchard = Bitmap::from_fn(width, height, |cell| !map.walls.get(cell) && dice.percent(10));
+            for _ in 0..dice.below(4) {
+                let start = u64::from(dice.below(3)) << 50;
+                let end = dice.percent(60).then_some(start + 9);
+                let (radius, every, waypoints) =
+                    (dice.below(9), end.filter(|_| dice.percent(50)), dice.below(3));
+                let mut cell = || Cell::new(dice.below(width), dice.below(height));
+                map.quests.push(Quest {
+                    at: cell(),
+                    radius,
+                    start,
+                    end,
+                    every,
+                    path: (0..waypoints).map(|_| cell()).collect(),
+                });
+            }
+            map
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_map_saved_and_opened_is_equal_but_for_the_losses_that_are_named(map in any_map()) {
+        let folder = tempfile::tempdir().unwrap();
+        for format in MapFormat::ALL.into_iter().filter(|format| format.is_writable()) {
+            let path = folder.path().join("saved").with_extension(format.extensions()[0]);
+            write_map(&path, &map).unwrap();
+            let opened = read(&path, &Import::default()).unwrap();
+            prop_assert_eq!(&opened.walls, &map.walls);
+            prop_assert!(format != MapFormat::Native || opened == map);
+            prop_assert_eq!(Map { name: map.name.clone(), ..opened } == map, format.losses(&map).is_none());
+        }
+    }
+}

@@ -1,0 +1,7 @@
+image: /on/the/robot/room.pgm
+mode: trinary
+resolution: 0.05
+origin: [-1.0, -1.0, 0]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.25
