@@ -3,6 +3,7 @@
 mod flags;
 mod interrupt;
 mod job;
+mod map;
 mod progress;
 mod run;
 mod summary;
@@ -69,11 +70,13 @@ fn command() -> Command {
         .arg(file("A map to open, as for --map, or a lesson"))
         .args(flags::arguments(Mode::Window))
         .subcommand(run)
+        .subcommand(map::command())
         .after_help(EXAMPLES)
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<()> {
     match matches.subcommand() {
+        Some(("map", after)) => map::run(after),
         Some((_, after)) => run::run(&Job::read(Mode::Run, &[matches, after])?),
         None => {
             refuse_mistyped_command(matches)?;

@@ -11,9 +11,9 @@ mod map;
 mod quest;
 mod random;
 mod scenario;
+mod shortest_path;
 mod terrain;
 mod tree;
-mod shortest_path;
 
 pub use bitmap::Bitmap;
 pub use board::Board;
@@ -26,6 +26,6 @@ pub use map::Map;
 pub use quest::{ActiveQuest, Quest};
 pub use random::{Dice, mix};
 pub use scenario::{Scenario, phased_quests};
+pub use shortest_path::shortest_path;
 pub use terrain::Terrain;
 pub use tree::{Relocation, Tree};
-pub use shortest_path::shortest_path;

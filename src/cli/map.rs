@@ -1,0 +1,305 @@
+//! `synquake map`: describing, converting, searching and generating maps, without a world.
+
+use super::summary::grouped;
+use super::terminal::{print, printable, say};
+use crate::config::{Choice, Options};
+use crate::edit::{Recipe, Terrain};
+use crate::error::{Error, Result};
+use crate::formats::{self, BUILT_IN_MAPS, DEFAULT_CELL_SIZE, Journey, MapFormat};
+use crate::world::{Cell, Floor, Map, shortest_path};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+/// Published lengths are rounded to as few as two decimals.
+const PUBLISHED_ROUNDING: f64 = 0.011;
+
+const EXAMPLES: &str = "Examples:
+  synquake map info level.tmx --layer Walls
+  synquake map convert plan.png plan.toml --threshold 200 --quests centre
+  synquake map path arena.map --scen arena.map.scen
+  synquake map generate caves.toml --kind caves --size 512x256 --seed 7";
+
+#[derive(Subcommand)]
+enum MapCommand {
+    /// Describes any map that can be read
+    Info {
+        #[command(flatten)]
+        source: Source,
+        /// Prints one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Writes a map in the format that OUT's extension names
+    Convert {
+        #[command(flatten)]
+        source: Source,
+        /// A .toml, .map, .tmx, .tmj, .txt, .png, .pgm or .bmp file
+        out: PathBuf,
+        /// Prints one JSON object that describes what was written
+        #[arg(long)]
+        json: bool,
+    },
+    /// Finds shortest paths: eight neighbours, diagonals of √2 and no cut corners
+    Path(PathArguments),
+    /// Makes a maze, rooms, caves or scattered walls, whose floor is all connected
+    Generate(GenerateArguments),
+    /// Lists the built-in maps
+    List {
+        /// Prints one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+struct Source {
+    /// A map's file, or the name of a built-in map
+    map: String,
+    /// World units per cell [default: the map's own, or 4]
+    #[arg(long, value_name = "UNITS")]
+    cell_size: Option<u32>,
+    /// The Tiled layer that holds the walls
+    #[arg(long, value_name = "NAME")]
+    layer: Option<String>,
+    /// A picture's pixel is a wall below this brightness [default: 128]
+    #[arg(long, value_name = "0-255")]
+    threshold: Option<u8>,
+    /// Makes a picture's light pixels the walls
+    #[arg(long)]
+    invert: bool,
+    #[command(flatten)]
+    quests: QuestArguments,
+}
+
+#[derive(Args)]
+struct QuestArguments {
+    /// Puts these quests on the map: none, one, centre, quadrants, moving, or a quest file
+    #[arg(long, value_name = "SCENARIO")]
+    quests: Option<String>,
+    /// How long each phase of `moving` or of a quest file lasts
+    #[arg(long, value_name = "FRAMES", default_value_t = Options::default().phase_frames)]
+    phase_frames: u64,
+}
+
+#[derive(Args)]
+struct PathArguments {
+    #[command(flatten)]
+    source: Source,
+    /// A Moving AI scenario file
+    #[arg(long, value_name = "FILE", required_unless_present = "from", conflicts_with_all = ["from", "to"])]
+    scen: Option<PathBuf>,
+    /// The first cell of one path
+    #[arg(long, value_name = "X,Y", requires = "to", value_parser = pair)]
+    from: Option<(u32, u32)>,
+    /// Its last cell
+    #[arg(long, value_name = "X,Y", requires = "from", value_parser = pair)]
+    to: Option<(u32, u32)>,
+    /// Prints one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+struct GenerateArguments {
+    /// A .toml, .map, .tmx, .tmj, .txt, .png, .pgm or .bmp file
+    out: PathBuf,
+    /// What to make
+    #[arg(long, default_value = "rooms", value_parser = terrain())]
+    kind: Terrain,
+    /// In cells: one number for a square, or two, such as 512x256
+    #[arg(long, value_name = "WxH", default_value = "256", value_parser = size)]
+    size: (u32, u32),
+    /// More gives more wall [default: 85 for a maze, 40 for rooms and caves, 10 for scatter]
+    #[arg(long, value_name = "0-100")]
+    density: Option<u32>,
+    /// The same seed gives the same map
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// World units per cell
+    #[arg(long, value_name = "UNITS", default_value_t = DEFAULT_CELL_SIZE)]
+    cell_size: u32,
+    #[command(flatten)]
+    quests: QuestArguments,
+    /// Prints one JSON object that describes what was written
+    #[arg(long)]
+    json: bool,
+}
+
+fn pair(text: &str) -> std::result::Result<(u32, u32), &'static str> {
+    let (first, second) = text.split_once([',', 'x', 'X', '×']).unwrap_or((text, ""));
+    first.trim().parse().ok().zip(second.trim().parse().ok()).ok_or("expected two whole numbers")
+}
+
+fn size(text: &str) -> std::result::Result<(u32, u32), &'static str> {
+    text.trim().parse().map(|side| (side, side)).or_else(|_| pair(text))
+}
+
+fn terrain() -> impl TypedValueParser<Value = Terrain> {
+    let values =
+        Terrain::ALL.iter().map(|terrain| PossibleValue::new(terrain.name()).help(terrain.summary()));
+    PossibleValuesParser::new(values).try_map(|name| {
+        Terrain::ALL.iter().copied().find(|terrain| terrain.name() == name).ok_or("no such kind")
+    })
+}
+
+pub fn command() -> Command {
+    MapCommand::augment_subcommands(Command::new("map"))
+        .about("Describes, converts, searches and generates maps")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .after_help(EXAMPLES)
+}
+
+pub fn run(matches: &ArgMatches) -> Result<()> {
+    match MapCommand::from_arg_matches(matches).map_err(Error::refused)? {
+        MapCommand::Info { source, json } => {
+            let (map, format) = source.load()?;
+            print(&describe(&map, format, json))
+        }
+        MapCommand::Convert { source, out, json } => write(&out, json, || Ok(source.load()?.0)),
+        MapCommand::Path(arguments) => arguments.run(),
+        MapCommand::Generate(arguments) => write(&arguments.out, arguments.json, || arguments.generate()),
+        MapCommand::List { json: true } => {
+            let maps = BUILT_IN_MAPS.iter().map(|map| json!({ "name": map.name, "summary": map.summary }));
+            print(&json!({ "maps": maps.collect::<Vec<_>>() }).to_string())
+        }
+        MapCommand::List { json: false } => {
+            BUILT_IN_MAPS.iter().try_for_each(|map| print(&format!("{:12}{}", map.name, map.summary)))
+        }
+    }
+}
+
+impl Source {
+    fn load(self) -> Result<(Map, Option<MapFormat>)> {
+        let Self {
+            map,
+            cell_size,
+            layer,
+            threshold,
+            invert,
+            quests: QuestArguments { quests, phase_frames },
+        } = self;
+        let options =
+            Options { map, cell_size, layer, threshold, invert, quests, phase_frames, ..Options::default() };
+        options.check_limits()?;
+        formats::load_map_and_format(&options)
+    }
+}
+
+impl GenerateArguments {
+    fn generate(&self) -> Result<Map> {
+        let Self { kind: terrain, size: (width, height), cell_size, seed, .. } = *self;
+        let density = self.density.unwrap_or(terrain.usual_density());
+        let mut map =
+            Recipe { terrain, width, height, cell_size, density, seed }.generate().map_err(Error::refused)?;
+        if let Some(quests) = &self.quests.quests {
+            map.quests = formats::load_quests(quests, &map, self.quests.phase_frames)?;
+        }
+        Ok(map)
+    }
+}
+
+fn write(out: &Path, json: bool, make: impl FnOnce() -> Result<Map>) -> Result<()> {
+    let format = MapFormat::for_writing(out)?;
+    formats::check_writable(out)?;
+    let map = make()?;
+    formats::write_map(out, &map)?;
+    if let Some(losses) = format.losses(&map) {
+        say(&format!("note: a {} file does not keep the map's {losses}; a .toml file does", format.name()));
+    }
+    if json {
+        return print(&describe(&map, Some(format), true));
+    }
+    say(&format!("wrote {}: {} x {} cells", printable(&out.to_string_lossy()), map.width(), map.height()));
+    Ok(())
+}
+
+fn describe(map: &Map, format: Option<MapFormat>, json: bool) -> String {
+    let (floor, format) = (Floor::largest(map), format.map_or("built-in", MapFormat::name));
+    let (cells, walls, apples) =
+        (u64::from(map.width() * map.height()), map.walls.count(), map.orchard.count());
+    let sealed = cells - walls - u64::from(floor.count());
+    let unreachable =
+        (1..).zip(&map.quests).filter(|(_, quest)| !quest.waypoints().all(|cell| floor.contains(cell)));
+    let unreachable: Vec<u32> = unreachable.map(|(number, _)| number).collect();
+    if json {
+        let report = json!({
+            "name": map.name, "format": format, "width": map.width(), "height": map.height(),
+            "cell_size": map.cell_size, "wall_cells": walls, "apple_cells": apples,
+            "connected_cells": floor.count(), "sealed_cells": sealed,
+            "quests": map.quests.len(), "unreachable_quests": unreachable,
+        });
+        return report.to_string();
+    }
+    let (units, share) = (map.bounds().max, 100.0 * walls as f64 / cells as f64);
+    let mut lines = vec![
+        format!("name     {}", printable(&map.name)),
+        format!("format   {format}"),
+        format!(
+            "size     {} x {} cells of {} units: {} x {}",
+            map.width(),
+            map.height(),
+            map.cell_size,
+            units.x,
+            units.y
+        ),
+        format!("walls    {} cells ({share:.1}%)", grouped(walls)),
+        format!("floor    {} cells connected, {} sealed off", grouped(floor.count().into()), grouped(sealed)),
+        format!("apples   {} cells", grouped(apples)),
+        format!("quests   {}", map.quests.len()),
+    ];
+    lines.extend(unreachable.iter().map(|number| format!("warning  quest {number} cannot be reached")));
+    lines.join("\n")
+}
+
+impl PathArguments {
+    fn run(self) -> Result<()> {
+        let (map, _) = self.source.load()?;
+        let journeys = match &self.scen {
+            Some(path) => formats::read_journeys(path, &map)?,
+            None => {
+                let [from, to] = [self.from, self.to].map(|pair| match pair.unwrap_or_default() {
+                    (x, y) if map.walls.covers(Cell::new(x, y)) => Ok(Cell::new(x, y)),
+                    (x, y) => Err(Error::refused(format!("({x}, {y}) is outside the map"))),
+                });
+                vec![Journey { from: from?, to: to?, published: None }]
+            }
+        };
+        let bar = ProgressBar::new(journeys.len() as u64);
+        let search = |journey: &Journey| shortest_path(&map.walls, journey.from, journey.to);
+        let lengths: Vec<Option<f64>> = journeys.par_iter().map(search).inspect(|_| bar.inc(1)).collect();
+        bar.finish_and_clear();
+        report_lengths(&journeys, &lengths, self.json)
+    }
+}
+
+fn report_lengths(journeys: &[Journey], lengths: &[Option<f64>], json: bool) -> Result<()> {
+    let compared =
+        journeys.iter().zip(lengths).filter_map(|(journey, length)| journey.published.zip(*length));
+    let differing =
+        compared.clone().filter(|(theirs, ours)| (theirs - ours).abs() > PUBLISHED_ROUNDING).count();
+    if json {
+        print(&json!({ "lengths": lengths, "differing": differing }).to_string())?;
+    } else {
+        for length in lengths {
+            print(&length.map_or("no path".into(), |length| format!("{length:.5}")))?;
+        }
+    }
+    if let count @ 1.. = compared.count() {
+        say(&format!("{} of {count} lengths equal those in the file", count - differing));
+    }
+    let mut lost = journeys.iter().zip(lengths).filter(|(_, length)| length.is_none());
+    let Some((Journey { from, to, .. }, _)) = lost.next() else { return Ok(()) };
+    let others = match lost.count() {
+        0 => String::new(),
+        count => format!(", nor for {count} more"),
+    };
+    Err(Error::failed(format!(
+        "there is no path from ({}, {}) to ({}, {}){others}",
+        from.x, from.y, to.x, to.y
+    )))
+}
