@@ -1,11 +1,13 @@
 //! What this project's benchmarks need of the private modules. It promises nothing.
 
 pub use crate::config::Choice;
+pub use crate::edit::{Landscape, Recipe};
 pub use crate::formats::load_map;
+pub use crate::formats::write_map;
 pub use crate::picture::{Area, Heat, Overlay, Overlays, Scene, Viewport};
 pub use crate::probe::{FrameStats, Snapshot};
 pub use crate::server::{Plan, Server};
 pub use crate::sync::STRATEGIES;
 #[cfg(feature = "window")]
-pub use crate::ui::{Textures, paint};
+pub use crate::ui::{BrushRig, Textures, paint};
 pub use crate::world::{Bitmap, Cell, Map, Scenario};

@@ -3,7 +3,7 @@
 use super::summary::grouped;
 use super::terminal::{print, printable, say};
 use crate::config::{Choice, Options};
-use crate::edit::{Recipe, Terrain};
+use crate::edit::{Landscape, Recipe};
 use crate::error::{Error, Result};
 use crate::formats::{self, BUILT_IN_MAPS, DEFAULT_CELL_SIZE, Journey, MapFormat};
 use crate::world::{Cell, Floor, Map, shortest_path};
@@ -108,8 +108,8 @@ struct GenerateArguments {
     /// A .toml, .map, .tmx, .tmj, .txt, .png, .pgm or .bmp file
     out: PathBuf,
     /// What to make
-    #[arg(long, default_value = "rooms", value_parser = terrain())]
-    kind: Terrain,
+    #[arg(long, default_value = "rooms", value_parser = landscape())]
+    kind: Landscape,
     /// In cells: one number for a square, or two, such as 512x256
     #[arg(long, value_name = "WxH", default_value = "256", value_parser = size)]
     size: (u32, u32),
@@ -138,11 +138,11 @@ fn size(text: &str) -> std::result::Result<(u32, u32), &'static str> {
     text.trim().parse().map(|side| (side, side)).or_else(|_| pair(text))
 }
 
-fn terrain() -> impl TypedValueParser<Value = Terrain> {
+fn landscape() -> impl TypedValueParser<Value = Landscape> {
     let values =
-        Terrain::ALL.iter().map(|terrain| PossibleValue::new(terrain.name()).help(terrain.summary()));
+        Landscape::ALL.iter().map(|landscape| PossibleValue::new(landscape.name()).help(landscape.summary()));
     PossibleValuesParser::new(values).try_map(|name| {
-        Terrain::ALL.iter().copied().find(|terrain| terrain.name() == name).ok_or("no such kind")
+        Landscape::ALL.iter().copied().find(|landscape| landscape.name() == name).ok_or("no such kind")
     })
 }
 
@@ -192,10 +192,11 @@ impl Source {
 
 impl GenerateArguments {
     fn generate(&self) -> Result<Map> {
-        let Self { kind: terrain, size: (width, height), cell_size, seed, .. } = *self;
-        let density = self.density.unwrap_or(terrain.usual_density());
-        let mut map =
-            Recipe { terrain, width, height, cell_size, density, seed }.generate().map_err(Error::refused)?;
+        let Self { kind: landscape, size: (width, height), cell_size, seed, .. } = *self;
+        let density = self.density.unwrap_or(landscape.usual_density());
+        let mut map = Recipe { landscape, width, height, cell_size, density, seed }
+            .generate()
+            .map_err(Error::refused)?;
         if let Some(quests) = &self.quests.quests {
             map.quests = formats::load_quests(quests, &map, self.quests.phase_frames)?;
         }

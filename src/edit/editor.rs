@@ -63,10 +63,10 @@ impl Editor {
         self.commit();
     }
 
-    pub fn resize(&mut self, resize: &Resize) {
+    pub fn resize(&mut self, resize: &Resize, name: &str) {
         self.commit();
         self.open_step("resize").shift = resize.shift(&self.map.clone());
-        self.change("resize", |map| *map = resize.apply(map));
+        self.change("resize", |map| *map = Map { name: name.into(), ..resize.apply(map) });
         self.commit();
     }
 

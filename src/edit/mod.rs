@@ -13,7 +13,7 @@ mod stamp;
 mod tests;
 
 pub use editor::Editor;
-pub use generate::{Recipe, Terrain};
+pub use generate::{Landscape, Recipe};
 pub use history::Revision;
 pub use paint::{Ink, paint, region_at};
 pub use resize::{Anchor, Resize};

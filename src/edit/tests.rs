@@ -46,7 +46,7 @@ fn edit_at_random(editor: &mut Editor, players: &[i32], dice: &mut Dice) {
         }),
         4 => {
             let anchor = [0; 2].map(|_| Anchor::ALL[dice.below(3) as usize]);
-            editor.resize(&Resize { width, height, cell_size: dice.between(2, 9), anchor });
+            editor.resize(&Resize { width, height, cell_size: dice.between(2, 9), anchor }, "");
         }
         5 => editor.change("", |map| {
             let quest = Quest { path: vec![to.nearest_on(map)], ..Quest::lasting(cell, 3) };
@@ -55,8 +55,8 @@ fn edit_at_random(editor: &mut Editor, players: &[i32], dice: &mut Dice) {
         6 => editor.change("", |map| map.quests.retain(|_| dice.percent(70))),
         7 => editor.set_quests(Some("moving".into()), Scenario::Moving.quests(editor.map(), 9)),
         8 => {
-            let terrain = Terrain::ALL[dice.below(4) as usize];
-            let recipe = Recipe { terrain, width, height, cell_size: 4, density: 30, seed: 1 };
+            let landscape = Landscape::ALL[dice.below(4) as usize];
+            let recipe = Recipe { landscape, width, height, cell_size: 4, density: 30, seed: 1 };
             editor.change("", |map| *map = recipe.generate().unwrap());
         }
         9 => editor.add_players([0; 3].map(|_| player(dice.between(100, 1 << 30) as i32))),
@@ -167,12 +167,10 @@ fn undo_memory_follows_the_change_and_not_the_map() {
         let walls = Bitmap::from_fn(side, side, |cell| cell.x % 2 == 0);
         let mut editor = Editor::new(Arc::new(Map::new("", 4, walls)), None);
         editor.perform("", |map| paint(map, &PENCIL.stroke(Spot::new(1, 1), Spot::new(40, 30)), Ink::Wall));
-        editor.resize(&Resize {
-            width: side + 9,
-            height: side + 9,
-            cell_size: 4,
-            anchor: [Anchor::Middle; 2],
-        });
+        editor.resize(
+            &Resize { width: side + 9, height: side + 9, cell_size: 4, anchor: [Anchor::Middle; 2] },
+            "",
+        );
         editor.history_bytes()
     };
     assert_eq!(bytes(64), bytes(1024));

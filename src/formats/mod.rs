@@ -9,6 +9,7 @@ mod scen;
 mod text;
 
 pub use built_in::{BUILT_IN_MAPS, BuiltInMap};
+pub use map::native::write as native_text;
 pub use map::{
     DEFAULT_CELL_SIZE, DEFAULT_THRESHOLD, Import, MapFile, MapFormat, load_map, load_map_and_format,
     load_quests, write_map,

@@ -58,7 +58,7 @@ pub struct App {
 impl App {
     pub fn new(session: Session, settings: Settings, folders: Folders) -> Self {
         Self {
-            studio: Studio::default(),
+            studio: Studio::new(&session, &folders),
             session,
             settings,
             folders,

@@ -93,6 +93,7 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
     ("View", VIEW),
     ("Learn", super::learn::KEYS),
     ("Export", export::KEYS),
+    ("Tools", studio::TOOL_KEYS),
     ("Map", studio::KEYS),
 ];
 
@@ -144,7 +145,7 @@ pub fn bindings() -> impl Iterator<Item = &'static Binding> {
 pub fn act(app: &mut App, presses: &[KeyPress]) {
     for &press in presses {
         // What follows the key that opened a dialog was meant for the dialog.
-        if app.files.is_open() {
+        if app.files.is_open() || app.studio.is_asking() {
             return;
         }
         for binding in

@@ -36,6 +36,8 @@ pub use canvas::{Textures, paint};
 pub use shell::open;
 use std::path::PathBuf;
 use std::sync::Arc;
+#[cfg(feature = "internals")]
+pub use studio::BrushRig;
 
 /// Takes the figures of frames as they run, in order, with the options that they ran under.
 pub type FrameSink = Box<dyn FnMut(&Options, &[FrameStats])>;

@@ -36,6 +36,9 @@ pub struct Session {
     /// Since when the server has owed an answer and given none.
     asked_at: Instant,
     on_frames: FrameSink,
+    worlds_opened: u64,
+    /// The numbers of refused commands, until the studio takes them.
+    refused: Vec<u64>,
 }
 
 impl Session {
@@ -57,6 +60,8 @@ impl Session {
             crash: None,
             asked_at: Instant::now(),
             on_frames,
+            worlds_opened: 0,
+            refused: Vec::new(),
         };
         session.send(Command::Speed(FIRST_SPEED));
         session.send(Command::KeepHistory(true));
@@ -81,6 +86,7 @@ impl Session {
             Command::Change(Change::Open(options, map)) => {
                 (self.options, self.map, self.crash) = ((**options).clone(), map.clone(), None);
                 self.opening = Some(self.options.clone());
+                self.worlds_opened += 1;
             }
             Command::Change(Change::Restart) => self.crash = None,
             Command::Pause(paused) => self.paused = *paused,
@@ -113,7 +119,10 @@ impl Session {
                     self.timeline.mark(frame, &switch);
                     self.heat = Heat::default();
                 }
-                Event::Refused { error, .. } => notices.fail(&error),
+                Event::Refused { command, error } => {
+                    self.refused.push(command);
+                    notices.fail(&error);
+                }
                 Event::Crashed(error) => self.crash = Some(error),
             }
         }
@@ -188,6 +197,19 @@ impl Session {
     /// The map as the user last edited it. This is the one that is drawn.
     pub fn map(&self) -> &Arc<Map> {
         &self.map
+    }
+
+    /// Draws a map that the server is yet to be sent.
+    pub fn show_map(&mut self, map: Arc<Map>) {
+        self.map = map;
+    }
+
+    pub fn worlds_opened(&self) -> u64 {
+        self.worlds_opened
+    }
+
+    pub fn take_refused(&mut self) -> Vec<u64> {
+        std::mem::take(&mut self.refused)
     }
 
     pub fn strategy(&self) -> &'static StrategyInfo {

@@ -58,6 +58,8 @@ pub struct Settings {
     pub window: Size,
     /// Of exported pictures, in pixels.
     pub picture: Size,
+    /// The newest first.
+    pub recent_maps: Vec<String>,
 }
 
 impl Default for Settings {
@@ -73,6 +75,7 @@ impl Default for Settings {
             system_dialogs: true,
             window: Size { width: 1280, height: 720 },
             picture: Size::default(),
+            recent_maps: Vec::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod config;
+mod maps;
 mod outputs;
 mod report;
 mod sandbox;

@@ -4,4 +4,5 @@
 
 mod harness;
 mod shell;
+mod studio;
 mod time;

@@ -85,6 +85,8 @@ pub fn show(app: &mut App, ctx: &egui::Context, input: &Input, menu_was_open: bo
         app.canvas.panes = if rival.is_some() { vec![left, right] } else { vec![whole] };
         app.canvas.world = app.session.map().bounds();
         pointer::handle(app, ctx, input, menu_was_open);
+        studio::settle(app, ctx);
+        app.canvas.world = app.session.map().bounds();
         follow(app);
         app.canvas.drawn = [Some(app.shown().clone()), rival].into_iter().flatten().collect();
         for (index, pane) in app.canvas.panes.clone().into_iter().enumerate() {

@@ -12,7 +12,7 @@ pub mod switches;
 pub mod transport;
 mod tree;
 
-use super::{App, learn, race, style, time, widgets};
+use super::{App, learn, race, studio, style, time, widgets};
 use egui::{Context, Ui};
 
 const SIDE_WIDTH: f32 = 324.0;
@@ -53,6 +53,11 @@ pub const DOCK_TABS: &[Tab] = &[
         show: time::rewind::show,
     },
     Tab { name: race::RACE, tip: "Run two configurations side by side (F8)", show: race::show },
+    Tab {
+        name: studio::QUESTS,
+        tip: "When each quest starts, ends and comes round again",
+        show: studio::quests_tab,
+    },
     Tab { name: "Tree", tip: "The areanode tree, lit up with the map", show: tree::show },
 ];
 

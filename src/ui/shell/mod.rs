@@ -103,6 +103,7 @@ async fn run(
 ) -> Result<Closed> {
     let session = Session::start(server, launch.frames, launch.on_frames);
     let mut app = App::new(session, remembered.clone().unwrap_or_default(), folders);
+    app.studio.unattended = launch.frames.is_some();
     app.settings.theme = launch.theme.unwrap_or(app.settings.theme);
     app.settings.overlays = launch.overlays.unwrap_or(app.settings.overlays);
     app.learn.keeps_last_frame = launch.frames.is_some();
@@ -124,6 +125,9 @@ async fn run(
         }
         macroquad::window::next_frame().await;
         drop(turn);
+        if let Some(path) = macroquad::input::get_dropped_files().into_iter().find_map(|file| file.path) {
+            studio::open_dropped(&mut app, &path);
+        }
         if is_quit_requested() {
             app.request_close();
         }

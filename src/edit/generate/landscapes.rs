@@ -1,9 +1,9 @@
-//! The four terrains. Each draws on a blank map, in whole numbers, so a seed means the same everywhere.
+//! The four landscapes. Each draws on a blank map, in whole numbers, so a seed means the same everywhere.
 
 use crate::edit::{Area, Brush, Ink, Spot, paint};
 use crate::world::{Bitmap, Cell, Dice, Direction, Map};
 
-/// The size of a terrain's features: `usual` cells, or fewer on a small map.
+/// The size of a landscape's features: `usual` cells, or fewer on a small map.
 fn grain(map: &Map, usual: u32, least: u32) -> u32 {
     (usual * map.width().min(map.height()).min(128) / 128).max(least)
 }
