@@ -39,10 +39,13 @@ pub fn join_floor(map: &mut Map) {
 fn pockets(walls: &Bitmap) -> Vec<(Cell, Shape)> {
     let floor = inverse(walls);
     let mut unseen = floor.clone();
-    floor
-        .cells()
-        .filter_map(|cell| unseen.get(cell).then(|| (cell, take_region(&mut unseen, cell))))
-        .collect()
+    let mut pockets = Vec::new();
+    for cell in floor.cells() {
+        if unseen.get(cell) {
+            pockets.push((cell, take_region(&mut unseen, cell)));
+        }
+    }
+    pockets
 }
 
 /// For each cell but `home`, the first step of the way there that passes through least wall.
