@@ -74,6 +74,21 @@ fn any_run_of_edits_and_switches_leaves_a_sound_world() {
     }
 }
 
+/// What a worker remembers from before must not mislead it once the strategy's tables are new.
+#[test]
+fn every_strategy_and_protocol_stays_sound_when_its_tables_are_resized() {
+    let strategies = sound_strategies().map(|sync| (sync, Protocol::OptimisticAbort));
+    for (sync, stm) in strategies.chain(Protocol::ALL.iter().map(|&stm| ("stm", stm))) {
+        let mut server = start(Options { stm, ..crowd(sync, 3) });
+        for change in [Switch::Players(500), Switch::Depth(3), Switch::Players(450), Switch::Depth(8)] {
+            run(&mut server, 25);
+            switch(&mut server, change);
+        }
+        run(&mut server, 25);
+        assert_passes_audit(&server);
+    }
+}
+
 #[test]
 fn routes_rebuilt_in_the_background_do_not_make_the_world_depend_on_timing() {
     let hash = |threads, frames_at_a_time| {

@@ -115,6 +115,11 @@ impl Engine {
         }
     }
 
+    /// Replaces the units, between transactions. The clock goes on, since threads remember its time.
+    pub fn resize(&mut self, units: usize) {
+        self.units = Units::new(units, if self.policy.visible_readers { self.peers.len() } else { 0 });
+    }
+
     pub fn unit_count(&self) -> usize {
         self.units.count()
     }

@@ -38,7 +38,7 @@ fn build(options: &Options) -> Box<dyn Strategy> {
 }
 
 struct Transactions<const UNITS: usize> {
-    config: stm::Config,
+    partial_rollback: bool,
     engine: Engine,
     grain: Grain<UNITS>,
 }
@@ -76,7 +76,11 @@ impl<const UNITS: usize> Transactions<UNITS> {
             workers: options.threads,
             units: 1,
         };
-        Self { engine: Engine::new(&config), config, grain: Grain::default() }
+        Self {
+            engine: Engine::new(&config),
+            partial_rollback: config.partial_rollback,
+            grain: Grain::default(),
+        }
     }
 }
 
@@ -85,9 +89,8 @@ impl<const UNITS: usize> Atomically for Transactions<UNITS> {
 
     fn prepare(&mut self, board: &Board) {
         self.grain = Grain::new(board);
-        self.config.units = self.grain.unit_count(board);
-        if self.engine.unit_count() != self.config.units {
-            self.engine = Engine::new(&self.config);
+        if self.engine.unit_count() != self.grain.unit_count(board) {
+            self.engine.resize(self.grain.unit_count(board));
         }
     }
 
@@ -159,7 +162,7 @@ impl<const UNITS: usize> Transactions<UNITS> {
         let mut index = 0;
         loop {
             let step = if index < request.sub_actions() {
-                if self.config.partial_rollback {
+                if self.partial_rollback {
                     scratch.savepoints.push((outcome, access.pending));
                     access.attempt.begin_step();
                 }
