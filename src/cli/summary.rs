@@ -100,7 +100,8 @@ fn conflicts(report: &Report) -> Vec<Row> {
                 report.write_ratio * 100.0
             ),
         ));
-        rows.push(("Aborts", format!("{aborts}: {share} of attempts, wasting about {wasted}")));
+        let cost = format!("{aborts}: {share} of attempts, wasting about {wasted}");
+        rows.push(("Aborts", if report.aborts > 0 { cost } else { aborts }));
     }
     if report.aborts > 0 {
         let causes = report.aborts_by_cause.iter().filter(|&(_, &count)| count > 0);

@@ -8,7 +8,6 @@ const SMALL: [&str; 4] = ["--players", "300", "--threads", "2"];
 const MAP: [u32; 4] = [0, 80, 950, 400];
 const LANES: [u32; 4] = [80, 525, 860, 125];
 const DARK_WALL: [u8; 3] = [0x3a, 0x44, 0x55];
-const DARK_THREADS: [[u8; 3]; 2] = [[0x56, 0xb4, 0xe9], [0xf0, 0xa3, 0x25]];
 
 fn part(screen: &RgbImage, [left, top, width, height]: [u32; 4]) -> RgbImage {
     image::imageops::crop_imm(screen, left, top, width, height).to_image()
@@ -47,9 +46,9 @@ fn the_wheel_over_the_lanes_zooms_them_and_not_the_map() {
     let window = at_frame_three("F5");
     window.point((1100, 700));
     let before = window.still();
-    for colour in DARK_THREADS {
-        let is_near = |pixel: &image::Rgb<u8>| pixel.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 130);
-        assert!(part(&before, LANES).pixels().any(is_near), "a thread has no work in its lane");
+    for action_row in [567, 620] {
+        let is_work = |x: u32| matches!(before.get_pixel(x, action_row).0, [red, _, blue] if blue.saturating_sub(red) > 40);
+        assert!((76..942).any(is_work), "a thread has no actions in its lane");
     }
     let turn = |button, notches| {
         window.point((200, 600));

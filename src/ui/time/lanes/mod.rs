@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 const NAME_WIDTH: f32 = 62.0;
 const RULER_HEIGHT: f32 = 15.0;
-const LANE_HEIGHTS: Rangef = Rangef { min: 14.0, max: 66.0 };
+const LANE_HEIGHTS: Rangef = Rangef { min: 12.0, max: 66.0 };
 /// Scrolling this many points doubles the zoom.
 const POINTS_TO_DOUBLE: f64 = 110.0;
 
