@@ -4,7 +4,7 @@ use super::{caption, rewind};
 use crate::probe::FrameStats;
 use crate::server::{Command, HistoryView, Moment};
 use crate::ui::{App, style, widgets, words};
-use egui::{Align, Align2, Layout, Painter, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align, Align2, Event, Layout, Painter, PointerButton, Pos2, Rect, Sense, Ui, pos2, vec2};
 
 /// A short history gets bars of this width, and grows to the right.
 const WIDEST_BAR: f32 = 8.0;
@@ -62,13 +62,23 @@ fn buttons(app: &mut App, ui: &mut Ui) {
     }
 }
 
-/// Where a button was let go in this picture. When pictures are slow, the pointer has moved on since.
-fn released_at(ui: &Ui) -> Option<egui::Pos2> {
-    let position = |event: &egui::Event| match *event {
-        egui::Event::PointerButton { pos, pressed: false, .. } => Some(pos),
-        _ => None,
+/// Where the user is holding the strip, and whether that is where it was let go. It is read from the
+/// events, because egui sees only where the pointer ended up, and loses a drag that fits in one picture.
+fn held_at(ui: &Ui, response: &egui::Response) -> Option<(Pos2, bool)> {
+    let (events, is_down, latest) =
+        ui.input(|input| (input.events.clone(), input.pointer.primary_down(), input.pointer.latest_pos()));
+    let is_ours = |at| {
+        response.rect.contains(at) && ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
     };
-    ui.input(|input| input.events.iter().rev().find_map(position))
+    let (mut is_held, mut released) = (ui.data(|data| data.get_temp(response.id)).unwrap_or(false), None);
+    for event in events {
+        if let Event::PointerButton { pos, button: PointerButton::Primary, pressed, .. } = event {
+            released = (is_held && !pressed).then_some((pos, true)).or(released);
+            is_held = pressed && is_ours(pos);
+        }
+    }
+    ui.data_mut(|data| data.insert_temp(response.id, is_held && is_down));
+    released.or(latest.filter(|_| is_held && is_down).map(|at| (at, false)))
 }
 
 struct Strip {
@@ -93,9 +103,7 @@ impl Strip {
     }
 
     fn show(&self, app: &mut App, ui: &Ui, response: egui::Response) {
-        if let Some(pointer) = response.interact_pointer_pos() {
-            let is_last = response.clicked() || response.drag_stopped();
-            let pointer = released_at(ui).unwrap_or(pointer);
+        if let Some((pointer, is_last)) = held_at(ui, &response) {
             rewind::drag_to(app, Moment { frame: self.frame_at(pointer.x), actions: None }, is_last);
         }
         let (painter, palette) = (ui.painter_at(response.rect), app.palette());

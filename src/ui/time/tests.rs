@@ -49,11 +49,11 @@ fn a_drag_along_the_frames_ends_on_the_frame_under_the_pointer() {
     assert_eq!(shown(&driver), (3, hashes[3]));
     assert!(driver.shows("Frames 1 to 9 are kept."));
 
-    // The pointer may be far away by the time that a slow window sees the release.
-    let (button, modifiers, pos) = (egui::PointerButton::Primary, egui::Modifiers::NONE, egui::pos2(55.0, y));
-    let event = |pressed| egui::Event::PointerButton { pos, button, pressed, modifiers };
-    driver.show(vec![egui::Event::PointerMoved(pos), event(true)], Default::default());
-    driver.show(vec![event(false), egui::Event::PointerMoved(egui::pos2(500.0, y))], Default::default());
+    // A slow window sees a whole drag at once, and by then the pointer is far away.
+    let (button, modifiers) = (egui::PointerButton::Primary, egui::Modifiers::NONE);
+    let event = |x, pressed| egui::Event::PointerButton { pos: egui::pos2(x, y), button, pressed, modifiers };
+    let away = egui::Event::PointerMoved(egui::pos2(500.0, 300.0));
+    driver.show(vec![event(300.0, true), event(55.0, false), away], Default::default());
     driver.settle();
     assert_eq!(shown(&driver), (5, hashes[5]));
 }

@@ -111,11 +111,14 @@ impl Pen<'_> {
         }
         // Some threads' colours are too like those of waits and aborts to stand beside them.
         self.row(&lane.actions, rows.actions, palette.accent, snapshot);
-        self.row(&lane.aborts, rows.conflicts, palette.alarm, snapshot);
+        // A little taller, so that an attempt that spent nearly all its time waiting still shows as aborted.
+        self.row(
+            &lane.aborts,
+            Rangef::new(rows.conflicts.min, rows.conflicts.max + 2.0),
+            palette.alarm,
+            snapshot,
+        );
         self.row(&lane.waits, rows.conflicts, palette.caution, snapshot);
-        // An attempt that spent nearly all its time waiting must still show as aborted.
-        let rim = rows.conflicts.max - (rows.conflicts.span() / 3.0).min(2.0);
-        self.row(&lane.aborts, Rangef::new(rim, rows.conflicts.max), palette.alarm, snapshot);
     }
 
     fn row(&self, spans: &[Span], y: Rangef, colour: Colour, snapshot: &Snapshot) {
