@@ -4,6 +4,8 @@ pub use crate::config::Choice;
 pub use crate::edit::{Landscape, Recipe};
 pub use crate::formats::load_map;
 pub use crate::formats::write_map;
+pub use crate::persist::comparison::{Measurement, Workload, measure};
+pub use crate::persist::{recover, save};
 pub use crate::picture::{Area, Heat, Overlay, Overlays, Scene, Viewport};
 pub use crate::probe::{FrameStats, Snapshot};
 pub use crate::server::{Plan, Server};

@@ -3,6 +3,7 @@
 // Much of the game's inner API has only the window as its caller.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+pub mod checkpoint;
 pub mod stm;
 
 #[cfg(feature = "game")]
@@ -27,6 +28,8 @@ mod lesson;
 #[cfg(feature = "game")]
 mod limits;
 #[cfg(feature = "game")]
+mod persist;
+#[cfg(feature = "game")]
 mod picture;
 #[cfg(feature = "game")]
 mod probe;
@@ -42,7 +45,9 @@ mod ui;
 mod world;
 
 #[cfg(feature = "game")]
-pub use config::{Contention, Granularity, Options, Physics, Protocol, Range, Scheduler};
+pub use config::{
+    CheckpointAlgorithm, Contention, Granularity, Options, Physics, Protocol, Range, Scheduler,
+};
 #[cfg(feature = "game")]
 pub use error::Error;
 #[cfg(feature = "game")]

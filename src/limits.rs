@@ -77,3 +77,20 @@ pub const HISTORY_BYTES: usize = 128 << 20;
 pub const LIVE_STATS_FRAMES: usize = 20_000;
 /// Recorded actions that the window keeps for a trace.
 pub const LIVE_TRACE_ACTIONS: usize = 100_000;
+
+/// Frames between two checkpoints. Recovery replays up to so many.
+pub const CHECKPOINT_FRAMES: u64 = 1_000_000;
+/// Bytes of the action log that may wait for the disk. Past that, a checkpoint takes the log's place.
+pub const LOG_BACKLOG_BYTES: usize = 32 << 20;
+/// Bytes in one file of a saved world.
+pub const SAVE_FILE_BYTES: u64 = 128 << 20;
+/// Pauses, writes and syncs that the Persistence panel keeps.
+pub const SAVE_SPANS: usize = 600;
+/// Objects in a schedule of the checkpoint exercise.
+pub const EXERCISE_OBJECTS: u32 = 12;
+/// The last tick that such a schedule may name, and its longest period.
+pub const EXERCISE_TICKS: u32 = 1000;
+/// Ticks that writing one of its objects may take.
+pub const EXERCISE_WRITE_TICKS: u32 = 100;
+/// Updates in it.
+pub const EXERCISE_UPDATES: usize = 1000;

@@ -49,7 +49,16 @@ impl Simulation {
     /// # Errors
     /// An option is out of range or names nothing, a file is unusable, or the players do not fit.
     pub fn new(options: Options) -> Result<Self> {
-        Ok(Self { server: start_server(options)?, tally: Tally::default() })
+        start_server(options).map(Self::of_server)
+    }
+
+    pub(crate) fn of_server(server: Server) -> Self {
+        Self { server, tally: Tally::default() }
+    }
+
+    /// Waits until the world is on the disk, if it is being saved.
+    pub(crate) fn stop_saving(&mut self) -> Result<()> {
+        self.server.stop_keeping()
     }
 
     /// Runs one frame.

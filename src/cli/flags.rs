@@ -2,7 +2,9 @@
 
 use super::job::{Job, STANDARD_OUTPUT};
 use crate::balance::BALANCERS;
-use crate::config::{Choice, Contention, Granularity, Options, Protocol, Range, Scheduler};
+use crate::config::{
+    CheckpointAlgorithm, Choice, Contention, Granularity, Options, Protocol, Range, Scheduler,
+};
 use crate::error::{Error, Result};
 use crate::formats::{BUILT_IN_MAPS, StatsFormat};
 use crate::limits;
@@ -49,6 +51,7 @@ pub fn all() -> Vec<Flag> {
         ("Threads and synchronisation", parallel()),
         ("Transactions", transactions()),
         ("Running and checking", running()),
+        ("Saving", saving()),
         ("Output", output()),
     ];
     groups
@@ -213,6 +216,30 @@ fn running() -> Vec<Flag> {
     ]
 }
 
+fn saving() -> Vec<Flag> {
+    vec![
+        Flag::new(
+            "save",
+            "DIR",
+            "Keeps the world in this folder, which must not hold one yet",
+            |job, given| given.path().map(|path| job.save = Some(path)),
+        ),
+        Flag::new(
+            "resume",
+            "DIR",
+            "Goes on from the world in this folder with its options, and keeps saving",
+            |job, given| given.path().map(|path| job.resume = Some(path)),
+        ),
+        Flag::new("checkpoint", "NAME", "How checkpoints are taken", |job, given| {
+            given.word().parse().map(|algorithm| job.options.checkpoint = algorithm)
+        })
+        .choice::<CheckpointAlgorithm>(),
+        Flag::new("checkpoint-every", "N", "Frames between checkpoints", |job, given| {
+            given.number(1..=limits::CHECKPOINT_FRAMES).map(|frames| job.options.checkpoint_every = frames)
+        }),
+    ]
+}
+
 fn output() -> Vec<Flag> {
     vec![
         Flag::switch("json", "Prints the report as one JSON object", |job, given| {
@@ -325,6 +352,7 @@ impl Flag {
         let lowered = text.to_lowercase();
         let text = if self.lists(&lowered) && !Path::new(text).exists() { &lowered } else { text };
         (self.setter)(job, Given { flag: self.name, text })?;
+        job.given.insert(self.name);
         job.options.check_limits()
     }
 

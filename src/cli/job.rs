@@ -8,6 +8,7 @@ use crate::formats::{self, ConfigEntry};
 use crate::lesson::{self, Lesson};
 use crate::picture::{Overlays, Size, Theme};
 use clap::ArgMatches;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The argument that needs no flag.
@@ -18,8 +19,12 @@ pub const STANDARD_OUTPUT: &str = "/dev/stdout";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Job {
     pub options: Options,
+    /// The flags that were set, here or in the config file. A resumed world keeps the others as they were saved.
+    pub given: BTreeSet<&'static str>,
     pub config: Option<PathBuf>,
     pub lesson: Option<Lesson>,
+    pub save: Option<PathBuf>,
+    pub resume: Option<PathBuf>,
     pub frames: Option<u64>,
     pub json: bool,
     pub stats: Option<PathBuf>,
@@ -150,7 +155,9 @@ fn identity(path: &Path) -> Option<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::{Choice, Contention, Granularity, Physics, Protocol, Range, Scheduler};
+    use crate::config::{
+        CheckpointAlgorithm, Choice, Contention, Granularity, Physics, Protocol, Range, Scheduler,
+    };
     use crate::limits;
     use proptest::prelude::*;
     use proptest::sample::select;
@@ -169,6 +176,7 @@ mod tests {
             physics in select(vec![Physics::Off, Physics::On, Physics::Extra(0), Physics::Extra(limits::PHYSICS_ROUNDS)]),
             (range, granularity, stm) in (select(Range::ALL), select(Granularity::ALL), select(Protocol::ALL)),
             (contention, scheduler) in (select(Contention::ALL), select(Scheduler::ALL)),
+            (checkpoint, checkpoint_every) in (select(CheckpointAlgorithm::ALL), 1..=limits::CHECKPOINT_FRAMES),
             (sync, balancer) in (0..crate::sync::STRATEGIES.len(), 0..crate::balance::BALANCERS.len()),
             [invert, pin, partial_rollback, always_write, audit, explain] in any::<[bool; 6]>(),
         ) -> Options {
@@ -177,7 +185,7 @@ mod tests {
             Options {
                 map, cell_size, layer, threshold, invert, quests, phase_frames, players, apples, range, physics, depth,
                 threads, pin, sync, granularity, stm, contention, partial_rollback, always_write, balancer, scheduler,
-                seed, audit, explain,
+                seed, audit, explain, checkpoint, checkpoint_every,
             }
         }
     }

@@ -1,11 +1,13 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
+mod checkpoint;
 mod flags;
 mod interrupt;
 mod job;
 mod map;
 mod progress;
 mod run;
+mod save;
 mod summary;
 mod terminal;
 #[cfg(feature = "window")]
@@ -71,12 +73,15 @@ fn command() -> Command {
         .args(flags::arguments(Mode::Window))
         .subcommand(run)
         .subcommand(map::command())
+        .subcommands([checkpoint::command(), save::command()])
         .after_help(EXAMPLES)
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<()> {
     match matches.subcommand() {
         Some(("map", after)) => map::run(after),
+        Some(("checkpoint", after)) => checkpoint::run(after),
+        Some(("save", after)) => save::run(after),
         Some((_, after)) => run::run(&Job::read(Mode::Run, &[matches, after])?),
         None => {
             refuse_mistyped_command(matches)?;

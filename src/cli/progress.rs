@@ -12,6 +12,7 @@ const BETWEEN_LINES: Duration = Duration::from_secs(10);
 pub struct Progress {
     bar: ProgressBar,
     total: u64,
+    first: u64,
     started: Instant,
     due: Duration,
 }
@@ -22,7 +23,12 @@ impl Progress {
         let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::stderr_with_hz(5))
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, total, started: Instant::now(), due: QUIET }
+        Self { bar, total, first: 0, started: Instant::now(), due: QUIET }
+    }
+
+    /// For a world that was resumed.
+    pub fn starting_at(self, first: u64) -> Self {
+        Self { first, ..self }
     }
 
     pub fn reached(&mut self, frame: u64) {
@@ -30,7 +36,7 @@ impl Progress {
         if elapsed < self.due {
             return;
         }
-        let rate = frame.max(1) as f64 / elapsed.as_secs_f64();
+        let rate = frame.saturating_sub(self.first).max(1) as f64 / elapsed.as_secs_f64();
         let left = Duration::from_secs((self.total.saturating_sub(frame) as f64 / rate).min(1e12) as u64);
         let message = format!(
             "frame {} of {}, about {} left",

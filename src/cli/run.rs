@@ -2,12 +2,13 @@
 
 use super::job::Job;
 use super::progress::Progress;
-use super::{interrupt, summary, terminal};
+use super::{interrupt, save, summary, terminal};
 use crate::config::cores;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
 use crate::picture::{self, Format, Heat, Overlay, Picture, Scene, Size};
 use crate::probe::{AuditStatus, FrameDetail, FrameStats, Snapshot};
+use crate::server::Server;
 use crate::simulation::{Report, Simulation};
 use crate::{limits, sync};
 use std::collections::VecDeque;
@@ -28,14 +29,24 @@ const LAST_FRAME_NS: u64 = 500_000_000;
 
 pub fn run(job: &Job) -> Result<()> {
     job.check_outputs()?;
-    let mut simulation = Simulation::new(job.options.clone())?;
+    let end = job.frames.unwrap_or(DEFAULT_FRAMES);
+    let fits_trace =
+        |server: &Server| traced_frames(job, end, server.game().players().len() as u64).map(drop);
+    let mut simulation = Simulation::of_server(save::start_server(job, fits_trace)?);
+    if simulation.frame() >= end.max(1) {
+        terminal::say(&format!(
+            "warning: --frames counts from the world's beginning, and it has reached {end} already"
+        ));
+    }
     let mut run = Run::new(job, &mut simulation)?;
     interrupt::listen();
     match &job.stats {
         Some(path) => run.play_into(path),
         None => run.play(None),
     }
-    let (end, mut failures) = (job.frames.unwrap_or(DEFAULT_FRAMES), run.finish());
+    let saved = run.simulation.stop_saving();
+    let mut failures = run.finish();
+    failures.extend(saved.err());
 
     let report = simulation.report();
     let interrupted = report.frame < end;
@@ -78,6 +89,7 @@ struct Run<'a> {
     recorded_frames: u64,
     traced_frames: u64,
     progress: Progress,
+    disk: save::Watch,
     heat: Heat,
     trace: VecDeque<(FrameStats, Option<Arc<FrameDetail>>)>,
     last_frame_ns: u64,
@@ -99,12 +111,13 @@ impl<'a> Run<'a> {
         let shows_heat = job.overlays.is_some_and(|overlays| overlays.has(Overlay::Heat));
         let drawn_frames = job.screenshot.as_ref().map_or(0, |_| if shows_heat { HEAT_FRAMES } else { 1 });
         Ok(Self {
+            progress: Progress::new(end).starting_at(simulation.frame()),
+            disk: save::Watch::default(),
             job,
             simulation,
             end,
             recorded_frames: traced_frames.max(drawn_frames),
             traced_frames,
-            progress: Progress::new(end),
             heat: Heat::default(),
             trace: VecDeque::new(),
             last_frame_ns: 0,
@@ -145,13 +158,13 @@ impl<'a> Run<'a> {
 
     /// Runs to the end, stopping for each picture, so that only one is in memory at a time.
     fn animate(&mut self, mut stats: Option<&mut Stats>) -> Result<Vec<u8>> {
-        let end = self.end;
-        let count = u64::from(self.job.gif_frames.unwrap_or(DEFAULT_GIF_FRAMES)).min(end.max(1));
+        let (first, frames) = (self.simulation.frame(), self.end.saturating_sub(self.simulation.frame()));
+        let count = u64::from(self.job.gif_frames.unwrap_or(DEFAULT_GIF_FRAMES)).min(frames.max(1));
         let pictures = (1..=count).map_while(|number| {
             if number > 1 && self.must_stop() {
                 return None;
             }
-            self.advance(end * number / count, true, stats.as_deref_mut());
+            self.advance(first + frames * number / count, true, stats.as_deref_mut());
             let (snapshot, size) = (self.simulation.server().snapshot(), self.job.size.unwrap_or(GIF_SIZE));
             let picture = Picture::new(&self.scene(&snapshot), snapshot.map.bounds(), size);
             picture.map_err(|error| self.failures.push(error)).ok()
@@ -195,6 +208,7 @@ impl<'a> Run<'a> {
             self.trace.drain(..self.trace.len().saturating_sub(limits::TRACE_FRAMES));
         }
         self.progress.reached(server.frame());
+        self.disk.look_at(server);
     }
 
     fn scene<'s>(&'s self, snapshot: &'s Snapshot) -> Scene<'s> {

@@ -25,7 +25,7 @@ pub fn of(report: &Report) -> String {
     lines.join("\n")
 }
 
-fn setup(options: &Options, threads: usize) -> Vec<Row> {
+pub fn setup(options: &Options, threads: usize) -> Vec<Row> {
     let Options { map, range, physics, seed, sync, balancer, stm, granularity, contention, .. } = options;
     let [players, apples] = [options.players, options.apples].map(|count| grouped(count.unwrap_or(0).into()));
     let quests = options.quests.as_ref().map_or(String::new(), |name| format!(", quests {name}"));

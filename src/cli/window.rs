@@ -1,12 +1,12 @@
 //! `synquake [FILE]`: all that can be refused is refused in the terminal, before a window opens.
 
 use super::job::Job;
-use super::{interrupt, run};
+use super::{interrupt, run, save};
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
 use crate::probe::FrameStats;
-use crate::{simulation, ui};
+use crate::ui;
 use crossbeam::channel::{self, Receiver};
 use std::path::Path;
 
@@ -23,7 +23,7 @@ enum ToStats {
 
 pub fn open(job: Job) -> Result<()> {
     job.check_outputs()?;
-    let server = simulation::start_server(job.options.clone())?;
+    let server = save::start_server(&job, |_| Ok(()))?;
     interrupt::listen();
     let (sender, receiver) = channel::bounded(BACKLOG);
     let writer = job.stats.map(|path| std::thread::spawn(move || write_stats(&path, &receiver)));

@@ -104,3 +104,14 @@ choice! {
         Barriers = "barriers": "Requests, admin and replies in turn, with a barrier after each: the paper's frame.",
     }
 }
+
+choice! {
+    /// How a checkpoint is kept apart from the frames that run while it is written.
+    CheckpointAlgorithm as "checkpoint algorithm" {
+        Naive = "naive": "Pauses to copy the whole state, and writes the copy.",
+        CopyOnUpdate = "copy-on-update": "Writes what changed; an update first keeps the old value if that is still to be written.",
+        Zigzag = "zigzag": "Two copies and two bits for each record, so no update waits; writes everything.",
+        PingPong = "ping-pong": "Updates also fill one of two buffers, which are swapped, so no update waits; writes what changed.",
+        DirtyBlocks = "dirty-blocks": "Space Tyrant's: as copy-on-update, with a flag for each 100 records that shortens the scan.",
+    }
+}

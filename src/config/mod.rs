@@ -3,7 +3,7 @@
 mod choices;
 mod physics;
 
-pub use choices::{Choice, Contention, Granularity, Protocol, Range, Scheduler};
+pub use choices::{CheckpointAlgorithm, Choice, Contention, Granularity, Protocol, Range, Scheduler};
 pub use physics::Physics;
 
 use crate::error::{Error, Result};
@@ -67,6 +67,10 @@ pub struct Options {
     pub audit: bool,
     /// Tells true sharing from false in every frame.
     pub explain: bool,
+    /// How a world that is being saved is kept apart from its checkpoint.
+    pub checkpoint: CheckpointAlgorithm,
+    /// Frames between the checkpoints of a world that is being saved.
+    pub checkpoint_every: u64,
 }
 
 impl Default for Options {
@@ -97,6 +101,8 @@ impl Default for Options {
             seed: 1,
             audit: false,
             explain: false,
+            checkpoint: CheckpointAlgorithm::PingPong,
+            checkpoint_every: 100,
         }
     }
 }
@@ -110,6 +116,7 @@ impl Options {
         within("depth", self.depth.map(u64::from), 0, limits::TREE_DEPTH.into())?;
         within("cell-size", self.cell_size.map(u64::from), 1, limits::CELL_SIZE.into())?;
         within("physics", Some(self.physics.extra_rounds().into()), 0, limits::PHYSICS_ROUNDS.into())?;
+        within("checkpoint-every", Some(self.checkpoint_every), 1, limits::CHECKPOINT_FRAMES)?;
         within("phase-frames", Some(self.phase_frames), 1, limits::FRAMES / limits::QUESTS as u64)
     }
 }

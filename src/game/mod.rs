@@ -9,6 +9,7 @@ mod edits;
 mod flow;
 mod physics;
 mod placement;
+mod records;
 mod routes;
 mod rules;
 mod soundness;
@@ -20,8 +21,9 @@ pub use access::{Access, Direct};
 pub use action::{Deed, Outcome, Request};
 pub use bot::View;
 pub use edits::Newcomer;
+pub use records::{RULES_VERSION, Summary};
 pub use rules::{Rules, Trace};
-pub use state::{Game, Saved};
+pub use state::{Game, Ledger, Saved};
 
 #[cfg(test)]
 mod tests;

@@ -45,7 +45,7 @@ impl Game {
         eaten.iter().for_each(|&apple| self.regrow(apple, &mut found));
         self.keep_room_in_tree();
         self.state.frame += 1;
-        if self.state.frame.is_multiple_of(HUNGER_FRAMES) {
+        if self.was_hungry() {
             for id in (0..self.state.players.len() as u32).map(EntityId) {
                 if self.board.amount(id) > MIN_LIFE {
                     self.board.set_amount(id, self.board.amount(id) - 1);
@@ -54,6 +54,11 @@ impl Game {
             }
         }
         self.update_routes();
+    }
+
+    /// Whether hunger took its toll as the last frame ended.
+    pub fn was_hungry(&self) -> bool {
+        self.state.frame.is_multiple_of(HUNGER_FRAMES)
     }
 
     fn keep_room_in_tree(&mut self) {

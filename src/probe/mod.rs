@@ -2,10 +2,12 @@
 
 mod detail;
 mod lanes;
+mod saving;
 mod snapshot;
 mod stats;
 
 pub use detail::*;
 pub use lanes::*;
+pub use saving::*;
 pub use snapshot::*;
 pub use stats::*;

@@ -15,6 +15,8 @@ pub struct Orders {
     pub is_last: bool,
     pub is_recorded: bool,
     pub draws_tickets: bool,
+    /// The audit or the history needs its actions in order.
+    is_gathered: bool,
     /// The world before it, if the audit, the history or the search for anomalies needs that.
     before: Option<Arc<Saved>>,
 }
@@ -58,16 +60,17 @@ impl<'a> Admin<'a> {
             || plan.deadline.is_some_and(|deadline| Instant::now() >= deadline)
             || (self.interrupted)();
         let is_recorded = core.options.explain || is_last && plan.record_last;
-        let draws_tickets = core.audit.is_some() || core.history.is_some();
-        let before = (draws_tickets || is_recorded && !core.info.is_sound)
+        let is_gathered = core.audit.is_some() || core.history.is_some();
+        let draws_tickets = is_gathered || core.keeper_needs_tickets();
+        let before = (is_gathered || is_recorded && !core.info.is_sound)
             .then(|| saved.unwrap_or_else(|| Arc::new(core.game.save())));
-        self.frame = Orders { is_last, is_recorded, draws_tickets, before };
+        self.frame = Orders { is_last, is_recorded, draws_tickets, is_gathered, before };
     }
 
     pub fn run_stage(&mut self, lanes: &Lanes) {
         let (core, frame) = (&mut *self.core, &self.frame);
         let mut stats = FrameStats { recorded: frame.is_recorded, ..count(lanes) };
-        let mut record = (frame.is_recorded || frame.draws_tickets)
+        let mut record = (frame.is_recorded || frame.is_gathered)
             .then(|| FrameRecord::gather(lanes, core.game.players().len()));
         let mut eaten = Vec::new();
         lanes.each(|_, lane| core.game.take_in(&lane.log.outcomes, &mut eaten));
@@ -95,6 +98,7 @@ impl<'a> Admin<'a> {
         }
 
         core.game.end_frame(&mut eaten);
+        core.keep_frame(lanes, &eaten);
         stats.frame = core.game.frame();
         if let Some(status) = &mut core.audit {
             stats.audit_ok =

@@ -1,6 +1,6 @@
 //! What can be done to a running world. Every change takes effect between two frames, or not at all.
 
-use crate::config::{Contention, Granularity, Options, Physics, Protocol, Range};
+use crate::config::{CheckpointAlgorithm, Contention, Granularity, Options, Physics, Protocol, Range};
 use crate::game::Newcomer;
 use crate::world::{EntityId, Map};
 use std::fmt;
@@ -22,8 +22,9 @@ pub enum Change {
     Open(Box<Options>, Arc<Map>),
 }
 
-/// One option, changed while the world is kept.
-#[derive(Clone, Debug, PartialEq)]
+/// One option, changed while the world is kept. The action log stores it by these names.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Switch {
     Sync(String),
     Balancer(String),
@@ -41,6 +42,8 @@ pub enum Switch {
     Depth(u32),
     Audit(bool),
     Explain(bool),
+    Checkpoint(CheckpointAlgorithm),
+    CheckpointEvery(u64),
     /// Only names where the quests came from; the quests themselves arrive with the map.
     Quests(Option<String>),
     /// Only names the map's file, after it was saved under another name.
@@ -83,6 +86,8 @@ impl Switch {
             Self::Depth(depth) => options.depth = Some(depth),
             Self::Audit(on) => options.audit = on,
             Self::Explain(on) => options.explain = on,
+            Self::Checkpoint(algorithm) => options.checkpoint = algorithm,
+            Self::CheckpointEvery(frames) => options.checkpoint_every = frames,
             Self::Quests(name) => options.quests = name,
             Self::Map(name) => options.map = name,
         }
@@ -109,6 +114,8 @@ impl fmt::Display for Switch {
             Self::Depth(depth) => write!(formatter, "depth {depth}"),
             Self::Audit(on) => write!(formatter, "audit {}", state(on)),
             Self::Explain(on) => write!(formatter, "explain {}", state(on)),
+            Self::Checkpoint(algorithm) => write!(formatter, "{algorithm}"),
+            Self::CheckpointEvery(frames) => write!(formatter, "checkpoint every {frames}"),
             Self::Quests(name) => write!(formatter, "quests {}", name.as_deref().unwrap_or("of the map")),
             Self::Map(name) => write!(formatter, "map {name}"),
         }

@@ -122,6 +122,7 @@ impl Server {
         self.core.history.iter_mut().for_each(|history| history.forget_after(frame));
         let mended = self.mend_for(self.core.info);
         self.catch_up_with_game();
+        self.tell_keeper(None);
         mended
     }
 

@@ -7,6 +7,7 @@ mod dispatch;
 mod explain;
 mod frame;
 mod history;
+mod keeper;
 mod live;
 mod record;
 pub mod stepper;
@@ -15,7 +16,8 @@ mod switching;
 pub use crate::game::Newcomer;
 pub use change::{Change, Switch};
 pub use frame::Plan;
-pub use live::{Command, DrawingTurn, Event, HistoryView, Live, Moment, RaceView, Speed, View};
+pub use keeper::{Keeper, Setup, is_replayable};
+pub use live::{Command, DrawingTurn, Errand, Event, HistoryView, Live, Moment, RaceView, Speed, View};
 
 use crate::balance;
 use crate::config::Options;
@@ -51,6 +53,7 @@ struct Core {
     dispatcher: Dispatcher,
     audit: Option<AuditStatus>,
     history: Option<History>,
+    keeper: Option<Box<dyn Keeper>>,
     /// The worker of each player's latest action.
     threads_of: Vec<u8>,
     /// Frames have run without synchronisation since the world was last mended.
@@ -85,6 +88,7 @@ impl Server {
             dispatcher: Dispatcher::new(balance::named(&options.balancer)?),
             audit: options.audit.then(AuditStatus::default),
             history: None,
+            keeper: None,
             threads_of: Vec::new(),
             is_damaged: false,
             options,

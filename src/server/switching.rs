@@ -15,6 +15,9 @@ use std::sync::Arc;
 
 impl Server {
     pub fn apply(&mut self, change: Change) -> Result<()> {
+        if let Some(keeper) = self.core.keeper.take() {
+            return self.apply_and_keep(change, keeper);
+        }
         let game = &mut self.core.game;
         match change {
             Change::Restart => {
@@ -69,6 +72,7 @@ impl Server {
             | Switch::Contention(_)
             | Switch::PartialRollback(_) => self.replace_strategy(&options)?,
             Switch::Explain(_) | Switch::Quests(_) | Switch::Map(_) => {}
+            Switch::Checkpoint(_) | Switch::CheckpointEvery(_) => {}
         }
         self.core.options = options;
         Ok(())

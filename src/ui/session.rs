@@ -51,7 +51,15 @@ impl Session {
             timeline: Timeline::new(snapshot.options.clone()),
             opening: None,
             map: snapshot.map.clone(),
-            view: View { snapshot, commands_done: 0, paused: true, rewound: None, history: None, race: None },
+            view: View {
+                snapshot,
+                commands_done: 0,
+                paused: true,
+                rewound: None,
+                history: None,
+                race: None,
+                saving: None,
+            },
             paused: true,
             speed: FIRST_SPEED,
 

@@ -6,5 +6,6 @@ mod maps;
 mod outputs;
 mod report;
 mod sandbox;
+mod saves;
 #[cfg(unix)]
 mod signals;

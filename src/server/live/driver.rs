@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 const SLICE: Duration = Duration::from_millis(50);
 /// At this pace or slower, every frame will be seen.
 const SEEN_PACE: Duration = Duration::from_millis(16);
+/// While no frame runs, whoever keeps the world gets a turn this often.
+const KEEPER_PACE: Duration = Duration::from_millis(100);
 const SLOWEST_PACE: Duration = Duration::from_secs(3600);
 
 pub struct Driver {
@@ -73,10 +75,10 @@ impl Driver {
     fn serve(&mut self) {
         while !self.shared.is_closed.load(Ordering::SeqCst) {
             let next_due = self.last_due + self.pace.unwrap_or_default();
-            let received = if self.is_running() {
-                self.inbox.recv_deadline(next_due)
-            } else {
-                self.inbox.recv().map_err(RecvTimeoutError::from)
+            let keeper_due = self.server.keeper().map(|_| Instant::now() + KEEPER_PACE);
+            let received = match self.is_running().then_some(next_due).into_iter().chain(keeper_due).min() {
+                Some(due) => self.inbox.recv_deadline(due),
+                None => self.inbox.recv().map_err(RecvTimeoutError::from),
             };
             match received {
                 Ok(command) => self.obey_all(command),
@@ -89,6 +91,8 @@ impl Driver {
                 // A late frame is made up for by the next one alone, never by a burst.
                 self.last_due = next_due.max(now.checked_sub(self.pace.unwrap_or_default()).unwrap_or(now));
                 self.advance(self.pace.is_some_and(|pace| pace >= SEEN_PACE));
+            } else {
+                self.is_unpublished |= self.server.tend_keeper();
             }
             if self.is_unpublished {
                 self.publish();
@@ -140,6 +144,12 @@ impl Driver {
                 self.race = Some(Race::start(&self.server, self.race.as_ref(), switches)?);
             }
             Command::EndRace => self.race = None,
+            Command::Errand(errand) => {
+                errand.run(&mut self.server)?;
+                if errand.replaces_world {
+                    (self.rewound, self.race, self.is_unrecorded) = (None, None, false);
+                }
+            }
         }
         // Tickets would slow one side of a race.
         self.server.keep_history(self.keeps_history && self.race.is_none());
@@ -241,6 +251,7 @@ impl Driver {
             rewound,
             history: self.server.history(),
             race: self.race.as_ref().map(Race::view),
+            saving: self.server.keeper().map(|keeper| Arc::new(keeper.status())),
         };
         self.is_unpublished = false;
         let mut outbox = self.shared.outbox();

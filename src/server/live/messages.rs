@@ -1,10 +1,10 @@
 //! What the window and the running server say to each other.
 
-use crate::error::Error;
-use crate::probe::{FrameStats, Snapshot};
-use crate::server::{Change, Switch};
+use crate::error::{Error, Result};
+use crate::probe::{FrameStats, SaveStatus, Snapshot};
+use crate::server::{Change, Server, Switch};
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -26,6 +26,43 @@ pub enum Command {
     /// Starts a rival from a copy of the world, or changes the one that is racing. No history is kept meanwhile.
     Race(Vec<Switch>),
     EndRace,
+    Errand(Errand),
+}
+
+type Work = Box<dyn FnOnce(&mut Server) -> Result<()> + Send>;
+
+/// Work that needs the server itself, such as saving it. It is done once, between two frames.
+#[derive(Clone)]
+pub struct Errand {
+    work: Arc<Mutex<Option<Work>>>,
+    /// It may put another world in the server, which ends a race and a look at the past.
+    pub(super) replaces_world: bool,
+}
+
+impl Errand {
+    pub fn new(work: impl FnOnce(&mut Server) -> Result<()> + Send + 'static) -> Self {
+        Self { work: Arc::new(Mutex::new(Some(Box::new(work)))), replaces_world: false }
+    }
+
+    pub fn replacing_world(self) -> Self {
+        Self { replaces_world: true, ..self }
+    }
+
+    pub(super) fn run(&self, server: &mut Server) -> Result<()> {
+        self.work.lock().ok().and_then(|mut work| work.take()).map_or(Ok(()), |work| work(server))
+    }
+}
+
+impl PartialEq for Errand {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.work, &other.work)
+    }
+}
+
+impl std::fmt::Debug for Errand {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Errand")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +89,8 @@ pub struct View {
     pub rewound: Option<Moment>,
     pub history: Option<HistoryView>,
     pub race: Option<RaceView>,
+    /// Present while the world is being saved.
+    pub saving: Option<Arc<SaveStatus>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

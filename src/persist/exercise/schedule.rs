@@ -1,0 +1,130 @@
+//! A schedule: a few settings, then a line for each tick with the objects that change in it.
+//!
+//! Words may be parted by spaces, commas, colons or `=`, and `#` starts a comment. The sheet's own
+//! table reads as it is pasted, with its heading, `t_{12}`, `O_3` and the column of new values.
+
+use crate::error::{Error, Result};
+use crate::{formats, limits};
+use std::path::Path;
+
+pub const SHEET: &str = "objects 3
+every 10   # ticks between checkpoints
+write 2    # ticks to write one object
+t6  O1
+t9  O2
+t12 O3
+t15 O1
+t16 O3
+t22 O2 O3
+";
+
+const FORMAT: u32 = 1;
+const PRIMES: [char; 5] = ['\'', '’', '′', '″', '‴'];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schedule {
+    pub objects: usize,
+    pub every: u32,
+    pub write_ticks: u32,
+    /// Ticks and objects, by tick. Objects count from 0.
+    pub updates: Vec<(u32, usize)>,
+}
+
+/// A line, counted from 1, and what is wrong with it.
+pub type Mistake = (usize, String);
+
+impl Schedule {
+    pub fn of_sheet() -> Self {
+        Self::parse(SHEET).expect("the sheet's schedule is a constant")
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = formats::read_text(path, limits::SMALL_FILE_BYTES)?;
+        Self::parse(&text).map_err(|(line, cause)| Error::file(path, Some(line), cause))
+    }
+
+    pub fn parse(text: &str) -> std::result::Result<Self, Mistake> {
+        // 0 objects stands for as many as the updates name.
+        let mut schedule = Self { objects: 0, every: 10, write_ticks: 2, updates: Vec::new() };
+        for (number, line) in (1..).zip(text.lines()) {
+            let line = line
+                .split('#')
+                .next()
+                .unwrap_or_default()
+                .to_lowercase()
+                .replace(['_', '{', '}', '$', '"'], "");
+            let words: Vec<&str> = line
+                .split(|letter: char| letter.is_whitespace() || ",;:=|".contains(letter))
+                .filter(|word| !word.is_empty())
+                .collect();
+            schedule.take_line(&words).map_err(|cause| (number, cause))?;
+        }
+        if schedule.updates.is_empty() {
+            return Err((1, "there is no update. Write one as `t6 O1`".into()));
+        }
+        schedule.objects = schedule.objects.max(schedule.objects_named());
+        schedule.updates.sort_by_key(|&(tick, _)| tick);
+        Ok(schedule)
+    }
+
+    fn objects_named(&self) -> usize {
+        self.updates.iter().map(|&(_, object)| object + 1).max().unwrap_or(0)
+    }
+
+    fn take_line(&mut self, words: &[&str]) -> std::result::Result<(), String> {
+        match *words {
+            [] | ["time" | "tick", "object" | "objects", ..] => {}
+            ["format", word] if word.parse() == Ok(FORMAT) => {}
+            ["format", word] => {
+                return Err(format!("this SynQuake reads format {FORMAT}, not `{}`", shown(word)));
+            }
+            ["objects", word] => {
+                self.objects = number("objects", word, "", limits::EXERCISE_OBJECTS)? as usize
+            }
+            ["every", word] => self.every = number("every", word, "", limits::EXERCISE_TICKS)?,
+            ["write", word] => self.write_ticks = number("write", word, "", limits::EXERCISE_WRITE_TICKS)?,
+            [tick, ref objects @ ..]
+                if tick.trim_start_matches('t').starts_with(|letter: char| letter.is_ascii_digit()) =>
+            {
+                let (tick, before) =
+                    (number("a tick", tick, "t", limits::EXERCISE_TICKS)?, self.updates.len());
+                for object in objects.iter().filter(|word| !word.contains(PRIMES)) {
+                    self.updates.push((
+                        tick,
+                        number("an object", object, "o", limits::EXERCISE_OBJECTS)? as usize - 1,
+                    ));
+                }
+                if self.updates.len() == before {
+                    return Err(format!("no object changes at t{tick}. Write `t{tick} O1`"));
+                }
+            }
+            [word, ..] => {
+                return Err(format!(
+                    "`{}` starts no line that is known. Lines look like `t6 O1`, `objects 3`, `every 10` or `write 2`",
+                    shown(word)
+                ));
+            }
+        }
+        if self.updates.len() > limits::EXERCISE_UPDATES {
+            return Err(format!("there are more than {} updates", limits::EXERCISE_UPDATES));
+        }
+        if self.objects > 0 && self.objects_named() > self.objects {
+            return Err(format!(
+                "O{} is updated, but there are only {} objects",
+                self.objects_named(),
+                self.objects
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn number(what: &str, word: &str, prefix: &str, most: u32) -> std::result::Result<u32, String> {
+    let number =
+        word.strip_prefix(prefix).unwrap_or(word).parse().ok().filter(|number| (1..=most).contains(number));
+    number.ok_or_else(|| format!("{what} must be a whole number from 1 to {most}, not `{}`", shown(word)))
+}
+
+fn shown(word: &str) -> String {
+    word.chars().take(40).flat_map(char::escape_debug).collect()
+}

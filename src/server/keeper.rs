@@ -1,0 +1,145 @@
+//! What the server tells whoever keeps its world on a disk, and how a kept world is brought back.
+
+use super::frame::Lanes;
+use super::{Change, Core, Server, check_options};
+use crate::config::Options;
+use crate::error::{Error, Result};
+use crate::game::{Game, Outcome, Summary};
+use crate::probe::SaveStatus;
+use crate::sync::{self, Schedule};
+use crate::world::EntityId;
+
+/// All that a server needs besides its game, to go on as it was.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setup {
+    pub options: Options,
+    /// The depth that the user named, which a resized map keeps.
+    pub chosen_depth: Option<u32>,
+    /// Frames have run without synchronisation since the world was last mended.
+    pub is_damaged: bool,
+}
+
+/// Every call but `close` returns without waiting for a disk.
+pub trait Keeper: Send + Sync {
+    /// Some of the actions of the frame that has just ended. Without tickets, they took effect in
+    /// this order, after those that came before.
+    fn take_actions(&mut self, game: &Game, outcomes: &[Outcome], tickets: &[u64]);
+    /// Follows the frame's actions. One that is not serializable cannot be replayed.
+    fn end_frame(&mut self, game: &Game, regrown: &[EntityId], is_serializable: bool);
+    /// The world was changed between frames: by `change`, or in a way that no change describes.
+    fn take_change(&mut self, game: &Game, setup: Setup, change: Option<&Change>);
+    /// Does what is overdue while no frame runs. Says whether the status has changed.
+    fn tend(&mut self, game: &Game) -> bool;
+    fn problem(&self) -> Option<String>;
+    fn status(&self) -> SaveStatus;
+    /// Waits until all is on the disk, with a last checkpoint if the world can be trusted.
+    fn close(self: Box<Self>, last: Option<Summary>) -> Result<()>;
+    /// Stops as a killed process would: nothing more reaches the disk.
+    fn cut_off(self: Box<Self>);
+}
+
+/// Whether frames under these options equal some serial order of their actions.
+pub fn is_replayable(options: &Options) -> bool {
+    sync::named(&options.sync).is_ok_and(|info| info.is_sound)
+}
+
+impl Server {
+    /// A server on a world that was kept.
+    pub fn resume(setup: Setup, game: Game) -> Result<Self> {
+        check_options(&setup.options)?;
+        let mut server = Self::of_game(setup.options, game)?;
+        (server.chosen_depth, server.core.is_damaged) = (setup.chosen_depth, setup.is_damaged);
+        Ok(server)
+    }
+
+    /// Runs a frame serially, with the players' actions in this order.
+    pub fn replay(&mut self, order: &[EntityId]) -> Result<()> {
+        self.core.game.replay(order).map_err(Error::failed)?;
+        self.catch_up_with_game();
+        Ok(())
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.core.game
+    }
+
+    pub fn setup(&self) -> Setup {
+        let Core { options, is_damaged, .. } = &self.core;
+        Setup { options: options.clone(), chosen_depth: self.chosen_depth, is_damaged: *is_damaged }
+    }
+
+    pub fn keeper(&self) -> Option<&dyn Keeper> {
+        self.core.keeper.as_deref()
+    }
+
+    /// The keeper must hold the world as it is now. One that was there before is closed.
+    pub fn keep_with(&mut self, keeper: Box<dyn Keeper>) -> Result<()> {
+        let closed = self.stop_keeping();
+        self.core.keeper = Some(keeper);
+        closed
+    }
+
+    /// Waits until the world as it is now is on the disk, if it is being kept.
+    pub fn stop_keeping(&mut self) -> Result<()> {
+        self.core.keeper.take().map_or(Ok(()), |keeper| keeper.close(self.trusted_summary()))
+    }
+
+    /// Leaves the disk as a crash would.
+    pub fn cut_off_keeper(&mut self) {
+        self.core.keeper.take().into_iter().for_each(Keeper::cut_off);
+    }
+
+    pub fn tend_keeper(&mut self) -> bool {
+        let Core { keeper, game, .. } = &mut self.core;
+        self.failure.is_none() && keeper.as_mut().is_some_and(|keeper| keeper.tend(game))
+    }
+
+    fn trusted_summary(&self) -> Option<Summary> {
+        self.failure.is_none().then(|| self.core.game.summary())
+    }
+
+    /// Another world never takes the place of the one in the folder, so opening one ends the keeping.
+    pub(super) fn apply_and_keep(&mut self, change: Change, keeper: Box<dyn Keeper>) -> Result<()> {
+        let last = matches!(change, Change::Open(..)).then(|| self.trusted_summary());
+        match (self.apply(change.clone()), last) {
+            (Ok(()), Some(last)) => keeper.close(last),
+            (applied, _) => {
+                self.core.keeper = Some(keeper);
+                applied.map(|()| self.tell_keeper(Some(&change)))
+            }
+        }
+    }
+
+    pub(super) fn tell_keeper(&mut self, change: Option<&Change>) {
+        let setup = self.setup();
+        if let (Some(keeper), None) = (&mut self.core.keeper, &self.failure) {
+            keeper.take_change(&self.core.game, setup, change);
+        }
+    }
+}
+
+impl Core {
+    /// One worker's order is known without tickets, and so is that of regions.
+    pub(super) fn keeper_needs_tickets(&self) -> bool {
+        self.keeper.is_some()
+            && self.info.is_sound
+            && self.info.schedule == Schedule::Any
+            && self.options.threads > 1
+    }
+
+    /// Comes after the game's frame has ended, and before the next one's players are dealt.
+    pub(super) fn keep_frame(&mut self, lanes: &Lanes, regrown: &[EntityId]) {
+        let has_tickets = self.keeper_needs_tickets();
+        let Some(keeper) = &mut self.keeper else { return };
+        let phases = lanes.get(0).phase_ends.len();
+        for phase in 0..phases {
+            lanes.each(|_, lane| {
+                let actions =
+                    phase.checked_sub(1).map_or(0, |last| lane.phase_ends[last])..lane.phase_ends[phase];
+                let tickets = if has_tickets { &lane.log.tickets[actions.clone()] } else { &[] };
+                keeper.take_actions(&self.game, &lane.log.outcomes[actions], tickets);
+            });
+        }
+        keeper.end_frame(&self.game, regrown, self.info.is_sound);
+    }
+}
