@@ -6,6 +6,7 @@ use super::files::{self, FileDialog};
 use super::keys::{self, KeyPress};
 use super::learn::{self, Learn};
 use super::notices::{self, Notices};
+use super::persistence::{self, Persistence};
 use super::session::Session;
 use super::settings::{Folders, Settings};
 use super::studio::{self, Studio};
@@ -32,6 +33,7 @@ pub struct App {
     pub folders: Folders,
     pub canvas: Canvas,
     pub studio: Studio,
+    pub persistence: Persistence,
     pub time: time::Time,
     pub race: race::Race,
     pub learn: Learn,
@@ -66,6 +68,7 @@ impl App {
             time: time::Time::default(),
             race: race::Race::default(),
             learn: Learn::default(),
+            persistence: Persistence::default(),
             files: FileDialog::default(),
             notices: Notices::default(),
             exports: Exports::default(),
@@ -161,12 +164,14 @@ impl App {
             keys::act(self, &input.keys);
         }
         self.highlight = None;
+        persistence::listen(self);
         time::rewind::update(self);
         panels::show(self, ctx);
         studio::show(self, ctx);
         canvas::show(self, ctx, input, menu_was_open);
         race::badges(self, ctx);
         learn::dialogs(self, ctx, input);
+        persistence::show(self, ctx);
         export::update(self, ctx);
         files::show(self, ctx);
         notices::show(self, ctx);

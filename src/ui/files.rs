@@ -14,10 +14,16 @@ pub struct FileRequest {
     pub title: &'static str,
     /// Whether the file will be written, not read.
     pub saving: bool,
-    /// Without dots. When saving, the first is added to a name that has none.
+    /// Without dots. When saving, the first is added to a name that has none. An empty list asks for a folder.
     pub extensions: &'static [&'static str],
     /// What the field holds at first. A bare name is put in the folder that was last used.
     pub suggested: PathBuf,
+}
+
+impl FileRequest {
+    fn is_for_folder(&self) -> bool {
+        self.extensions.is_empty()
+    }
 }
 
 /// Uses the chosen file. After an error the dialog stays open and shows it.
@@ -106,6 +112,7 @@ impl Question {
                 widgets::tinted_note(ui, "There is already a file of that name.", palette.caution)
             }
             (Some(problem), _) => widgets::tinted_note(ui, problem, palette.alarm),
+            _ if self.request.is_for_folder() => widgets::note(ui, "Type the path of a folder."),
             _ => widgets::note(
                 ui,
                 format!("Type a path that ends in .{}", self.request.extensions.join(", .")),
@@ -156,6 +163,9 @@ impl Question {
     }
 
     fn confirm(&mut self) -> Answer {
+        if self.request.is_for_folder() && !self.typed.trim().is_empty() {
+            return Answer::File(cleaned(&self.typed));
+        }
         match typed_path(&self.typed).map(|path| self.completed(path)) {
             Err(error) => self.problem = Some(error.to_string()),
             Ok(path) if self.request.saving && path.exists() && self.replacing.as_ref() != Some(&path) => {
@@ -177,8 +187,12 @@ impl Question {
 
     fn browse(&mut self, ctx: &egui::Context) {
         let (start, saving) = (PathBuf::from(&self.typed), self.request.saving);
+        let picks_folder = self.request.is_for_folder() && !saving;
         let dialog = rfd::FileDialog::new().set_title(self.request.title);
-        let dialog = dialog.add_filter(self.request.extensions.join(", "), self.request.extensions);
+        let dialog = match self.request.extensions {
+            [] => dialog,
+            extensions => dialog.add_filter(extensions.join(", "), extensions),
+        };
         let dialog = match (start.is_dir(), start.parent(), start.file_name()) {
             (false, Some(folder), Some(name)) => {
                 dialog.set_directory(folder).set_file_name(name.to_string_lossy())
@@ -188,7 +202,11 @@ impl Question {
         let ((answer, answered), ctx) = (bounded(1), ctx.clone());
         self.browsing = Some((answered, Instant::now()));
         let run = move || {
-            _ = answer.send(if saving { dialog.save_file() } else { dialog.pick_file() });
+            _ = answer.send(match (picks_folder, saving) {
+                (true, _) => dialog.pick_folder(),
+                (false, true) => dialog.save_file(),
+                (false, false) => dialog.pick_file(),
+            });
             ctx.request_repaint();
         };
         // macOS allows dialogs on the main thread only. Elsewhere the world stays in view.
@@ -215,14 +233,18 @@ impl Question {
 }
 
 /// A path as people type and paste it: with spaces or quotes round it, or `~` for their home.
-fn typed_path(typed: &str) -> Result<PathBuf> {
+fn cleaned(typed: &str) -> PathBuf {
     let typed = typed.trim();
     let unquoted = |quote| typed.strip_prefix(quote)?.strip_suffix(quote);
     let path = PathBuf::from(unquoted('"').or_else(|| unquoted('\'')).unwrap_or(typed));
-    let path = match (path.strip_prefix("~"), dirs::home_dir()) {
+    match (path.strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path,
-    };
+    }
+}
+
+fn typed_path(typed: &str) -> Result<PathBuf> {
+    let path = cleaned(typed);
     if path.file_name().is_none() || path.is_dir() {
         return Err(Error::refused("Type the name of a file, not of a folder."));
     }

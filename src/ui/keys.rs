@@ -92,6 +92,7 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Overlays", OVERLAYS),
     ("View", VIEW),
     ("Learn", super::learn::KEYS),
+    ("Saving", super::persistence::KEYS),
     ("Export", export::KEYS),
     ("Tools", studio::TOOL_KEYS),
     ("Map", studio::KEYS),

@@ -14,6 +14,7 @@ mod keys;
 mod learn;
 mod notices;
 mod panels;
+mod persistence;
 mod race;
 mod session;
 mod settings;

@@ -212,6 +212,13 @@ impl Session {
         self.map = map;
     }
 
+    /// An errand has put another world in the server, and the newest view shows it.
+    pub fn note_another_world(&mut self) {
+        (self.options, self.map) = (self.view.snapshot.options.clone(), self.view.snapshot.map.clone());
+        (self.timeline, self.heat, self.crash) = (Timeline::new(self.options.clone()), Heat::default(), None);
+        self.worlds_opened += 1;
+    }
+
     pub fn worlds_opened(&self) -> u64 {
         self.worlds_opened
     }

@@ -150,7 +150,9 @@ pub fn explain(method: Method, schedule: &Schedule) -> Explanation {
     let last_update = schedule.updates.last().map_or(0, |&(tick, _)| tick);
     for tick in 0.. {
         run.tick(tick);
-        if tick >= last_update && run.explanation.checkpoints.last().is_some_and(|last| last.versions == run.state) {
+        if tick >= last_update
+            && run.explanation.checkpoints.last().is_some_and(|last| last.versions == run.state)
+        {
             break;
         }
     }

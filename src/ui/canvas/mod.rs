@@ -122,6 +122,9 @@ fn sketch(app: &App, pane: usize) -> Sketch {
     if let Some(place) = app.highlight {
         sketch.world_box(place, sketch.palette.accent.faded(0.2), sketch.palette.accent.stroke(1.5));
     }
+    if pane == 0 {
+        super::persistence::draw(app, &mut sketch);
+    }
     studio::draw(app, &mut sketch);
     sketch
 }

@@ -67,6 +67,9 @@ fn status(app: &App) -> String {
         .filter(|&waited| waited >= NOTICEABLE)
         .map(|_| "Waiting for the server…".into());
     let parts: Vec<String> =
-        [slow, export::progress(&app.exports), pointer, Some(name)].into_iter().flatten().collect();
+        [slow, export::progress(&app.exports), crate::ui::persistence::progress(app), pointer, Some(name)]
+            .into_iter()
+            .flatten()
+            .collect();
     parts.join("   ·   ")
 }

@@ -21,6 +21,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
         menu(ui, "File", |ui| {
             studio::file_menu(app, ui);
+            crate::ui::persistence::file_menu(app, ui);
             if widgets::menu_item(ui, "Quit", &Chord::Command(KeyCode::Q).to_string(), "Close the window") {
                 app.request_close();
             }

@@ -12,7 +12,7 @@ pub mod switches;
 pub mod transport;
 mod tree;
 
-use super::{App, learn, race, studio, style, time, widgets};
+use super::{App, learn, persistence, race, studio, style, time, widgets};
 use egui::{Context, Ui};
 
 const SIDE_WIDTH: f32 = 324.0;
@@ -57,6 +57,11 @@ pub const DOCK_TABS: &[Tab] = &[
         name: studio::QUESTS,
         tip: "When each quest starts, ends and comes round again",
         show: studio::quests_tab,
+    },
+    Tab {
+        name: persistence::PERSISTENCE,
+        tip: "Save the world, watch its checkpoints being written, and crash it (F4)",
+        show: persistence::show_tab,
     },
     Tab { name: "Tree", tip: "The areanode tree, lit up with the map", show: tree::show },
 ];

@@ -140,12 +140,14 @@ async fn run(
         shell.pace.wait(hurry, || app.poll() || (launch.interrupted)());
     }
     studio::closed(&mut app);
+    let world_saved = super::persistence::closed(&mut app);
     // Settings that cannot be kept are no reason to fail a run.
     _ = keeper.save_now(&app.settings, &app.folders);
     if let Some(path) = &launch.screenshot {
         last_picture(&mut app, path, launch.size)?;
     }
     app.exports.finish()?;
+    world_saved?;
     match app.session.crash() {
         Some(error) => Err(error.clone()),
         None => Ok(Closed { snapshot: app.session.view().snapshot.clone() }),
