@@ -19,6 +19,7 @@ use super::{Lesson, VERSION};
 use crate::config::{Choice, Options};
 use crate::error::Error;
 use crate::formats::{self, BuiltInMap, Fault, Parsed, line_at, quoted};
+use crate::game::{Game, Rules};
 use crate::limits;
 use crate::picture::{Overlay, Overlays};
 use crate::server::{self, stepper::PRESETS};
@@ -45,7 +46,7 @@ pub fn parse(text: &str, path: &Path) -> Parsed<Lesson> {
     formats::with_toml(text, |text, table| {
         let fields = fields_of(table.get_ref(), text)?;
         let field = |name: &str| fields.iter().find(|field| field.name == name);
-        let title = field("title").ok_or_else(|| Fault::new("this is not a lesson: it has no `title`"))?;
+        let title = field("title").ok_or_else(|| Fault::new("a lesson needs a `title`"))?;
         check_version(field("format"))?;
         if let Some(stray) = fields.iter().find(|field| !KEYS.contains(&field.name.as_str())) {
             return Err(stray.misplaced());
@@ -125,14 +126,11 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
         options = field.set_in(&options)?;
     }
 
-    // A lesson travels with its files, so they are looked for beside it.
-    let beside = |name: &str| path.with_file_name("").join(name).to_string_lossy().into_owned();
-    let is_file = |name: &str| name.contains(['.', '/', '\\']) || Path::new(&beside(name)).is_file();
-    if BuiltInMap::named(&options.map).is_none() && is_file(&options.map) {
-        options.map = beside(&options.map);
+    if BuiltInMap::named(&options.map).is_none() {
+        options.map = beside(path, &options.map);
     }
-    if let Some(quests) = options.quests.as_mut().filter(|it| Scenario::named(it).is_none() && is_file(it)) {
-        *quests = beside(quests);
+    if let Some(quests) = options.quests.as_mut().filter(|quests| Scenario::named(quests).is_none()) {
+        *quests = beside(path, quests);
     }
 
     let blame =
@@ -151,11 +149,29 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
         None => formats::load_map(&Options { quests: None, ..options.clone() })
             .map_err(|error| blame(map.or(option("map")).or(option("cell_size")), error.to_string()))?,
     };
+    if let Some(count) = option("players").or(option("apples")) {
+        check_room(&options, &loaded).map_err(|error| count.fault(error))?;
+    }
     if let Some(quests) = &options.quests {
         loaded.quests = formats::load_quests(quests, &loaded, options.phase_frames)
             .map_err(|error| blame(option("quests"), error.to_string()))?;
     }
     Ok((options, loaded))
+}
+
+/// A lesson travels with its files, so they are looked for beside it. A word that is no file there
+/// is taken for a name, however it was typed.
+fn beside(lesson: &Path, name: &str) -> String {
+    let file = lesson.with_file_name("").join(name);
+    if name.contains(['.', '/', '\\']) || file.is_file() { file.to_string_lossy().into() } else { word(name) }
+}
+
+/// Whether the players and apples fit shows only when they are placed.
+fn check_room(options: &Options, map: &Map) -> Result<(), Error> {
+    let bare = Map { quests: Vec::new(), ..map.clone() };
+    let mut game = Game::empty(bare.into(), Rules::of(options), Some(0));
+    let (players, apples) = game.usual_counts();
+    game.set_counts(options.players.unwrap_or(players), options.apples.unwrap_or(apples))
 }
 
 impl Field<'_> {

@@ -48,6 +48,8 @@ fn a_file_of_format_1_is_read_whole() {
 
 #[test]
 fn typed_forms_read_like_the_clean_one() {
+    let named = |map: &str| parse(&format!("format = 1\ntitle = 'a'\n{map}")).unwrap();
+    assert_eq!(named("map = 'Bridge '"), named("[options]\nmap = 'bridge'"));
     for (clean, typed) in [
         ("title = \"Two rooms\"", "Title\u{a0}= “Two rooms”"),
         ("partial_rollback = true", "Partial-Rollback = 'on'"),
@@ -78,6 +80,7 @@ fn a_mistake_is_refused_with_its_line_and_its_cause() {
         ("threads = 2", "threads = \"two\"", "takes a whole number"),
         ("threads = 2", "threads = [1, 2]", "takes a word"),
         ("players = 40", "players = 99999999999", "too large"),
+        ("players = 40", "players = 5000", "do not fit"),
         ("players = 40", "text = 'late'", "put it above `[options]`"),
         ("players = 40", "map = 'paper'", "the map is given twice"),
         ("players = 40", "quests = 'centr'", "Did you mean `centre`?"),
@@ -161,4 +164,12 @@ fn the_balancers_share_the_load_as_their_lesson_says() {
     };
     let shares = ["round-robin", "locality", "blocks"].map(busiest_share);
     assert!(shares[0] == 0.5 && shares[1] < 0.6 && shares[2] > 0.9, "{shares:?}");
+}
+
+#[test]
+fn the_manuals_example_is_a_lesson_and_it_lists_every_built_in_one() {
+    let manual = include_str!("../../docs/lessons.md");
+    let example = manual.split("```").nth(1).unwrap().trim_start_matches("toml");
+    assert_eq!(parse(example).unwrap().map.quests.len(), 1);
+    assert!(BUILT_IN.iter().all(|lesson| manual.contains(&lesson.title)));
 }

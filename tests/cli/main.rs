@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod config;
+mod lessons;
 mod maps;
 mod outputs;
 mod report;

@@ -3,6 +3,7 @@
 #![cfg(all(target_os = "linux", feature = "window"))]
 
 mod harness;
+mod learn;
 mod shell;
 mod studio;
 mod time;

@@ -14,7 +14,7 @@ pub use scene::{Actor, Scene};
 
 use crate::config::Options;
 use crate::error::{Error, Result};
-use crate::probe::{Anomaly, ConflictRecord};
+use crate::probe::{AbortCause, Anomaly, ConflictRecord};
 use crate::sync::{self, Finding, STRATEGIES, Schedule, Step, StrategyInfo};
 use crate::world::{Layout, Thing};
 use pair::Pair;
@@ -52,8 +52,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn abort_cause(&self) -> Option<AbortCause> {
+        self.findings.iter().find_map(|it| if let Finding::Aborted(cause) = it { Some(*cause) } else { None })
+    }
+
     pub fn is_aborted(&self) -> bool {
-        self.findings.iter().any(|finding| matches!(finding, Finding::Aborted(_)))
+        self.abort_cause().is_some()
     }
 
     /// It was carried out.
@@ -122,12 +126,11 @@ impl Stepper {
 
     /// Takes one step on `thread`, unless it has none left.
     pub fn advance(&mut self, thread: usize) -> Result<()> {
-        if self.next(thread).is_none() {
-            return Ok(());
-        }
+        let Some(step) = self.next(thread) else { return Ok(()) };
         self.choices.push(thread);
         let entry = self.try_step(thread)?;
-        self.entries.extend(entry);
+        let in_vain = Entry { thread, step, is_retry: true, findings: Vec::new(), waits: true };
+        self.entries.push(entry.unwrap_or(in_vain));
         self.settle()
     }
 

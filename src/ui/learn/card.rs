@@ -42,7 +42,7 @@ fn place(open: &Open) -> Option<usize> {
 }
 
 fn words(app: &mut App, open: &Open, ui: &mut Ui) {
-    let Open { lesson, runs } = open;
+    let Open { lesson, runs, .. } = open;
     let heading =
         place(open).map_or("Lesson".into(), |place| format!("Lesson {} of {}", place + 1, BUILT_IN.len()));
     widgets::section(ui, &heading);
@@ -68,7 +68,7 @@ fn words(app: &mut App, open: &Open, ui: &mut Ui) {
     }
 }
 
-pub fn paragraphs(ui: &mut Ui, text: &str) {
+fn paragraphs(ui: &mut Ui, text: &str) {
     for paragraph in text.split_terminator("\n\n") {
         ui.add(egui::Label::new(RichText::new(paragraph).size(13.5).line_height(Some(19.0))).wrap());
     }

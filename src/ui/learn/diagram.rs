@@ -90,14 +90,14 @@ fn things(sketch: &mut Sketch, stepper: &Stepper) {
         // Player 0's label goes above it and player 1's below, so that they stay apart when the two meet.
         let (sprite, colour, heading, name, rows) = match stepper.setup().scene.actors.get(id) {
             Some(actor) => {
-                let name = format!("Player {id}: {amount}");
+                let name = format!("Player {id}, life {amount}");
                 (Sprite::Player, palette.thread(id), actor.heading, name, [-1.0, 1.0][id])
             }
-            None => (Sprite::Apple, palette.apple, Direction::Right, format!("Apple: {amount}"), 2.0),
+            None => (Sprite::Apple, palette.apple, Direction::Right, format!("Apple, food {amount}"), 2.0),
         };
         let dots = vec![Dot { centre, colour, heading }];
         sketch.shapes.push(Shape::Dots { side: viewport.scale * 2.6, sprite: Some(sprite), dots });
-        let at = centre.offset(-36.0, rows * (viewport.scale + 15.0));
+        let at = centre.offset(-48.0, rows * (viewport.scale + 15.0));
         sketch.label(Spot::new(at.x.max(viewport.area.min.x + 3.0), at.y), &name, colour);
     }
 }

@@ -15,7 +15,7 @@ pub use shelf::show as show_tab;
 
 use super::app::Input;
 use super::keys::{Binding, Chord, KeyCode, key};
-use super::{App, panels};
+use super::{App, panels, studio};
 use crate::error::Result;
 use crate::lesson::Lesson;
 use crate::server::stepper::PRESETS;
@@ -43,10 +43,16 @@ pub struct Learn {
 struct Open {
     lesson: Lesson,
     runs: Runs,
+    /// Which of the session's worlds it is about.
+    world: u64,
 }
 
-/// Replaces the world with the lesson's.
+/// Replaces the world with the lesson's, once the user has said what becomes of an unsaved map.
 pub fn begin(app: &mut App, lesson: Lesson) {
+    studio::once_work_is_safe(app, |app| start_world(app, lesson));
+}
+
+fn start_world(app: &mut App, lesson: Lesson) {
     app.session.change(Change::Open(lesson.options.clone().into(), lesson.map.clone()));
     app.select(None);
     app.canvas.camera.fit();
@@ -68,7 +74,7 @@ pub fn present(app: &mut App, mut lesson: Lesson) {
     if let Some(frame) = lesson.stop_at {
         app.session.send(Command::StopAt(frame));
     }
-    app.learn.open = Some(Open { lesson, runs: Runs::default() });
+    app.learn.open = Some(Open { lesson, runs: Runs::default(), world: app.session.worlds_opened() });
 }
 
 /// Puts the text away. The world goes on.
@@ -80,6 +86,9 @@ pub fn close(app: &mut App) {
 
 /// The open lesson's panel. It comes before the bars that lie only over the map.
 pub fn panel(app: &mut App, ctx: &egui::Context) {
+    if app.learn.open.as_ref().is_some_and(|open| open.world != app.session.worlds_opened()) {
+        close(app);
+    }
     card::show(app, ctx);
 }
 

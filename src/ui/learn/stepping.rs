@@ -1,6 +1,6 @@
 //! The stepper's dialog: the scene and its switches at the left, and the two threads' steps at the right.
 
-use super::{card, diagram, steps, verdict};
+use super::{diagram, steps, verdict};
 use crate::server::Command;
 use crate::server::stepper::{self, PRESETS, Preset, Setup, Stepper};
 use crate::ui::keys::{KeyCode, KeyPress};
@@ -13,7 +13,10 @@ const PACE: f64 = 1.0;
 const WIDEST: f32 = 1500.0;
 /// In a lower window the dialog scrolls.
 const LEAST_HEIGHT: f32 = 520.0;
+const ROOM_FOR_WORDS: f32 = 420.0;
 const GUTTER: f32 = 20.0;
+const KEYS: &str = "← and → step a thread. Space takes the suggested step, and Backspace takes one back. \
+                    P plays, R starts again, S goes to the next strategy, and the digits choose a scene.";
 
 pub struct Stepping {
     preset: &'static Preset,
@@ -151,10 +154,14 @@ impl Stepping {
         let mut part = |rect| ui.new_child(egui::UiBuilder::new().max_rect(rect));
         let (left, right) = (&mut part(left.with_max_x(left.right() - GUTTER)), &mut part(right));
 
-        diagram::show(app, left, &self.stepper);
-        card::paragraphs(left, self.preset.story);
-        left.add_space(4.0);
-        wishes.extend(self.switches(left).map(|setup| Wish::Start(setup.into())));
+        egui::ScrollArea::vertical().id_salt("scene").show(left, |ui| {
+            diagram::show(app, ui, &self.stepper);
+            ui.label(egui::RichText::new(self.preset.story).size(15.0).line_height(Some(21.0)));
+            ui.add_space(4.0);
+            wishes.extend(self.switches(ui).map(|setup| Wish::Start(setup.into())));
+            widgets::section(ui, "Keys");
+            widgets::note(ui, KEYS);
+        });
 
         let bare =
             style::panel(app.palette(), 0, 0).inner_margin(egui::Margin { top: 8, ..egui::Margin::ZERO });
@@ -212,19 +219,25 @@ impl Stepping {
 
     fn transport(&self, ui: &mut Ui, wishes: &mut Vec<Wish>) {
         ui.horizontal(|ui| {
+            let is_narrow = ui.available_width() < ROOM_FOR_WORDS;
             let play = if self.due.is_some() { "Pause" } else { "Play" };
             let plays = widgets::main_button(ui, play, "Take the suggested steps, one a second (P)");
             wishes.extend(plays.then_some(Wish::PlayOrPause));
             let (has_begun, again) = (!self.stepper.entries().is_empty(), self.stepper.setup().clone());
             for (text, tip, is_possible, wish) in [
                 (
-                    "Suggested step",
+                    if is_narrow { "Step" } else { "Suggested step" },
                     "The one that is outlined (Space)",
                     self.suggestion().is_some(),
                     Wish::Suggested,
                 ),
                 ("Back", "Take back the last step (Backspace)", has_begun, Wish::Back),
-                ("Start again", "Take back every step (R)", has_begun, Wish::Start(again.into())),
+                (
+                    if is_narrow { "Again" } else { "Start again" },
+                    "Take back every step (R)",
+                    has_begun,
+                    Wish::Start(again.into()),
+                ),
             ] {
                 let button = ui.add_enabled(is_possible, egui::Button::new(text));
                 wishes

@@ -68,6 +68,10 @@ pub fn columns(ui: &mut Ui, stepper: &Stepper) {
         );
         let (result, ink) = result(stepper, entry, palette);
         text.append(&result, 8.0, format(14.0, Weight::Bold, ink));
+        if let Some(cause) = entry.abort_cause() {
+            let why = format!("\n{}", words::abort_cause(cause));
+            text.append(&why, 0.0, format(12.0, Weight::Regular, palette.muted));
+        }
         let galley = ui.painter().layout_job(text);
         let (row, _) =
             ui.allocate_exact_size(vec2(ui.available_width(), galley.size().y + 6.0), Sense::hover());
@@ -136,7 +140,8 @@ fn look(stepper: &Stepper, thread: usize, area: Rect) -> &'static str {
 fn result(stepper: &Stepper, entry: &Entry, palette: &Palette) -> (String, Colour) {
     let holds_back = stepper.strategy().can_abort;
     let plain = match (entry.findings.last(), entry.step) {
-        _ if entry.is_aborted() => return ("aborted, runs again".into(), palette.alarm),
+        _ if entry.is_aborted() => return ("aborted".into(), palette.alarm),
+        _ if entry.waits && entry.is_retry => return ("still waits".into(), palette.caution),
         _ if entry.waits => return ("must wait".into(), palette.caution),
         (Some(Finding::Amount(amount)), _) => amount.to_string(),
         (Some(Finding::Things(things)), _) => {
@@ -165,11 +170,8 @@ fn has_aborted_before(stepper: &Stepper, entry: &Entry) -> bool {
 }
 
 fn meaning(entry: &Entry) -> &'static str {
-    let cause = entry
-        .findings
-        .iter()
-        .find_map(|it| if let Finding::Aborted(cause) = it { Some(*cause) } else { None });
-    cause.map(words::abort_cause).unwrap_or(match entry.step {
+    match entry.step {
+        _ if entry.is_aborted() => "What it had held back is thrown away, and it runs again.",
         _ if entry.waits => "The other thread is in the way. Step that one, and then try again.",
         Step::Lock(_) => "It takes the lock before it looks at anything that the lock guards.",
         Step::Query(_) => "It asks the areanode tree what lies in a box.",
@@ -179,5 +181,5 @@ fn meaning(entry: &Entry) -> &'static str {
         }
         Step::Commit => "Its writes take effect, all at once.",
         Step::Unlock | Step::Wait => "It gives back all its locks.",
-    })
+    }
 }

@@ -122,3 +122,47 @@ fn the_world_waits_behind_the_stepper_and_its_keys_do_not_reach_it() {
     press(&mut driver, KeyCode::Escape, 1);
     assert!(driver.app.learn.stepping.is_none() && !driver.app.session.paused());
 }
+
+#[test]
+fn saving_a_lessons_map_never_replaces_the_lesson_and_an_unsaved_map_is_asked_about() {
+    let mut driver = on_learn_tab();
+    let text = include_str!("../../../tests/data/lesson-1.toml");
+    std::fs::write(driver.file("rooms.toml"), text).unwrap();
+    driver.key(Chord::Command(KeyCode::O));
+    let path = driver.choose_file("rooms.toml");
+    assert!(driver.shows("Everyone must pass one door"));
+    driver.key(Chord::Command(KeyCode::S));
+    assert!(driver.app.files.is_open());
+    driver.click("Cancel");
+    assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+
+    let mut painted = crate::world::Map::clone(driver.app.session.map());
+    painted.walls.set(crate::world::Cell::new(1, 1), true);
+    driver.app.session.change(Change::SetMap(painted.into()));
+    driver.settle();
+    driver.click("Reset");
+    assert!(driver.shows("Save the changes?"));
+}
+
+#[test]
+fn a_lesson_is_put_away_when_another_world_is_opened() {
+    let mut driver = Driver::new(Driver::options());
+    begin(&mut driver.app, BUILT_IN[1].clone());
+    press(&mut driver, KeyCode::R, 1);
+    assert!(driver.shows("Try this"));
+    driver.app.session.change(Change::Open(Driver::options().into(), BUILT_IN[2].map.clone()));
+    driver.settle();
+    assert!(!driver.shows("Try this"));
+}
+
+#[test]
+fn every_panel_and_dialog_bears_a_tiny_window() {
+    let mut driver = Driver::new(Driver::options());
+    begin(&mut driver.app, BUILT_IN[0].clone());
+    driver.key(Chord::Shift(KeyCode::F1));
+    for (width, height) in [(640.0, 360.0), (200.0, 120.0), (1.0, 1.0), (3840.0, 2160.0)] {
+        driver.size = egui::vec2(width, height);
+        press(&mut driver, KeyCode::Space, 4);
+    }
+    assert!(driver.shows("Audit failed: no"));
+}

@@ -82,6 +82,9 @@ pub fn open_dropped(app: &mut App, path: &Path) {
 
 /// Asks how to read the file if it leaves that open, or if `with_options`.
 pub fn open(app: &mut App, path: &Path, with_options: bool) -> Result<()> {
+    if crate::lesson::is_lesson(path) {
+        return crate::ui::learn::begin_file(app, path).inspect(|()| remember(app, path));
+    }
     let file = MapFile::open(path)?;
     if with_options || file.needs_layer() || file.format().is_picture() {
         app.studio.dialog = Some(Dialog::Import(ImportForm::new(path, file)));
