@@ -15,7 +15,8 @@ pub fn show(app: &mut App, ctx: &Context) {
     }
     TopBottomPanel::bottom("status").frame(style::panel(palette, 10, 4)).show(ctx, |ui| {
         ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
+            let spacing = if ui.available_width() < 400.0 { (0.0, 5.0) } else { (4.0, 9.0) };
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = spacing;
             for tab in DOCK_TABS {
                 let open = app.dock_tab == Some(tab.name);
                 if widgets::chip(ui, open, tab.name, tab.tip) {

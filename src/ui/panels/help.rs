@@ -29,10 +29,13 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
     if !app.help_open {
         return;
     }
-    let (closed, dismissed) = widgets::dialog(ctx, "Keys and mouse", 940.0, |ui| {
+    let (closed, dismissed) = widgets::dialog(ctx, "Keys and mouse", 1200.0, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(32.0, 3.0);
-        ui.columns(((ui.available_width() / 300.0) as usize).max(1), |columns| {
-            for (topic, lines) in topics() {
+        ui.columns(((ui.available_width() / 290.0) as usize).max(1), |columns| {
+            // The longest first, so that the columns end about level.
+            let mut topics = topics();
+            topics[columns.len().min(3)..].sort_by_key(|topic| std::cmp::Reverse(topic.1.len()));
+            for (topic, lines) in topics {
                 let shortest =
                     columns.iter_mut().min_by(|a, b| a.cursor().top().total_cmp(&b.cursor().top()));
                 let Some(ui) = shortest else { return };

@@ -52,7 +52,10 @@ fn title(app: &mut App, ui: &mut Ui, title: &str) {
 
 fn look_at_selection(app: &mut App) {
     let Some(selection) = app.selection() else { return };
-    let areas = selection.actions(app.shown()).map(|action| action.area_of_interest);
+    let areas = selection.actions(app.shown()).map(|action| {
+        // A lock on the whole map says nothing of where to look.
+        action.locked.filter(|&locked| locked != app.shown().map.bounds()).unwrap_or(action.area_of_interest)
+    });
     if let Some(place) = areas.chain(selection.place(app.shown())).reduce(Rect::union) {
         app.canvas.look_at(place);
     }

@@ -18,6 +18,9 @@ pub fn menu(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
 pub fn show(app: &mut App, ui: &mut Ui) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
+        if ui.available_width() < 700.0 {
+            ui.spacing_mut().button_padding.x = 4.0;
+        }
         ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
         menu(ui, "File", |ui| {
             studio::file_menu(app, ui);
