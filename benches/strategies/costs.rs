@@ -42,7 +42,7 @@ fn cpu_cost(server: &mut Server, watching: Watching) -> f64 {
 pub fn recording() {
     let cases = [
         (Watching::Off, "", Target::None),
-        (Watching::Shown, "every overlay and lane, 60 pictures a second", Target::AtMost(1.15)),
+        (Watching::Shown, "overlays and lanes, 60 times a second", Target::AtMost(1.15)),
         (Watching::ShownWithHistory, "the same, keeping a history to rewind", Target::None),
         (Watching::EveryFrame, "recording every frame", Target::None),
         (Watching::Audit, "the audit", Target::None),
@@ -63,6 +63,9 @@ pub fn recording() {
             row(&format!("{sync}: CPU time with {name}"), &cost.over(&costs[0]), *target, "");
         }
     }
+}
+
+pub fn memory() {
     if let (Some(early), Some(late)) = (child(&["watch", "2000"]), child(&["watch", "100000"])) {
         row(
             "peak memory after 100,000 watched frames over 2,000",

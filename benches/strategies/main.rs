@@ -2,7 +2,7 @@
 //! each figure beside its target. Name sections to run only those:
 //!
 //! ```text
-//! cargo bench --features internals --bench strategies -- [times] [overhead] [scaling] [size] [server] [recording] [library]
+//! cargo bench --features internals --bench strategies -- overhead scaling
 //! ```
 
 mod costs;
@@ -10,13 +10,14 @@ mod library;
 mod measure;
 mod speed;
 
-const SECTIONS: [(&str, fn()); 7] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("times", speed::times),
     ("overhead", speed::overhead),
     ("scaling", speed::scaling),
     ("size", speed::size),
     ("server", speed::server),
     ("recording", costs::recording),
+    ("memory", costs::memory),
     ("library", library::rivals),
 ];
 

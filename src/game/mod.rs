@@ -22,7 +22,7 @@ pub use action::{Deed, Outcome, Request};
 pub use bot::View;
 pub use edits::Newcomer;
 pub use records::{RULES_VERSION, Summary};
-pub use rules::{Rules, Trace};
+pub use rules::Rules;
 pub use state::{Game, Ledger, Saved};
 
 #[cfg(test)]

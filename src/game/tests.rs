@@ -218,7 +218,7 @@ fn actions_stay_in_their_area_of_interest_retrace_truly_and_ignore_list_order() 
         let map = Arc::new(Map::new("", 3, Bitmap::from_fn(90, 70, |_| dice.percent(4))));
         let [mut spied, mut plain] =
             [(); 2].map(|()| Game::empty(map.clone(), Rules { range, ..RULES }, Some(5)));
-        [&mut spied, &mut plain].map(|game| game.set_counts(300, 150).unwrap());
+        [&mut spied, &mut plain].into_iter().for_each(|game| game.set_counts(300, 150).unwrap());
         for _ in 0..30 {
             run_frame(&mut spied, |game, request| {
                 let (mut asked, mut retraced, found) = (Vec::new(), Vec::new(), &mut Found::default());

@@ -72,7 +72,9 @@ impl Crew {
             .thread_name(|thread| format!("worker {thread}"));
         // Where the system does not let threads be pinned, they run unpinned.
         let pool = pool.start_handler(move |thread| {
-            drop(thread.checked_rem(cores.len()).map(|core| core_affinity::set_for_current(cores[core])))
+            if let Some(core) = thread.checked_rem(cores.len()) {
+                core_affinity::set_for_current(cores[core]);
+            }
         });
         let pool = pool
             .build()
@@ -251,10 +253,11 @@ impl<'a> Shift<'a> {
 
 /// The reply stage: builds each player's view, from which its bot chooses the next action.
 fn reply(core: &Core, lane: &mut Lane) {
-    let Lane { hand, requests, view, .. } = lane;
+    let Lane { hand, requests, log, view, .. } = lane;
     requests.clear();
     requests.extend(hand.iter().map(|&id| {
         core.game.build_view(EntityId(id), view);
         core.game.choose_action(EntityId(id), view)
     }));
+    log.make_room_for(requests);
 }

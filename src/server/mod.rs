@@ -17,7 +17,7 @@ pub use crate::game::Newcomer;
 pub use change::{Change, Switch};
 pub use frame::Plan;
 pub use keeper::{Keeper, Setup, is_replayable};
-pub use live::{Command, DrawingTurn, Errand, Event, HistoryView, Live, Moment, RaceView, Speed, View};
+pub use live::{Command, Errand, Event, HistoryView, Live, Moment, Speed, View};
 
 use crate::balance;
 use crate::config::Options;

@@ -29,7 +29,6 @@ pub const INFO: StrategyInfo = StrategyInfo {
 pub struct RegionGrid {
     side: i32,
     columns: i32,
-    rows: i32,
 }
 
 impl RegionGrid {
@@ -37,11 +36,7 @@ impl RegionGrid {
 
     pub fn new(bounds: Rect, range: Range) -> Self {
         let side = 2 * Request::longest_reach(range);
-        Self { side, columns: (bounds.width() + side - 1) / side, rows: (bounds.height() + side - 1) / side }
-    }
-
-    pub fn count(self) -> usize {
-        (self.columns * self.rows) as usize
+        Self { side, columns: (bounds.width() + side - 1) / side }
     }
 
     #[inline]

@@ -63,6 +63,14 @@ pub struct Log {
 }
 
 impl Log {
+    /// The admin has read the last outcomes, so their cache lines must be won back before they are
+    /// written. In one sweep those misses overlap; among actions, each would stall the next lock.
+    pub fn make_room_for(&mut self, requests: &[Request]) {
+        self.outcomes.clear();
+        self.outcomes.extend(requests.iter().map(Outcome::begin));
+        self.tickets.fill(0);
+    }
+
     pub fn begin_frame(&mut self) {
         self.outcomes.clear();
         self.tickets.clear();

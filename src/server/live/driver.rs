@@ -29,7 +29,6 @@ pub struct Driver {
     /// When the latest frame was due.
     last_due: Instant,
     stop_at: u64,
-    records: bool,
     keeps_history: bool,
     /// The server is ahead of the last view.
     is_unpublished: bool,
@@ -55,7 +54,6 @@ impl Driver {
             pace: None,
             last_due: Instant::now(),
             stop_at: u64::MAX,
-            records: true,
             keeps_history: false,
             is_unpublished: false,
             is_unrecorded: false,
@@ -130,7 +128,6 @@ impl Driver {
                     Some(Duration::try_from_secs_f64(rate.recip()).unwrap_or(SLOWEST_PACE).min(SLOWEST_PACE))
             }
             Command::StopAt(frame) => self.stop_at = frame,
-            Command::Record(on) => self.records = on,
             Command::KeepHistory(on) => {
                 self.rewound.take_if(|_| !on);
                 self.keeps_history = on;
@@ -169,7 +166,7 @@ impl Driver {
     }
 
     fn pause(&mut self) {
-        if self.is_running() && self.is_unrecorded && self.records {
+        if self.is_running() && self.is_unrecorded {
             self.run_one_frame();
         }
         self.is_paused = true;
@@ -222,7 +219,7 @@ impl Driver {
     }
 
     fn run_frames(&mut self, frames: u64, is_shown: bool) {
-        let (shared, inbox, record_last) = (&self.shared, &self.inbox, is_shown && self.records);
+        let (shared, inbox, record_last) = (&self.shared, &self.inbox, is_shown);
         let interrupted = || {
             !inbox.is_empty()
                 || shared.wants_view.load(Ordering::SeqCst)

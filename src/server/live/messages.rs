@@ -17,8 +17,6 @@ pub enum Command {
     Speed(Speed),
     /// Pauses for good once the frame counter reaches this.
     StopAt(u64),
-    /// Whether frames that will be shown are recorded in detail. On at first.
-    Record(bool),
     /// Whether past frames are kept for rewinding. Off at first: it draws a ticket for every action.
     KeepHistory(bool),
     /// Pauses, and shows a past frame. Running again goes on from there.

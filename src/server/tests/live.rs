@@ -13,6 +13,12 @@ fn view_where(live: &Live, wanted: impl Fn(&View) -> bool) -> View {
     }
 }
 
+fn send_all(live: &Live, commands: impl IntoIterator<Item = Command>) {
+    for command in commands {
+        live.send(command);
+    }
+}
+
 fn frames_reported(live: &Live) -> Vec<u64> {
     live.events()
         .flat_map(|event| if let Event::Frames(stats) = event { stats } else { Vec::new() })
@@ -24,7 +30,7 @@ fn frames_reported(live: &Live) -> Vec<u64> {
 fn it_stops_at_the_frame_asked_for_and_reports_each_one() {
     for speed in [Speed::FlatOut, Speed::FramesPerSecond(500.0)] {
         let live = Live::start(start(crowd("regions", 2)), true);
-        [Command::StopAt(40), Command::Speed(speed), Command::Pause(false)].map(|command| live.send(command));
+        send_all(&live, [Command::StopAt(40), Command::Speed(speed), Command::Pause(false)]);
         let view = view_where(&live, |view| view.paused);
         assert_eq!(view.snapshot.world_hash, hash_after(crowd("regions", 1), 40));
         assert!(view.snapshot.detail.is_some());
@@ -62,7 +68,7 @@ fn a_refusal_names_its_command_and_a_switch_its_frame() {
 fn stepping_in_the_past_replays_and_a_change_branches_off() {
     let live = Live::start(start(crowd("stm", 2)), true);
     live.send(Command::KeepHistory(true));
-    (0..5).for_each(|_| drop(live.send(Command::Step)));
+    send_all(&live, vec![Command::Step; 5]);
     live.send(Command::Rewind(Moment { frame: 2, actions: None }));
     live.send(Command::Step);
     let view = view_where(&live, |_| true);
@@ -78,13 +84,15 @@ fn stepping_in_the_past_replays_and_a_change_branches_off() {
 #[test]
 fn a_rival_starts_from_the_same_world_and_keeps_step() {
     let live = Live::start(start(crowd("regions", 1)), true);
-    [
-        Command::Step,
-        Command::Race(vec![Switch::Threads(2)]),
-        Command::Change(Change::Switch(Switch::Players(300))),
-    ]
-    .map(|command| live.send(command));
-    [Command::StopAt(30), Command::Pause(false)].map(|command| live.send(command));
+    send_all(
+        &live,
+        [
+            Command::Step,
+            Command::Race(vec![Switch::Threads(2)]),
+            Command::Change(Change::Switch(Switch::Players(300))),
+        ],
+    );
+    send_all(&live, [Command::StopAt(30), Command::Pause(false)]);
     let view = view_where(&live, |view| view.paused);
     let race = view.race.unwrap();
     assert_eq!((race.rival.world_hash, race.rival.options.threads), (view.snapshot.world_hash, 2));
