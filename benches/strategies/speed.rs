@@ -96,11 +96,21 @@ pub fn scaling() {
             if quests == "one" { Target::AtLeast(1.6) } else { Target::None },
         );
     }
-    let long = request_costs(
-        &["locks", "precise"]
-            .map(|sync| with(setup(sync, 2, "centre", Physics::On), |options| options.range = Range::Long)),
-    );
-    ratio_row("centre, long range: precise over locks, speed-up", &long[0], &long[1], Target::AtLeast(1.6));
+    for (balancer, target) in [("locality", Target::AtLeast(1.6)), ("round-robin", Target::None)] {
+        let long = |sync| {
+            with(setup(sync, 2, "centre", Physics::On), |options| {
+                (options.range, options.balancer) = (Range::Long, balancer.into())
+            })
+        };
+        let costs = request_costs(&["locks", "precise", "serial"].map(long));
+        ratio_row(
+            &format!("centre, long range, {balancer}: precise over locks"),
+            &costs[0],
+            &costs[1],
+            target,
+        );
+        ratio_row("  and the speed-up of those locks over serial", &costs[2], &costs[0], Target::None);
+    }
 }
 
 /// The paper's world, or ten times its players and apples on its walls tiled over ten times the area.
