@@ -172,6 +172,8 @@ impl Driver {
     pub fn drag(&mut self, through: &[Pos2]) {
         let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
         self.show(vec![Event::PointerMoved(through[0])], Input::default());
+        // egui lays a new tooltip out unseen for one picture, in which it may cover its control.
+        self.show(Vec::new(), Input::default());
         self.button_down = true;
         self.show(
             vec![Event::PointerButton { pos: through[0], button, pressed: true, modifiers }],

@@ -62,7 +62,8 @@ fn an_overlay_that_cannot_be_fed_says_so_and_offers_the_switch() {
     driver.key(Chord::Sign('3'));
     assert!(driver.shows("“stm” takes no lock boxes"));
     driver.click("Switch to locks");
-    assert!(in_force(&driver).sync == "locks" && !driver.shows("takes no lock boxes"));
+    assert_eq!(in_force(&driver).sync, "locks");
+    assert!(!driver.shows("takes no lock boxes"), "{:?}", driver.texts());
 }
 
 #[test]

@@ -4,6 +4,8 @@ use super::{DOCK_TABS, Tab};
 use crate::ui::{App, export, style, widgets, words};
 use egui::{Context, RichText, TopBottomPanel};
 
+/// In a narrower bar the tabs take all the room, and wrap.
+const NARROWEST_WITH_STATUS: f32 = 600.0;
 const LOWEST: f32 = 60.0;
 /// A command that takes longer than this is said to be waiting.
 const NOTICEABLE: std::time::Duration = std::time::Duration::from_millis(500);
@@ -14,18 +16,14 @@ pub fn show(app: &mut App, ctx: &Context) {
         ctx.request_repaint_after(NOTICEABLE);
     }
     TopBottomPanel::bottom("status").frame(style::panel(palette, 10, 4)).show(ctx, |ui| {
+        if ui.available_width() < NARROWEST_WITH_STATUS {
+            (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (egui::Vec2::ZERO, 5.0);
+            ui.horizontal_wrapped(|ui| tabs(app, ui));
+            return;
+        }
         ui.horizontal(|ui| {
-            let spacing = if ui.available_width() < 400.0 { (0.0, 5.0) } else { (4.0, 9.0) };
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = spacing;
-            for tab in DOCK_TABS {
-                let open = app.dock_tab == Some(tab.name);
-                if widgets::chip(ui, open, tab.name, tab.tip) {
-                    app.dock_tab = (!open).then_some(tab.name);
-                }
-            }
-            if ui.available_width() < 120.0 {
-                return;
-            }
+            ui.spacing_mut().item_spacing.x = 4.0;
+            tabs(app, ui);
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 ui.add(egui::Label::new(RichText::new(status(app)).small().color(palette.muted)).truncate());
             });
@@ -33,6 +31,15 @@ pub fn show(app: &mut App, ctx: &Context) {
     });
     if let Some(tab) = DOCK_TABS.iter().find(|tab| app.dock_tab == Some(tab.name)) {
         dock(app, ctx, tab);
+    }
+}
+
+fn tabs(app: &mut App, ui: &mut egui::Ui) {
+    for tab in DOCK_TABS {
+        let open = app.dock_tab == Some(tab.name);
+        if widgets::chip(ui, open, tab.name, tab.tip) {
+            app.dock_tab = (!open).then_some(tab.name);
+        }
     }
 }
 
