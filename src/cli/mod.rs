@@ -78,6 +78,13 @@ fn command() -> Command {
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<()> {
+    if let (Some(name), Some(early)) = (matches.subcommand_name(), matches.ids().next())
+        && name != "run"
+    {
+        return Err(Error::refused(format!(
+            "`{name}` takes its options after it, and {early} was given before"
+        )));
+    }
     match matches.subcommand() {
         Some(("map", after)) => map::run(after),
         Some(("checkpoint", after)) => checkpoint::run(after),

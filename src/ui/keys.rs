@@ -64,6 +64,7 @@ impl std::fmt::Display for Chord {
             Self::Command(code) => write!(formatter, "{COMMAND}+{}", name(code)),
             Self::CommandShift(code) => write!(formatter, "{COMMAND}+Shift+{}", name(code)),
             Self::Sign('.') => write!(formatter, "Full stop"),
+            Self::Sign(',') => write!(formatter, "Comma"),
             Self::Sign(sign) => write!(formatter, "{sign}"),
         }
     }

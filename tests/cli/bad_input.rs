@@ -120,6 +120,7 @@ fn without_a_display_the_window_says_so_and_points_to_run() {
 fn flags_that_cannot_be_followed_are_not_passed_over() {
     let sandbox = Sandbox::new();
     sandbox.refused("--dump world.json", &["--dump", "synquake run"]);
+    sandbox.refused("--cell-size 2 map info paper", &["cell-size", "after"]);
     sandbox.refused("run bridge --map halls", &["bridge", "halls"]);
     sandbox.refused("bridge run --frames 0 --map halls", &["bridge", "halls"]);
 }

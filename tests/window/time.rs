@@ -66,12 +66,15 @@ fn the_wheel_over_the_lanes_zooms_them_and_not_the_map() {
 fn a_race_splits_the_view_and_one_camera_moves_both_halves() {
     let window = Window::open(&SMALL);
     let walls = |screen: &RgbImage, left: u32| -> Vec<bool> {
-        part(screen, [left + 140, 180, 300, 280]).pixels().map(|pixel| pixel.0 == DARK_WALL).collect()
+        part(screen, [left + 160, 220, 260, 240]).pixels().map(|pixel| pixel.0 == DARK_WALL).collect()
     };
+    // How far apart the halves are depends on the bars beside the map.
     let halves_match = |screen: &RgbImage| {
-        let (left, right) = (walls(screen, 0), walls(screen, 478));
-        let both = left.iter().zip(&right).filter(|(left, right)| **left && **right).count();
-        both > 200 && both * 10 > left.iter().filter(|&&wall| wall).count() * 7
+        let left = walls(screen, 0);
+        let shared =
+            |apart| left.iter().zip(walls(screen, apart)).filter(|&(&left, right)| left && right).count();
+        let most = (440..480).map(shared).max().unwrap();
+        most > 200 && most * 10 > left.iter().filter(|&&wall| wall).count() * 7
     };
     window.keys("2 4 shift+F8");
     eventually("the map is shown twice", || halves_match(&window.screen()));
