@@ -97,7 +97,7 @@ impl Progress {
             has_failed: bytes.is_none(),
         });
         self.revision += 1;
-        let reached = [self.checkpoint, Some(self.synced).filter(|_| !self.has_gap())];
+        let reached = [Some(self.synced).filter(|_| !self.has_gap()), self.checkpoint];
         self.safe = reached
             .into_iter()
             .flatten()

@@ -121,7 +121,7 @@ impl Server {
 impl Core {
     /// One worker's order is known without tickets, and so is that of regions.
     pub(super) fn keeper_needs_tickets(&self) -> bool {
-        self.keeper.is_some()
+        (self.keeper.is_some() || self.races_a_kept_world)
             && self.info.is_sound
             && self.info.schedule == Schedule::Any
             && self.options.threads > 1

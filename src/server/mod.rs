@@ -54,6 +54,8 @@ struct Core {
     audit: Option<AuditStatus>,
     history: Option<History>,
     keeper: Option<Box<dyn Keeper>>,
+    /// It races a server that is kept, and so pays for tickets as that one does.
+    races_a_kept_world: bool,
     /// The worker of each player's latest action.
     threads_of: Vec<u8>,
     /// Frames have run without synchronisation since the world was last mended.
@@ -89,6 +91,7 @@ impl Server {
             audit: options.audit.then(AuditStatus::default),
             history: None,
             keeper: None,
+            races_a_kept_world: false,
             threads_of: Vec::new(),
             is_damaged: false,
             options,

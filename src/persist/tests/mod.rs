@@ -1,6 +1,7 @@
 mod damage;
 mod faults;
 mod resuming;
+mod stored;
 
 use super::folder::{Kind, Name, Operation};
 use super::*;

@@ -22,6 +22,7 @@ fn a_stop_and_resume_at_each_of_the_first_200_frames_changes_nothing() {
         let resumed = resume(folder.path(), switch).unwrap();
         assert_eq!(resumed.recovery.warnings, [""; 0]);
         server = resumed.server;
+        assert_eq!(status(&server).safe_frame, frame as u64);
         assert_eq!(hashes(&mut server, 1), expected[frame..=frame + 1], "at frame {frame}");
     }
     assert!(names(&folder).len() < 8, "{:?}", names(&folder));
@@ -79,7 +80,7 @@ fn old_pieces_of_the_log_are_pruned() {
     assert_eq!((names(&folder), folder.path().join("1-2.log").exists()), (kept.into(), true));
 }
 
-pub(super) fn random_change(dice: &mut Dice, server: &Server) -> Change {
+fn random_change(dice: &mut Dice, server: &Server) -> Change {
     let mut map = Map::clone(&server.game().board().map);
     let cell = Cell::new(dice.below(60), dice.below(40));
     match dice.below(12) {

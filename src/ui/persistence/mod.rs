@@ -105,7 +105,7 @@ fn ask_to_save(app: &mut App) {
         send(app, false, move |server| {
             persist::save(server, &folder)?;
             Ok(News {
-                text: format!("The world is kept in {} from now on.", name_of(&folder)),
+                text: format!("The world is kept in the folder {} from now on.", name_of(&folder)),
                 ..News::default()
             })
         });
@@ -195,9 +195,9 @@ pub fn listen(app: &mut App) {
     let status = status(app);
     let now = status.as_ref().map(|status| (status.folder.clone(), status.problem.is_some()));
     match (std::mem::replace(&mut app.persistence.told, now), status) {
-        (Some((folder, _)), None) => {
-            app.notices.tell(format!("Saving has stopped. What was saved stays in {}.", name_of(&folder)))
-        }
+        (Some((folder, _)), None) => app
+            .notices
+            .tell(format!("Saving has stopped. What was saved stays in the folder {}.", name_of(&folder))),
         (told, Some(status)) => {
             match (told.is_some_and(|(_, was_in_trouble)| was_in_trouble), &status.problem) {
                 (false, Some(problem)) => app.notices.fail(&Error::file(

@@ -94,7 +94,8 @@ fn state(app: &mut App, status: &SaveStatus, ui: &mut Ui) {
     if app.session.strategy().is_sound {
         let each = bytes(status.log_bytes as f64 / status.logged_frames.max(1) as f64);
         let tip = "The order in which actions took effect, with edits and switches";
-        widgets::fact(ui, "Action log", format!("{each} a frame"), tip);
+        let size = if status.logged_frames == 0 { "no frame yet".into() } else { format!("{each} a frame") };
+        widgets::fact(ui, "Action log", size, tip);
     } else {
         let tip = "Frames without synchronisation cannot be replayed, so a checkpoint is taken a few times a second";
         widgets::fact(ui, "Action log", "none; checkpoints alone", tip);

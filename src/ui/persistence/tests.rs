@@ -25,7 +25,7 @@ fn a_world_saved_from_the_menu_opens_in_another_window_as_it_was_closed() {
         driver.enter(folder.to_str().unwrap());
     };
     open(&mut second);
-    assert!(second.shows("in use"), "{:?}", second.texts());
+    second.until("the refusal", |driver| driver.shows("in use"));
     closed(&mut first.app).unwrap();
 
     open(&mut second);
@@ -42,7 +42,7 @@ fn saving_over_a_world_is_refused_in_the_dialog() {
     save_as(&mut driver, "world");
     driver.click("File");
     driver.click("Stop saving");
-    assert!(driver.shows("Saving has stopped"));
+    driver.until("the news", |driver| driver.shows("Saving has stopped"));
     save_as(&mut driver, "world");
     assert!(driver.app.files.is_open() && driver.shows("never overwritten"));
 }
@@ -60,11 +60,8 @@ fn the_panel_shows_dirty_records_and_a_crash_comes_back_from_the_disk() {
     driver.until("the log", |driver| driver.shows("Saved to frame 2"));
     let before = frame_and_hash(&driver);
     driver.click("Crash now");
-    assert!(
-        driver.shows("came back at frame 2") && driver.shows("2 more from the log"),
-        "{:?}",
-        driver.texts()
-    );
+    driver.until("the news", |driver| driver.shows("came back at frame 2"));
+    assert!(driver.shows("2 more from the log") && driver.shows("Saved to frame 2"));
     assert_eq!(frame_and_hash(&driver), before);
     assert_eq!(driver.app.session.options().checkpoint, CheckpointAlgorithm::DirtyBlocks);
 }
