@@ -189,9 +189,12 @@ impl Question {
         let (start, saving) = (PathBuf::from(&self.typed), self.request.saving);
         let picks_folder = self.request.is_for_folder() && !saving;
         let dialog = rfd::FileDialog::new().set_title(self.request.title);
+        // On Linux a filter minds the case.
+        let either_case: Vec<_> =
+            self.request.extensions.iter().flat_map(|it| [it.to_string(), it.to_uppercase()]).collect();
         let dialog = match self.request.extensions {
             [] => dialog,
-            extensions => dialog.add_filter(extensions.join(", "), extensions),
+            extensions => dialog.add_filter(extensions.join(", "), &either_case),
         };
         let dialog = match (start.is_dir(), start.parent(), start.file_name()) {
             (false, Some(folder), Some(name)) => {

@@ -96,7 +96,8 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Saving", super::persistence::KEYS),
     ("Export", export::KEYS),
     ("Tools", studio::TOOL_KEYS),
-    ("Map", studio::KEYS),
+    ("Map", studio::MAP_KEYS),
+    ("Edit", studio::EDIT_KEYS),
 ];
 
 const RUN: &[Binding] = &[

@@ -191,7 +191,7 @@ fn the_font_has_every_letter_of_every_panel_under_every_strategy() {
     let font = ab_glyph::FontRef::try_from_slice(Weight::Regular.font_file()).unwrap();
     let mut driver = Driver::new(Options { audit: true, threads: 3, ..Driver::options() });
     driver.app.settings.overlays = Overlay::ALL.iter().copied().collect();
-    (driver.app.help_open, driver.size.y) = (true, 1080.0);
+    driver.app.help_open = true;
     for (index, strategy) in STRATEGIES.iter().enumerate() {
         driver.app.session.switch(Switch::Sync(strategy.name.into()));
         driver.app.session.send(crate::server::Command::Step);

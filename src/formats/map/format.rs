@@ -68,7 +68,11 @@ impl MapFormat {
     }
 
     pub fn for_writing(path: &Path) -> Result<Self> {
-        Self::of_path(path).filter(|format| format.is_writable()).ok_or_else(|| {
+        // The other extensions of a format name its relatives, which are only read.
+        let is_usual = |format: &Self| {
+            path.extension().is_some_and(|it| it.eq_ignore_ascii_case(format.extensions()[0]))
+        };
+        Self::of_path(path).filter(|format| format.is_writable() && is_usual(format)).ok_or_else(|| {
             let choices = Self::listed(|format| format.is_writable());
             Error::file(
                 path,

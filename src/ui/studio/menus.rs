@@ -62,13 +62,9 @@ pub const TOOL_KEYS: &[Binding] = &[
     key(Chord::Key(KeyCode::Escape), "Cancel, or put the tool down", escape),
 ];
 
-pub const KEYS: &[Binding] = &[
-    NEW,
-    OPEN,
-    SAVE,
-    SAVE_AS,
-    RESIZE,
-    GENERATE,
+pub const MAP_KEYS: &[Binding] = &[NEW, OPEN, SAVE, SAVE_AS, RESIZE, GENERATE];
+
+pub const EDIT_KEYS: &[Binding] = &[
     UNDO,
     REDO,
     Binding { chord: Chord::Command(KeyCode::Y), ..REDO },

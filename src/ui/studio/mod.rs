@@ -25,7 +25,7 @@ mod tool;
 
 pub use filing::{once_work_is_safe, open_dropped};
 pub use gesture::pointer;
-pub use menus::{KEYS, TOOL_KEYS, file_menu, menus};
+pub use menus::{EDIT_KEYS, MAP_KEYS, TOOL_KEYS, file_menu, menus};
 pub use preview::draw;
 pub use quest_panel::{QUESTS, show as quests_tab};
 #[cfg(feature = "internals")]
