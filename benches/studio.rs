@@ -31,7 +31,8 @@ fn main() {
     );
     for (side, brush) in [(SIDE, 3), (SIDE, 32), (4 * SIDE, 3)] {
         let server = open(&saved(folder.path(), side, "toml")).0;
-        let mut rig = BrushRig::new(server, folder.path(), brush);
+        // In a shared home, each window would stop to offer the last one's autosave.
+        let mut rig = BrushRig::new(server, &folder.path().join(format!("home-{side}-{brush}")), brush);
         let (hovering, painting) = paint(&mut rig);
         let [hovering, median, p99] = [(&hovering, 0.5), (&painting, 0.5), (&painting, 0.99)]
             .map(|(times, share)| quantile_ms(times.clone(), share));

@@ -118,7 +118,7 @@ pub fn listen(app: &mut App) {
     }
 }
 
-/// Something else, such as a lesson, may open a world. Unsaved work is then kept as an autosave.
+/// Something else may open a world. Unsaved work that it did not ask about is kept as an autosave.
 fn follow_new_world(app: &mut App) {
     let studio = &mut app.studio;
     if std::mem::replace(&mut studio.worlds_seen, app.session.worlds_opened()) == studio.worlds_seen {
