@@ -107,6 +107,8 @@ impl Driver {
 
     /// Waits until the server has dealt with every command, and the window shows that.
     pub fn settle(&mut self) {
+        self.until("the server", |driver| driver.app.session.caught_up());
+        // What the answer brings up, such as a notice, is unseen in its first picture.
         let soon = self.pictures + 3;
         self.until("the server", |driver| driver.app.session.caught_up() && driver.pictures >= soon);
     }
