@@ -4,7 +4,7 @@ use crate::lesson::Lesson;
 use crate::limits;
 use crate::server::Speed;
 use crate::ui::files::FileRequest;
-use crate::ui::{App, widgets};
+use crate::ui::{App, style, widgets};
 use egui::{TextEdit, Ui};
 
 /// The words outlast the dialog, so that a stray click or a cancelled save loses none.
@@ -74,7 +74,11 @@ impl Draft {
     fn form(&mut self, ui: &mut Ui) -> (bool, bool) {
         let mut field = |name: &str, tip: &str, edit: TextEdit| {
             ui.label(name);
-            ui.add(edit.desired_width(f32::INFINITY).margin(6)).on_hover_text(tip)
+            let outlined = ui.scope(|ui| {
+                ui.visuals_mut().widgets.inactive.bg_stroke = style::palette(ui).border.stroke(1.0).into();
+                ui.add(edit.desired_width(f32::INFINITY).margin(6)).on_hover_text(tip)
+            });
+            outlined.inner
         };
         let prose =
             |words, rows| TextEdit::multiline(words).desired_rows(rows).char_limit(limits::LESSON_TEXT_CHARS);

@@ -34,9 +34,9 @@ pub fn buttons(ui: &mut Ui, stepper: &Stepper, suggested: Option<usize>) -> Opti
                 format(12.0, Weight::Bold, palette.muted),
             );
             text.append(&doing, 0.0, format(16.0, Weight::Bold, palette.text));
+            let fill = if next.is_some() { colour.faded(0.2) } else { palette.raised };
             let outline = colour.stroke(if suggested == Some(thread) { 2.0 } else { 0.0 });
-            let button =
-                egui::Button::new(text).fill(colour.faded(0.2)).stroke(outline).min_size(size).wrap();
+            let button = egui::Button::new(text).fill(fill).stroke(outline).min_size(size).wrap();
             let tip =
                 format!("Let thread {thread}, which runs player {thread}'s action, take one step ({key})");
             let button = ui.allocate_ui(size, |ui| ui.add_enabled(next.is_some(), button)).inner;
