@@ -11,6 +11,9 @@ use egui::{Sense, Ui, vec2};
 const TIP: &str = "Shared memory as it is now. A box is what a thread has asked about, a tinted leaf is locked, \
                    and a ring is a move that is held back until the commit.";
 
+/// In a narrower leaf, its two labels name the threads by number alone.
+const ROOM_FOR_WORDS: f32 = 226.0;
+
 pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) {
     let (width, world) = (ui.available_width(), Scene::BOUNDS);
     let scale = width / world.width() as f32;
@@ -41,14 +44,15 @@ fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
     sketch.area(area, Colour::CLEAR, palette.border.stroke(1.5));
     let name = format!("Leaf {}", leaf.0 - stepper.layout().leaf_ids().start);
     sketch.text(Spot::new(area.min.x + 10.0, area.max.y - 14.0), name, 12.0, Weight::Regular, palette.muted);
+    let (who, spacing) = if area.width() < ROOM_FOR_WORDS { ("", 62.0) } else { ("Thread ", 112.0) };
     for thread in 0..2 {
-        let (colour, at) = (palette.thread(thread), area.min.offset(10.0 + 112.0 * thread as f32, 18.0));
+        let (colour, at) = (palette.thread(thread), area.min.offset(10.0 + spacing * thread as f32, 18.0));
         let is_last_try = |entry: &Entry| entry.waits && locks_it(entry.step);
         if attempt(stepper, thread).any(locks_it) {
             sketch.area(area.grown(-2.0 - 3.0 * thread as f32), colour.faded(0.12), colour.stroke(2.0));
-            sketch.label(at, &format!("Thread {thread} holds"), colour);
+            sketch.label(at, &format!("{who}{thread} holds"), colour);
         } else if stepper.entries_of(thread).next_back().is_some_and(is_last_try) {
-            sketch.label(at, &format!("Thread {thread} waits"), palette.caution);
+            sketch.label(at, &format!("{who}{thread} waits"), palette.caution);
         }
     }
 }

@@ -12,7 +12,7 @@ use egui::{Context, Ui, vec2};
 const PACE: f64 = 1.0;
 const WIDEST: f32 = 1500.0;
 /// In a lower window the dialog scrolls.
-const LEAST_HEIGHT: f32 = 520.0;
+const LEAST_HEIGHT: f32 = 220.0;
 const ROOM_FOR_WORDS: f32 = 420.0;
 const GUTTER: f32 = 20.0;
 const KEYS: &str = "← and → step a thread. Space takes the suggested step, and Backspace takes one back. \
