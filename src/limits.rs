@@ -10,6 +10,8 @@ pub const CELL_SIZE: u32 = 256;
 pub const MAP_NAME_CHARS: usize = 200;
 /// Quests on a map, over all time.
 pub const QUESTS: usize = 256;
+/// A map's quests times its cells. A flow field takes a byte for each cell.
+pub const QUEST_CELLS: u64 = 1 << 29;
 /// Waypoints on one quest's path.
 pub const WAYPOINTS: usize = 64;
 /// The last frame that an option or a quest may name. JSON readers keep integers exact up to here.

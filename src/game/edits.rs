@@ -11,6 +11,7 @@ use crate::limits;
 use crate::world::{
     Cell, Dice, Direction, EntityId, Floor, Layout, MAX_FOOD, MAX_LIFE, MIN_LIFE, Map, Point,
 };
+use std::collections::HashSet;
 use std::sync::Arc;
 
 const USUAL_PLAYERS: u64 = 2000;
@@ -125,13 +126,16 @@ impl Game {
             (old.width(), old.height(), old.cell_size) == (map.width(), map.height(), map.cell_size);
         let changed: Vec<Cell> =
             if same_grid { old.orchard.differences(&map.orchard).collect() } else { Vec::new() };
-        if !changed.is_empty() {
-            next.retain(|index, at| {
-                index < players || !old.orchard.get(old.cell_at(at)) || map.orchard.get(old.cell_at(at))
-            });
+        let (planted, erased): (Vec<Cell>, Vec<Cell>) =
+            changed.into_iter().partition(|&cell| map.orchard.get(cell));
+        // A cell smaller than an apple has its apple beside it.
+        let cleared: HashSet<Cell> =
+            erased.iter().flat_map(|&cell| [cell, old.cell_at(orchard_spot(&old, cell))]).collect();
+        if !cleared.is_empty() {
+            next.retain(|index, at| index < players || !cleared.contains(&old.cell_at(at)));
         }
         next.step_out_of_walls()?;
-        next.grow_orchard(changed.into_iter().filter(|&cell| map.orchard.get(cell)).collect(), self.room());
+        next.grow_orchard(planted, self.room());
         let layout = if same_grid {
             self.board.tree.layout().clone()
         } else {

@@ -176,13 +176,15 @@ fn a_player_caught_in_a_new_wall_steps_to_the_nearest_free_place() {
 
 #[test]
 fn painting_an_orchard_cell_grows_an_apple_and_erasing_it_takes_it_away() {
-    let mut game = stage(&[]);
-    let (bare, mut planted) = (game.board().map.clone(), Map::clone(&game.board().map));
-    planted.orchard.set(Cell::new(5, 6), true);
-    game.set_map(Arc::new(planted), None).unwrap();
-    assert_eq!(game.places().iter().map(|&at| bare.cell_at(at)).collect::<Vec<_>>(), [Cell::new(5, 6)]);
-    game.set_map(bare, None).unwrap();
-    assert_eq!((game.apple_count(), game.validate()), (0, Ok(())));
+    for (cell_size, cell) in (1..=5).flat_map(|size| [(size, Cell::new(5, 6)), (size, Cell::new(7, 3))]) {
+        let bare = Arc::new(Map::new("", cell_size, Bitmap::new(20, 20)));
+        let (mut game, mut planted) = (Game::empty(bare.clone(), RULES, None), Map::clone(&bare));
+        planted.orchard.set(cell, true);
+        game.set_map(Arc::new(planted), None).unwrap();
+        assert!(matches!(game.places(), [at] if at.body().overlaps(bare.cell_rect(cell))));
+        game.set_map(bare, None).unwrap();
+        assert_eq!((game.apple_count(), game.validate()), (0, Ok(())), "cell size {cell_size}");
+    }
 }
 
 /// Notes the boxes that are asked about, and shuffles and repeats what is found.

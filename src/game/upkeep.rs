@@ -67,7 +67,7 @@ impl Game {
         }
     }
 
-    /// In the orchard if there is room, otherwise anywhere, and failing that where it was.
+    /// In the orchard if one of a few cells drawn is free, otherwise anywhere, and failing that where it was.
     fn regrow(&mut self, apple: EntityId, found: &mut Found) {
         let (map, orchard) = (&self.board.map, &self.state.chart.orchard);
         let mut dice = self.state.dice(Purpose::Regrowth, apple);

@@ -127,6 +127,7 @@ impl<'a> Admin<'a> {
                     record: record.clone(),
                     stats: stats.clone(),
                     is_damaged: core.is_damaged,
+                    quests: core.options.quests.clone(),
                 });
             }
             self.last_record = (self.frame.is_recorded && self.frame.is_last).then_some(record);

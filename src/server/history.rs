@@ -19,6 +19,8 @@ pub struct Past {
     pub record: Arc<FrameRecord>,
     pub stats: FrameStats,
     pub is_damaged: bool,
+    /// The option that named the map's quests then.
+    pub quests: Option<String>,
 }
 
 /// Consecutive frames, bounded in number and in bytes.
@@ -104,12 +106,16 @@ impl Server {
         };
         let (detail, mut stats) = (explain::detail(record, &game), past.stats.clone());
         stats.sharing = stats.recorded.then(|| explain::sharing(&detail));
-        Ok(Snapshot {
-            frame: moment.frame,
-            stats: Some(stats),
-            detail: Some(Arc::new(detail)),
-            ..self.snapshot_of(&game, &record.threads_by_player())
-        })
+        let mut snapshot = self.snapshot_of(&game, &record.threads_by_player());
+        snapshot.options.quests.clone_from(&past.quests);
+        Ok(Snapshot { frame: moment.frame, stats: Some(stats), detail: Some(Arc::new(detail)), ..snapshot })
+    }
+
+    /// A second server on a copy of the world as it was at the end of `frame`.
+    pub fn fork_at(&self, frame: u64) -> Result<Self> {
+        let past = self.past(frame)?;
+        let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
+        Self::of_game(self.core.options.clone(), game)
     }
 
     /// Makes the end of a past frame the present, under the strategy that is now in force.
@@ -117,6 +123,8 @@ impl Server {
         let (past, snapshot) = (self.past(frame)?, self.look_back(Moment { frame, actions: None })?);
         let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
         (self.core.is_damaged, self.core.game) = (past.is_damaged, game);
+        self.core.options.quests = snapshot.options.quests;
+        self.chosen_depth = self.chosen_depth.and(snapshot.options.depth);
         self.core.threads_of = snapshot.players.iter().map(|player| player.thread).collect();
         (self.last_stats, self.last_detail, self.failure) = (snapshot.stats, snapshot.detail, None);
         self.core.history.iter_mut().for_each(|history| history.forget_after(frame));

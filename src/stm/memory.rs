@@ -90,7 +90,8 @@ impl<'vars> Worker<'vars> {
         loop {
             let mut run = |index| {
                 transaction.begin_step(index);
-                step(index, &mut transaction)
+                // A step that ignored an abort must not count as one that can be kept.
+                step(index, &mut transaction).and_then(|()| transaction.attempt.check_not_failed())
             };
             match (first..steps).try_for_each(&mut run).and_then(|()| transaction.commit()) {
                 Ok(()) => return,

@@ -183,6 +183,52 @@ fn ignoring_an_abort_does_not_let_the_attempt_commit() {
 }
 
 #[test]
+fn a_step_that_ignored_an_abort_is_the_last_of_its_attempt() {
+    for config in overtaking() {
+        let stm = Stm::new(config);
+        let source = stm.shared(1_i64);
+        let (mut overtake, mut steps) = (interloper(&stm, vec![(&source, 2)]), Vec::new());
+        stm.worker().unwrap().in_steps(2, |step, transaction| {
+            steps.push(step);
+            drop(transaction.read(&source));
+            overtake();
+            drop(transaction.read(&source));
+            Ok(())
+        });
+        assert_eq!(steps, [0, 0, 1]);
+    }
+}
+
+#[test]
+fn a_thread_that_keeps_retaking_a_lock_starves_no_reader_or_writer() {
+    for config in configs().filter(|config| !config.partial_rollback) {
+        let stm = Stm::new(config);
+        let (hot, is_held, is_done) = (stm.shared(0_u64), AtomicBool::new(false), AtomicBool::new(false));
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                let mut hog = stm.worker().unwrap();
+                while !is_done.load(Ordering::SeqCst) {
+                    hog.atomically(|transaction| {
+                        transaction.write(&hot, 1)?;
+                        is_held.store(true, Ordering::SeqCst);
+                        std::thread::sleep(std::time::Duration::from_micros(500));
+                        Ok(())
+                    });
+                }
+            });
+            while !is_held.load(Ordering::SeqCst) {
+                std::thread::yield_now();
+            }
+            let mut worker = stm.worker().unwrap();
+            worker.atomically(|transaction| transaction.write(&hot, 2));
+            worker.atomically(|transaction| transaction.read(&hot));
+            is_done.store(true, Ordering::SeqCst);
+            assert_eq!(worker.stats().commits, 2);
+        });
+    }
+}
+
+#[test]
 fn partial_rollback_reruns_from_the_step_that_was_touched_and_private_variables_go_back_too() {
     for (config, touched) in
         overtaking().flat_map(|config| [0, 1, 2].map(|touched| (config.clone(), touched)))

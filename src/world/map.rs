@@ -51,11 +51,12 @@ impl Map {
         if self.name.chars().count() > limits::MAP_NAME_CHARS {
             return Err(format!("the name is longer than {} characters", limits::MAP_NAME_CHARS));
         }
-        if self.quests.len() > limits::QUESTS {
+        let most_quests =
+            limits::QUESTS.min((limits::QUEST_CELLS / u64::from(self.width() * self.height())) as usize);
+        if self.quests.len() > most_quests {
             return Err(format!(
-                "there are {} quests, and the limit is {}",
-                self.quests.len(),
-                limits::QUESTS
+                "there are {} quests, and the limit is {most_quests} on a map of this size",
+                self.quests.len()
             ));
         }
         self.quests.iter().enumerate().try_for_each(|(index, quest)| {
@@ -124,5 +125,21 @@ impl Map {
             .iter()
             .enumerate()
             .filter_map(move |(index, quest)| quest.at_frame(index, frame, self.cell_size))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_largest_map_takes_fewer_quests() {
+        for (side, most) in [(1024, limits::QUESTS), (limits::MAP_SIDE_CELLS, 32)] {
+            let mut map = Map::new("", 4, Bitmap::new(side, side));
+            map.quests = vec![Quest::lasting(Cell::new(1, 1), 1); most];
+            assert_eq!(map.check(), Ok(()));
+            map.quests.push(Quest::lasting(Cell::new(1, 1), 1));
+            assert!(map.check().is_err_and(|cause| cause.contains(&format!("the limit is {most}"))));
+        }
     }
 }

@@ -137,6 +137,7 @@ impl Driver {
                 self.is_paused = true;
             }
             Command::Race(switches) => {
+                self.try_in_the_past(|past| Race::start(past, None, switches.clone()).map(drop))?;
                 self.go_on_from_the_past()?;
                 self.race = Some(Race::start(&self.server, self.race.as_ref(), switches)?);
             }
@@ -154,6 +155,7 @@ impl Driver {
     }
 
     fn change(&mut self, change: Change) -> Result<()> {
+        self.try_in_the_past(|past| past.apply(change.clone()))?;
         self.go_on_from_the_past()?;
         self.server.apply(change.clone())?;
         self.is_unrecorded = false;
@@ -187,6 +189,16 @@ impl Driver {
             }
         }
         Ok(())
+    }
+
+    /// Going on from the past drops the later frames, which is too high a price for a refusal.
+    fn try_in_the_past(&self, command: impl FnOnce(&mut Server) -> Result<()>) -> Result<()> {
+        match &self.rewound {
+            Some((moment, _)) if moment.frame < self.server.frame() => {
+                command(&mut self.server.fork_at(moment.frame)?)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Looking at the latest frame is no reason to lose the changes that were made after it.

@@ -71,6 +71,11 @@ fn stepping_in_the_past_replays_and_a_change_branches_off() {
     send_all(&live, vec![Command::Step; 5]);
     live.send(Command::Rewind(Moment { frame: 2, actions: None }));
     live.send(Command::Step);
+    // Refusals leave the later frames alone.
+    send_all(
+        &live,
+        [Command::Change(Change::Switch(Switch::Players(900_000))), Command::Race(vec![Switch::Threads(0)])],
+    );
     let view = view_where(&live, |_| true);
     assert_eq!((view.snapshot.frame, view.history.unwrap().frames), (3, 1..=5));
     live.send(Command::Change(Change::Switch(Switch::Sync("locks".into()))));

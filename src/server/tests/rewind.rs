@@ -30,8 +30,11 @@ fn going_on_from_the_past_under_another_strategy_equals_never_having_left() {
     server.keep_history(true);
     run(&mut server, 25);
     switch(&mut server, Switch::Range(Range::Long));
+    switch(&mut server, Switch::Quests(Some("one".into())));
+    switch(&mut server, Switch::Depth(2));
     run(&mut server, 5);
     server.go_back(10).unwrap();
+    assert_eq!((server.options(), server.chosen_depth), (&crowd("serial", 1), Some(6)));
     switch(&mut server, Switch::Sync("precise".into()));
     run(&mut server, 30);
     assert_eq!(server.world_hash(), hash_after(crowd("serial", 1), 40));

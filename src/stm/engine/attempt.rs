@@ -23,6 +23,7 @@ pub struct Context {
     pub(super) time: u64,
     pub(super) units_read: u32,
     pub(super) retries: u32,
+    pub(super) hold_ups: u32,
     pub(super) runs_alone: bool,
     /// Set by whatever returned `Abort`, and kept until `recover`, so that ignoring it changes nothing.
     pub(super) failure: Option<(Cause, Clash)>,
@@ -101,7 +102,7 @@ impl<W: Watch> Attempt<'_, W> {
 
     #[inline(always)]
     pub(super) fn become_active(&mut self) {
-        self.context.attempts += 1;
+        (self.context.attempts, self.context.hold_ups) = (self.context.attempts + 1, 0);
         self.me.announce(Status::active(self.context.attempts));
         store_load_order();
     }
@@ -175,6 +176,9 @@ impl<W: Watch> Attempt<'_, W> {
                 let now = self.engine.clock.load(Ordering::SeqCst);
                 self.validate()?;
                 self.context.time = now;
+                if !self.engine.units.are_settled_by(now, units.clone()) {
+                    self.count_hold_up(self.blame(units.start))?;
+                }
             }
         }
         Ok(())
@@ -214,6 +218,12 @@ impl<W: Watch> Attempt<'_, W> {
             None => Ok(()),
             Some((cause, clash)) => Err(self.fail(cause, clash)),
         }
+    }
+
+    /// Gives the `Abort` again, if the caller has ignored one.
+    #[inline(always)]
+    pub fn check_not_failed(&self) -> Result<(), Abort> {
+        if self.context.failure.is_some() { Err(Abort(())) } else { Ok(()) }
     }
 
     /// Dooms this attempt. The first reason is the one that counts.

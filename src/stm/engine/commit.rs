@@ -20,9 +20,7 @@ impl<W: Watch> Attempt<'_, W> {
     /// After this, no other transaction can read or write what this one writes.
     #[inline(always)]
     pub fn lock_writes(&mut self) -> Result<(), Abort> {
-        if self.context.failure.is_some() {
-            return Err(Abort(()));
-        }
+        self.check_not_failed()?;
         if self.policy.clears_early {
             return Ok(());
         }

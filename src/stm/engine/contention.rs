@@ -6,6 +6,10 @@ use super::peer::Status;
 use super::{Abort, Attempt, Clash, Watch};
 use std::time::Instant;
 
+/// Locks are not fair, so a wait alone could be overtaken for ever. An attempt that has been held up
+/// this often aborts, which in the end lets it run alone.
+const MOST_HOLD_UPS: u32 = 32;
+
 impl<W: Watch> Attempt<'_, W> {
     /// Returns once `owner` has let go of `unit`.
     #[cold]
@@ -52,9 +56,14 @@ impl<W: Watch> Attempt<'_, W> {
             self.me.introduce(self.me.label(), self.engine.next_age());
         }
         self.me.set_awaits(Some(rival));
-        let mut backoff = Backoff::default();
+        let (mut backoff, mut version) = (Backoff::default(), None);
         let result = loop {
-            let status = peer.status();
+            let (status, now) = (peer.status(), self.engine.units.get(unit).version());
+            if version.replace(now) != Some(now)
+                && let Err(abort) = self.count_hold_up(clash)
+            {
+                break Err(abort);
+            }
             if is_over() {
                 break Ok(());
             }
@@ -74,6 +83,12 @@ impl<W: Watch> Attempt<'_, W> {
         self.me.set_awaits(None);
         self.count_wait(clash, since);
         result
+    }
+
+    /// Counts a wait, or a commit that got in ahead of this attempt.
+    pub(super) fn count_hold_up(&mut self, clash: Clash) -> Result<(), Abort> {
+        self.context.hold_ups += 1;
+        if self.context.hold_ups > MOST_HOLD_UPS { Err(self.fail(Cause::Contention, clash)) } else { Ok(()) }
     }
 
     fn is_older_than(&self, rival: usize) -> bool {

@@ -112,7 +112,11 @@ pub fn listen(app: &mut App) {
     let is_settled =
         app.session.caught_up() && app.session.view().rewound.is_none() && editor.revision().is_some();
     if is_settled && Arc::ptr_eq(&link.map, editor.map()) && link.map != *theirs {
-        editor.perform("rewind of the map", |map| map.clone_from(theirs));
+        link.scenario.clone_from(&app.session.options().quests);
+        editor.commit();
+        editor.change("rewind of the map", |map| map.clone_from(theirs));
+        editor.set_quests(link.scenario.clone(), theirs.quests.clone());
+        editor.commit();
         link.map = editor.map().clone();
         link.accepted = editor.revision().unwrap_or(link.accepted);
     }
