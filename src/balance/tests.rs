@@ -75,3 +75,20 @@ fn spread_keeps_grid_units_whole_and_the_load_even() {
     };
     assert!(leaves(&hands[0]).is_disjoint(&leaves(&hands[1])) && heaviest(&hands) < 1.02);
 }
+
+#[test]
+fn round_robin_is_even_and_shares_out_every_quests_players() {
+    let jobs = crowd(&mut Dice::new(5), (512, 512), 300, 2400);
+    for (threads, quests) in
+        [2, 3, 4, 8].into_iter().flat_map(|threads| (1..=8).map(move |quests| (threads, quests)))
+    {
+        for hand in deal("round-robin", &jobs, threads) {
+            let of_first_quest = hand.iter().filter(|&&id| id % quests == 0).count() as f64;
+            let share = of_first_quest * f64::from(quests) / hand.len() as f64;
+            assert!(
+                hand.len() == 2400 / threads && (0.6..1.4).contains(&share),
+                "{threads} threads, {quests} quests: {share}"
+            );
+        }
+    }
+}
