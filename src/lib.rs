@@ -24,6 +24,8 @@ mod game;
 #[doc(hidden)]
 pub mod internals;
 #[cfg(feature = "game")]
+mod lab;
+#[cfg(feature = "game")]
 mod lesson;
 #[cfg(feature = "game")]
 mod limits;

@@ -46,6 +46,19 @@ pub const TRACE_FRAMES: usize = 10_000;
 /// Actions that a trace shows one by one.
 pub const TRACE_ACTIONS: u64 = 1_000_000;
 
+/// Runs in one sweep, and so its shards too.
+pub const SWEEP_RUNS: u64 = 100_000;
+/// Repeats of one combination.
+pub const SWEEP_REPEATS: u64 = 1000;
+/// Values of one option in a sweep.
+pub const SWEEP_VALUES: usize = 1000;
+/// Plots of one figure in a sweep's report. The tables hold the rest.
+pub const SWEEP_PLOTS: usize = 100;
+/// Bytes in an experiment's journal.
+pub const JOURNAL_BYTES: u64 = 1 << 30;
+/// Nanoseconds that a forecast may be told a cache-line transfer takes.
+pub const TRANSFER_NS: u32 = 100_000;
+
 /// Bytes in the window's settings file.
 pub const SETTINGS_BYTES: u64 = 1 << 20;
 

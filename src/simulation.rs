@@ -105,6 +105,10 @@ impl Simulation {
         Ok(frames)
     }
 
+    pub(crate) fn into_server(self) -> Server {
+        self.server
+    }
+
     pub(crate) fn server(&self) -> &Server {
         &self.server
     }

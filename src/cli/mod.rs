@@ -1,14 +1,18 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod checkpoint;
+mod experiment;
 mod flags;
+mod forecast;
 mod interrupt;
 mod job;
 mod map;
+mod paper;
 mod progress;
 mod run;
 mod save;
 mod summary;
+mod sweep;
 mod terminal;
 #[cfg(feature = "window")]
 mod window;
@@ -74,6 +78,7 @@ fn command() -> Command {
         .subcommand(run)
         .subcommand(map::command())
         .subcommands([checkpoint::command(), save::command()])
+        .subcommands([sweep::command(), paper::command(), forecast::command()])
         .after_help(EXAMPLES)
 }
 
@@ -89,6 +94,9 @@ fn dispatch(matches: &ArgMatches) -> Result<()> {
         Some(("map", after)) => map::run(after),
         Some(("checkpoint", after)) => checkpoint::run(after),
         Some(("save", after)) => save::run(after),
+        Some((sweep::NAME, after)) => sweep::run(matches, after),
+        Some((paper::NAME, after)) => paper::run(matches, after),
+        Some((forecast::NAME, after)) => forecast::run(matches, after),
         Some((_, after)) => run::run(&Job::read(Mode::Run, &[matches, after])?),
         None => {
             refuse_mistyped_command(matches)?;

@@ -32,18 +32,19 @@ impl Progress {
     }
 
     pub fn reached(&mut self, frame: u64) {
+        let total = self.total;
+        self.show(frame, || format!("frame {} of {}", grouped(frame), grouped(total)));
+    }
+
+    /// `place` says in words how far that is.
+    pub fn show(&mut self, frame: u64, place: impl FnOnce() -> String) {
         let elapsed = self.started.elapsed();
         if elapsed < self.due {
             return;
         }
         let rate = frame.saturating_sub(self.first).max(1) as f64 / elapsed.as_secs_f64();
         let left = Duration::from_secs((self.total.saturating_sub(frame) as f64 / rate).min(1e12) as u64);
-        let message = format!(
-            "frame {} of {}, about {} left",
-            grouped(frame),
-            grouped(self.total),
-            HumanDuration(left)
-        );
+        let message = format!("{}, about {} left", place(), HumanDuration(left));
         if self.bar.is_hidden() {
             terminal::say(&message);
             self.due = elapsed + BETWEEN_LINES;

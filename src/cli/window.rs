@@ -35,6 +35,7 @@ pub fn open(job: Job) -> Result<()> {
         theme: job.theme,
         size: job.size,
         lesson: job.lesson,
+        read_option: super::experiment::read_option,
         on_frames: Box::new(move |options, frames| {
             // A writer that has gone says why when it is joined.
             rows.iter().for_each(|rows| _ = rows.send(ToStats::Rows(options.clone().into(), frames.into())));

@@ -25,6 +25,8 @@ pub struct ConfigEntry {
     pub name: String,
     /// A list's items are joined with commas.
     pub value: String,
+    /// Those items, or the one value.
+    pub items: Vec<String>,
     pub is_list: bool,
     pub line: usize,
 }
@@ -85,17 +87,13 @@ fn collect(table: &DeTable, line_of: &dyn Fn(usize) -> usize, entries: &mut Vec<
             }
             value => value,
         };
-        let text = match value {
-            DeValue::Array(items) => items
-                .iter()
-                .map(|item| as_text(item.get_ref()))
-                .collect::<Option<Vec<_>>>()
-                .map(|items| items.join(",")),
-            single => as_text(single),
+        let items: Option<Vec<String>> = match value {
+            DeValue::Array(items) => items.iter().map(|item| as_text(item.get_ref())).collect(),
+            single => as_text(single).map(|text| vec![text]),
         };
         let cause = || format!("{} takes a word, a number, true or false", quoted(&name));
-        let text = text.ok_or_else(|| Fault::at(line, cause()))?;
-        entries.push(ConfigEntry { name, value: text, is_list: value.is_array(), line });
+        let items = items.ok_or_else(|| Fault::at(line, cause()))?;
+        entries.push(ConfigEntry { name, value: items.join(","), items, is_list: value.is_array(), line });
     }
     Ok(())
 }

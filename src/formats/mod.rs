@@ -28,7 +28,7 @@ mod trace;
 pub use command_line::command_line;
 pub use config_file::{ConfigEntry, read_config};
 pub use dump::write_dump;
-pub use stats_file::{StatsFormat, StatsWriter, write_stats};
+pub use stats_file::{StatsFormat, StatsWriter, csv_cell, write_stats};
 pub use trace::write_trace;
 
 // For lessons, whose reader needs names that only the layers above know.

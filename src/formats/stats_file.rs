@@ -81,7 +81,7 @@ impl<W: Write> StatsWriter<W> {
         let figures = figures(stats);
         let row = figures.iter().map(|(name, value)| (name, value)).chain(&self.options.1);
         match &mut self.sink {
-            Sink::Csv(csv) => csv.write_record(row.map(|(_, value)| cell(value))).map_err(io_error),
+            Sink::Csv(csv) => csv.write_record(row.map(|(_, value)| csv_cell(value))).map_err(io_error),
             Sink::Json { out, is_empty } => {
                 out.write_all(if std::mem::take(is_empty) { b"\n" } else { b",\n" })?;
                 Ok(serde_json::Serializer::new(out).collect_map(row)?)
@@ -147,14 +147,14 @@ fn figures(stats: &FrameStats) -> Vec<(String, Value)> {
     totals.into_iter().map(owned).chain(causes).chain(rest.into_iter().map(owned)).collect()
 }
 
-fn cell(value: &Value) -> String {
+pub fn csv_cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         // A spreadsheet would run these as formulas. The apostrophe is its own mark for plain text.
         Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
         Value::String(text) => text.clone(),
         // Not spaces, commas or slashes, with which a spreadsheet would see one number or a date.
-        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join("|"),
+        Value::Array(items) => items.iter().map(csv_cell).collect::<Vec<_>>().join("|"),
         other => other.to_string(),
     }
 }

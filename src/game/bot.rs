@@ -10,7 +10,7 @@ use crate::world::{Dice, Direction, EntityId, Found, Point, Thing};
 use std::hint::select_unpredictable;
 
 /// How far a bot sees, all round.
-const SIGHT: i32 = 16;
+pub const SIGHT: i32 = 16;
 /// A bot with less life than this looks for apples.
 const HUNGRY_BELOW: u8 = 50;
 /// A neighbour with this much more life is worth fleeing from.

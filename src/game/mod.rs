@@ -19,8 +19,9 @@ mod upkeep;
 
 pub use access::{Access, Direct};
 pub use action::{Deed, Outcome, Request};
-pub use bot::View;
+pub use bot::{SIGHT, View};
 pub use edits::Newcomer;
+pub use physics::clearance;
 pub use records::{RULES_VERSION, Summary};
 pub use rules::Rules;
 pub use state::{Game, Ledger, Saved};

@@ -31,7 +31,7 @@ impl Weight {
         font.into_scaled(size * font.height_unscaled() / font.units_per_em().unwrap_or(1.0))
     }
 
-    pub(super) fn width_of(self, text: &str, size: f32) -> f32 {
+    pub fn width_of(self, text: &str, size: f32) -> f32 {
         let font = self.font(size);
         text.chars().map(|letter| font.h_advance(font.glyph_id(letter))).sum()
     }

@@ -32,5 +32,6 @@ pub use scene::Scene;
 pub use selection::Selection;
 pub use shape::{Area, Colour, Dot, Layer, Shape, Spot, Stroke, coverage, reduction};
 pub use sketch::Sketch;
+pub use svg::escaped;
 pub use theme::{Palette, Theme};
 pub use viewport::Viewport;

@@ -125,7 +125,8 @@ fn cells(bitmap: &Bitmap, area: Area, colour: Colour) -> String {
     )
 }
 
-fn escaped(text: &str) -> String {
+/// Text as XML or HTML takes it between tags.
+pub fn escaped(text: &str) -> String {
     // XML has no way at all to write these.
     let forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(forbidden, " ")

@@ -36,6 +36,7 @@ pub struct App {
     pub persistence: Persistence,
     pub time: time::Time,
     pub race: race::Race,
+    pub lab: super::lab::Lab,
     pub learn: Learn,
     pub files: FileDialog,
     pub notices: Notices,
@@ -67,6 +68,7 @@ impl App {
             canvas: Canvas::default(),
             time: time::Time::default(),
             race: race::Race::default(),
+            lab: Default::default(),
             learn: Learn::default(),
             persistence: Persistence::default(),
             files: FileDialog::default(),
@@ -166,6 +168,7 @@ impl App {
         self.highlight = None;
         persistence::listen(self);
         time::rewind::update(self);
+        super::lab::update(self);
         panels::show(self, ctx);
         studio::show(self, ctx);
         canvas::show(self, ctx, input, menu_was_open);

@@ -11,6 +11,7 @@ mod export;
 mod figures;
 mod files;
 mod keys;
+mod lab;
 mod learn;
 mod notices;
 mod panels;
@@ -56,6 +57,8 @@ pub struct Launch {
     pub size: Option<Size>,
     /// Its words are shown. Its world is the server's already.
     pub lesson: Option<crate::lesson::Lesson>,
+    /// How the Lab reads an option's value.
+    pub read_option: crate::lab::sweep::OptionReader,
     pub on_frames: FrameSink,
     /// Asked often. Once it is true the window closes without a question.
     pub interrupted: Box<dyn Fn() -> bool>,
@@ -70,6 +73,7 @@ impl Default for Launch {
             theme: None,
             size: None,
             lesson: None,
+            read_option: crate::lab::sweep::read_literally,
             on_frames: Box::new(|_, _| ()),
             interrupted: Box::new(|| false),
         }

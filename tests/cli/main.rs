@@ -3,6 +3,7 @@
 mod bad_input;
 mod config;
 mod lessons;
+mod lab;
 mod maps;
 mod outputs;
 mod report;

@@ -63,6 +63,7 @@ pub const DOCK_TABS: &[Tab] = &[
         tip: "Save the world, watch its checkpoints being written, and crash it (F4)",
         show: persistence::show_tab,
     },
+    Tab { name: super::lab::LAB, tip: "Measure every combination of some options", show: super::lab::show },
     Tab { name: "Tree", tip: "The areanode tree, lit up with the map", show: tree::show },
 ];
 

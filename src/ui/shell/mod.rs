@@ -104,6 +104,7 @@ async fn run(
     let session = Session::start(server, launch.frames, launch.on_frames);
     let mut app = App::new(session, remembered.clone().unwrap_or_default(), folders);
     app.studio.unattended = launch.frames.is_some();
+    app.lab.reader = launch.read_option;
     app.settings.theme = launch.theme.unwrap_or(app.settings.theme);
     app.settings.overlays = launch.overlays.unwrap_or(app.settings.overlays);
     app.learn.keeps_last_frame = launch.frames.is_some();

@@ -1,0 +1,84 @@
+//! What `sweep`, `paper` and `forecast` share: their common flags, progress, and how they end.
+
+use super::flags;
+use super::job::Job;
+use super::progress::Progress;
+use super::summary::grouped;
+use super::{interrupt, terminal};
+use crate::error::{Error, Result};
+use crate::lab::{Event, REPORT_FILE, Watch};
+use clap::{Arg, ArgAction, ArgMatches};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+pub const OUT: &str = "out";
+pub const JSON: &str = "json";
+
+pub fn out(help: &'static str) -> Arg {
+    Arg::new(OUT).long(OUT).value_name("DIR").value_parser(clap::value_parser!(PathBuf)).help(help)
+}
+
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+pub fn folder(matches: &ArgMatches) -> Option<&Path> {
+    matches.get_one::<PathBuf>(OUT).map(PathBuf::as_path)
+}
+
+/// Refuses a world's option before the command's name, where it would do nothing.
+pub fn refuse_options(before: &ArgMatches, command: &str) -> Result<()> {
+    match before.ids().next() {
+        Some(name) => Err(Error::refused(format!("`synquake {command}` does not take --{name}"))),
+        None => Ok(()),
+    }
+}
+
+/// The lab's [`OptionReader`](crate::lab::sweep::OptionReader): a value is read just as its flag reads it.
+pub fn read_option(name: &str, text: &str) -> Result<Value> {
+    let (mut job, flags) = (Job::default(), flags::all());
+    let flag = flags.iter().find(|flag| flag.name == name);
+    flag.ok_or_else(|| Error::unknown_name("option", name, flags.iter().map(|flag| flag.name)))?
+        .set(&mut job, text)?;
+    Ok(serde_json::json!(job.options)[name.replace('-', "_")].take())
+}
+
+/// Does `work` with progress on the terminal, until it ends or Ctrl-C asks it to.
+pub fn watched<T>(work: impl FnOnce(&mut Watch<'_>) -> T) -> T {
+    interrupt::listen();
+    let mut progress = None;
+    let mut on = |event: Event<'_>| match event {
+        Event::Advanced(advance) => {
+            let place = || {
+                format!("{} of {} runs done", grouped(advance.runs_done as u64), grouped(advance.runs as u64))
+            };
+            progress.get_or_insert_with(|| Progress::new(advance.frames)).show(advance.frames_done, place);
+            if advance.runs_done == advance.runs {
+                progress = None;
+            }
+        }
+        Event::Found(_) | Event::Ran(_) => {}
+    };
+    work(&mut Watch { interrupted: &interrupt::requested, on: &mut on })
+}
+
+pub fn print(as_json: bool, json: impl FnOnce() -> Value, lines: impl FnOnce() -> Vec<String>) -> Result<()> {
+    if as_json {
+        return terminal::print(&json().to_string());
+    }
+    terminal::print(&lines().iter().map(|line| terminal::printable(line)).collect::<Vec<_>>().join("\n"))
+}
+
+/// Says where the report is and what it lacks. Failed runs fail the command, now that all the others are done.
+pub fn conclude(folder: &Path, missing: usize, failed: usize) -> Result<()> {
+    if missing > 0 && interrupt::requested() {
+        terminal::say("Stopped. The finished runs are kept, and the same command goes on from here.");
+    }
+    terminal::say(&format!("The report is {}", folder.join(REPORT_FILE).display()));
+    if failed > 0 {
+        return Err(Error::failed(format!(
+            "{failed} of the runs failed. The report and runs.csv give the causes"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! `synquake paper`: the paper's figures and tables, measured here.
+
+use super::experiment::{self, JSON, switch};
+use crate::error::Result;
+use crate::lab::paper::{Effort, Reproduction};
+use clap::{ArgMatches, Command};
+
+pub const NAME: &str = "paper";
+
+pub fn command() -> Command {
+    Command::new(NAME)
+        .about("Measures the paper's figures and tables, and gives a verdict on each of its claims")
+        .arg(
+            experiment::out("Where the report goes. Runs that it holds already are not done again")
+                .required(true),
+        )
+        .arg(switch("quick", "Times a few frames from the middle of each run, and not all 1,000"))
+        .arg(switch(JSON, "Prints the claims and their verdicts as one JSON object"))
+        .after_help("To watch the built-in map of the same name: synquake --map paper")
+}
+
+pub fn run(before: &ArgMatches, matches: &ArgMatches) -> Result<()> {
+    experiment::refuse_options(before, NAME)?;
+    let folder = experiment::folder(matches).expect("the parser requires it");
+    let effort = if matches.get_flag("quick") { Effort::QUICK } else { Effort::FULL };
+    let study = experiment::watched(|watch| Reproduction::run(effort, folder, watch))?;
+    experiment::print(matches.get_flag(JSON), || study.json(), || study.lines())?;
+    experiment::conclude(folder, study.missing(), study.failed())
+}

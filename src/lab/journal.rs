@@ -1,0 +1,164 @@
+//! The record from which an experiment goes on, and from which shards are merged.
+//!
+//! A journal is a file of JSON lines that only ever grows:
+//!
+//! ```text
+//! {"begin": {"format": 1, "sweep": {...}, "shard": {"index": 2, "count": 8}}}
+//! {"run": {"setup": {...}, "repeat": 1, "machine": {...}, "figures": {...}, ...}}
+//! ```
+//!
+//! The last `begin` says what it is for now. A last line without its end was cut short by a crash,
+//! and is dropped. Each shard has a file of its own, so that all can share one folder.
+
+use super::results::{Results, Run};
+use super::sweep::{Shard, Sweep};
+use crate::error::{Error, Result};
+use crate::formats::{plain_cause, read_bytes};
+use crate::limits;
+use serde::{Deserialize, Serialize};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+const FORMAT: u32 = 1;
+const STEM: &str = "journal";
+const EXTENSION: &str = ".jsonl";
+
+/// What a journal is for. The paper's has no sweep.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Purpose {
+    format: u32,
+    pub sweep: Option<Sweep>,
+    pub shard: Option<Shard>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Line<P, R> {
+    Begin(P),
+    Run(R),
+}
+
+#[derive(Default)]
+pub struct Contents {
+    pub purpose: Option<Purpose>,
+    pub runs: Vec<Run>,
+    /// Bytes in whole lines.
+    length: u64,
+}
+
+/// Open for appending, and locked against other processes.
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+}
+
+impl Journal {
+    /// Also gives the runs of every journal in the folder, which is made if need be.
+    pub fn open(folder: &Path, sweep: Option<&Sweep>, shard: Option<Shard>) -> Result<(Self, Results)> {
+        make_folder(folder)?;
+        let part = shard.map(|Shard { index, count }| format!("-{index}-of-{count}")).unwrap_or_default();
+        let path = folder.join(format!("{STEM}{part}{EXTENSION}"));
+        let unwritable =
+            |error| Error::file(&path, None, format!("cannot be written: {}", plain_cause(&error)));
+        for other in find(folder)? {
+            if first_purpose(&other).is_some_and(|purpose| purpose.sweep.is_some() != sweep.is_some()) {
+                return Err(taken(folder));
+            }
+        }
+        let file = File::options().create(true).append(true).open(&path).map_err(unwritable)?;
+        // Some network file systems have no locks, and a sweep must still run there.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Error::file(folder, None, "another experiment is running in this folder"));
+        }
+        let Contents { purpose: before, length, .. } = read(&path)?;
+        file.set_len(length).map_err(unwritable)?;
+        let (mut journal, purpose) =
+            (Self { path, file }, Purpose { format: FORMAT, sweep: sweep.cloned(), shard });
+        if before.as_ref() != Some(&purpose) {
+            journal.append(&Line::Begin(&purpose))?;
+        }
+        Ok((journal, results_in(folder)?))
+    }
+
+    pub fn add(&mut self, run: &Run) -> Result<()> {
+        self.append(&Line::Run(run))
+    }
+
+    fn append(&mut self, line: &Line<&Purpose, &Run>) -> Result<()> {
+        let written = serde_json::to_string(line).map_err(io::Error::from).and_then(|text| {
+            // One write, so that a reader finds the whole line or a last one without its end.
+            self.file.write_all((text + "\n").as_bytes())
+        });
+        written.map_err(|error| {
+            Error::failed(Error::file(
+                &self.path,
+                None,
+                format!("cannot be written: {}", plain_cause(&error)),
+            ))
+        })
+    }
+}
+
+fn first_purpose(path: &Path) -> Option<Purpose> {
+    let mut lines =
+        serde_json::Deserializer::from_reader(io::BufReader::new(File::open(path).ok()?)).into_iter();
+    match lines.next()?.ok()? {
+        Line::<_, Run>::Begin(purpose) => Some(purpose),
+        Line::Run(_) => None,
+    }
+}
+
+pub fn taken(folder: &Path) -> Error {
+    Error::file(folder, None, "it holds another command's results; choose another folder")
+}
+
+pub fn make_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|error| {
+        let cause = if folder.is_file() { "a file has that name".into() } else { plain_cause(&error) };
+        Error::file(folder, None, format!("the folder cannot be made: {cause}"))
+    })
+}
+
+/// The journals in a folder, by name.
+pub fn find(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).map_err(|error| Error::file(folder, None, plain_cause(&error)))?;
+    let is_journal = |name: &str| name.starts_with(STEM) && name.ends_with(EXTENSION);
+    let journals = entries.flatten().filter(|entry| entry.file_name().to_str().is_some_and(is_journal));
+    let mut paths: Vec<_> = journals.map(|entry| entry.path()).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn results_in(folder: &Path) -> Result<Results> {
+    let mut results = Results::default();
+    for path in find(folder)? {
+        for run in read(&path)?.runs {
+            results.add(run);
+        }
+    }
+    Ok(results)
+}
+
+pub fn read(path: &Path) -> Result<Contents> {
+    let (bytes, mut contents) = (read_bytes(path, limits::JOURNAL_BYTES)?, Contents::default());
+    for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        let fault = |cause: String| Error::file(path, Some(index + 1), cause);
+        let Some(text) = line.strip_suffix(b"\n") else { break };
+        contents.length += line.len() as u64;
+        if text.trim_ascii().is_empty() {
+            continue;
+        }
+        let damaged =
+            |error| fault(format!("the line is damaged ({error}). Delete it, and its run is done again"));
+        let value: serde_json::Value = serde_json::from_slice(text).map_err(damaged)?;
+        if let Some(format) = value["begin"].get("format").filter(|&format| format != FORMAT) {
+            return Err(fault(format!("this SynQuake reads journals of format {FORMAT}, not {format}")));
+        }
+        match serde_json::from_value(value).map_err(damaged)? {
+            Line::Begin(purpose) => contents.purpose = Some(purpose),
+            Line::Run(run) => contents.runs.push(run),
+        }
+    }
+    Ok(contents)
+}

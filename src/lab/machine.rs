@@ -1,0 +1,59 @@
+//! Where a run was measured. Timings are pooled only among runs whose machines are equal.
+
+use crate::config::cores;
+use serde::{Deserialize, Serialize};
+use std::process::Command;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Machine {
+    pub host: String,
+    pub cpu: String,
+    /// Those that the process was allowed to use.
+    pub cores: usize,
+    pub os: String,
+    /// Of SynQuake. Another build is as good as another machine.
+    pub version: String,
+}
+
+impl Machine {
+    pub fn this() -> Self {
+        let unknown = || "unknown".to_owned();
+        let build = if cfg!(debug_assertions) { " (debug build)" } else { "" };
+        Self {
+            host: host().unwrap_or_else(unknown),
+            cpu: cpu().unwrap_or_else(unknown),
+            cores: cores(),
+            os: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+            version: format!("{}{build}", env!("CARGO_PKG_VERSION")),
+        }
+    }
+
+    /// All but its name: what the nodes of a cluster have in common.
+    pub fn kind(&self) -> String {
+        let cores = if self.cores == 1 { "core" } else { "cores" };
+        format!("{}, {} {cores}, {}, SynQuake {}", self.cpu, self.cores, self.os, self.version)
+    }
+}
+
+fn host() -> Option<String> {
+    let name = std::fs::read_to_string("/proc/sys/kernel/hostname").ok();
+    let name = name.or_else(|| std::env::var("COMPUTERNAME").ok()).or_else(|| output_of("hostname", &[]))?;
+    Some(name.trim().to_owned())
+}
+
+fn cpu() -> Option<String> {
+    let name = match std::env::consts::OS {
+        "macos" => output_of("sysctl", &["-n", "machdep.cpu.brand_string"])?,
+        "windows" => std::env::var("PROCESSOR_IDENTIFIER").ok()?,
+        _ => {
+            let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
+            info.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.to_owned()
+        }
+    };
+    Some(name.trim().to_owned())
+}
+
+fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).output().ok()?;
+    String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+}

@@ -1,0 +1,28 @@
+//! Experiments: sweeps over options, the paper's figures, and a model of more cores than there are.
+//!
+//! All three rest on one path. A [`Setup`] is run some number of times, each [`Run`] goes into a
+//! journal as it ends, and the [`Results`] become a document of charts and tables.
+
+mod chart;
+mod document;
+mod estimate;
+pub mod forecast;
+mod journal;
+mod machine;
+mod outputs;
+pub mod paper;
+mod results;
+mod runner;
+mod setup;
+mod svg;
+pub mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub use chart::{Chart, Marker, Series, figure};
+pub use document::Table;
+pub use journal::make_folder;
+pub use outputs::REPORT_FILE;
+pub use results::{Metric, Results, Run};
+pub use runner::{Advance, Event, Watch};
+pub use setup::{Setup, plain};

@@ -1,0 +1,313 @@
+//! The evaluation of Lupei et al., "Transactional Memory Support for Scalable and Transparent
+//! Parallelization of Multiplayer Games", measured again here and judged claim by claim.
+
+mod anatomy;
+mod claims;
+mod evidence;
+mod figures;
+
+pub use claims::Verdict;
+pub use evidence::Effort;
+
+use super::document::{Document, Table};
+use super::forecast::{self, Hardware, LEFT_OUT, Question};
+use super::journal::Journal;
+use super::machine::Machine;
+use super::runner::{Runner, Watch, pending};
+use super::setup::{SYNC, Setup, THREADS};
+use super::{figure, outputs};
+use crate::error::Result;
+use anatomy::Anatomy;
+use claims::Claim;
+use evidence::{Evidence, THREAD_COUNTS};
+use serde_json::{Value, json};
+use std::path::Path;
+
+const TITLE: &str =
+    "Transactional Memory Support for Scalable and Transparent Parallelization of Multiplayer Games";
+
+pub struct Reproduction {
+    evidence: Evidence,
+    setups: Vec<Setup>,
+    anatomy: Vec<Anatomy>,
+    hardware: Option<Hardware>,
+}
+
+/// The one speed-up that the paper gives as a number, if this is its world.
+pub fn published_speedup(setup: &Setup, threads: usize) -> Option<f64> {
+    let mut given = setup.given.clone();
+    given.retain(|name, _| ![THREADS, "players", "seed"].contains(&name.as_str()));
+    let crowd = Setup::default().with("quests", "one").with("physics", "off").with(SYNC, "stm");
+    (threads == 4 && given == crowd.given).then_some(claims::CROWD_SPEEDUP)
+}
+
+impl Reproduction {
+    /// Runs what the folder lacks, and then writes the report, however it ended.
+    pub fn run(effort: Effort, folder: &Path, watch: &mut Watch<'_>) -> Result<Self> {
+        let (mut journal, mut results) = Journal::open(folder, None, None)?;
+        let (mut study, mut runner) = (Self::planned(effort, Machine::this()), Runner::default());
+        // Every claim is a comparison, so what another machine measured is of no use.
+        results.retain(|run| run.machine == study.evidence.machine && run.error.is_none());
+        runner.complete((&study.setups, effort.repeats), &mut results, watch, |run| journal.add(run))?;
+        study.evidence.results = results;
+        study.anatomy = anatomy::measure(&study.evidence, &mut runner, watch.interrupted)?;
+        study.hardware = Hardware::measure(None);
+        for setup in study.evidence.asked_models.take() {
+            let Some(hardware) = study.hardware.as_ref().filter(|_| !(watch.interrupted)()) else { break };
+            let question = Question { setup: &setup, threads: &THREAD_COUNTS, stretches: effort.stretches };
+            let predictions = forecast::predict(&mut runner, question, hardware, watch.interrupted)?;
+            study.evidence.models.insert(setup, predictions);
+        }
+        outputs::write(folder, &study.document(), &study.json(), &study.runs())?;
+        Ok(study)
+    }
+
+    fn planned(effort: Effort, machine: Machine) -> Self {
+        let mut study = Self {
+            evidence: Evidence::new(effort, machine),
+            setups: Vec::new(),
+            anatomy: Vec::new(),
+            hardware: None,
+        };
+        study.document();
+        study.setups = study.evidence.asked_runs.take();
+        // What is compared shares a world, so it then runs close in time.
+        let world = |setup: &Setup| {
+            ["quests", "physics", "range", "players", "balancer"]
+                .map(|name| setup.given.get(name).map(Value::to_string))
+        };
+        study.setups.sort_by_cached_key(world);
+        study
+    }
+
+    fn runs(&self) -> Vec<&super::Run> {
+        self.setups.iter().flat_map(|setup| self.evidence.results.runs_of(setup)).collect()
+    }
+
+    pub fn missing(&self) -> usize {
+        pending(&self.setups, self.evidence.effort.repeats, &self.evidence.results).len()
+    }
+
+    pub fn failed(&self) -> usize {
+        self.runs().iter().filter(|run| run.error.is_some()).count()
+    }
+
+    pub fn json(&self) -> Value {
+        let Effort { repeats, settle, warmup, frames, .. } = self.evidence.effort;
+        json!({
+            "method": { "repeats": repeats, "settle": settle, "warmup": warmup, "frames": frames },
+            "runs_done": self.runs().len(),
+            "runs_missing": self.missing(),
+            "claims": claims::all(&self.evidence),
+            "anatomy": self.anatomy,
+            "hardware": self.hardware,
+            "physics": self.evidence.overtaking(),
+        })
+    }
+
+    fn tally(claims: &[Claim]) -> String {
+        let verdicts =
+            [Verdict::Reproduced, Verdict::NotReproduced, Verdict::NeedsMoreCores, Verdict::NotMeasured];
+        let counts = verdicts.map(|verdict| {
+            (<&str>::from(verdict), claims.iter().filter(|claim| claim.verdict == verdict).count())
+        });
+        let counts: Vec<_> = counts
+            .iter()
+            .filter(|(_, count)| *count > 0)
+            .map(|(verdict, count)| format!("{verdict}: {count}"))
+            .collect();
+        format!("The verdicts on {} claims are {}.", claims.len(), counts.join("; "))
+    }
+
+    /// The verdicts, for a terminal.
+    pub fn lines(&self) -> Vec<String> {
+        let (claims, mut table) = (
+            claims::all(&self.evidence),
+            Table::new(["Verdict", "Source", "Threads", "Paper", "Ours", "Claim"]),
+        );
+        for claim in claims.iter().filter(|claim| claim.verdict != Verdict::NeedsMoreCores) {
+            let published = claim.published.clone().unwrap_or_else(|| claim.rule.clone());
+            let verdict = <&str>::from(claim.verdict).into();
+            table.rows.push(vec![
+                verdict,
+                claim.source.into(),
+                claim.threads.to_string(),
+                published,
+                ours(claim),
+                claim.claim.clone(),
+            ]);
+        }
+        table.lines().into_iter().chain([String::new(), Self::tally(&claims)]).collect()
+    }
+
+    fn document(&self) -> Document {
+        let (evidence, claims) = (&self.evidence, claims::all(&self.evidence));
+        let mut document = Document::new("The SynQuake paper, measured again");
+        self.introduce(&mut document, &claims);
+        for (heading, source, charts) in [
+            ("Figure 9: contention, without physics", "Figure 9", evidence.figure_9()),
+            ("Figure 10: the default setting", "Figure 10", evidence.figure_10()),
+            ("Figure 11: load balancing", "Figure 11", evidence.figure_11()),
+            ("Figure 12: overhead on one thread", "Figure 12", evidence.figure_12()),
+            ("Figure 13: entities or grid units", "Figure 13", evidence.figure_13()),
+        ] {
+            document.heading(heading);
+            document.table(claims_table(&claims, source));
+            document.charts(charts);
+        }
+        document.heading("Table 1: aborts and writes");
+        document.table(claims_table(&claims, "Table 1"));
+        document.table(evidence.table_1());
+        document.heading("Section 4.5.1: round-robin, and always writing");
+        document.table(claims_table(&claims, "Section 4.5.1"));
+        document.table(evidence.round_robin_table());
+        self.explain(&mut document);
+        outputs::describe_runs(&mut document, &self.runs());
+        document
+    }
+
+    fn introduce(&self, document: &mut Document, claims: &[Claim]) {
+        let (Effort { repeats, settle, frames, .. }, machine) =
+            (self.evidence.effort, &self.evidence.machine);
+        document.text(format!(
+            "This tests section 4 of \u{201c}{TITLE}\u{201d}, by Lupei et al., on {}. The paper had 8 cores.",
+            machine.kind()
+        ));
+        document.warning(Self::tally(claims));
+        if self.missing() > 0 {
+            document.warning(format!(
+                "{} runs are not done yet. The same command goes on from here.",
+                self.missing()
+            ));
+        }
+        let span = if settle > 0 {
+            format!("{frames} frames from frame {settle} on, where the paper times 1,000")
+        } else {
+            format!("{frames} frames")
+        };
+        document.list([
+            format!("Each run times the request stage of {span}. Each ran {repeats} times, in interleaved order; brackets and bars are confidence intervals of the median."),
+            "The paper's numbers are those of its Table 1 and its text. Its plots were not read, so their claims are tested by direction. The rule beside each claim is ours.".into(),
+            "A claim about scaling that names no thread count is judged at 8. With fewer cores, it shows what those gave and what the model expects; the model never decides a verdict.".into(),
+            "precise and regions are not in the paper.".into(),
+        ]);
+    }
+
+    fn explain(&self, document: &mut Document) {
+        let evidence = &self.evidence;
+        document.heading("What the write ratios are made of");
+        document.text(
+            "As in the paper's Figure 6, an action goes through every entity in every areanode that it reaches, and \
+             each counts as a read. So the ratio depends on how many bodies fit in a leaf, which the paper does not \
+             say, and on what a library counts. Two columns count the same actions in other ways: without apples, \
+             whose places the paper does not track, and with only the entities that an action could have met.",
+        );
+        document.table(anatomy::reads_table(evidence, &self.anatomy));
+        document.heading("Physics");
+        document.text(
+            "The paper's STM wins once physics hides its overhead. Our walls are a bitmap, so physics is a small \
+             share of an action, and --physics N adds arithmetic to stand for more. No verdict above uses it.",
+        );
+        document.table(anatomy::physics_table(evidence, &self.anatomy));
+        document.list(evidence.overtaking());
+        document.charts(evidence.physics_figures());
+        document.heading("The model");
+        document.text(match &self.hardware {
+            Some(hardware) => format!(
+                "Dashed lines and the Model columns are from synquake forecast, with {} ns for a cache-line transfer. \
+                 This is how far its speed-ups are from the measured ones.",
+                figure(hardware.transfer_ns)
+            ),
+            None => "The model needs two cores to measure the cost of a cache-line transfer.".into(),
+        });
+        document.table(evidence.model_errors());
+        document.text("It leaves these things out.");
+        document.list(LEFT_OUT);
+    }
+}
+
+fn ours(claim: &Claim) -> String {
+    let Some(ours) = claim.ours else { return String::new() };
+    match claim.our_threads {
+        threads if threads != claim.threads => format!("{} at {threads}", ours.show(claim.unit)),
+        _ if claim.within_noise => format!("{}, within the noise", ours.show(claim.unit)),
+        _ => ours.show(claim.unit),
+    }
+}
+
+fn claims_table(claims: &[Claim], source: &str) -> Table {
+    let row = |claim: &Claim| {
+        vec![
+            claim.claim.clone(),
+            claim.threads.to_string(),
+            format!("{}: {}", claim.quantity, claim.rule),
+            claim.published.clone().unwrap_or_default(),
+            ours(claim),
+            claim.model.map(|model| figure(model) + claim.unit).unwrap_or_default(),
+            <&str>::from(claim.verdict).into(),
+        ]
+    };
+    let rows = claims.iter().filter(|claim| claim.source.starts_with(source)).map(row).collect();
+    Table { rows, ..Table::new(["Claim", "Threads", "Rule", "Paper", "Ours", "Model", "Verdict"]) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TINY: Effort = Effort {
+        repeats: 1,
+        settle: 2,
+        warmup: 0,
+        frames: 1,
+        players: &[20, 40],
+        physics_rounds: &[0, 8],
+        stretches: 1,
+    };
+
+    #[test]
+    fn a_claim_needs_more_cores_exactly_when_it_names_more_threads() {
+        for cores in [1, 2, 6, 8, 64] {
+            let study = Reproduction::planned(Effort::QUICK, Machine { cores, ..Machine::this() });
+            for claim in claims::all(&study.evidence) {
+                let expected =
+                    if claim.threads > cores { Verdict::NeedsMoreCores } else { Verdict::NotMeasured };
+                assert_eq!(claim.verdict, expected, "{cores}: {claim:?}");
+            }
+            let crowded = study
+                .setups
+                .iter()
+                .map(|setup| setup.options().unwrap())
+                .filter(|options| options.threads > cores);
+            assert!(
+                crowded.into_iter().all(|options| options.sync == "stm"),
+                "only the abort tables oversubscribe"
+            );
+        }
+    }
+
+    #[test]
+    fn every_figure_gets_its_runs_and_shows_our_strategies() {
+        let folder = tempfile::tempdir().unwrap();
+        let study =
+            Reproduction::run(TINY, folder.path(), &mut Watch { interrupted: &|| false, on: &mut |_| () })
+                .unwrap();
+        assert_eq!((study.missing(), study.failed()), (0, 0));
+        let document = study.document();
+        assert!(study.evidence.asked_runs.borrow().iter().all(|setup| study.setups.contains(setup)));
+        for name in ["9a", "9b", "10", "11a", "11b", "12a", "12b", "13"] {
+            assert!(
+                document.all_charts().any(|chart| chart.name.starts_with(&format!("figure-{name}"))),
+                "{name}"
+            );
+        }
+        for chart in document.all_charts() {
+            let shows = |name| chart.series.iter().any(|series| series.name == name);
+            assert!(shows("precise") && shows("regions"), "{}", chart.name);
+            roxmltree::Document::parse(
+                &std::fs::read_to_string(folder.path().join(format!("plots/{}.svg", chart.name))).unwrap(),
+            )
+            .unwrap();
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! What a sweep found: a median for each combination, its comparison with a baseline, and the plots.
+
+use super::{Cell, Shard, Sweep};
+use crate::config::Choice;
+use crate::error::Result;
+use crate::lab::chart::{Chart, Point, Scale, Series, Style};
+use crate::lab::document::{CROWDED, Document, Table};
+use crate::lab::estimate::{Difference, Estimate, LEAST_REPEATS, intervals_in_words};
+use crate::lab::machine::Machine;
+use crate::lab::outputs;
+use crate::lab::results::{Metric, Results, Run};
+use crate::lab::runner::pending;
+use crate::lab::setup::{THREADS, plain};
+use crate::limits;
+use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+pub struct Findings<'a> {
+    sweep: &'a Sweep,
+    results: Results,
+    cells: Vec<Cell>,
+    x: Option<usize>,
+    series: Option<usize>,
+}
+
+/// One combination on one machine.
+struct Row<'a> {
+    cell: &'a Cell,
+    machine: &'a Machine,
+    oversubscribed: bool,
+    /// Its time over the baseline's, unless it is the baseline or that ran elsewhere.
+    ratio: Option<Estimate>,
+    baseline_oversubscribed: bool,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn new(sweep: &'a Sweep, results: Results) -> Self {
+        let (x, series) = sweep.roles();
+        Self { sweep, results, cells: sweep.cells(), x, series }
+    }
+
+    pub fn runs(&self) -> Vec<&Run> {
+        self.cells.iter().flat_map(|cell| self.results.runs_of(&cell.setup)).collect()
+    }
+
+    pub fn missing(&self) -> usize {
+        pending(&self.sweep.setups(None), self.sweep.repeats, &self.results).len()
+    }
+
+    /// In one shard, or in all.
+    pub fn failed(&self, shard: Option<Shard>) -> usize {
+        let setups = self.sweep.setups(shard);
+        setups.iter().flat_map(|setup| self.results.runs_of(setup)).filter(|run| run.error.is_some()).count()
+    }
+
+    fn value(&self, cell: &Cell, axis: usize) -> &Value {
+        &self.sweep.axes[axis].values[cell.picks[axis]]
+    }
+
+    /// The axis whose first value the others are compared with.
+    fn compared(&self) -> Option<usize> {
+        self.series.or(self.x)
+    }
+
+    fn rows(&self) -> Vec<Row<'_>> {
+        let mut rows = Vec::new();
+        // The compared axis is the innermost, so a run of cells begins with its baseline.
+        for group in self.cells.chunks(self.compared().map_or(1, |axis| self.sweep.axes[axis].values.len())) {
+            for (index, cell) in group.iter().enumerate() {
+                rows.extend(self.results.machines_of(&cell.setup).into_iter().map(|machine| {
+                    let time = |cell: &Cell| self.results.read(&cell.setup, machine, Metric::Time);
+                    Row {
+                        cell,
+                        machine,
+                        oversubscribed: self.results.is_oversubscribed(&cell.setup, machine),
+                        ratio: time(cell).over(&time(&group[0])).estimate().filter(|_| index > 0),
+                        baseline_oversubscribed: self.results.is_oversubscribed(&group[0].setup, machine),
+                    }
+                }));
+            }
+        }
+        rows
+    }
+
+    fn estimate(&self, row: &Row<'_>, metric: Metric) -> Option<Estimate> {
+        self.results.read(&row.cell.setup, row.machine, metric).estimate()
+    }
+
+    /// Those that the file asks for, or else the usual ones that have something to show.
+    pub fn metrics(&self) -> Vec<Metric> {
+        if !self.sweep.plots.is_empty() {
+            return self.sweep.plots.clone();
+        }
+        let rows = self.rows();
+        let is_ever =
+            |metric| rows.iter().any(|row| self.estimate(row, metric).is_some_and(|found| found.high > 0.0));
+        let scales = self.sweep.varied().any(|axis| self.sweep.axes[axis].name == THREADS);
+        let usual = [Metric::Time, Metric::Speedup, Metric::Aborts, Metric::Waits].into_iter();
+        usual
+            .filter(|&metric| {
+                metric == Metric::Time || is_ever(metric) && (scales || metric != Metric::Speedup)
+            })
+            .collect()
+    }
+
+    pub fn table(&self, metrics: &[Metric]) -> Table {
+        let (rows, axes) = (self.rows(), &self.sweep.axes);
+        let several = rows.iter().any(|row| row.machine != rows[0].machine);
+        let mut table = Table::new(self.sweep.varied().map(|axis| axes[axis].label()));
+        table.header.extend(several.then(|| "Machine".into()));
+        table.header.push("Runs".into());
+        table.header.extend(metrics.iter().map(|metric| metric.summary().into()));
+        let baseline =
+            self.compared().map(|axis| format!("{} {}", axes[axis].label(), plain(&axes[axis].values[0])));
+        table.header.extend(baseline.map(|baseline| format!("Time against {baseline}")));
+        for row in &rows {
+            let mark = if row.oversubscribed { CROWDED } else { "" };
+            let mut cells: Vec<_> =
+                self.sweep.varied().map(|axis| plain(self.value(row.cell, axis))).collect();
+            cells.extend(several.then(|| row.machine.host.clone()));
+            cells.push(self.estimate(row, Metric::Frame).map_or(0, |found| found.repeats).to_string());
+            let shown =
+                |&metric| self.estimate(row, metric).map(|found| found.show("") + mark).unwrap_or_default();
+            cells.extend(metrics.iter().map(shown));
+            cells.extend(self.compared().map(|axis| comparison(row, row.cell.picks[axis] == 0)));
+            table.rows.push(cells);
+        }
+        table
+    }
+
+    /// A flat record for each combination and machine.
+    fn summary(&self) -> Vec<Map<String, Value>> {
+        let record = |row: &Row<'_>| {
+            let names = self.sweep.axes.iter().enumerate();
+            let mut record: Map<_, _> =
+                names.map(|(index, axis)| (axis.name.clone(), self.value(row.cell, index).clone())).collect();
+            let frame = self.estimate(row, Metric::Frame);
+            record.insert("host".into(), row.machine.host.clone().into());
+            record.insert("oversubscribed".into(), row.oversubscribed.into());
+            record.insert("repeats".into(), frame.map(|found| found.repeats).into());
+            record.insert("confidence".into(), frame.map(|found| found.confidence).into());
+            let metrics = Metric::ALL.iter().map(|&metric| (metric.name(), self.estimate(row, metric)));
+            for (name, found) in metrics.chain([("time-ratio", row.ratio)]) {
+                let name = name.replace('-', "_");
+                record.insert(name.clone(), found.map(|found| found.median).into());
+                record.insert(format!("{name}_low"), found.map(|found| found.low).into());
+                record.insert(format!("{name}_high"), found.map(|found| found.high).into());
+            }
+            record.insert("difference".into(), json!(row.ratio.map(Estimate::against_one)));
+            record
+        };
+        self.rows().iter().map(record).collect()
+    }
+
+    /// One for each combination of the axes that a plot has no room for, and each kind of machine.
+    pub fn charts(&self, metric: Metric) -> Vec<Chart> {
+        let size = |axis: Option<usize>| axis.map_or(1, |axis| self.sweep.axes[axis].values.len());
+        let mut charts = Vec::new();
+        for cells in self.cells.chunks(size(self.x) * size(self.series)) {
+            let machines: BTreeSet<_> =
+                cells.iter().flat_map(|cell| self.results.machines_of(&cell.setup)).collect();
+            for kind in machines.iter().map(|machine| machine.kind()).collect::<BTreeSet<_>>() {
+                let machines: Vec<_> =
+                    machines.iter().copied().filter(|machine| machine.kind() == kind).collect();
+                charts.push(self.chart(metric, cells, &machines));
+            }
+        }
+        if charts.len() > 1 {
+            (1..).zip(&mut charts).for_each(|(number, chart)| chart.name += &format!("-{number}"));
+        }
+        charts
+    }
+
+    fn chart(&self, metric: Metric, cells: &[Cell], machines: &[&Machine]) -> Chart {
+        let axes = &self.sweep.axes;
+        let labels = |axis: Option<usize>| {
+            axis.map_or(vec![String::new()], |axis| axes[axis].values.iter().map(plain).collect())
+        };
+        let pick = |cell: &Cell, axis: Option<usize>| axis.map_or(0, |axis| cell.picks[axis]);
+        // A strategy's name speaks for itself, but a bare number or `on` does not.
+        let named = |label: String| match self.series.map(|axis| &axes[axis]) {
+            Some(axis) if axis.name == "physics" || !axis.values[0].is_string() => {
+                format!("{} {label}", axis.label())
+            }
+            _ => label,
+        };
+        let empty =
+            |(look, label)| Series { name: named(label), look, style: Style::Measured, points: Vec::new() };
+        let mut series: Vec<Series> = labels(self.series).into_iter().enumerate().map(empty).collect();
+        for (cell, machine) in
+            cells.iter().flat_map(|cell| machines.iter().map(move |machine| (cell, machine)))
+        {
+            let crowded = self.results.is_oversubscribed(&cell.setup, machine);
+            let found = self.results.read(&cell.setup, machine, metric).estimate();
+            series[pick(cell, self.series)]
+                .points
+                .extend(found.map(|found| Point::of(pick(cell, self.x), found, crowded)));
+        }
+        let fixed = (0..axes.len()).filter(|&axis| ![self.x, self.series].contains(&Some(axis)));
+        let mut fixed: Vec<usize> = fixed.collect();
+        fixed.sort_by_key(|&axis| axes[axis].values.len() == 1);
+        let fixed: Vec<_> = fixed
+            .iter()
+            .map(|&axis| format!("{} {}", axes[axis].label(), plain(self.value(&cells[0], axis))))
+            .collect();
+        let hosts = match machines.len() {
+            1 => String::new(),
+            count => format!(" The points come from {count} such machines, and each from only one."),
+        };
+        Chart {
+            name: metric.name().into(),
+            title: self.sweep.title.clone(),
+            subtitle: fixed.join(", "),
+            x_label: self.x.map(|axis| capitalised(&axes[axis].label())).unwrap_or_default(),
+            y_label: metric.summary().into(),
+            x: Scale::of(labels(self.x)),
+            series,
+            rule: (metric == Metric::Speedup).then_some(1.0),
+            note: format!("{} {}.{hosts}", self.intervals(), machines[0].kind()),
+        }
+    }
+
+    fn intervals(&self) -> String {
+        let repeats = self.sweep.repeats;
+        let is_short = |cell: &Cell| {
+            let count = |machine| {
+                self.results.read(&cell.setup, machine, Metric::Frame).estimate().map(|found| found.repeats)
+            };
+            self.results
+                .machines_of(&cell.setup)
+                .into_iter()
+                .any(|machine| count(machine) != Some(repeats as usize))
+        };
+        intervals_in_words(repeats)
+            + if self.cells.iter().any(is_short) { " Some points have fewer." } else { "" }
+    }
+
+    pub fn json(&self) -> Value {
+        json!({
+            "sweep": self.sweep,
+            "runs_done": self.runs().len(),
+            "runs_failed": self.failed(None),
+            "runs_missing": self.missing(),
+            "summary": self.summary(),
+        })
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        outputs::write_csv(&folder.join("summary.csv"), &[&self.sweep.axes[0].name], &self.summary(), &[])?;
+        outputs::write(folder, &self.document(), &self.json(), &self.runs())
+    }
+
+    fn document(&self) -> Document {
+        let (sweep, runs, metrics) = (self.sweep, self.runs(), self.metrics());
+        let mut document = Document::new(&sweep.title);
+        document.text(format!(
+            "{} runs of {} combinations, in interleaved order, each after {} frames of warm-up. {}",
+            runs.len(),
+            self.cells.len(),
+            sweep.warmup,
+            self.intervals()
+        ));
+        for (count, what) in
+            [(self.missing(), "are not done yet"), (self.failed(None), "failed; they are listed below")]
+        {
+            if count > 0 {
+                document.warning(format!("{count} of the {} runs {what}.", sweep.run_count()));
+            }
+        }
+        if outputs::machines(&runs).len() > 1 {
+            document.warning("These runs come from several machines. No median and no ratio takes runs from more than one.");
+        }
+        for &metric in &metrics {
+            let mut charts = self.charts(metric);
+            document.heading(metric.summary());
+            if charts.len() > limits::SWEEP_PLOTS {
+                document.warning(format!(
+                    "The first {} of {} plots. summary.csv has all.",
+                    limits::SWEEP_PLOTS,
+                    charts.len()
+                ));
+                charts.truncate(limits::SWEEP_PLOTS);
+            }
+            document.charts(charts);
+        }
+        document.heading("Medians");
+        document.text(format!(
+            "Times are compared repeat by repeat. A difference is within the noise if the interval of that \
+             ratio includes 1, and it takes {LEAST_REPEATS} repeats to tell."
+        ));
+        document.table(self.table(&metrics));
+        outputs::describe_runs(&mut document, &runs);
+        document.heading("The sweep");
+        document.code(sweep.to_toml());
+        document
+    }
+}
+
+fn comparison(row: &Row<'_>, is_baseline: bool) -> String {
+    let Some(ratio) = row.ratio else {
+        return if is_baseline { "baseline" } else { "no baseline on this machine" }.into();
+    };
+    let verdict = match ratio.against_one() {
+        Difference::Higher => "slower",
+        Difference::Lower => "faster",
+        Difference::WithinNoise => "within the noise",
+        Difference::TooFewRepeats => "too few repeats to tell",
+    };
+    let mark = if row.oversubscribed || row.baseline_oversubscribed { CROWDED } else { "" };
+    format!("{}: {verdict}{mark}", ratio.show("×"))
+}
+
+fn capitalised(name: &str) -> String {
+    name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
+}

@@ -1,0 +1,201 @@
+//! The Lab: builds a sweep, runs it as `synquake sweep` would, and plots it as the runs come in.
+
+mod draft;
+mod form;
+mod job;
+mod plot;
+#[cfg(test)]
+mod tests;
+
+use super::{App, widgets, words};
+use crate::error::Result;
+use crate::formats;
+use crate::lab::sweep::{OptionReader, Sweep, read_literally};
+use crate::lab::{Chart, Metric, REPORT_FILE, Table};
+use crate::server::Command;
+use draft::Draft;
+use egui::{Ui, UiBuilder};
+use job::Job;
+use std::path::{Path, PathBuf};
+
+pub const LAB: &str = "Lab";
+const FORM_WIDTH: f32 = 390.0;
+/// The dock grows to this when the Lab is first opened.
+const HEIGHT: f32 = 340.0;
+
+pub struct Lab {
+    pub reader: OptionReader,
+    draft: Draft,
+    job: Option<Job>,
+    metric: Metric,
+    /// Which of the sweep's plots is shown, or with `as_table` none of them.
+    page: usize,
+    as_table: bool,
+    /// Worked out from the job's runs, and thrown away when another comes.
+    shown: Option<(Vec<Chart>, Table)>,
+    /// The world was playing, and plays on when the sweep ends.
+    paused_world: bool,
+    was_opened: bool,
+}
+
+impl Default for Lab {
+    fn default() -> Self {
+        Self {
+            reader: read_literally,
+            draft: Draft::default(),
+            job: None,
+            metric: Metric::Time,
+            page: 0,
+            as_table: false,
+            shown: None,
+            paused_world: false,
+            was_opened: false,
+        }
+    }
+}
+
+impl Lab {
+    fn is_running(&self) -> bool {
+        self.job.as_ref().is_some_and(Job::is_running)
+    }
+
+    /// The folder of a sweep that was stopped, if `sweep` is still that one.
+    fn unfinished(&self, sweep: &Sweep) -> Option<&Path> {
+        let is_same = |job: &&Job| Sweep { inputs: job.sweep.inputs.clone(), ..sweep.clone() } == job.sweep;
+        self.job
+            .as_ref()
+            .filter(is_same)
+            .filter(|job| job.done() < job.sweep.run_count())
+            .map(|job| job.folder.as_path())
+    }
+}
+
+/// Takes in what the sweep has measured, whether or not the panel is open.
+pub fn update(app: &mut App) {
+    let Some(job) = app.lab.job.as_mut().filter(|job| job.is_running()) else { return };
+    let (has_news, ending) = job.poll();
+    if has_news {
+        app.lab.shown = None;
+    }
+    let Some(ending) = ending else { return };
+    match ending {
+        Ok(()) if job.done() < job.sweep.run_count() => {
+            app.notices.tell("The sweep is stopped, and its finished runs are kept.")
+        }
+        Ok(()) => app.notices.tell("The sweep is done."),
+        Err(error) => app.notices.fail(&error),
+    }
+    if std::mem::take(&mut app.lab.paused_world) {
+        app.session.send(Command::Pause(false));
+    }
+}
+
+fn start(app: &mut App, ctx: &egui::Context, mut sweep: Sweep) -> Result<()> {
+    let folder = app.lab.unfinished(&sweep).map_or_else(|| fresh_folder(app), Path::to_owned);
+    sweep.check()?;
+    app.lab.job = Some(Job::start(sweep, folder, ctx.clone())?);
+    app.lab.shown = None;
+    // The world on the map would take the cores that are being measured.
+    app.lab.paused_world = !app.session.paused();
+    app.session.send(Command::Pause(true));
+    Ok(())
+}
+
+fn fresh_folder(app: &App) -> PathBuf {
+    let mut folders = (1..).map(|number| app.folders.data.join("lab").join(format!("sweep-{number}")));
+    folders.find(|folder| !folder.exists()).unwrap_or_default()
+}
+
+fn save(sweep: &Sweep, path: &Path) -> Result<()> {
+    formats::write_atomically(path, sweep.to_toml())
+}
+
+pub fn show(app: &mut App, ui: &mut Ui) {
+    if !std::mem::replace(&mut app.lab.was_opened, true) {
+        app.dock_height = app.dock_height.max(HEIGHT);
+        ui.ctx().request_repaint();
+    }
+    let room = ui.max_rect();
+    let (left, right) = room.split_left_right_at_x(room.left() + FORM_WIDTH.min(room.width() * 0.55));
+    let mut part = |name: &str, rect: egui::Rect| {
+        let mut child = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
+        child.shrink_clip_rect(rect.expand(2.0));
+        child
+    };
+    let (mut form, mut results) =
+        (part("form", left), part("results", right.with_min_x(right.left() + 16.0)));
+    form::show(app, &mut form);
+    show_results(app, &mut results);
+}
+
+fn show_results(app: &mut App, ui: &mut Ui) {
+    let (world_plays, lab) = (!app.session.paused(), &mut app.lab);
+    let Some(job) = &lab.job else {
+        let help = "Give each option one value or several, and press Run sweep. Every combination is measured \
+                    in turn, and the plot fills in as it goes. The world on the map pauses meanwhile.";
+        widgets::note(ui, help);
+        return;
+    };
+    let (charts, table) = lab.shown.get_or_insert_with(|| {
+        let findings = job.sweep.findings(job.results.clone());
+        (findings.charts(lab.metric), findings.table(&[lab.metric]))
+    });
+    let mut metric = None;
+    lab.page = lab.page.min(charts.len().saturating_sub(1));
+    ui.horizontal_wrapped(|ui| {
+        ui.allocate_ui(egui::vec2(120.0, 22.0), |ui| metric = widgets::choice(ui, "metric", lab.metric));
+        lab.as_table ^= widgets::chip(
+            ui,
+            lab.as_table,
+            "Table",
+            "The medians, and which differences are within the noise",
+        );
+        if charts.len() > 1 && !lab.as_table {
+            let text = format!("Plot {} of {}", lab.page + 1, charts.len());
+            if widgets::button(
+                ui,
+                text,
+                "There is a plot for each value of the other options. Click for the next",
+            ) {
+                lab.page = (lab.page + 1) % charts.len();
+            }
+        }
+        if !job.is_running() {
+            show_outputs(ui, &job.folder);
+        }
+    });
+    let palette = super::style::palette(ui);
+    if job.is_running() && world_plays {
+        widgets::tinted_note(
+            ui,
+            "The world on the map is playing, which disturbs these timings.",
+            palette.caution,
+        );
+    }
+    if let Some(cause) = job.failures.first() {
+        let count = words::count(job.failures.len() as u64);
+        widgets::tinted_note(ui, format!("{count} of the runs failed: {cause}"), palette.alarm);
+    }
+    match charts.get(lab.page) {
+        _ if lab.as_table => plot::table(ui, table),
+        Some(chart) if chart.points().next().is_some() => plot::show(ui, chart),
+        _ if lab.metric == Metric::Speedup => {
+            _ = widgets::note(ui, "A speed-up needs runs on one thread and on more.")
+        }
+        _ => _ = widgets::note(ui, "No run has finished yet."),
+    }
+    if let Some(metric) = metric {
+        (lab.metric, lab.shown) = (metric, None);
+    }
+}
+
+fn show_outputs(ui: &mut Ui, folder: &Path) {
+    let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.into());
+    if widgets::button(ui, "Open report", "Shows report.html in your browser") {
+        ui.ctx().open_url(egui::OpenUrl::new_tab(folder.join(REPORT_FILE).display()));
+    }
+    let tip = format!("The report, the SVG plots, runs.csv and the sweep's file are in {}", folder.display());
+    if widgets::button(ui, "Copy folder", &tip) {
+        ui.ctx().copy_text(folder.display().to_string());
+    }
+}
