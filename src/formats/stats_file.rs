@@ -192,7 +192,7 @@ mod tests {
         let json: Vec<Map<String, Value>> =
             serde_json::from_slice(&written(StatsFormat::Json, &maps)).unwrap();
         let as_cells =
-            |row: &Map<_, _>| row.iter().map(|(name, value)| (name.clone(), cell(value))).collect();
+            |row: &Map<_, _>| row.iter().map(|(name, value)| (name.clone(), csv_cell(value))).collect();
         let csv = csv_rows(&maps);
         assert_eq!(json.iter().map(as_cells).collect::<Vec<HashMap<_, _>>>(), csv);
         let cells = ["map", "seed", "frame_ms", "actions_per_thread"].map(|name| csv[1][name].as_str());
