@@ -2,8 +2,8 @@
 
 mod bad_input;
 mod config;
-mod lessons;
 mod lab;
+mod lessons;
 mod maps;
 mod outputs;
 mod report;

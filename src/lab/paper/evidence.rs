@@ -43,8 +43,8 @@ impl Effort {
     /// A few frames from the middle of those 1,000.
     pub const QUICK: Self = Self {
         settle: 500,
-        warmup: 3,
-        frames: 12,
+        warmup: 2,
+        frames: 8,
         physics_rounds: &[0, 64, 256, 1024],
         stretches: 1,
         ..Self::FULL
@@ -55,6 +55,8 @@ pub struct Evidence {
     pub effort: Effort,
     pub machine: Machine,
     pub results: Results,
+    /// Every run that was asked for has succeeded.
+    pub is_complete: bool,
     pub models: HashMap<Setup, Vec<Prediction>>,
     pub asked_runs: RefCell<Vec<Setup>>,
     pub asked_models: RefCell<Vec<Setup>>,
@@ -78,7 +80,7 @@ fn note(list: &RefCell<Vec<Setup>>, setup: &Setup) {
 impl Evidence {
     pub fn new(effort: Effort, machine: Machine) -> Self {
         let (results, models, asked_runs, asked_models) = Default::default();
-        Self { effort, machine, results, models, asked_runs, asked_models }
+        Self { effort, machine, results, is_complete: false, models, asked_runs, asked_models }
     }
 
     /// The paper's default world, under one scenario and strategy.

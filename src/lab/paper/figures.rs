@@ -44,7 +44,8 @@ impl Evidence {
             name: name.replace(' ', "-").to_lowercase(),
             title: title.into(),
             subtitle: subtitle.into(),
-            note: intervals_in_words(self.effort.repeats),
+            note: intervals_in_words(self.effort.repeats)
+                + if self.is_complete { "" } else { " Some points have fewer." },
             ..Chart::default()
         }
     }

@@ -50,6 +50,7 @@ impl Reproduction {
         results.retain(|run| run.machine == study.evidence.machine && run.error.is_none());
         runner.complete((&study.setups, effort.repeats), &mut results, watch, |run| journal.add(run))?;
         study.evidence.results = results;
+        study.evidence.is_complete = study.missing() + study.failed() == 0;
         study.anatomy = anatomy::measure(&study.evidence, &mut runner, watch.interrupted)?;
         study.hardware = Hardware::measure(None);
         for setup in study.evidence.asked_models.take() {
@@ -114,9 +115,9 @@ impl Reproduction {
         let counts: Vec<_> = counts
             .iter()
             .filter(|(_, count)| *count > 0)
-            .map(|(verdict, count)| format!("{verdict}: {count}"))
+            .map(|(verdict, count)| format!("{count} {verdict}"))
             .collect();
-        format!("The verdicts on {} claims are {}.", claims.len(), counts.join("; "))
+        format!("Verdicts on {} claims: {}.", claims.len(), counts.join(", ").replace("needs", "that need"))
     }
 
     /// The verdicts, for a terminal.
