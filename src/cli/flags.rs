@@ -234,9 +234,16 @@ fn saving() -> Vec<Flag> {
             given.word().parse().map(|algorithm| job.options.checkpoint = algorithm)
         })
         .choice::<CheckpointAlgorithm>(),
-        Flag::new("checkpoint-every", "N", "Frames between checkpoints", |job, given| {
-            given.number(1..=limits::CHECKPOINT_FRAMES).map(|frames| job.options.checkpoint_every = frames)
-        }),
+        Flag::new(
+            "checkpoint-every",
+            "N",
+            "Frames between checkpoints [default: 100, or fewer with more than 2000 players]",
+            |job, given| {
+                given
+                    .number(1..=limits::CHECKPOINT_FRAMES)
+                    .map(|frames| job.options.checkpoint_every = Some(frames))
+            },
+        ),
     ]
 }
 

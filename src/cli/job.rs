@@ -176,7 +176,7 @@ mod tests {
             physics in select(vec![Physics::Off, Physics::On, Physics::Extra(0), Physics::Extra(limits::PHYSICS_ROUNDS)]),
             (range, granularity, stm) in (select(Range::ALL), select(Granularity::ALL), select(Protocol::ALL)),
             (contention, scheduler) in (select(Contention::ALL), select(Scheduler::ALL)),
-            (checkpoint, checkpoint_every) in (select(CheckpointAlgorithm::ALL), 1..=limits::CHECKPOINT_FRAMES),
+            (checkpoint, checkpoint_every) in (select(CheckpointAlgorithm::ALL), prop::option::of(1..=limits::CHECKPOINT_FRAMES)),
             (sync, balancer) in (0..crate::sync::STRATEGIES.len(), 0..crate::balance::BALANCERS.len()),
             [invert, pin, partial_rollback, always_write, audit, explain] in any::<[bool; 6]>(),
         ) -> Options {

@@ -58,7 +58,7 @@ fn json(server: &Server, recovery: &Recovery) -> Value {
 }
 
 fn text(server: &Server, recovery: &Recovery) -> String {
-    let Options { checkpoint, checkpoint_every, .. } = server.options();
+    let (checkpoint, every) = (server.options().checkpoint, server.options().frames_between_checkpoints());
     let (frames, changes) = (grouped(recovery.replayed_frames), grouped(recovery.replayed_changes));
     let torn = match recovery.torn_bytes {
         0 => String::new(),
@@ -66,7 +66,7 @@ fn text(server: &Server, recovery: &Recovery) -> String {
     };
     let mut rows = super::summary::setup(server.options(), server.options().threads);
     rows.extend([
-        ("Saving", format!("{checkpoint}, every {} frames", grouped(*checkpoint_every))),
+        ("Saving", format!("{checkpoint}, every {} frames", grouped(every))),
         ("Checkpoint", format!("frame {}, in {}", grouped(recovery.checkpoint_frame), recovery.checkpoint)),
         ("Log", format!("{frames} frames and {changes} changes replayed{torn}")),
         ("Frame", format!("{}, recovered in {:.2} s", grouped(recovery.frame), recovery.took.as_secs_f64())),
@@ -147,13 +147,12 @@ fn take_flags(job: &Job, folder: &Path, server: &mut Server) -> Result<()> {
     }
     let options: Options = serde_json::from_value(options).map_err(Error::refused)?;
     let Options { audit, explain, checkpoint, checkpoint_every, .. } = options;
-    let others = [
-        Switch::Audit(audit),
-        Switch::Explain(explain),
-        Switch::Checkpoint(checkpoint),
-        Switch::CheckpointEvery(checkpoint_every),
-    ];
-    for switch in Switch::of_sharing(&options).into_iter().chain(others) {
+    let others = [Switch::Audit(audit), Switch::Explain(explain), Switch::Checkpoint(checkpoint)];
+    for switch in Switch::of_sharing(&options)
+        .into_iter()
+        .chain(others)
+        .chain(checkpoint_every.map(Switch::CheckpointEvery))
+    {
         let mut switched = server.options().clone();
         switch.apply_to(&mut switched);
         if switched != *server.options() {

@@ -69,8 +69,8 @@ pub struct Options {
     pub explain: bool,
     /// How a world that is being saved is kept apart from its checkpoint.
     pub checkpoint: CheckpointAlgorithm,
-    /// Frames between the checkpoints of a world that is being saved.
-    pub checkpoint_every: u64,
+    /// Frames between the checkpoints of a world that is being saved. `None` suits the number of players.
+    pub checkpoint_every: Option<u64>,
 }
 
 impl Default for Options {
@@ -102,12 +102,19 @@ impl Default for Options {
             audit: false,
             explain: false,
             checkpoint: CheckpointAlgorithm::PingPong,
-            checkpoint_every: 100,
+            checkpoint_every: None,
         }
     }
 }
 
 impl Options {
+    /// Unless told, 100, or fewer in a large world: recovery takes time for each action since the last checkpoint.
+    pub(crate) fn frames_between_checkpoints(&self) -> u64 {
+        const ACTIONS: u64 = 200_000;
+        let players = u64::from(self.players.unwrap_or(0).max(1));
+        self.checkpoint_every.unwrap_or((ACTIONS / players).clamp(1, 100))
+    }
+
     /// Checks every number against its limit. Names are checked by whoever keeps their list.
     pub(crate) fn check_limits(&self) -> Result<()> {
         within("threads", Some(self.threads as u64), 1, limits::THREADS as u64)?;
@@ -116,7 +123,7 @@ impl Options {
         within("depth", self.depth.map(u64::from), 0, limits::TREE_DEPTH.into())?;
         within("cell-size", self.cell_size.map(u64::from), 1, limits::CELL_SIZE.into())?;
         within("physics", Some(self.physics.extra_rounds().into()), 0, limits::PHYSICS_ROUNDS.into())?;
-        within("checkpoint-every", Some(self.checkpoint_every), 1, limits::CHECKPOINT_FRAMES)?;
+        within("checkpoint-every", self.checkpoint_every, 1, limits::CHECKPOINT_FRAMES)?;
         within("phase-frames", Some(self.phase_frames), 1, limits::FRAMES / limits::QUESTS as u64)
     }
 }

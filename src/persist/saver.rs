@@ -165,8 +165,10 @@ impl Keeper for Saver {
             game.frame().is_multiple_of(HASH_EVERY),
         );
 
-        let (is_due, is_busy) =
-            (game.frame().is_multiple_of(self.setup.options.checkpoint_every), self.records.is_busy());
+        let (is_due, is_busy) = (
+            game.frame().is_multiple_of(self.setup.options.frames_between_checkpoints()),
+            self.records.is_busy(),
+        );
         let mut progress = self.monitor.lock();
         let tally = progress.tally(self.setup.options.checkpoint);
         tally.frames += 1;

@@ -87,7 +87,7 @@ impl Switch {
             Self::Audit(on) => options.audit = on,
             Self::Explain(on) => options.explain = on,
             Self::Checkpoint(algorithm) => options.checkpoint = algorithm,
-            Self::CheckpointEvery(frames) => options.checkpoint_every = frames,
+            Self::CheckpointEvery(frames) => options.checkpoint_every = Some(frames),
             Self::Quests(name) => options.quests = name,
             Self::Map(name) => options.map = name,
         }

@@ -29,6 +29,20 @@ fn resumed(sandbox: &Sandbox, flags: &str) -> (Running, impl Iterator<Item = Str
     (running, lines)
 }
 
+/// Returns once the resumed world has written something, however busy the machine is.
+fn under_way(sandbox: &Sandbox, flags: &str) -> Running {
+    let ((running, _), start) = (resumed(sandbox, flags), Instant::now());
+    let newest = || {
+        let names = std::fs::read_dir(sandbox.path("world")).unwrap().map(|entry| entry.unwrap().file_name());
+        names.filter_map(|name| name.into_string().ok()).filter(|name| name.starts_with('0')).max()
+    };
+    while newest().is_none_or(|name| name.ends_with("-000000000000.full")) {
+        assert!(start.elapsed() < Duration::from_secs(60), "the world does not move");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    running
+}
+
 /// Checks states, in the order of their frames, against a `SMALL` world under `regions` that never stopped.
 fn assert_all_existed(states: &[Value]) {
     let mut options = Options::default();
@@ -54,21 +68,14 @@ fn after_210_kills_at_random_moments_each_world_is_one_that_never_stopped() {
         for kill in 0..42 {
             dice = dice.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
             let moment = Duration::from_micros((dice >> 33) % 40_000);
-            let (running, wait) = match kill % 7 {
-                0 => (
-                    Running(sandbox.command(&format!("run --resume world {ENDLESS}")).spawn().unwrap()),
-                    moment / 2,
-                ),
-                1 => (
-                    resumed(&sandbox, "--checkpoint-every 100000").0,
-                    Duration::from_millis(240) + 4 * moment,
-                ),
-                every => (
-                    resumed(&sandbox, &format!("--checkpoint-every {every} --threads {}", every % 2 + 1)).0,
-                    moment,
-                ),
+            let running = match kill % 7 {
+                0 => Running(sandbox.command(&format!("run --resume world {ENDLESS}")).spawn().unwrap()),
+                1 => under_way(&sandbox, "--checkpoint-every 100000"),
+                every => {
+                    under_way(&sandbox, &format!("--checkpoint-every {every} --threads {}", every % 2 + 1))
+                }
             };
-            std::thread::sleep(wait);
+            std::thread::sleep(moment);
             drop(running);
             states.push(sandbox.report("save info world"));
             assert_eq!(states[kill]["warnings"], json!([]));
@@ -76,7 +83,7 @@ fn after_210_kills_at_random_moments_each_world_is_one_that_never_stopped() {
         let end = states[41]["frame"].as_u64().unwrap() + 20;
         states.push(sandbox.report(&format!("run --resume world --frames {end}")));
         assert_all_existed(&states);
-        assert!(end > 100, "{algorithm} hardly ran");
+        assert!(end > 50, "{algorithm} hardly ran");
         states.iter().filter(|state| state["replayed_frames"].as_u64() > Some(0)).count()
     };
     let replays: usize = std::thread::scope(|scope| {

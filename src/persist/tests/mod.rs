@@ -21,8 +21,8 @@ fn small_map() -> Arc<Map> {
     Arc::new(map)
 }
 
-fn options(sync: &str, threads: usize, checkpoint: CheckpointAlgorithm, checkpoint_every: u64) -> Options {
-    let (players, apples) = (Some(150), Some(200));
+fn options(sync: &str, threads: usize, checkpoint: CheckpointAlgorithm, every: u64) -> Options {
+    let (players, apples, checkpoint_every) = (Some(150), Some(200), Some(every));
     Options {
         sync: sync.into(),
         threads,

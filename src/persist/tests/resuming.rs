@@ -202,3 +202,13 @@ fn a_folder_has_one_writer_and_one_world() {
     assert!(resume(folder.path(), |_| Err(Error::refused("no"))).is_err());
     assert_eq!(names(&folder), before);
 }
+
+#[test]
+fn a_large_world_takes_checkpoints_sooner_unless_it_is_told_when() {
+    let every = |players, checkpoint_every| {
+        Options { players: Some(players), checkpoint_every, ..Options::default() }
+            .frames_between_checkpoints()
+    };
+    assert_eq!([0, 2000, 20_000, 1_000_000].map(|players| every(players, None)), [100, 100, 10, 1]);
+    assert_eq!(every(20_000, Some(500)), 500);
+}

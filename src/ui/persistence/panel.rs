@@ -38,7 +38,8 @@ pub fn show(app: &mut App, ui: &mut Ui) {
 }
 
 fn controls(app: &mut App, status: Option<&SaveStatus>, ui: &mut Ui) {
-    let (algorithm, every) = (app.session.options().checkpoint, app.session.options().checkpoint_every);
+    let (algorithm, every) =
+        (app.session.options().checkpoint, app.session.options().frames_between_checkpoints());
     let tip = "How a checkpoint is kept apart from the frames that run while it is written";
     if let Some(chosen) =
         widgets::row(ui, "Algorithm", tip, |ui| widgets::choice(ui, "checkpoint", algorithm))
@@ -132,7 +133,7 @@ const COLUMNS: [(&str, &str); 7] = [
     ("Skipped", "Those that fell due while the writer was busy"),
     ("Pause", "How long beginning a checkpoint held up the admin stage, on average, with waking the writer"),
     ("Longest", "The longest such pause"),
-    ("Each frame", "The admin stage's time for updating the records that changed, and for the log's entry"),
+    ("A frame", "The admin stage's time for updating the records that changed, and for the log's entry"),
     ("Bytes", "The size of a checkpoint's file, on average"),
     ("Memory", "All copies of the records and their flags, over the size of one copy"),
 ];
@@ -243,7 +244,7 @@ pub fn draw(app: &App, sketch: &mut Sketch) {
         .iter()
         .map(|player| player.at)
         .chain(view.snapshot.apples.iter().map(|apple| apple.at));
-    let (visible, colour) = (viewport.visible(), sketch.palette.quest.faded(0.45));
+    let (visible, colour) = (viewport.visible(), sketch.palette.quest.faded(0.6));
     let dirty = places.zip(&status.dirty).filter(|&(at, &is_dirty)| is_dirty && visible.contains(at));
     let dots = dirty
         .map(|(at, _)| Dot { centre: viewport.body_centre(at), colour, heading: Direction::Right })
