@@ -156,38 +156,43 @@ fn stepper(exercise: &mut Exercise, ui: &mut Ui) {
     ui.add_space(6.0);
     transport(exercise, ui);
     timeline(exercise, ui);
-    let (ticks, palette) = (&exercise.explanation.ticks, style::palette(ui));
-    let (now, before) = (&ticks[exercise.tick], &ticks[exercise.tick.saturating_sub(1)]);
-    arrays(now, before, ui);
+    let ticks = &exercise.explanation.ticks;
+    arrays(&ticks[exercise.tick], &ticks[exercise.tick.saturating_sub(1)], ui);
+    ui.spacing_mut().item_spacing = vec2(20.0, 3.0);
+    // A column of its own would justify its text.
     ui.columns_const(|[left, right]| {
-        widgets::section(left, &format!("In tick {}", exercise.tick));
-        left.spacing_mut().item_spacing.y = 3.0;
-        if now.events.is_empty() {
-            widgets::note(
-                left,
-                if now.writing.is_some() { "The write goes on." } else { "Nothing happens." },
-            );
-        }
-        for event in &now.events {
-            left.add(egui::Label::new(&event.what).wrap().halign(egui::Align::Min));
-            if !event.effects.is_empty() {
-                widgets::tinted_note(left, event.effects.join(",  "), palette.accent);
-            }
-        }
-        widgets::section(right, "Finished checkpoints");
-        right.spacing_mut().item_spacing.y = 3.0;
-        let finished =
-            exercise.explanation.checkpoints.iter().filter(|stored| stored.end as usize <= exercise.tick);
-        for stored in finished.rev().take(6).collect::<Vec<_>>().into_iter().rev() {
-            right.label(format!(
-                "t{} to t{}:   {}",
-                stored.start,
-                stored.end,
-                exercise::values(&stored.versions)
-            ));
-            stored.flaw().map(|flaw| widgets::tinted_note(right, words::capitalised(&flaw), palette.alarm));
-        }
+        left.vertical(|ui| events(exercise, ui));
+        right.vertical(|ui| finished(exercise, ui));
     });
+}
+
+fn events(exercise: &Exercise, ui: &mut Ui) {
+    let now = &exercise.explanation.ticks[exercise.tick];
+    widgets::section(ui, &format!("In tick {}", exercise.tick));
+    if now.events.is_empty() {
+        widgets::note(ui, if now.writing.is_some() { "The write goes on." } else { "Nothing happens." });
+    }
+    for event in &now.events {
+        ui.add(egui::Label::new(&event.what).wrap());
+        if !event.effects.is_empty() {
+            let unbroken: Vec<String> =
+                event.effects.iter().map(|effect| effect.replace(' ', "\u{a0}")).collect();
+            widgets::tinted_note(ui, unbroken.join(",  "), style::palette(ui).accent);
+        }
+    }
+}
+
+fn finished(exercise: &Exercise, ui: &mut Ui) {
+    const MOST_SHOWN: usize = 6;
+    widgets::section(ui, "Finished checkpoints");
+    let all = &exercise.explanation.checkpoints;
+    let count = all.partition_point(|stored| stored.end as usize <= exercise.tick);
+    for stored in &all[count.saturating_sub(MOST_SHOWN)..count] {
+        ui.label(format!("t{} to t{}:   {}", stored.start, stored.end, exercise::values(&stored.versions)));
+        if let Some(flaw) = stored.flaw() {
+            widgets::tinted_note(ui, words::capitalised(&flaw), style::palette(ui).alarm);
+        }
+    }
 }
 
 fn transport(exercise: &mut Exercise, ui: &mut Ui) {
