@@ -5,14 +5,12 @@
 
 use super::hardware::Hardware;
 use super::script::{Line, Script, Step};
-use crate::game::Outcome;
 use crate::world::{NodeId, Rect};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// After so many aborts the real strategies stop an action from aborting again, and so does the model.
 const MOST_RETRIES: u32 = 8;
-const LINE_BYTES: f64 = 64.0;
 
 /// Where the time of a stage went. Times but the first are summed over threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -221,10 +219,6 @@ impl<'a> Model<'a> {
     }
 
     fn end_action(&mut self, thread: usize) {
-        // The admin read the last frame's outcomes, so the others must take those lines back as they go.
-        if thread != 0 {
-            self.stall(thread, self.hardware.overlapped_ns * size_of::<Outcome>() as f64 / LINE_BYTES);
-        }
         self.threads[thread].action += 1;
         self.threads[thread].begin_attempt(0);
     }

@@ -144,7 +144,9 @@ fn option(ui: &mut Ui, row: &mut Row) -> bool {
                 menu.response.on_hover_text("The values that this option takes");
             }
             let field = TextEdit::singleline(&mut row.text).hint_text("values, with commas between");
-            ui.add(field.desired_width(ui.available_width()));
+            ui.add(
+                field.background_color(style::palette(ui).raised.into()).desired_width(ui.available_width()),
+            );
         });
     });
     stays

@@ -19,7 +19,7 @@ use job::Job;
 use std::path::{Path, PathBuf};
 
 pub const LAB: &str = "Lab";
-const FORM_WIDTH: f32 = 390.0;
+const FORM_WIDTH: f32 = 340.0;
 /// The dock grows to this when the Lab is first opened.
 const HEIGHT: f32 = 340.0;
 

@@ -3,7 +3,9 @@
 use crate::lab::{Chart, Marker, Series, Table, figure};
 use crate::ui::{style, widgets};
 use egui::{Color32, RichText, Ui};
-use egui_plot::{Bar, BarChart, GridMark, Line, MarkerShape, Plot, PlotBounds, PlotPoint, PlotUi, Points};
+use egui_plot::{
+    Bar, BarChart, GridMark, HLine, Line, MarkerShape, Plot, PlotBounds, PlotPoint, PlotUi, Points,
+};
 
 pub fn show(ui: &mut Ui, chart: &Chart) {
     let palette = style::palette(ui);
@@ -34,9 +36,9 @@ pub fn show(ui: &mut Ui, chart: &Chart) {
                 .map(|index| GridMark { value: step * f64::from(index), step_size: 2.0 * step })
                 .collect()
         })
-        .y_axis_formatter(|mark, _| format!("{:.*}", (-step.log10().floor()).max(0.0) as usize, mark.value))
+        .y_axis_formatter(|mark, _| format!("{:.*} ", (-step.log10().floor()).max(0.0) as usize, mark.value))
         .label_formatter(|name, point: &PlotPoint| format!("{name} {}", figure(point.y)))
-        .show_grid([false, true])
+        .show_grid(false)
         .show_x(false)
         .allow_zoom(false)
         .allow_drag(false)
@@ -47,6 +49,9 @@ pub fn show(ui: &mut Ui, chart: &Chart) {
             [left, -0.2 * step],
             [right, step * (f64::from(steps) + 0.3)],
         ));
+        for level in (0..=steps).map(|index| step * f64::from(index)) {
+            plot.hline(HLine::new("", level).color(palette.border).allow_hover(false));
+        }
         for (index, series) in chart.series.iter().enumerate() {
             draw(plot, chart, index, series.colour(palette).into(), palette.text.into());
         }
@@ -93,8 +98,13 @@ pub fn table(ui: &mut Ui, table: &Table) {
         egui::Grid::new("medians").striped(true).min_col_width(20.0).start_row(lines.start).show(ui, |ui| {
             for line in lines {
                 match line.checked_sub(1) {
-                    None => table.header.iter().for_each(|name| _ = ui.label(widgets::bold(name))),
-                    Some(row) => table.rows[row].iter().for_each(|cell| _ = ui.label(cell)),
+                    None => table
+                        .header
+                        .iter()
+                        .for_each(|name| _ = ui.label(RichText::new(name).small().strong())),
+                    Some(row) => {
+                        table.rows[row].iter().for_each(|cell| _ = ui.label(RichText::new(cell).small()))
+                    }
                 }
                 ui.end_row();
             }
