@@ -174,8 +174,7 @@ fn files_of_format_1_still_read() {
 
 #[test]
 fn the_model_of_every_strategy_and_balancer_accounts_for_all_its_time() {
-    let hardware =
-        Hardware { transfer_ns: 40.0, overlapped_ns: 5.0, together: 1.1, pauses_ns: vec![20.0, 40.0, 300.0] };
+    let hardware = Hardware { transfer_ns: 40.0, overlapped_ns: 5.0, pauses_ns: vec![20.0, 40.0, 300.0] };
     let world = Setup { settle: 30, frames: 8, ..Setup::default() }
         .with("players", 200)
         .with("quests", "one")

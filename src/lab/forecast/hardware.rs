@@ -4,7 +4,7 @@ use crate::config::cores;
 use crate::lab::estimate::Estimate;
 use crate::stm::primitives::Backoff;
 use crate::sync::Barrier;
-use crate::world::{Dice, mix};
+use crate::world::Dice;
 use crossbeam::utils::CachePadded;
 use serde::Serialize;
 use std::hint::black_box;
@@ -14,9 +14,6 @@ use std::time::Instant;
 /// Few enough to stay in one core's own cache.
 const LINES: usize = 256;
 const ROUNDS: usize = 300;
-/// Independent work is timed in this many pairs of turns, each of this many stages.
-const TURNS: usize = 25;
-const STAGES: usize = 30;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Hardware {
@@ -24,9 +21,6 @@ pub struct Hardware {
     pub transfer_ns: f64,
     /// The same for each further line, when the fetches overlap.
     pub overlapped_ns: f64,
-    /// How much longer independent work takes when two cores each do it at once and wait for each
-    /// other. It is above 1 where cores share hardware or a clock budget, or differ in speed.
-    pub together: f64,
     /// How long a waiting thread pauses between looks at a lock. The last pause repeats.
     pub pauses_ns: Vec<f64>,
 }
@@ -38,13 +32,7 @@ impl Hardware {
         let transfer_ns = transfer_ns.or(measured.map(|(alone, _)| alone))?;
         // A given cost keeps the measured overlap. With none measured, nothing overlaps.
         let overlap = measured.map_or(1.0, |(alone, overlapped)| (overlapped / alone.max(1.0)).min(1.0));
-        let together = if cores() > 1 { together() } else { 1.0 };
-        Some(Self { transfer_ns, overlapped_ns: transfer_ns * overlap, together, pauses_ns: pauses() })
-    }
-
-    /// What work costs on `threads` cores, over its cost on one.
-    pub fn slowdown(&self, threads: usize) -> f64 {
-        if threads > 1 { self.together } else { 1.0 }
+        Some(Self { transfer_ns, overlapped_ns: transfer_ns * overlap, pauses_ns: pauses() })
     }
 }
 
@@ -94,37 +82,6 @@ fn transfers() -> (f64, f64) {
     });
     let of_kind = |kind| median(extra.iter().copied().skip(kind).step_by(2));
     (of_kind(0), of_kind(1))
-}
-
-/// Each turn starts new threads, as each run does, so the system places them as it would place workers.
-fn together() -> f64 {
-    let turn = |threads: usize| {
-        let barrier = Barrier::new(threads, threads);
-        let work = || {
-            let stage = |_| time_ns(|| _ = (sift(), barrier.wait(|| 0)));
-            median((0..STAGES).map(stage))
-        };
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().filter_map(|worker| worker.join().ok()).fold(0.0, f64::max)
-        })
-    };
-    median((0..TURNS).map(|_| turn(2) / turn(1))).max(1.0)
-}
-
-/// About a request stage's length of loads, comparisons and stores on a thread's own memory.
-fn sift() {
-    let words: [AtomicUsize; LINES] =
-        std::array::from_fn(|index| mix(index as u64)).map(|word| (word as usize).into());
-    let (words, mut kept) = (black_box(&words), [0; LINES]);
-    for round in 0..600 {
-        let (bound, mut count) = (mix(round) as usize, 0);
-        for word in words.iter().map(|word| word.load(Relaxed)) {
-            kept[count % LINES] = word;
-            count += usize::from(word < bound);
-        }
-        black_box(&kept);
-    }
 }
 
 /// Times the real backoff, up to its first yield.

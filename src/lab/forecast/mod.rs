@@ -56,7 +56,6 @@ pub struct Question<'a> {
 struct Crew {
     threads: usize,
     workers: usize,
-    slowdown: f64,
     /// One for each phase, as in the server.
     balancers: Vec<Box<dyn Balancer>>,
     account: Account,
@@ -83,7 +82,6 @@ pub fn predict(
     let crew = |&threads: &usize| Crew {
         threads,
         workers: info.workers(threads),
-        slowdown: hardware.slowdown(info.workers(threads)),
         balancers: (0..phases).map(|_| (balancer.build)()).collect(),
         account: Account::default(),
         actions: 0.0,
@@ -162,7 +160,7 @@ impl Crew {
         self.actions += frame.costs_ns.len() as f64;
         self.work_ns += work_ns;
         self.rest_alone_ns += frame.admin_ns + frame.reply_ns;
-        self.rest_ns += frame.admin_ns + frame.reply_ns * self.slowdown * busiest / work_ns.max(1.0);
+        self.rest_ns += frame.admin_ns + frame.reply_ns * busiest / work_ns.max(1.0);
     }
 
     fn prediction(&self) -> Prediction {
@@ -175,7 +173,7 @@ impl Crew {
             request_ns_per_action: stage_ns / self.actions,
             abort_rate: aborts as f64 / (aborts as f64 + self.actions),
             waits_per_action: waits as f64 / self.actions,
-            working: share(self.work_ns * self.slowdown),
+            working: share(self.work_ns),
             waiting: share(self.account.waiting_ns),
             aborted: share(self.account.aborted_ns),
             transferring: share(self.account.transfer_ns),

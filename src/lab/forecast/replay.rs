@@ -114,7 +114,6 @@ impl<'a> Model<'a> {
     fn take(&mut self, thread: usize, step: &Step, script: &Script) -> bool {
         match *step {
             Step::Work(ns) => {
-                let ns = ns * self.hardware.slowdown(self.threads.len());
                 self.threads[thread].clock += ns;
                 self.threads[thread].worked_ns += ns;
             }
@@ -256,7 +255,7 @@ mod tests {
             actions: vec![0..steps.len(); 4],
             views: Vec::new(),
         };
-        let hardware = Hardware { transfer_ns, overlapped_ns: 0.0, together: 1.0, pauses_ns: vec![1.0] };
+        let hardware = Hardware { transfer_ns, overlapped_ns: 0.0, pauses_ns: vec![1.0] };
         let mut model = Model::new(&hardware, threads, 1);
         model.run_phase(&script, &vec![vec![0; 4 / threads]; threads]);
         model.account

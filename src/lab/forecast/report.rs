@@ -19,7 +19,7 @@ const STRETCHES: u64 = 12;
 const CHECK_REPEATS: u32 = 7;
 
 pub const LEFT_OUT: [&str; 6] = [
-    "Any number of cores slow each other as two do here, and are as near to each other: there is no second socket and no limit on memory bandwidth.",
+    "Every imagined core is as fast as this one and as near to the others: no second socket, shared core, falling clock or limit on memory bandwidth.",
     "The system never interrupts a thread, and no thread sleeps at a barrier.",
     "An action costs what it did on one thread and does the same, whatever the order and however often it is tried.",
     "Every STM protocol with visible readers is played as the default one, without waits for readers, pauses after an abort or partial rollback.",
@@ -121,10 +121,9 @@ impl Study {
     fn introduction(&self) -> String {
         format!(
             "A model, not a measurement, of the request stage. A cache line moves between cores in {} ns, \
-             and each further one in {} ns. Work takes {}× as long while another core is busy.",
+             and each further one in {} ns.",
             figure(self.hardware.transfer_ns),
-            figure(self.hardware.overlapped_ns),
-            figure(self.hardware.together)
+            figure(self.hardware.overlapped_ns)
         )
     }
 

@@ -201,7 +201,8 @@ impl Reproduction {
             "As in the paper's Figure 6, an action goes through every entity in every areanode that it reaches, and \
              each counts as a read. So the ratio depends on how many bodies fit in a leaf, which the paper does not \
              say, and on what a library counts. Two columns count the same actions in other ways: without apples, \
-             whose places the paper does not track, and with only the entities that an action could have met.",
+             whose places the paper does not track, and with only the entities in the boxes that an action asked \
+             about, which is how its section 4.5.1 describes the reads.",
         );
         document.table(anatomy::reads_table(evidence, &self.anatomy));
         document.heading("Physics");
