@@ -132,9 +132,11 @@ impl Chart {
 
     /// Where a point of the series at `index` stands, and how wide its bar is if it has one.
     pub fn place(&self, index: usize, point: &Point) -> (f64, f64) {
-        let (centre, count) = (self.x.ticks[point.tick].0, self.series.len() as f64);
+        // Published figures come last, and stand over the middle of the bars.
+        let bars = self.series.iter().filter(|series| series.style != Style::Published).count();
+        let (centre, count) = (self.x.ticks[point.tick].0, bars as f64);
         let width = (0.8 / count).min(0.3);
-        if self.x.is_numeric {
+        if self.x.is_numeric || index >= bars {
             (centre, 0.0)
         } else {
             (centre + (index as f64 - (count - 1.0) / 2.0) * width, width)
