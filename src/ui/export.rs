@@ -4,7 +4,8 @@ use super::files::FileRequest;
 use super::keys::{Binding, Chord, KeyCode, key};
 use super::{App, widgets, words};
 use crate::error::{Error, Result};
-use crate::picture::{self, Format, Picture, Size};
+use crate::picture::{self, Format, Picture, Scene, Size};
+use crate::probe::Snapshot;
 use crate::server::Command;
 use crate::{formats, limits};
 use crossbeam::channel::{Sender, bounded};
@@ -190,7 +191,16 @@ fn expect_extension(path: &Path, extension: &str) -> Result<()> {
 
 /// What the map shows now.
 pub fn picture(app: &App, size: Size) -> Result<Picture> {
-    Picture::new(&app.scene(), app.canvas.framed(app.session.map().bounds()), size)
+    let (view, mut snapshot) = (app.session.view(), Snapshot::clone(app.shown()));
+    // A past frame is captioned with the options that it ran under, and not with today's.
+    if view.rewound.is_some() || snapshot.frame != view.snapshot.frame {
+        snapshot.options = app.session.timeline().options_at(snapshot.frame).clone();
+    }
+    Picture::new(
+        &Scene { snapshot: &snapshot, ..app.scene() },
+        app.canvas.framed(app.session.map().bounds()),
+        size,
+    )
 }
 
 fn ask_for_picture(app: &mut App) {
