@@ -26,14 +26,6 @@ pub fn folder(matches: &ArgMatches) -> Option<&Path> {
     matches.get_one::<PathBuf>(OUT).map(PathBuf::as_path)
 }
 
-/// Refuses a world's option before the command's name, where it would do nothing.
-pub fn refuse_options(before: &ArgMatches, command: &str) -> Result<()> {
-    match before.ids().next() {
-        Some(name) => Err(Error::refused(format!("`synquake {command}` does not take --{name}"))),
-        None => Ok(()),
-    }
-}
-
 /// The lab's [`OptionReader`](crate::lab::sweep::OptionReader): a value is read just as its flag reads it.
 pub fn read_option(name: &str, text: &str) -> Result<Value> {
     let (mut job, flags) = (Job::default(), flags::all());

@@ -52,12 +52,12 @@ pub fn command() -> Command {
         .args(arguments)
 }
 
-pub fn run(before: &ArgMatches, matches: &ArgMatches) -> Result<()> {
-    let is_given = |name: &str| before.contains_id(name) || matches.contains_id(name);
+pub fn run(matches: &ArgMatches) -> Result<()> {
+    let is_given = |name: &str| matches.contains_id(name);
     if let Some(flag) = flags::all().iter().find(|flag| !takes(flag.name) && is_given(flag.name)) {
         return Err(Error::refused(format!("`synquake {NAME}` does not take --{}", flag.name)));
     }
-    let job = Job::read(Mode::Run, &[before, matches])?;
+    let job = Job::read(Mode::Run, &[matches])?;
     let setup = Setup::of(&job.options, job.frames.unwrap_or(DEFAULT_FRAMES));
     if setup.frames == 0 {
         return Err(Error::refused("a forecast needs at least one frame"));

@@ -86,6 +86,7 @@ fn dispatch(matches: &ArgMatches) -> Result<()> {
     if let (Some(name), Some(early)) = (matches.subcommand_name(), matches.ids().next())
         && name != "run"
     {
+        let early = if early == job::FILE { "a file".into() } else { format!("--{early}") };
         return Err(Error::refused(format!(
             "`{name}` takes its options after it, and {early} was given before"
         )));
@@ -94,9 +95,9 @@ fn dispatch(matches: &ArgMatches) -> Result<()> {
         Some(("map", after)) => map::run(after),
         Some(("checkpoint", after)) => checkpoint::run(after),
         Some(("save", after)) => save::run(after),
-        Some((sweep::NAME, after)) => sweep::run(matches, after),
-        Some((paper::NAME, after)) => paper::run(matches, after),
-        Some((forecast::NAME, after)) => forecast::run(matches, after),
+        Some((sweep::NAME, after)) => sweep::run(after),
+        Some((paper::NAME, after)) => paper::run(after),
+        Some((forecast::NAME, after)) => forecast::run(after),
         Some((_, after)) => run::run(&Job::read(Mode::Run, &[matches, after])?),
         None => {
             refuse_mistyped_command(matches)?;

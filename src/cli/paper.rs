@@ -19,8 +19,7 @@ pub fn command() -> Command {
         .after_help("To watch the built-in map of the same name: synquake --map paper")
 }
 
-pub fn run(before: &ArgMatches, matches: &ArgMatches) -> Result<()> {
-    experiment::refuse_options(before, NAME)?;
+pub fn run(matches: &ArgMatches) -> Result<()> {
     let folder = experiment::folder(matches).expect("the parser requires it");
     let effort = if matches.get_flag("quick") { Effort::QUICK } else { Effort::FULL };
     let study = experiment::watched(|watch| Reproduction::run(effort, folder, watch))?;

@@ -47,8 +47,7 @@ pub fn command() -> Command {
         .after_help(EXAMPLE)
 }
 
-pub fn run(before: &ArgMatches, matches: &ArgMatches) -> Result<()> {
-    experiment::refuse_options(before, NAME)?;
+pub fn run(matches: &ArgMatches) -> Result<()> {
     let folder = experiment::folder(matches).expect("the parser requires it");
     let Some(path) = matches.get_one::<PathBuf>("sweep") else { return merge(matches, folder) };
     let shard = matches.get_one::<String>("shard").map(|text| text.parse()).transpose()?;
