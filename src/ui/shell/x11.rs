@@ -57,6 +57,9 @@ pub fn driver_is_too_old() -> Option<bool> {
         if display.is_null() {
             return None;
         }
+        // An X server resets when its last client leaves, and turns newcomers away meanwhile. This
+        // second connection stays open, so that the window's own does not arrive just then.
+        open(null());
         let (usual_handler, mut count) = (on_error(Some(carry_on)), 0);
         let configs = choose(display, screen(display), null(), &mut count);
         let context = (count > 0 && !configs.is_null())
