@@ -1,7 +1,7 @@
 //! The three tabs, driven by pointer and keys on a real server.
 
 use super::*;
-use crate::config::Options;
+use crate::config::{Options, Physics};
 use crate::picture::Selection;
 use crate::server::{Command, Moment, Switch};
 use crate::ui::driver::Driver;
@@ -100,7 +100,8 @@ fn going_on_under_another_strategy_replays_the_same_world_on_one_thread() {
 
 #[test]
 fn a_player_on_the_map_leads_to_its_span_and_the_span_back_to_the_player() {
-    let (mut driver, _) = after(2, Driver::options());
+    // The extra work makes every action outlast the narrowest zoom, so that its span has room for a name.
+    let (mut driver, _) = after(2, Options { physics: Physics::Extra(5000), ..Driver::options() });
     driver.click(LANES);
     let player = Selection::Player(EntityId(123));
     driver.app.select(Some(player));
