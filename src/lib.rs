@@ -39,8 +39,6 @@ pub mod internals;
 #[cfg(feature = "game")]
 mod lab;
 #[cfg(feature = "game")]
-mod lesson;
-#[cfg(feature = "game")]
 mod limits;
 #[cfg(feature = "game")]
 mod net;
@@ -55,8 +53,6 @@ mod scene;
 #[cfg(feature = "game")]
 mod server;
 #[cfg(feature = "game")]
-mod simulation;
-#[cfg(feature = "game")]
 mod sync;
 #[cfg(feature = "window")]
 mod ui;
@@ -70,7 +66,7 @@ pub use config::{
 #[cfg(feature = "game")]
 pub use error::Error;
 #[cfg(feature = "game")]
-pub use simulation::{
+pub use lab::simulation::{
     AuditReport, Percentiles, Report, SharingReport, Simulation, SizeCount, TaskReport, TransactionSizes,
 };
 

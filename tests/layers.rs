@@ -24,8 +24,6 @@ const LAYERS: &[(&str, &str)] = &[
     ("persist", "world edit game probe server formats checkpoint"),
     ("net", "world game probe server persist"),
     ("scene", "world edit game probe server formats picture"),
-    ("simulation", "world probe server formats"),
-    ("lesson", "world game probe server formats picture"),
     ("lab", ALL_ABOVE),
     ("ui", ALL_ABOVE),
     ("cli", ALL_ABOVE),

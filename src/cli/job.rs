@@ -5,7 +5,7 @@ use super::terminal;
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::formats::{self, ConfigEntry, STANDARD_OUTPUT};
-use crate::lesson::{self, Lesson};
+use crate::lab::lesson::{self, Lesson};
 use crate::picture::{Overlays, Size, Theme};
 use clap::ArgMatches;
 use std::collections::BTreeSet;

@@ -3,7 +3,7 @@
 use super::arguments::{JSON, switch};
 use super::terminal;
 use crate::error::Result;
-use crate::lesson::ring::{self, Packing, Tally};
+use crate::lab::lesson::ring::{self, Packing, Tally};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use serde_json::json;
 use std::time::Duration;

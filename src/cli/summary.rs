@@ -2,7 +2,7 @@
 
 use super::terminal::printable;
 use crate::config::{Options, Scheduler};
-use crate::simulation::{Report, SharingReport, SizeCount};
+use crate::lab::simulation::{Report, SharingReport, SizeCount};
 use crate::sync::STRATEGIES;
 
 type Row = (&'static str, String);

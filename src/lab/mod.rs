@@ -1,6 +1,7 @@
-//! Experiments: sweeps over options, the paper's figures, and a model of more cores than there are.
+//! Experiments: one run and its report, lessons, sweeps over options, the papers' figures, and a model of
+//! more cores than there are.
 //!
-//! All three rest on one path. A [`Setup`] is run some number of times, each [`Run`] goes into a
+//! The last three rest on one path. A [`Setup`] is run some number of times, each [`Run`] goes into a
 //! journal as it ends, and the [`Results`] become a document of charts and tables.
 
 mod chart;
@@ -9,12 +10,14 @@ mod document;
 mod estimate;
 pub mod forecast;
 mod journal;
+pub mod lesson;
 mod machine;
 mod outputs;
 pub mod paper;
 mod results;
 mod runner;
 mod setup;
+pub mod simulation;
 #[cfg(test)]
 mod soak;
 mod svg;

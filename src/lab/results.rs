@@ -4,7 +4,7 @@ use super::estimate::Repeats;
 use super::machine::Machine;
 use super::setup::{Setup, THREADS};
 use crate::config::Choice;
-use crate::simulation::Report;
+use crate::lab::simulation::Report;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, HashMap};

@@ -6,8 +6,8 @@ use super::setup::Setup;
 use crate::config::{Options, Physics};
 use crate::error::Result;
 use crate::formats::option_values;
+use crate::lab::simulation::{Report, Simulation, start_server};
 use crate::server::{Change, Server, Switch};
-use crate::simulation::{Report, Simulation, start_server};
 use std::collections::HashSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 

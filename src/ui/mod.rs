@@ -62,7 +62,7 @@ pub struct Launch {
     /// Of the screenshot. With it, a PNG too shows the map and not the window.
     pub size: Option<Size>,
     /// Its words are shown. Its world is the server's already.
-    pub lesson: Option<crate::lesson::Lesson>,
+    pub lesson: Option<crate::lab::lesson::Lesson>,
     /// Opened on top of the world.
     pub scene: Option<crate::scene::Loaded>,
     /// With its ticks a second. Its gateway is the server's already.

@@ -275,7 +275,7 @@ fn the_first_screen_has_a_few_switches_and_the_lessons() {
     driver.app.side_tab = super::panels::SIDE_TABS[0].name;
     driver.settle();
     assert!(driver.shows("Strategy") && driver.shows("a frame") && !driver.shows("Physics"));
-    let lesson = &crate::lesson::BUILT_IN[0];
+    let lesson = &crate::lab::lesson::BUILT_IN[0];
     driver.click(&format!("1{}", lesson.title));
     assert!(driver.shows(&lesson.to_try) && driver.shows("Physics"));
 }

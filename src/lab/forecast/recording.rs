@@ -4,9 +4,9 @@ use crate::error::Result;
 use crate::lab::estimate::Estimate;
 use crate::lab::runner::{Runner, play};
 use crate::lab::setup::{Setup, THREADS};
+use crate::lab::simulation::Simulation;
 use crate::probe::{FrameDetail, FrameStats, Snapshot};
 use crate::server::{Plan, Server};
-use crate::simulation::Simulation;
 use crate::world::{EntityId, Layout, NodeId, Thing};
 use std::sync::Arc;
 

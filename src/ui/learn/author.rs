@@ -1,6 +1,6 @@
 //! Saving the scene as a lesson, with a teacher's own words.
 
-use crate::lesson::Lesson;
+use crate::lab::lesson::Lesson;
 use crate::limits;
 use crate::server::Speed;
 use crate::ui::files::FileRequest;

@@ -1,7 +1,7 @@
 //! The open lesson, in a panel of its own, so that its words stay in view whichever tab it sends the user to.
 
 use super::{Open, stepping};
-use crate::lesson::BUILT_IN;
+use crate::lab::lesson::BUILT_IN;
 use crate::picture::Weight;
 use crate::server::stepper::Preset;
 use crate::ui::{App, style, widgets};

@@ -18,7 +18,7 @@ use super::app::Input;
 use super::keys::{Binding, Chord, KeyCode, key};
 use super::{App, panels, studio};
 use crate::error::Result;
-use crate::lesson::Lesson;
+use crate::lab::lesson::Lesson;
 use crate::server::stepper::PRESETS;
 use crate::server::{Change, Command, Speed};
 use runs::Runs;

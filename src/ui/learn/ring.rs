@@ -1,7 +1,7 @@
 //! The lesson on ring indexes that share a word: both packings, measured over and over while it is open.
 
 use crate::error::Result;
-use crate::lesson::ring::{self, Packing, Tally};
+use crate::lab::lesson::ring::{self, Packing, Tally};
 use crate::picture::Weight;
 use crate::server::Command;
 use crate::ui::background::Background;

@@ -1,7 +1,7 @@
 //! The Learn tab: every built-in lesson, the stepper's presets, and a teacher's own files.
 
 use super::{author, ring, stepping};
-use crate::lesson::BUILT_IN;
+use crate::lab::lesson::BUILT_IN;
 use crate::picture::Weight;
 use crate::server::stepper::PRESETS;
 use crate::ui::files::FileRequest;

@@ -1,7 +1,7 @@
 //! Lessons and the stepper, from the click to the server and back.
 
 use super::*;
-use crate::lesson::BUILT_IN;
+use crate::lab::lesson::BUILT_IN;
 use crate::server::Switch;
 use crate::server::stepper::strategies;
 use crate::ui::driver::Driver;
@@ -175,7 +175,7 @@ fn the_ring_lesson_measures_real_threads_while_the_world_waits() {
     driver.settle();
     driver.click(ring::TITLE);
     let untried = |driver: &Driver| driver.texts().iter().filter(|text| **text == "not tried").count();
-    let sizes = crate::lesson::ring::sizes().count();
+    let sizes = crate::lab::lesson::ring::sizes().count();
     driver.until("a burst", |driver| untried(driver) == sizes - 1);
     assert!(driver.app.session.paused());
     driver.drag(&[driver.find("Ring size") + egui::vec2(480.0, 0.0)]);

@@ -51,7 +51,7 @@ impl Document {
             own.map_or_else(|| map.clone(), |own| Arc::new(Map { quests: own.quests, ..Map::clone(map) }));
         let is_file = BuiltInMap::named(&options.map).is_none() && Path::new(&options.map).is_file();
         // Saving the map over a lesson would lose its words.
-        let is_file = is_file && !crate::lesson::is_lesson(Path::new(&options.map));
+        let is_file = is_file && !crate::lab::lesson::is_lesson(Path::new(&options.map));
         let editor = Editor::new(map.clone(), options.quests.clone());
         Self {
             link: Link::new(&editor),

@@ -82,7 +82,7 @@ pub fn open_dropped(app: &mut App, path: &Path) {
 
 /// Asks how to read the file if it leaves that open, or if `with_options`.
 pub fn open(app: &mut App, path: &Path, with_options: bool) -> Result<()> {
-    if crate::lesson::is_lesson(path) {
+    if crate::lab::lesson::is_lesson(path) {
         return crate::ui::learn::begin_file(app, path).inspect(|()| remember(app, path));
     }
     if crate::scene::is_scene(path) {

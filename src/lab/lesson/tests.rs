@@ -5,7 +5,7 @@ use crate::probe::FrameStats;
 use crate::server::{Plan, Server};
 use crate::world::Cell;
 
-const SAMPLE: &str = include_str!("../../tests/data/lesson-1.toml");
+const SAMPLE: &str = include_str!("../../../tests/data/lesson-1.toml");
 
 fn parse(text: &str) -> formats::Parsed<Lesson> {
     read::parse(text, Path::new("sample.toml"))
@@ -164,7 +164,7 @@ fn the_balancers_share_the_load_as_their_lesson_says() {
 
 #[test]
 fn the_manuals_example_is_a_lesson_and_it_lists_every_built_in_one() {
-    let manual = include_str!("../../docs/lessons.md");
+    let manual = include_str!("../../../docs/lessons.md");
     let example = manual.split("```").nth(1).unwrap().trim_start_matches("toml");
     assert_eq!(parse(example).unwrap().map.quests.len(), 1);
     assert!(BUILT_IN.iter().all(|lesson| manual.contains(&lesson.title)));

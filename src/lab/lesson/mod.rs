@@ -37,7 +37,7 @@ pub struct Lesson {
 
 macro_rules! built_in {
     ($($name:literal),+) => {
-        [$((concat!($name, ".toml"), include_str!(concat!("../../assets/lessons/", $name, ".toml")))),+]
+        [$((concat!($name, ".toml"), include_str!(concat!("../../../assets/lessons/", $name, ".toml")))),+]
     };
 }
 
