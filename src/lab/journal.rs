@@ -157,6 +157,12 @@ pub fn read(path: &Path, mut take: impl FnMut(Run)) -> Result<Contents> {
     if is_reencoded(&bytes) {
         bytes = decode_text(&bytes).map_err(|fault| fault.in_file(path))?.into();
     }
+    // JSON has no bare carriage return, so one without a line feed is a line ending too. Lengths stay as they are.
+    for index in 0..bytes.len() {
+        if bytes[index] == b'\r' && bytes.get(index + 1) != Some(&b'\n') {
+            bytes[index] = b'\n';
+        }
+    }
     for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
         let fault = |cause: String| Fault::at(index + 1, cause).in_file(path);
         let (parsed, is_unended) =

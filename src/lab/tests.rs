@@ -77,8 +77,8 @@ fn a_sweep_goes_on_from_a_journal_that_an_editor_has_saved() {
     let clean = std::fs::read_to_string(&path).unwrap();
     let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [clean.trim_end().into(), clean.replace('\n', " \r\n\n").into(), windows.into_bytes(), utf16]
-    {
+    let endings = [" \r\n\n", "\r", "\r\r\n"].map(|ending| clean.replace('\n', ending).into_bytes());
+    for saved in endings.into_iter().chain([clean.trim_end().into(), windows.into_bytes(), utf16]) {
         std::fs::write(&path, saved).unwrap();
         assert_eq!([9, 9].map(|most| run(&sweep, folder.path(), most)), [1, 0]);
     }
