@@ -1,26 +1,22 @@
 //! `synquake bots`: robot guests over real connections.
 
-use super::arguments::{JSON, switch};
-use super::summary::grouped;
+use super::arguments::{JSON, json_switch, option};
 use super::{interrupt, network, terminal};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::net::robots::{self, Latency, Report, Settings};
-use clap::{Arg, ArgMatches, Command, value_parser};
+use crate::picture::words;
+use clap::{ArgMatches, Command, value_parser};
 use std::time::Duration;
 
-pub const NAME: &str = "bots";
 /// A year.
 const MOST_SECONDS: f64 = 365.0 * 86_400.0;
 
 pub fn command() -> Command {
-    let option = |name: &'static str, value_name: &'static str, help: &'static str| {
-        Arg::new(name).long(name).value_name(value_name).allow_negative_numbers(true).help(help)
-    };
-    Command::new(NAME)
+    Command::new("bots")
         .about("Plays robot guests on a server over real connections, and reports their latency")
         .arg(
-            option("count", "N", "How many")
+            option("count", "N", "How many robots")
                 .value_parser(value_parser!(u32).range(1..=limits::CLIENTS as i64))
                 .default_value("100"),
         )
@@ -39,7 +35,7 @@ pub fn command() -> Command {
                 .default_value("1"),
         )
         .args(network::of_clients())
-        .arg(switch(JSON, "Prints the report as one JSON object"))
+        .arg(json_switch())
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, String> {
@@ -61,13 +57,13 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
     interrupt::listen();
     let report = robots::run(settings, &interrupt::requested, &|failure| {
         let next = if failure.passes() { ". Trying again" } else { "" };
-        terminal::say(&format!("warning: a robot has no connection: {failure}{next}."));
+        terminal::warn(format!("a robot has no connection: {failure}{next}."));
     })?;
     report.newly_pinned.iter().for_each(|key| terminal::say(&format!("Pinned the server's key: {key}")));
     terminal::print_result(matches.get_flag(JSON), || serde_json::json!(report), || lines(&report))?;
     match report.failures.values().sum::<u64>() {
         0 => Ok(()),
-        count => Err(Error::failed(format!("{} connections were refused or lost", grouped(count)))),
+        count => Err(Error::failed(format!("{} connections were refused or lost", words::count(count)))),
     }
 }
 
@@ -75,9 +71,9 @@ fn lines(report: &Report) -> Vec<String> {
     let Latency { p50, p90, p99, max } = report.latency_ms;
     let each_second = |sum: u64| sum as f64 / (report.seconds * report.connected as f64).max(1e-3);
     let [connected, count, visits] =
-        [report.connected as u64, report.count as u64, report.visits].map(grouped);
+        [report.connected as u64, report.count as u64, report.visits].map(words::count);
     let [requests, replies, replaced, unanswered] =
-        [report.requests, report.replies, report.replaced, report.unanswered].map(grouped);
+        [report.requests, report.replies, report.replaced, report.unanswered].map(words::count);
     let (up, down) = (each_second(report.bytes_sent), each_second(report.bytes_received));
     let mut rows = vec![
         (
@@ -109,7 +105,10 @@ fn lines(report: &Report) -> Vec<String> {
         ),
     ];
     rows.extend(
-        report.failures.iter().map(|(reason, &count)| ("Failed", format!("{}: {reason}", grouped(count)))),
+        report
+            .failures
+            .iter()
+            .map(|(reason, &count)| ("Failed", format!("{}: {reason}", words::count(count)))),
     );
     super::summary::lines(&rows)
 }

@@ -1,20 +1,19 @@
 //! `synquake cdml check`, `translate` and `graph`.
 
+use super::arguments::{path_operand, path_option};
 use super::terminal;
 use crate::cascade::cdml::{Program, SOURCE_BYTES};
 use crate::error::{Error, Result};
 use crate::formats;
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{ArgMatches, Command};
 use std::path::PathBuf;
 
-pub const NAME: &str = "cdml";
-
 pub fn command() -> Command {
-    let file = Arg::new("file").value_name("FILE").required(true).value_parser(value_parser!(PathBuf));
-    let out = Arg::new("out").long("out").value_name("FILE").value_parser(value_parser!(PathBuf));
-    let out = out.help("Writes this file instead, and leaves it alone if the program is refused");
-    let verb = |name, about| Command::new(name).about(about).arg(file.clone().help("A CDML program"));
-    Command::new(NAME)
+    let out =
+        path_option("out", "FILE", "Writes this file instead, and leaves it alone if the program is refused");
+    let verb =
+        |name, about| Command::new(name).about(about).arg(path_operand("file", "FILE", "A CDML program"));
+    Command::new("cdml")
         .about("Verifies and translates programs in Cascade's language, CDML")
         .subcommand_required(true)
         .subcommand(verb(

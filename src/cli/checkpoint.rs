@@ -1,35 +1,24 @@
 //! `synquake checkpoint explain`: the sheet's exercise tick by tick, and its comparison of the methods.
 
-use super::arguments::{JSON, switch};
-use super::summary::grouped;
+use super::arguments::{JSON, json_switch, option, path_option};
 use super::terminal;
 use crate::config::Choice;
 use crate::error::Result;
 use crate::persist::comparison::{self, Measurement, USUAL, USUAL_WORDS};
 use crate::persist::exercise::{self, Explanation, Method, Row, Schedule, Slot, Tick, Version};
-use clap::{Arg, ArgMatches, Command};
+use crate::picture::words;
+use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::PathBuf;
 
 pub fn command() -> Command {
     let methods: String =
         Method::ALL.iter().map(|method| format!("\n- {}: {}", method.name(), method.summary())).collect();
     let explain = Command::new("explain")
         .about("Steps through a schedule of updates: every copy, flag and disk write")
-        .args_override_self(true)
-        .arg(
-            Arg::new("checkpoint")
-                .long("checkpoint")
-                .value_name("NAME")
-                .help(format!("The algorithm [default: naive]{methods}")),
-        )
-        .arg(
-            Arg::new("schedule")
-                .long("schedule")
-                .value_name("FILE")
-                .help("A schedule in place of the exercise sheet's"),
-        )
-        .arg(switch(JSON, "Prints one JSON object"))
+        .arg(option("checkpoint", "NAME", format!("The algorithm [default: naive]{methods}")))
+        .arg(path_option("schedule", "FILE", "A schedule in place of the exercise sheet's"))
+        .arg(json_switch())
         .after_help(format!("The sheet's schedule, as a file:\n\n{}", exercise::SHEET));
     Command::new("checkpoint")
         .about("Explains the checkpoint algorithms")
@@ -42,8 +31,8 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
     let method = matches
         .get_one::<String>("checkpoint")
         .map_or(Ok(Method::ALL[0]), |name| Method::read("checkpoint algorithm", name))?;
-    let schedule = match matches.get_one::<String>("schedule") {
-        Some(path) => Schedule::read(Path::new(path))?,
+    let schedule = match matches.get_one::<PathBuf>("schedule") {
+        Some(path) => Schedule::read(path)?,
         None => Schedule::of_sheet(),
     };
     let explanation = exercise::explain(method, &schedule);
@@ -117,10 +106,10 @@ fn on_this_schedule(schedule: &Schedule) -> String {
 }
 
 fn at_scale(measured: &[Vec<Measurement>; 2]) -> String {
-    let (records, bytes) = (grouped(USUAL[0].records as u64), 8 * USUAL_WORDS);
+    let (records, bytes) = (words::count(USUAL[0].records as u64), 8 * USUAL_WORDS);
     let mut lines = vec![format!("Measured just now, in memory, on {records} records of {bytes} bytes")];
     for (workload, measured) in USUAL.iter().zip(measured) {
-        let title = format!("{} updates a period", grouped(workload.updates as u64));
+        let title = format!("{} updates a period", words::count(workload.updates as u64));
         lines.push(format!(
             "{title:<24}{:>12}{:>12}{:>10}{:>12}{:>9}",
             "pause", "update", "written", "flags read", "memory"

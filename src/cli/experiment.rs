@@ -1,20 +1,21 @@
 //! What `sweep`, `paper` and `forecast` share: their common flags, progress, and how they end.
 
+use super::arguments::path_option;
 use super::flags;
 use super::job::Job;
 use super::progress::Progress;
-use super::summary::grouped;
 use super::{interrupt, terminal};
 use crate::error::{Error, Result};
 use crate::lab::{Event, REPORT_FILE, Watch};
+use crate::picture::words;
 use clap::{Arg, ArgMatches};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-pub const OUT: &str = "out";
+const OUT: &str = "out";
 
 pub fn out(help: &'static str) -> Arg {
-    Arg::new(OUT).long(OUT).value_name("DIR").value_parser(clap::value_parser!(PathBuf)).help(help)
+    path_option(OUT, "DIR", help)
 }
 
 pub fn folder(matches: &ArgMatches) -> Option<&Path> {
@@ -23,10 +24,8 @@ pub fn folder(matches: &ArgMatches) -> Option<&Path> {
 
 /// The lab's [`OptionReader`](crate::lab::sweep::OptionReader): a value is read just as its flag reads it.
 pub fn read_option(name: &str, text: &str) -> Result<Value> {
-    let (mut job, flags) = (Job::default(), flags::all());
-    let flag = flags.iter().find(|flag| flag.name == name);
-    flag.ok_or_else(|| Error::unknown_name("option", name, flags.iter().map(|flag| flag.name)))?
-        .set(&mut job, text)?;
+    let mut job = Job::default();
+    flags::named(name)?.set(&mut job, text)?;
     Ok(serde_json::json!(job.options)[name.replace('-', "_")].take())
 }
 
@@ -37,7 +36,11 @@ pub fn watched<T>(work: impl FnOnce(&mut Watch<'_>) -> T) -> T {
     let mut on = |event: Event<'_>| match event {
         Event::Advanced(advance) => {
             let place = || {
-                format!("{} of {} runs done", grouped(advance.runs_done as u64), grouped(advance.runs as u64))
+                format!(
+                    "{} of {} runs done",
+                    words::count(advance.runs_done as u64),
+                    words::count(advance.runs as u64)
+                )
             };
             progress.get_or_insert_with(|| Progress::new(advance.frames)).show(advance.frames_done, place);
             if advance.runs_done == advance.runs {

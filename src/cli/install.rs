@@ -1,6 +1,7 @@
 //! What an installer would put beside the program, for one that was installed as a single file.
 
-use super::terminal;
+use super::arguments::path_option;
+use super::{Entry, flags, terminal};
 use crate::error::{Error, Result};
 use crate::formats::write_atomically;
 use crate::picture::{Sprite, encode_png};
@@ -8,39 +9,35 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 use std::path::{Path, PathBuf};
 
-pub const COMPLETIONS: &str = "completions";
-pub const DESKTOP: &str = "desktop";
-pub const CREDITS: &str = "credits";
-
 const ENTRY: &str = include_str!("../../assets/synquake.desktop");
 
-pub fn commands() -> [Command; 3] {
+pub fn commands() -> [Entry; 3] {
     let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell));
-    let folder = Arg::new("dir").long("dir").value_name("DIR").value_parser(value_parser!(PathBuf));
-    [
-        Command::new(COMPLETIONS).about("Prints a shell's completions for these commands").arg(shell),
-        Command::new(DESKTOP)
-            .about("Adds SynQuake and its icon to the menu of a freedesktop.org desktop, as on Linux")
-            .arg(folder.help("The folder of data files [default: yours, such as ~/.local/share]")),
-        Command::new(CREDITS).about("Prints the licences, and the papers and fonts that SynQuake owes to"),
-    ]
+    let script = Command::new("completions")
+        .about("Prints a shell's completions for these commands")
+        .arg(shell.help("Whose script to print"));
+    let menu = Command::new("desktop")
+        .about("Adds SynQuake and its icon to the menu of a freedesktop.org desktop, as on Linux")
+        .arg(path_option("dir", "DIR", "The folder of data files [default: yours, such as ~/.local/share]"));
+    let owed = Command::new("credits").about("Prints the licences, and credits the papers and fonts");
+    [(script, completions), (menu, desktop), (owed, credits)]
 }
 
-pub fn completions(matches: &ArgMatches, mut program: Command) -> Result<()> {
+fn completions(matches: &ArgMatches) -> Result<()> {
     let (shell, mut script) = (*matches.get_one::<Shell>("shell").expect("it is required"), Vec::new());
-    clap_complete::generate(shell, &mut program, "synquake", &mut script);
+    clap_complete::generate(shell, &mut flags::with_names(super::command()), "synquake", &mut script);
     terminal::print(String::from_utf8_lossy(&script).trim_end())
 }
 
 /// The font's licence asks to go with every copy.
-pub fn credits() -> Result<()> {
+fn credits(_: &ArgMatches) -> Result<()> {
     terminal::print(
         concat!(include_str!("../../CREDITS.md"), "\n", include_str!("../../assets/fonts/OFL.txt"))
             .trim_end(),
     )
 }
 
-pub fn desktop(matches: &ArgMatches) -> Result<()> {
+fn desktop(matches: &ArgMatches) -> Result<()> {
     let usual = dirs::data_dir().filter(|_| cfg!(all(unix, not(target_os = "macos"))));
     let folder = (matches.get_one::<PathBuf>("dir").cloned().or(usual)).ok_or_else(|| {
         Error::refused("this system has no usual folder for desktop entries. Name one with --dir")

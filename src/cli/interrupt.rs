@@ -19,7 +19,7 @@ pub fn listen() {
         }
     };
     if let Err(error) = ctrlc::set_handler(handler) {
-        terminal::say(&format!("warning: Ctrl-C will not keep the results so far: {error}"));
+        terminal::warn(format!("Ctrl-C will not keep the results so far: {error}"));
     }
 }
 

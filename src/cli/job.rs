@@ -1,18 +1,23 @@
 //! What the user asked for: the defaults or a lesson, then the config file, then the flags.
 
-use super::flags::{self, CONFIG, Flag, Mode};
+use super::flags::{self, CONFIG, Mode};
 use super::terminal;
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::formats::{self, ConfigEntry, STANDARD_OUTPUT};
 use crate::lab::lesson::{self, Lesson};
 use crate::picture::{Overlays, Size, Theme};
-use clap::ArgMatches;
+use crate::world::Rect;
+use clap::{Arg, ArgMatches};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The argument that needs no flag.
 pub const FILE: &str = "file";
+
+pub fn file() -> Arg {
+    Arg::new(FILE).value_name("FILE").help("A map, as for --map, or a lesson")
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Job {
@@ -35,6 +40,7 @@ pub struct Job {
     pub gif: Option<PathBuf>,
     pub gif_frames: Option<u32>,
     pub size: Option<Size>,
+    pub view: Option<Rect>,
     pub overlays: Option<Overlays>,
     pub theme: Option<Theme>,
 }
@@ -42,38 +48,31 @@ pub struct Job {
 impl Job {
     /// `matches` holds the flags before the command's name, and then those after it, which win.
     pub fn read(mode: Mode, matches: &[&ArgMatches]) -> Result<Self> {
-        Self::of_given(mode, |name| matches.iter().rev().find_map(|matches| matches.get_one::<String>(name)))
-    }
-
-    pub fn of_given<'a>(mode: Mode, given: impl Fn(&str) -> Option<&'a String>) -> Result<Self> {
-        let (mut job, flags) = (Self::default(), flags::all());
+        // `scene run` has no `FILE` of this kind.
+        let given =
+            |name: &str| matches.iter().rev().find_map(|matches| matches.try_get_one::<String>(name).ok()?);
+        let mut job = Self::default();
         if let Some(path) = given(FILE).map(Path::new).filter(|path| lesson::is_lesson(path)) {
             let lesson = job.lesson.insert(Lesson::read(path)?);
             (job.options, job.overlays) = (lesson.options.clone(), Some(lesson.overlays));
         }
         job.scene = given(FILE).map(PathBuf::from).filter(|path| crate::scene::is_scene(path));
-        if mode == Mode::Run {
+        if !matches!(mode, Mode::Window | Mode::Serve) {
             job.refuse_scene()?;
         }
-        if let Some(path) = given(CONFIG).map(Path::new) {
-            let entries = formats::read_config(path)?;
-            if entries.is_empty() {
-                terminal::say(&format!("warning: {}", Error::file(path, None, "it sets no option")));
-            }
-            for entry in entries {
-                job.take(&entry, path, &flags, mode)
-                    .map_err(|error| Error::file(path, Some(entry.line), error))?;
-            }
-            job.config = Some(path.into());
+        if let Some(path) = given(CONFIG) {
+            job.take_config(Path::new(path), mode)?;
         }
-        for flag in &flags {
+        for flag in flags::all() {
             let file =
                 given(FILE).filter(|_| flag.name == "map" && job.lesson.is_none() && job.scene.is_none());
             match (given(flag.name), file) {
                 (Some(map), Some(file)) => {
                     return Err(Error::refused(format!("two maps were given: `{file}` and --map `{map}`")));
                 }
-                (Some(_), _) if !flag.applies_to(mode) => return Err(Error::refused(not_for_window(flag))),
+                (Some(_), _) if !mode.takes(flag.name) => {
+                    return Err(Error::refused(mode.refusal(flag.name)));
+                }
                 (Some(text), _) | (_, Some(text)) => flag.set(&mut job, text)?,
                 (None, None) => {}
             }
@@ -89,19 +88,26 @@ impl Job {
         self.scene.as_ref().map_or(Ok(()), refusal)
     }
 
-    fn take(&mut self, entry: &ConfigEntry, config: &Path, flags: &[Flag], mode: Mode) -> Result<()> {
-        let flag = flags.iter().find(|flag| flag.name == entry.name);
-        let flag = flag
-            .ok_or_else(|| Error::unknown_name("option", &entry.name, flags.iter().map(|flag| flag.name)))?;
+    fn take_config(&mut self, path: &Path, mode: Mode) -> Result<()> {
+        let entries = formats::read_config(path)?;
+        if entries.is_empty() {
+            terminal::warn(Error::file(path, None, "it sets no option"));
+        }
+        for entry in entries {
+            self.take(&entry, path, mode).map_err(|error| Error::file(path, Some(entry.line), error))?;
+        }
+        self.config = Some(path.into());
+        Ok(())
+    }
+
+    fn take(&mut self, entry: &ConfigEntry, config: &Path, mode: Mode) -> Result<()> {
+        let flag = flags::named(&entry.name)?;
         if entry.is_list && !flag.takes_list() {
             return Err(Error::refused(format!("{} takes one value, not a list", flag.name)));
         }
-        if !flag.applies_to(mode) {
-            // One file may serve both the window and `run`.
-            terminal::say(&format!(
-                "warning: {}",
-                Error::file(config, Some(entry.line), not_for_window(flag))
-            ));
+        if !mode.takes(flag.name) {
+            // One file may serve several commands.
+            terminal::warn(Error::file(config, Some(entry.line), mode.refusal(flag.name)));
             return Ok(());
         }
         // A config file travels with its map, so that is where an input is looked for first.
@@ -123,8 +129,17 @@ impl Job {
     }
 
     /// The flags whose files go to standard output.
-    pub fn printing_outputs(&self) -> impl Iterator<Item = &'static str> {
+    fn printing_outputs(&self) -> impl Iterator<Item = &'static str> {
         self.outputs().filter(|&(_, path)| path == STANDARD_OUTPUT).map(|(flag, _)| flag)
+    }
+
+    /// Prints a result, unless one of the files has standard output to itself.
+    pub fn print(&self, text: &str) -> Result<()> {
+        if self.printing_outputs().next().is_none() {
+            return terminal::print(text);
+        }
+        terminal::say(text);
+        Ok(())
     }
 
     /// Finds, before any frame is run, an output that cannot be written or that would replace another file of the job.
@@ -154,10 +169,6 @@ impl Job {
         }
         Ok(())
     }
-}
-
-fn not_for_window(flag: &Flag) -> String {
-    format!("--{} is for `synquake run`, and does nothing in the window", flag.name)
 }
 
 /// One spelling for a file that may not exist yet. A device or a pipe, which many may write to, has none.

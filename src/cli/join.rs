@@ -1,14 +1,11 @@
 //! `synquake join`: playing on a server, in a window or in a terminal.
 
-use super::arguments::switch;
+use super::arguments::{option, path_option, switch};
 use super::network;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::net::{self, ClientSettings, Credentials, Lag, Secret, Trust};
-use crate::{formats, limits};
-use clap::{Arg, ArgMatches, Command};
+use clap::{ArgMatches, Command};
 use std::path::PathBuf;
-
-pub const NAME: &str = "join";
 
 /// What the flags say. The front end asks for the rest.
 pub struct Joining {
@@ -45,35 +42,26 @@ impl Joining {
 
 pub fn command() -> Command {
     let name = |name: &str| net::check_name(name).map(|()| name.to_owned());
-    Command::new(NAME)
+    Command::new("join")
         .about("Plays on a server, in a window or in this terminal")
         .arg(switch("text", "Plays in this terminal, by single keys"))
-        .arg(Arg::new("name").long("name").value_name("NAME").value_parser(name).help("The account's name"))
+        .arg(option("name", "NAME", "The account's name").value_parser(name))
         .arg(
-            Arg::new("password-file")
-                .long("password-file")
-                .value_name("FILE")
-                .value_parser(clap::value_parser!(PathBuf))
-                .requires("name")
-                .help("Takes the password from this file's first line, and does not ask for it"),
+            path_option(
+                "password-file",
+                "FILE",
+                "Takes the password from this file's first line, and does not ask for it",
+            )
+            .requires("name"),
         )
         .arg(switch("register", "Makes the account, if there is none of that name"))
         .arg(switch("guest", "Plays without an account").conflicts_with_all(["name", "register", "token"]))
-        .arg(
-            Arg::new("token")
-                .long("token")
-                .value_name("TOKEN")
-                .help("Becomes the admin, by the token that the server printed"),
-        )
+        .arg(option("token", "TOKEN", "Becomes the admin, by the token that the server printed"))
         .args(network::of_clients())
 }
 
 pub fn run(matches: &ArgMatches) -> Result<()> {
-    let password = matches.get_one::<PathBuf>("password-file").map(|path| {
-        let text = formats::read_text(path, limits::SMALL_FILE_BYTES)?;
-        let password = Secret(text.lines().next().unwrap_or_default().into());
-        net::check_password(&password).map(|()| password).map_err(|cause| Error::file(path, Some(1), cause))
-    });
+    let password = matches.get_one::<PathBuf>("password-file").map(|path| net::read_password(path));
     let joining = Joining {
         address: network::given(matches, network::SERVER),
         is_guest: matches.get_flag("guest"),

@@ -15,7 +15,9 @@ mod map;
 mod network;
 mod node;
 mod paper;
+mod pictures;
 mod progress;
+mod race;
 mod ring;
 mod run;
 mod save;
@@ -28,6 +30,7 @@ mod terminal;
 mod text;
 #[cfg(feature = "window")]
 mod window;
+mod world;
 
 #[cfg(not(feature = "window"))]
 mod window {
@@ -45,7 +48,7 @@ mod window {
 }
 
 use crate::error::{Error, Result};
-use clap::{Arg, ArgMatches, Command};
+use clap::{ArgMatches, Command};
 use flags::Mode;
 use job::Job;
 use std::path::Path;
@@ -79,12 +82,36 @@ pub fn main() -> ExitCode {
     ExitCode::from(if matches!(error, Error::Failed(_)) { FAILED } else { REFUSED })
 }
 
+/// A command, and what does it.
+type Entry = (Command, fn(&ArgMatches) -> Result<()>);
+
+/// All but `run`, which also takes flags before its name. They are in the order of the help.
+fn commands() -> impl Iterator<Item = Entry> {
+    let entries: Vec<Entry> = vec![
+        (race::command(), race::run),
+        (schedule::command(), schedule::run),
+        (sweep::command(), sweep::run),
+        (paper::command(), paper::run),
+        (forecast::command(), forecast::run),
+        (serve::command(), serve::run),
+        (join::command(), join::run),
+        (bots::command(), bots::run),
+        (map::command(), map::run),
+        (save::command(), save::run),
+        (scene::command(), scene::run),
+        (node::command(), node::run),
+        (cdml::command(), cdml::run),
+        (checkpoint::command(), checkpoint::run),
+        (ring::command(), ring::run),
+    ];
+    entries.into_iter().chain(install::commands())
+}
+
 fn command() -> Command {
-    let file = |help| Arg::new(job::FILE).value_name("FILE").help(help);
     let run = Command::new("run")
         .about("Runs a world without a window, and reports on it")
-        .arg(file("A map, as for --map, or a lesson"))
-        .args(flags::arguments(Mode::Run))
+        .arg(job::file())
+        .args(flags::arguments(Mode::Run, &[]))
         .after_help(EXAMPLES);
     Command::new("synquake")
         .version(env!("CARGO_PKG_VERSION"))
@@ -94,53 +121,24 @@ fn command() -> Command {
         .override_usage("synquake [OPTIONS] [FILE]\n       synquake <COMMAND> [OPTIONS]")
         .max_term_width(110)
         .args_override_self(true)
-        .arg(file("A map to open, as for --map, a lesson or a scene"))
-        .args(flags::arguments(Mode::Window))
+        .arg(job::file().help("A map, as for --map, a lesson or a scene"))
+        .args(flags::arguments(Mode::Window, &[]))
         .subcommand(run)
-        .subcommands([serve::command(), join::command(), bots::command()])
-        .subcommands([scene::command(), node::command()])
-        .subcommand(map::command())
-        .subcommand(ring::command())
-        .subcommands([checkpoint::command(), save::command()])
-        .subcommand(cdml::command())
-        .subcommands([sweep::command(), paper::command(), forecast::command(), schedule::command()])
-        .subcommands(install::commands())
+        .subcommands(commands().map(|(command, _)| command))
         .after_help(EXAMPLES)
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<()> {
-    if let (Some(name), Some(early)) = (matches.subcommand_name(), matches.ids().next())
-        && name != "run"
-    {
-        let early = if early == job::FILE { "a file".into() } else { format!("--{early}") };
-        return Err(Error::refused(format!(
-            "`{name}` takes its options after it, and {early} was given before"
-        )));
-    }
-    match matches.subcommand() {
-        Some((serve::NAME, after)) => serve::run(after),
-        Some((join::NAME, after)) => join::run(after),
-        Some((bots::NAME, after)) => bots::run(after),
-        Some((cdml::NAME, after)) => cdml::run(after),
-        Some((scene::NAME, after)) => scene::run(after),
-        Some((node::NAME, after)) => node::run(after),
-        Some(("map", after)) => map::run(after),
-        Some(("checkpoint", after)) => checkpoint::run(after),
-        Some(("save", after)) => save::run(after),
-        Some((install::COMPLETIONS, after)) => install::completions(after, flags::with_names(command())),
-        Some((install::DESKTOP, after)) => install::desktop(after),
-        Some((install::CREDITS, _)) => install::credits(),
-        Some((ring::NAME, after)) => ring::run(after),
-        Some((sweep::NAME, after)) => sweep::run(after),
-        Some((paper::NAME, after)) => paper::run(after),
-        Some((schedule::NAME, after)) => schedule::run(after),
-        Some((forecast::NAME, after)) => forecast::run(after),
-        Some((_, after)) => run::run(&Job::read(Mode::Run, &[matches, after])?),
-        None => {
-            refuse_mistyped_command(matches)?;
-            window::open(Job::read(Mode::Window, &[matches])?)
-        }
-    }
+    let Some((name, after)) = matches.subcommand() else {
+        refuse_mistyped_command(matches)?;
+        return window::open(Job::read(Mode::Window, &[matches])?);
+    };
+    let Some((_, work)) = commands().find(|(command, _)| command.get_name() == name) else {
+        return run::run(&Job::read(Mode::Run, &[matches, after])?);
+    };
+    let Some(early) = matches.ids().next() else { return work(after) };
+    let early = if early == job::FILE { "a file".into() } else { format!("--{early}") };
+    Err(Error::refused(format!("`{name}` takes its options after it, and {early} was given before")))
 }
 
 /// Any word may be a file, so the parser itself cannot tell that `rnu` was meant for `run`.
@@ -182,5 +180,21 @@ mod tests {
             }
         }
         assert!(tried > 30, "only {tried}");
+    }
+
+    #[test]
+    fn every_command_is_in_the_manual_and_every_argument_has_help() {
+        fn check(command: &Command) {
+            let bare = command.get_arguments().find(|argument| argument.get_help().is_none());
+            assert!(bare.is_none() && command.get_about().is_some(), "{command}: {bare:?}");
+            command.get_subcommands().for_each(check);
+        }
+        check(&command());
+        command().debug_assert();
+        let manual = include_str!("../../docs/command-line.md");
+        for (command, _) in commands() {
+            let spellings = ["`synquake ", "`"].map(|start| format!("{start}{command}"));
+            assert!(spellings.iter().any(|spelling| manual.contains(spelling)), "{command}");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The flags that `serve`, `join` and `bots` share.
 
+use super::arguments::option;
 use crate::limits;
 use crate::net::{self, Fingerprint, Lag, Trust};
 use clap::{Arg, ArgMatches};
@@ -18,23 +19,17 @@ pub fn given(matches: &ArgMatches, name: &str) -> String {
 }
 
 pub fn of_clients() -> [Arg; 4] {
-    let millis = |name: &'static str, help: &'static str| {
-        Arg::new(name)
-            .long(name)
-            .value_name("MS")
-            .value_parser(milliseconds)
-            .allow_negative_numbers(true)
-            .help(help)
-    };
+    let millis = |name, help: &'static str| option(name, "MS", help).value_parser(milliseconds);
     [
         address(Arg::new(SERVER)).help("The server: a host, a port, or both"),
         millis("delay", "Milliseconds added to every message, in each direction"),
         millis("jitter", "Up to so many more, at random"),
-        Arg::new("fingerprint")
-            .long("fingerprint")
-            .value_name("KEY")
-            .value_parser(str::parse::<Fingerprint>)
-            .help("Takes only this key, as the server printed it, and pins it in place of any other"),
+        option(
+            "fingerprint",
+            "KEY",
+            "Takes only this key, as the server printed it, and pins it in place of any other",
+        )
+        .value_parser(str::parse::<Fingerprint>),
     ]
 }
 

@@ -1,30 +1,24 @@
 //! `synquake node`: offers this machine to scenes.
 
-use super::arguments::switch;
+use super::arguments::{option, path_option, switch};
 use crate::error::Result;
 use crate::scene::Offer;
 use clap::{Arg, ArgMatches, Command, value_parser};
-use std::path::PathBuf;
 
-pub const NAME: &str = "node";
 pub const SECRET: &str = "secret";
 
 pub fn command() -> Command {
-    Command::new(NAME)
+    Command::new("node")
         .about("Offers this machine to scenes")
         .arg(
-            Arg::new("listen")
-                .long("listen")
-                .value_name("ENDPOINT")
-                .default_value("127.0.0.1:7447")
-                .help("HOST:PORT; port 0 picks one. Any address but loopback needs --secret"),
+            option(
+                "listen",
+                "ENDPOINT",
+                "HOST:PORT; port 0 picks one. Any address but loopback needs --secret",
+            )
+            .default_value("127.0.0.1:7447"),
         )
-        .arg(
-            Arg::new("name")
-                .long("name")
-                .value_name("NAME")
-                .help("What scenes call it [default: its endpoint]"),
-        )
+        .arg(option("name", "NAME", "What scenes call it [default: its endpoint]"))
         .args(shared_arguments())
         .arg(switch("with-parent", "Ends when standard input does, and prints nothing but its address"))
         .after_help("A scene uses it with: synquake scene run pile --connect 127.0.0.1:7447")
@@ -33,20 +27,19 @@ pub fn command() -> Command {
 /// The process that runs a scene is a node too, and takes these as well.
 pub fn shared_arguments() -> [Arg; 3] {
     [
-        Arg::new(SECRET)
-            .long(SECRET)
-            .value_name("FILE")
-            .value_parser(value_parser!(PathBuf))
-            .help("A file with the secret that the scene and its nodes share. It turns on TLS"),
-        Arg::new("can").long("can").value_name("KINDS").value_delimiter(',').help(
-            "The kinds of aspect that this process may be given, such as physics,script [default: all]",
+        path_option(
+            SECRET,
+            "FILE",
+            "A file with the secret that the scene and its nodes share. It turns on TLS",
         ),
-        Arg::new("strength")
-            .long("strength")
-            .value_name("N")
-            .value_parser(value_parser!(f64))
-            .allow_negative_numbers(true)
-            .help("How much load this process takes, compared with others [default: 1]"),
+        option(
+            "can",
+            "KINDS",
+            "The kinds of aspect that this process may be given, such as physics,script [default: all]",
+        )
+        .value_delimiter(','),
+        option("strength", "N", "How much load this process takes, compared with others [default: 1]")
+            .value_parser(value_parser!(f64)),
     ]
 }
 
@@ -68,6 +61,7 @@ pub fn run(_: &ArgMatches) -> Result<()> {
 pub fn run(matches: &ArgMatches) -> Result<()> {
     use super::{interrupt, terminal};
     use crate::scene::{LISTENING, Node, Registry};
+    use std::path::PathBuf;
 
     let is_child = matches.get_flag("with-parent");
     let node = Node::listen(

@@ -1,23 +1,21 @@
 //! `synquake paper`: the paper's figures and tables, measured here.
 
-use super::arguments::{JSON, switch};
+use super::arguments::{JSON, json_switch, switch};
 use super::experiment;
 use super::terminal;
 use crate::error::Result;
 use crate::lab::paper::{EXPERIMENTS, Effort, Reproduction};
 use clap::{ArgMatches, Command};
 
-pub const NAME: &str = "paper";
-
 pub fn command() -> Command {
-    Command::new(NAME)
+    Command::new("paper")
         .about("Measures the papers' figures and tables, and gives a verdict on each of their claims")
         .arg(
             experiment::out("Where the report goes. Runs that it holds already are not done again")
                 .required(true),
         )
         .arg(switch("quick", "Times a few frames from the middle of each run, and not all 1,000"))
-        .arg(switch(JSON, "Prints the claims and their verdicts as one JSON object"))
+        .arg(json_switch())
         .after_help("To watch the built-in map of the same name: synquake --map paper")
 }
 

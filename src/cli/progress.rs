@@ -1,7 +1,7 @@
 //! How far a long run has come: a bar on a terminal, and a line now and then in a log.
 
-use super::summary::grouped;
 use super::terminal;
+use crate::picture::words;
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::time::{Duration, Instant};
 
@@ -33,7 +33,7 @@ impl Progress {
 
     pub fn reached(&mut self, frame: u64) {
         let total = self.total;
-        self.show(frame, || format!("frame {} of {}", grouped(frame), grouped(total)));
+        self.show(frame, || format!("frame {} of {}", words::count(frame), words::count(total)));
     }
 
     /// `place` says in words how far that is.

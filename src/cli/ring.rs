@@ -1,23 +1,22 @@
 //! `synquake ring`: the lesson on ring indexes that share a word, without a window.
 
-use super::arguments::{JSON, switch};
+use super::arguments::{JSON, json_switch, option};
 use super::terminal;
 use crate::error::Result;
 use crate::lab::lesson::ring::{self, Packing, Tally};
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{ArgMatches, Command, value_parser};
 use serde_json::json;
 use std::time::Duration;
 
-pub const NAME: &str = "ring";
 /// For each size and packing.
 const TIME: Duration = Duration::from_millis(100);
 
 pub fn command() -> Command {
-    let size = Arg::new("size").long("size").value_name("N").value_parser(value_parser!(u32));
-    Command::new(NAME)
+    let size = option("size", "N", "Slots in the ring, a power of two [default: each from 4 up]");
+    Command::new("ring")
         .about("Counts the updates that two threads lose when their ring's indexes share a word")
-        .arg(size.help("Slots in the ring, a power of two [default: each from 4 up]"))
-        .arg(switch(JSON, "Prints one JSON object"))
+        .arg(size.value_parser(value_parser!(u32)))
+        .arg(json_switch())
 }
 
 pub fn run(matches: &ArgMatches) -> Result<()> {

@@ -2,26 +2,22 @@
 
 use super::job::Job;
 use super::progress::Progress;
-use super::{interrupt, save, summary, terminal};
+use super::{interrupt, pictures, save, summary, terminal, world};
 use crate::config::cores;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
 use crate::lab::simulation::{Report, Simulation};
-use crate::picture::{self, Format, Heat, Overlay, Picture, Scene, Size};
-use crate::probe::{AuditStatus, FrameDetail, FrameStats, Snapshot};
+use crate::picture::{Heat, Overlay};
+use crate::probe::{AuditStatus, FrameDetail, FrameStats};
 use crate::server::Server;
 use crate::{limits, sync};
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 const DEFAULT_FRAMES: u64 = 1000;
 const DEFAULT_TRACE_FRAMES: u64 = 10;
-const DEFAULT_GIF_FRAMES: u32 = 50;
-const GIF_SIZE: Size = Size { width: 1000, height: 720 };
-const GIF_DELAY: Duration = Duration::from_millis(100);
 /// The heat overlay of a screenshot is gathered over so many last frames.
 const HEAT_FRAMES: u64 = 50;
 /// After Ctrl-C one more frame is recorded for the picture and the trace, unless frames take longer than this.
@@ -32,10 +28,10 @@ pub fn run(job: &Job) -> Result<()> {
     let end = job.frames.unwrap_or(DEFAULT_FRAMES);
     let fits_trace =
         |server: &Server| traced_frames(job, end, server.game().players().len() as u64).map(drop);
-    let mut simulation = Simulation::of_server(save::start_server(job, fits_trace)?);
+    let mut simulation = Simulation::of_server(world::start(job, fits_trace)?);
     if simulation.frame() >= end.max(1) {
-        terminal::say(&format!(
-            "warning: --frames counts from the world's beginning, and it has reached {end} already"
+        terminal::warn(format!(
+            "--frames counts from the world's beginning, and it has reached {end} already"
         ));
     }
     let mut run = Run::new(job, &mut simulation)?;
@@ -44,20 +40,21 @@ pub fn run(job: &Job) -> Result<()> {
         Some(path) => run.play_into(path),
         None => run.play(None),
     }
+    let saving = save::Cost::of(run.simulation.server());
     let saved = run.simulation.stop_saving();
     let mut failures = run.finish();
     failures.extend(saved.err());
 
     let report = simulation.report();
-    let interrupted = report.frame < end;
-    if interrupted && interrupt::requested() {
+    if report.frame < end && interrupt::requested() {
         terminal::say(&format!("Stopped at frame {}. The results so far are kept.", report.frame));
     }
-    let text = if job.json { json(&report, end, interrupted) } else { summary::of(&report) };
-    match job.printing_outputs().next() {
-        Some(_) => terminal::say(&text),
-        None => failures.extend(terminal::print(&text).err()),
-    }
+    let text = terminal::result(
+        job.json,
+        || json(&report, end, saving.as_ref()),
+        || summary::of(&report, saving.iter().flat_map(save::Cost::rows)),
+    );
+    failures.extend(job.print(&text).err());
     failures.extend(simulation.server().audit().and_then(audit_failure));
     terminal::fail_with(failures)
 }
@@ -70,11 +67,12 @@ pub fn audit_failure(audit: &AuditStatus) -> Option<Error> {
     })
 }
 
-fn json(report: &Report, end: u64, interrupted: bool) -> String {
+fn json(report: &Report, end: u64, saving: Option<&save::Cost>) -> serde_json::Value {
     let mut object = serde_json::json!(report);
     object["config"]["frames"] = end.into();
-    object["interrupted"] = interrupted.into();
-    object.to_string()
+    object["interrupted"] = (report.frame < end).into();
+    object["saving"] = serde_json::json!(saving);
+    object
 }
 
 type Stats<'a> = StatsWriter<&'a mut dyn Write>;
@@ -102,9 +100,7 @@ impl<'a> Run<'a> {
         let traced_frames = traced_frames(job, end, options.players.unwrap_or(0).into())?;
         let (workers, cores) = (sync::named(&options.sync)?.workers(options.threads), cores());
         if workers > cores {
-            terminal::say(&format!(
-                "warning: more threads ({workers}) than cores ({cores}), so they take turns"
-            ));
+            terminal::warn(format!("more threads ({workers}) than cores ({cores}), so they take turns"));
         }
         let shows_heat = job.overlays.is_some_and(|overlays| overlays.has(Overlay::Heat));
         let drawn_frames = job.screenshot.as_ref().map_or(0, |_| if shows_heat { HEAT_FRAMES } else { 1 });
@@ -137,11 +133,12 @@ impl<'a> Run<'a> {
     }
 
     fn play(&mut self, mut stats: Option<&mut Stats>) {
-        if let Some(path) = &self.job.gif {
-            let written =
-                self.animate(stats.as_deref_mut()).and_then(|file| formats::write_atomically(path, file));
-            self.failures.extend(written.err());
-        }
+        let animated = pictures::write_gif(self.job, self.simulation.frame()..self.end, |frame, size| {
+            self.advance(frame, true, stats.as_deref_mut());
+            let snapshot = self.simulation.server().snapshot();
+            (pictures::of_world(self.job, &snapshot, Some(&self.heat), size), snapshot.frame)
+        });
+        self.failures.extend(animated.err());
         self.advance(self.end, false, stats.as_deref_mut());
         let was_cut_short = interrupt::requested() && self.simulation.frame() < self.end;
         if was_cut_short
@@ -152,22 +149,6 @@ impl<'a> Run<'a> {
             self.end = self.simulation.frame() + 1;
             self.slice(1, true, stats);
         }
-    }
-
-    /// Runs to the end, stopping for each picture, so that only one is in memory at a time.
-    fn animate(&mut self, mut stats: Option<&mut Stats>) -> Result<Vec<u8>> {
-        let (first, frames) = (self.simulation.frame(), self.end.saturating_sub(self.simulation.frame()));
-        let count = u64::from(self.job.gif_frames.unwrap_or(DEFAULT_GIF_FRAMES)).min(frames.max(1));
-        let pictures = (1..=count).map_while(|number| {
-            if number > 1 && self.must_stop() {
-                return None;
-            }
-            self.advance(first + frames * number / count, true, stats.as_deref_mut());
-            let (snapshot, size) = (self.simulation.server().snapshot(), self.job.size.unwrap_or(GIF_SIZE));
-            let picture = Picture::new(&self.scene(&snapshot), snapshot.map.bounds(), size);
-            picture.map_err(|error| self.failures.push(error)).ok()
-        });
-        picture::gif(pictures, GIF_DELAY)
     }
 
     fn has_failed(&self) -> bool {
@@ -209,11 +190,6 @@ impl<'a> Run<'a> {
         self.disk.look_at(server);
     }
 
-    fn scene<'s>(&'s self, snapshot: &'s Snapshot) -> Scene<'s> {
-        let (overlays, theme) = (self.job.overlays.unwrap_or_default(), self.job.theme.unwrap_or_default());
-        Scene { overlays, theme, heat: Some(&self.heat), ..Scene::of(snapshot) }
-    }
-
     /// Writes the outputs of the last frame. One that fails does not keep the others from being written.
     fn finish(mut self) -> Vec<Error> {
         let (job, server) = (self.job, self.simulation.server());
@@ -222,14 +198,9 @@ impl<'a> Run<'a> {
         let written = [
             job.dump.as_ref().map(|path| formats::write_dump(path, &snapshot)),
             job.trace.as_ref().map(|path| formats::write_trace(path, server.options(), frames)),
-            job.screenshot.as_ref().map(|path| {
-                let file = picture::screenshot(
-                    &self.scene(&snapshot),
-                    job.size.unwrap_or_default(),
-                    Format::of(path)?,
-                )?;
-                formats::write_atomically(path, file)
-            }),
+            Some(pictures::write_screenshot(job, |size| {
+                pictures::of_world(job, &snapshot, Some(&self.heat), size)
+            })),
         ];
         self.failures.extend(written.into_iter().flatten().filter_map(Result::err));
         self.failures

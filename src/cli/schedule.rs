@@ -1,92 +1,46 @@
 //! `synquake schedule`: what the window's Schedule tab shows, for every scheduler.
 
-use super::arguments::JSON;
-use super::flags::{self, CONFIG, Mode};
-use super::job::{FILE, Job};
-use super::progress::Progress;
-use super::{interrupt, summary, terminal};
+use super::flags::{self, Mode};
+use super::job::{self, Job};
+use super::{interrupt, pictures, summary, terminal, world};
 use crate::error::{Error, Result};
-use crate::formats;
-use crate::lab::simulation;
-use crate::lab::sweep::option_names;
 use crate::lab::{Contest, Table};
 use crate::picture::schedule::{self, Drawing};
-use crate::picture::{Format, words};
+use crate::picture::words;
 use crate::probe::{Task, TaskEdge, TaskSpan, Workload};
-use crate::server::{Plan, Server};
-use clap::{Arg, ArgMatches, Command};
+use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-pub const NAME: &str = "schedule";
-const DEFAULT_FRAMES: u64 = 100;
 const LENGTH: Duration = Duration::from_millis(600);
-const PROGRESS_EVERY: Duration = Duration::from_millis(100);
-
-fn takes(flag: &str) -> bool {
-    [CONFIG, JSON, "screenshot", "size", "theme"].contains(&flag)
-        || option_names().iter().any(|name| name == flag)
-}
 
 pub fn command() -> Command {
-    let arguments =
-        flags::arguments(Mode::Run).into_iter().map(|argument| match argument.get_id().as_str() {
-            "frames" => {
-                argument.help(format!("The frame from which they are compared [default: {DEFAULT_FRAMES}]"))
-            }
-            "screenshot" => {
-                argument.help("A PNG or SVG of every timeline, and of the graph and queues of --scheduler")
-            }
-            "size" => {
-                argument.help("The picture's size in pixels [default: 1500 wide, and as tall as it needs]")
-            }
-            name if takes(name) => argument,
-            _ => argument.hide(true),
-        });
-    Command::new(NAME)
+    let frames = world::frames_help();
+    let helps = [
+        ("frames", &*frames),
+        ("screenshot", "Draws every timeline, and the graph and queues of --scheduler, as .png or .svg"),
+        ("size", "The size of the picture, in pixels [default: 1500 wide, and as tall as it needs]"),
+    ];
+    Command::new("schedule")
         .about(
             "Runs every scheduler on copies of one world, and shows their tasks, queues and critical paths",
         )
-        .arg(Arg::new(FILE).value_name("FILE").help("The same as --map"))
-        .args(arguments)
+        .arg(job::file())
+        .args(flags::arguments(Mode::Schedule, &helps))
 }
 
 pub fn run(matches: &ArgMatches) -> Result<()> {
-    flags::refuse_others(NAME, matches, takes)?;
-    let job = Job::read(Mode::Run, &[matches])?;
+    let job = Job::read(Mode::Schedule, &[matches])?;
     job.check_outputs()?;
-    let mut server = simulation::start_server(job.options.clone())?;
-    interrupt::listen();
-    run_until(&mut server, job.frames.unwrap_or(DEFAULT_FRAMES))?;
-    let contest = Contest::hold(&server, LENGTH, &interrupt::requested)?;
-    if job.printing_outputs().next().is_none() {
-        terminal::print_result(job.json, || json(&contest), || lines(&contest))?;
-    }
-    let Some(path) = &job.screenshot else { return Ok(()) };
+    let contest = Contest::hold(&world::to_compare(&job)?, LENGTH, &interrupt::requested)?;
+    job.print(&terminal::result(job.json, || json(&contest), || lines(&contest)))?;
     let drawings = [
         Drawing::Timeline(&contest.workloads),
         Drawing::Graph(contest.own()),
         Drawing::Queues(contest.own()),
     ];
-    let picture = schedule::page(&contest.world, &drawings, job.theme.unwrap_or_default(), job.size)?;
-    formats::write_atomically(path, picture.encode(Format::of(path)?)?).map_err(Error::failed)
-}
-
-fn run_until(server: &mut Server, end: u64) -> Result<()> {
-    let mut progress = Progress::new(end);
-    while server.frame() < end && !interrupt::requested() {
-        let deadline = Some(Instant::now() + PROGRESS_EVERY);
-        server.run(
-            Plan { frames: end - server.frame(), deadline, record_last: false },
-            &interrupt::requested,
-        )?;
-        progress.reached(server.frame());
-    }
-    drop(progress);
-    if server.frame() < end {
-        terminal::say(&format!("Stopped at frame {}, so that is where they are compared.", server.frame()));
-    }
-    Ok(())
+    let page = |_| schedule::page(&contest.world, &drawings, job.theme.unwrap_or_default(), job.size);
+    pictures::write_screenshot(&job, page).map_err(Error::failed)
 }
 
 fn time_over_barriers(workload: &Workload, contest: &Contest) -> f64 {
@@ -94,14 +48,9 @@ fn time_over_barriers(workload: &Workload, contest: &Contest) -> f64 {
 }
 
 fn lines(contest: &Contest) -> Vec<String> {
-    let setup = summary::setup(&contest.world.options, contest.own().schedule.spans.len());
-    let mut lines: Vec<_> = setup.into_iter().map(|(name, text)| format!("{name:<12}{text}")).collect();
-    lines.push(format!(
-        "{:<12}{} each, from frame {} on",
-        "Frames",
-        contest.own().frames,
-        contest.world.frame
-    ));
+    let mut rows = summary::setup(&contest.world.options, contest.own().schedule.spans.len());
+    rows.push(("Frames", format!("{} each, from frame {} on", contest.own().frames, contest.world.frame)));
+    let mut lines = summary::lines(&rows);
     for workload in &contest.workloads {
         let (schedule, median) = (&workload.schedule, words::time(workload.frame_ns as f64));
         let (ratio, idle) = (time_over_barriers(workload, contest), 100.0 * workload.idle_share());

@@ -1,15 +1,15 @@
 //! `synquake serve`: a world that people and robots join.
 
-use super::arguments::switch;
+use super::arguments::{option, switch};
 use super::flags::{self, Mode};
-use super::job::{FILE, Job};
-use super::summary::grouped;
-use super::{interrupt, network, run, save, terminal};
+use super::job::{self, Job};
+use super::{interrupt, network, pictures, run, terminal, world};
 use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
 use crate::net::{self, Host, HostHandle, HostSettings, Port};
-use crate::picture::{self, Format, Scene};
+use crate::picture::words;
+
 use crate::probe::FrameStats;
 use crate::server::Server;
 use crate::{limits, persist};
@@ -17,7 +17,6 @@ use clap::{Arg, ArgMatches, Command};
 use std::sync::Mutex;
 use std::time::Duration;
 
-pub const NAME: &str = "serve";
 const HEADING: &str = "Hosting";
 /// Notices are printed this often, and no more than so many at a time.
 const NOTICE_PACE: Duration = Duration::from_millis(100);
@@ -38,12 +37,7 @@ pub fn command() -> Command {
     let usual = HostSettings::default();
     let count = |name: &'static str, most: usize, default: usize, help: &'static str| {
         let parser = clap::value_parser!(u32).range(1..=most as i64);
-        Arg::new(name)
-            .long(name)
-            .value_name("N")
-            .value_parser(parser)
-            .default_value(default.to_string())
-            .help(help)
+        option(name, "N", help).value_parser(parser).default_value(default.to_string())
     };
     let hosting = [
         network::address(Arg::new("listen").long("listen"))
@@ -51,11 +45,12 @@ pub fn command() -> Command {
         switch("window", "Opens the window on the world, with the list of who is connected"),
         switch("guests", "Lets people and robots in without an account"),
         count("tick-rate", limits::TICK_RATE as usize, usual.tick_rate as usize, "Ticks a second"),
-        Arg::new("daily-limit")
-            .long("daily-limit")
-            .value_name("TIME")
-            .value_parser(daily_limit)
-            .help("How long an account may play in a day, such as 90m, or `off` [default: 4h]"),
+        option(
+            "daily-limit",
+            "TIME",
+            "How long an account may play in a day, such as 90m, or `off` [default: 4h]",
+        )
+        .value_parser(daily_limit),
         count("max-clients", limits::CLIENTS, usual.most_clients, "Clients at once"),
         count(
             "max-per-address",
@@ -64,18 +59,15 @@ pub fn command() -> Command {
             "Connections from one address, other than loopback",
         ),
     ];
-    let world = flags::arguments(Mode::Window).into_iter().map(|argument| match argument.get_id().as_str() {
-        "frames" => argument.help("Shuts down when the frame counter reaches this"),
-        "players" => {
-            argument.help("How many bots play besides the clients [default: 2000, or fewer on a small map]")
-        }
-        _ => argument,
-    });
-    Command::new(NAME)
+    let helps = [
+        ("frames", "Shuts down when the frame counter reaches this"),
+        ("players", "How many bots play besides the clients [default: 2000, or fewer on a small map]"),
+    ];
+    Command::new("serve")
         .about("Hosts a world that people and robots join over the network")
-        .arg(Arg::new(FILE).value_name("FILE").help("A map, as for --map"))
+        .arg(job::file())
         .args(hosting.map(|argument| argument.help_heading(HEADING)))
-        .args(world)
+        .args(flags::arguments(Mode::Serve, &helps))
         .after_help(EXAMPLES)
 }
 
@@ -98,12 +90,7 @@ fn daily_limit(text: &str) -> std::result::Result<Option<Duration>, &'static str
 }
 
 pub fn run(matches: &ArgMatches) -> Result<()> {
-    if let Some(flag) =
-        flags::all().iter().find(|it| !it.applies_to(Mode::Window) && matches.contains_id(it.name))
-    {
-        return Err(Error::refused(format!("`synquake {NAME}` does not take --{}", flag.name)));
-    }
-    let job = Job::read(Mode::Window, &[matches])?;
+    let job = Job::read(Mode::Serve, &[matches])?;
     let (usual, number) =
         (HostSettings::default(), |name| matches.get_one::<u32>(name).copied().unwrap_or(1));
     let settings = HostSettings {
@@ -129,29 +116,22 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
 pub fn start(job: &Job, Hosting { address, settings }: Hosting) -> Result<(Server, Host)> {
     job.check_outputs()?;
     let (port, wanted_clients) = (Port::open(&address)?, settings.most_clients);
-    let mut server = save::start_server(job, |_| Ok(()))?;
+    let mut server = world::start(job, |_| Ok(()))?;
     match (&job.resume, &job.save) {
         (Some(from), Some(to)) if !persist::is_same_folder(from, to) => net::copy_records(from, to)?,
         (None, None) => {
-            terminal::say("warning: without --save or --resume, the world and its accounts end with this run")
+            terminal::warn("without --save or --resume, the world and its accounts end with this run")
         }
         _ => {}
     }
     let host = Host::start(port, &mut server, settings)?;
     let status = host.handle().status();
     if status.most_clients < wanted_clients {
-        terminal::say(&format!(
-            "warning: the system's limit on open files allows {} clients",
-            status.most_clients
-        ));
+        terminal::warn(format!("the system's limit on open files allows {} clients", status.most_clients));
     }
     interrupt::listen();
     let token = status.admin_token.map_or(String::new(), |token| format!("admin token {token}\n"));
-    let lines = format!("key {}\n{token}listening on {}", status.fingerprint, status.address);
-    match job.printing_outputs().next() {
-        Some(_) => terminal::say(&lines),
-        None => terminal::print(&lines)?,
-    }
+    job.print(&format!("key {}\n{token}listening on {}", status.fingerprint, status.address))?;
     Ok((server, host))
 }
 
@@ -175,13 +155,16 @@ fn without_window(job: &Job, hosting: Hosting) -> Result<()> {
         failures = ticking.join().unwrap_or_else(|_| vec![Error::failed("the server's thread has failed")]);
     });
     let status = handle.status();
+    for (cause, count) in &status.drops {
+        terminal::say(&format!("Dropped {}: {}.", words::count(*count), cause.text()));
+    }
     let saved = if job.save.is_some() || job.resume.is_some() { " and saved" } else { "" };
     terminal::say(&format!(
         "Stopped{} at frame {}, after {} ticks of which {} overran.",
         if failures.is_empty() { saved } else { "" },
-        grouped(server.frame()),
-        grouped(status.ticks),
-        grouped(status.overruns)
+        words::count(server.frame()),
+        words::count(status.ticks),
+        words::count(status.overruns)
     ));
     failures.extend(server.audit().and_then(run::audit_failure));
     terminal::fail_with(failures)
@@ -212,17 +195,12 @@ fn tick(job: &Job, server: &mut Server, host: &Host, disk_problem: &Mutex<Option
 
 /// The full save. One part that fails does not keep the others from being made.
 fn finish(job: &Job, server: &mut Server, host: Host) -> Vec<Error> {
-    let snapshot = job.screenshot.as_ref().map(|path| (path, server.snapshot()));
+    let snapshot = job.screenshot.is_some().then(|| server.snapshot());
     let stopped = host.stop();
     server.admit(false);
     let saved = server.stop_keeping();
-    let drawn = snapshot.map_or(Ok(()), |(path, snapshot)| {
-        let (overlays, theme) = (job.overlays.unwrap_or_default(), job.theme.unwrap_or_default());
-        let scene = Scene { overlays, theme, ..Scene::of(&snapshot) };
-        formats::write_atomically(
-            path,
-            picture::screenshot(&scene, job.size.unwrap_or_default(), Format::of(path)?)?,
-        )
+    let drawn = snapshot.map_or(Ok(()), |snapshot| {
+        pictures::write_screenshot(job, |size| pictures::of_world(job, &snapshot, None, size))
     });
     [stopped, saved, drawn].into_iter().filter_map(Result::err).collect()
 }
@@ -247,7 +225,7 @@ impl Crier<'_> {
         let problem = world_problem.or_else(|| self.handle.problem());
         match &problem {
             _ if problem == self.problem => {}
-            Some(problem) => terminal::say(&format!("warning: {problem}. The world runs on.")),
+            Some(problem) => terminal::warn(format!("{problem}. The world runs on.")),
             None => terminal::say("All is being saved again."),
         }
         self.problem = problem;

@@ -1,20 +1,21 @@
 //! A report for people to read. It leaves out what does not apply to the strategy.
 
-use super::terminal::printable;
 use crate::config::{Options, Scheduler};
 use crate::lab::simulation::{Report, SharingReport, SizeCount};
+use crate::picture::words;
 use crate::sync::STRATEGIES;
 
-type Row = (&'static str, String);
+pub type Row = (&'static str, String);
 
-pub fn of(report: &Report) -> String {
+pub fn of(report: &Report, saving: impl Iterator<Item = Row>) -> Vec<String> {
     let mut rows = setup(&report.config, report.actions_per_thread.len());
     rows.extend(times(report));
     rows.extend(tasks(report));
     rows.extend(conflicts(report));
     rows.extend(report.sharing.iter().flat_map(sharing));
+    rows.extend(saving);
     if let Some(audit) = &report.audit {
-        let (checked, failed) = (grouped(audit.frames_checked), grouped(audit.frames_failed));
+        let (checked, failed) = (words::count(audit.frames_checked), words::count(audit.frames_failed));
         let passed = format!("passed: all {checked} frames match their serial replay");
         rows.push((
             "Audit",
@@ -22,17 +23,29 @@ pub fn of(report: &Report) -> String {
         ));
     }
     rows.push(("World hash", format!("{:016x}", report.world_hash)));
-    lines(&rows).join("\n")
+    lines(&rows)
 }
 
-pub fn lines(rows: &[Row]) -> Vec<String> {
-    rows.iter().map(|(name, text)| format!("{name:<12}{}", printable(text))).collect()
+pub fn lines(rows: &[(impl std::fmt::Display, String)]) -> Vec<String> {
+    rows.iter().map(|(name, text)| format!("{name:<12}{text}")).collect()
 }
 
 pub fn setup(options: &Options, threads: usize) -> Vec<Row> {
-    let Options { map, range, physics, seed, sync, balancer, stm, granularity, contention, .. } = options;
-    let [players, apples] = [options.players, options.apples].map(|count| grouped(count.unwrap_or(0).into()));
+    vec![("World", world(options)), ("Server", server(options, threads))]
+}
+
+pub fn world(options: &Options) -> String {
+    let Options { map, range, physics, seed, .. } = options;
+    let [players, apples] =
+        [options.players, options.apples].map(|count| words::count(count.unwrap_or(0).into()));
     let quests = options.quests.as_ref().map_or(String::new(), |name| format!(", quests {name}"));
+    format!(
+        "{map}{quests}, {players} players, {apples} apples, {range} range, physics {physics}, seed {seed}"
+    )
+}
+
+pub fn server(options: &Options, threads: usize) -> String {
+    let Options { sync, balancer, stm, granularity, contention, .. } = options;
     let uses_stm = STRATEGIES.iter().any(|info| info.name == sync && info.uses_stm);
     let settings = if uses_stm { format!(" ({stm}, by {granularity}, {contention})") } else { String::new() };
     let plural = if threads == 1 { "" } else { "s" };
@@ -40,15 +53,7 @@ pub fn setup(options: &Options, threads: usize) -> Vec<Row> {
         Scheduler::Barriers => String::new(),
         other => format!(", {other} in batches of {}", options.batch),
     };
-    vec![
-        (
-            "World",
-            format!(
-                "{map}{quests}, {players} players, {apples} apples, {range} range, physics {physics}, seed {seed}"
-            ),
-        ),
-        ("Server", format!("{sync}{settings}, {threads} thread{plural}, {balancer} balancer{scheduler}")),
-    ]
+    format!("{sync}{settings}, {threads} thread{plural}, {balancer} balancer{scheduler}")
 }
 
 fn times(report: &Report) -> Vec<Row> {
@@ -59,15 +64,15 @@ fn times(report: &Report) -> Vec<Row> {
     let stage = |seconds: f64| duration(seconds / report.frames as f64);
     let [p50, p99, max] =
         [report.frame_ms.p50, report.frame_ms.p99, report.frame_ms.max].map(|ms| duration(ms / 1e3));
-    let per_thread: Vec<_> = report.actions_per_thread.iter().map(|&count| grouped(count)).collect();
+    let per_thread: Vec<_> = report.actions_per_thread.iter().map(|&count| words::count(count)).collect();
     let frame_rate = match rate(report.frames) {
         slow @ ..100.0 => format!("{slow:.2}"),
-        fast => grouped(fast.round() as u64),
+        fast => words::count(fast.round() as u64),
     };
     vec![
         (
             "Frames",
-            format!("{} in {}: {frame_rate} a second", grouped(report.frames), duration(report.seconds)),
+            format!("{} in {}: {frame_rate} a second", words::count(report.frames), duration(report.seconds)),
         ),
         ("Frame time", format!("p50 {p50}, p99 {p99}, max {max}")),
         (
@@ -81,7 +86,11 @@ fn times(report: &Report) -> Vec<Row> {
         ),
         (
             "Actions",
-            format!("{}: {} a second", grouped(report.actions), grouped(rate(report.actions).round() as u64)),
+            format!(
+                "{}: {} a second",
+                words::count(report.actions),
+                words::count(rate(report.actions).round() as u64)
+            ),
         ),
         ("By thread", format!("{} (imbalance {:.2})", per_thread.join(" / "), report.imbalance)),
     ]
@@ -99,15 +108,15 @@ fn tasks(report: &Report) -> Vec<Row> {
     let workers = report.actions_per_thread.len() as u64;
     let queues = report.tasks.iter().filter(|task| task.received > report.frames * workers).map(|task| {
         let coalesced = if task.coalesced > 0 {
-            format!(", {} coalesced", grouped(task.coalesced))
+            format!(", {} coalesced", words::count(task.coalesced))
         } else {
             String::new()
         };
         format!(
             "{}: {} in{coalesced}, at most {} waiting",
             task.name,
-            grouped(task.received),
-            grouped(task.peak_depth)
+            words::count(task.received),
+            words::count(task.peak_depth)
         )
     });
     let labelled = |name, lines: Vec<String>| std::iter::once(name).chain(std::iter::repeat("")).zip(lines);
@@ -123,17 +132,17 @@ fn conflicts(report: &Report) -> Vec<Row> {
     {
         rows.push((
             "Lock waits",
-            format!("{}, for {} in all", grouped(report.lock_waits), duration(report.wait_seconds)),
+            format!("{}, for {} in all", words::count(report.lock_waits), duration(report.wait_seconds)),
         ));
     }
     if report.commits > 0 {
-        let (aborts, wasted) = (grouped(report.aborts), duration(report.wasted_seconds));
+        let (aborts, wasted) = (words::count(report.aborts), duration(report.wasted_seconds));
         let share = percent(report.aborts, report.aborts + report.actions);
         rows.push((
             "Commits",
             format!(
                 "{}; {:.2}% of their accesses were writes",
-                grouped(report.commits),
+                words::count(report.commits),
                 report.write_ratio * 100.0
             ),
         ));
@@ -142,7 +151,8 @@ fn conflicts(report: &Report) -> Vec<Row> {
     }
     if report.aborts > 0 {
         let causes = report.aborts_by_cause.iter().filter(|&(_, &count)| count > 0);
-        let causes: Vec<_> = causes.map(|(cause, &count)| format!("{cause} {}", grouped(count))).collect();
+        let causes: Vec<_> =
+            causes.map(|(cause, &count)| format!("{cause} {}", words::count(count))).collect();
         rows.push(("By cause", causes.join(", ")));
     }
     let sizes = &report.histograms;
@@ -159,7 +169,7 @@ fn sharing(sharing: &SharingReport) -> Vec<Row> {
     let share = percent(false_count, true_count + false_count);
     let mut rows = vec![(
         "Sharing",
-        format!("{} true, {} false ({share} false)", grouped(true_count), grouped(false_count)),
+        format!("{} true, {} false ({share} false)", words::count(true_count), words::count(false_count)),
     )];
     rows.extend(
         sharing
@@ -193,14 +203,5 @@ fn percent(part: u64, whole: u64) -> String {
 }
 
 fn duration(seconds: f64) -> String {
-    match seconds {
-        1.0.. => format!("{seconds:.2} s"),
-        0.001.. => format!("{:.2} ms", seconds * 1e3),
-        _ => format!("{:.2} µs", seconds * 1e6),
-    }
-}
-
-/// With a comma between thousands.
-pub fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
+    words::time(seconds * 1e9)
 }

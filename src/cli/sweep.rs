@@ -1,14 +1,12 @@
 //! `synquake sweep`: every combination in a file of options, or the merge of its shards.
 
-use super::arguments::{JSON, switch};
+use super::arguments::{JSON, json_switch, option, path_operand, path_option, switch};
 use super::experiment;
 use super::terminal;
 use crate::error::{Error, Result};
 use crate::lab::sweep::{self, Findings, Part, Sweep};
-use clap::{Arg, ArgMatches, Command};
+use clap::{ArgMatches, Command};
 use std::path::{Path, PathBuf};
-
-pub const NAME: &str = "sweep";
 
 const EXAMPLE: &str = "A sweep file:
   repeats = 6
@@ -22,29 +20,29 @@ On a cluster:
   synquake sweep --merge DIR --out DIR";
 
 pub fn command() -> Command {
-    let paths =
-        |name, value_name| Arg::new(name).value_name(value_name).value_parser(clap::value_parser!(PathBuf));
-    Command::new(NAME)
+    Command::new("sweep")
         .about("Runs every combination of the options in a file, and reports on them")
         .arg(
-            paths("sweep", "FILE")
-                .required_unless_present("merge")
-                .help("A TOML file of options, each with one value or a list"),
+            path_operand("sweep", "FILE", "A TOML file of options, each with one value or a list")
+                .required(false)
+                .required_unless_present("merge"),
         )
         .arg(
             experiment::out("Where the results go. Runs that it holds already are not done again")
                 .required(true),
         )
-        .arg(Arg::new("shard").long("shard").value_name("I/N").help("Does only part I of N, counted from 1"))
+        .arg(option("shard", "I/N", "Does only part I of N, counted from 1"))
         .arg(
-            paths("merge", "DIR")
-                .long("merge")
-                .num_args(1..)
-                .conflicts_with_all(["sweep", "shard", "retry"])
-                .help("Runs nothing, but joins the shards in these folders and names any that are missing"),
+            path_option(
+                "merge",
+                "DIR",
+                "Runs nothing, but joins the shards in these folders and names any that are missing",
+            )
+            .num_args(1..)
+            .conflicts_with_all(["sweep", "shard", "retry"]),
         )
         .arg(switch("retry", "Does the runs that failed again"))
-        .arg(switch(JSON, "Prints the medians as one JSON object"))
+        .arg(json_switch())
         .after_help(EXAMPLE)
 }
 

@@ -16,10 +16,14 @@ pub fn print_result(
     json: impl FnOnce() -> Value,
     lines: impl FnOnce() -> Vec<String>,
 ) -> Result<()> {
+    print(&result(as_json, json, lines))
+}
+
+pub fn result(as_json: bool, json: impl FnOnce() -> Value, lines: impl FnOnce() -> Vec<String>) -> String {
     if as_json {
-        return print(&json().to_string());
+        return json().to_string();
     }
-    print(&lines().iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
+    lines().iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 
 /// A reader that closed its pipe, as `head` does, has all that it wanted.
@@ -36,6 +40,10 @@ pub fn printed(outcome: io::Result<()>) -> Result<()> {
 pub fn say(message: &str) {
     let lines: Vec<String> = message.split('\n').map(printable).collect();
     let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
+}
+
+pub fn warn(cause: impl std::fmt::Display) {
+    say(&format!("warning: {}", printable(&cause.to_string())));
 }
 
 pub fn complain(error: &Error) {

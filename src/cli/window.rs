@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::join::Joining;
 use super::serve::{self, Hosting};
-use super::{interrupt, run, save};
+use super::{interrupt, run, world};
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
@@ -28,7 +28,7 @@ enum ToStats {
 pub fn open(job: Job) -> Result<()> {
     job.check_outputs()?;
     let scene = job.scene.as_ref().map(crate::scene::load).transpose()?;
-    let server = save::start_server(&job, |_| Ok(()))?;
+    let server = world::start(&job, |_| Ok(()))?;
     interrupt::listen();
     show(job, server, scene, None)
 }

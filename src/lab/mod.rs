@@ -14,6 +14,7 @@ pub mod lesson;
 mod machine;
 mod outputs;
 pub mod paper;
+pub mod race;
 mod results;
 mod runner;
 mod setup;

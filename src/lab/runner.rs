@@ -112,9 +112,9 @@ impl Runner {
         let mut simulation = Simulation::of_server(self.start(setup, interrupted)?);
         let first = simulation.frame();
         let mut progress = |frame| reached(frame - first);
-        play(&mut simulation, setup.warmup, interrupted, &mut progress)?;
+        simulation.play(setup.warmup, interrupted, &mut progress)?;
         let mut simulation = Simulation::of_server(simulation.into_server());
-        play(&mut simulation, setup.frames, interrupted, &mut progress)?;
+        simulation.play(setup.frames, interrupted, &mut progress)?;
         Ok(simulation.report())
     }
 
@@ -153,7 +153,7 @@ impl Runner {
             self.settled.clear();
         }
         let mut simulation = Simulation::new(world.clone())?;
-        play(&mut simulation, frames, stop, &mut |_| ())?;
+        simulation.play(frames, stop, &mut |_| ())?;
         self.settled.push((world, simulation.frame(), simulation.into_server()));
         Ok(&self.settled[self.settled.len() - 1].2)
     }
@@ -168,18 +168,4 @@ fn switches(options: &Options) -> Vec<Switch> {
         Switch::Explain(options.explain),
     ]);
     switches
-}
-
-pub fn play(
-    simulation: &mut Simulation,
-    frames: u64,
-    interrupted: &(dyn Fn() -> bool + Sync),
-    reached: &mut dyn FnMut(u64),
-) -> Result<()> {
-    let end = simulation.frame().saturating_add(frames);
-    while simulation.frame() < end && !interrupted() {
-        simulation.run_slice(end - simulation.frame(), false, interrupted)?;
-        reached(simulation.frame());
-    }
-    Ok(())
 }

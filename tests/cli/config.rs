@@ -1,6 +1,6 @@
 //! `--config`.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, messages};
 
 const KEPT: &str = include_str!("../data/config-1.toml");
 
@@ -39,6 +39,19 @@ fn a_map_is_found_beside_the_file_and_outputs_go_where_the_command_runs() {
     sandbox.write("lab/c.toml", "map = 'room.txt'\nframes = 2\ndump = 'world.json'");
     sandbox.done("run --config lab/c.toml");
     assert_eq!(sandbox.json("world.json")["width"], 32);
+}
+
+#[test]
+fn no_command_passes_over_a_key_in_silence() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.toml", "players = 20\nthreads = 1\nframes = 2\ntrace = 't.json'");
+    for command in ["race", "schedule", "forecast --no-check --transfer-ns 9", "scene run pile --bodies 2"] {
+        let output = sandbox.call(&format!("{command} --config c.toml"));
+        assert!(output.status.success() && messages(&output).contains("line 4: --trace"), "{command}");
+        sandbox.refused(&format!("{command} --trace t.json"), &["--trace", "synquake run"]);
+    }
+    assert_eq!(sandbox.report("scene run pile --bodies 2 --config c.toml")["frames"], 2);
+    assert!(!sandbox.path("t.json").exists());
 }
 
 #[test]

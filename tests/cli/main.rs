@@ -11,6 +11,7 @@ mod maps;
 mod network;
 mod nodes;
 mod outputs;
+mod race;
 mod report;
 mod sandbox;
 mod saves;

@@ -99,3 +99,38 @@ fn a_gif_has_the_pictures_that_were_asked_for_or_one_for_each_frame() {
         assert!(found.windows(2).all(|pair| pair[0].buffer() != pair[1].buffer()));
     }
 }
+
+#[test]
+fn a_view_shows_its_part_of_the_map() {
+    let sandbox = Sandbox::new();
+    sandbox.write("half.txt", "####....\n".repeat(8));
+    let middle = |view: &str| {
+        let world = "half.txt --players 0 --apples 0 --frames 0 --overlays none";
+        sandbox.done(&format!("run {world} --size 300x200 --screenshot s.png --view {view}"));
+        *image::open(sandbox.path("s.png")).unwrap().into_rgb8().get_pixel(100, 100)
+    };
+    assert_eq!(middle("4,8,6,6"), middle("6,16,6,6"));
+    assert_ne!(middle("4,8,6,6"), middle("22,8,6,6"));
+    assert_eq!(middle("65536,65536,1,1"), middle("0,9000,9,9"));
+    for view in ["1,2,3", "0,0,0,9", "-1,0,9,9", "0,0,65537,9", "all"] {
+        sandbox.refused(&format!("run --view={view}"), &["view", view]);
+    }
+}
+
+#[test]
+fn a_scene_gives_an_animation_and_its_variables_and_ends_as_it_would_without_them() {
+    let (sandbox, line) = (Sandbox::new(), "scene run pile --bodies 5 --frames 12");
+    let report = sandbox.report(&format!("{line} --gif a.gif --gif-frames 3 --size 200x150 --dump d.json"));
+    assert_eq!(report["state_hash"], sandbox.report(line)["state_hash"]);
+    let file = std::fs::File::open(sandbox.path("a.gif")).unwrap();
+    let found = image::codecs::gif::GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
+    assert!(found.len() == 3 && found[0].buffer() != found[2].buffer());
+    let dump = sandbox.json("d.json");
+    let entities = dump["entities"].as_array().unwrap();
+    assert_eq!((&dump["frames"], &entities[0]["variables"]["bodies"]), (&12.into(), &5.into()));
+    assert_eq!(report["entities"], entities.len());
+    assert_eq!(serde_json::from_str::<Value>(&sandbox.done(&format!("{line} --dump -"))).unwrap(), dump);
+    let queues = sandbox.report(&format!("{line} --services"));
+    assert!(queues["queues"][0]["busy_seconds"].is_f64(), "{queues}");
+    assert_eq!(sandbox.report("scene list")["scenes"][0].as_object().unwrap().len(), 2);
+}

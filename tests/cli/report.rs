@@ -76,6 +76,18 @@ fn a_failed_audit_exits_with_1_and_still_reports() {
 }
 
 #[test]
+fn a_run_that_is_saved_says_what_that_cost() {
+    let (sandbox, line) = (Sandbox::new(), format!("run {SMALL} --frames 30"));
+    assert_eq!(sandbox.report(&line).get("saving"), Some(&Value::Null));
+    let saving =
+        &sandbox.report(&format!("{line} --save a --checkpoint zigzag --checkpoint-every 5"))["saving"];
+    let figure = |name: &str| saving[name].as_f64().expect(name);
+    assert!(figure("memory") >= 2.0 && figure("frame_ns") > 0.0, "{saving}");
+    assert!(figure("written") + figure("skipped") <= 7.0, "{saving}");
+    assert!(sandbox.done(&format!("{line} --save b")).contains("Saving      checkpoints: "));
+}
+
+#[test]
 fn help_explains_the_names_that_a_flag_takes() {
     let help = Sandbox::new().done("run --help");
     for name in ["global-lock", "round-robin", "tl2", "grid-unit", "bridge", "quadrants", "lock-boxes"] {

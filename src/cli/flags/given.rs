@@ -3,7 +3,9 @@
 use crate::config::{Choice, as_name};
 use crate::error::{Error, Result};
 use crate::formats::STANDARD_OUTPUT;
+use crate::limits;
 use crate::picture::{Overlay, Overlays};
+use crate::world::Rect;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -68,6 +70,18 @@ impl Given<'_> {
 
     pub fn path(self) -> Result<PathBuf> {
         self.name().map(|name| if name == "-" { STANDARD_OUTPUT.into() } else { name.into() })
+    }
+
+    pub fn area(self) -> Result<Rect> {
+        let most = limits::MAP_SIDE_UNITS as i32;
+        let numbers = self.text.split(',').map(|text| Given { text, ..self }.number(0..=most).ok());
+        match numbers.collect::<Option<Vec<_>>>().as_deref() {
+            Some(&[x, y, width, height]) if width > 0 && height > 0 => Ok(Rect::new(x, y, width, height)),
+            _ => {
+                Err(self
+                    .refusal(&format!("a corner and a size of up to {most} units, such as 256,256,128,96")))
+            }
+        }
     }
 
     pub fn overlays(self) -> Result<Overlays> {

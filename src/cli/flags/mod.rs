@@ -1,22 +1,19 @@
 //! What a flag is, and how it becomes an argument of the parser. Config files are read through the same flags.
 
 mod given;
+mod mode;
 mod table;
 
+pub use mode::Mode;
 pub use table::all;
 
+use super::arguments::option;
 use super::job::Job;
 use crate::config::{Choice, Options};
 use crate::error::{Error, Result};
 use clap::Arg;
 use given::Given;
 use std::path::Path;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    Window,
-    Run,
-}
 
 type Setter = fn(&mut Job, Given) -> Result<()>;
 
@@ -28,19 +25,28 @@ pub struct Flag {
     help: String,
     /// The names that it takes, each with a line on what it means.
     names: Vec<(&'static str, &'static str)>,
-    only_for_run: bool,
+
     setter: Setter,
 }
 
 pub const CONFIG: &str = "config";
+/// The heading of the flags that say what is written.
+pub const OUTPUT: &str = "Output";
+
+pub fn named(name: &str) -> Result<Flag> {
+    let unknown = || Error::unknown_name("option", name, all().iter().map(|flag| flag.name));
+    all().into_iter().find(|flag| flag.name == name).ok_or_else(unknown)
+}
 
 /// What a mode does not take is still parsed, so that it can be refused with the reason.
-pub fn arguments(mode: Mode) -> Vec<Arg> {
-    let config = Arg::new(CONFIG)
-        .long(CONFIG)
-        .value_name("FILE")
-        .help("A TOML file of these options, by the same names. Flags win over it");
-    let flags = all().into_iter().map(|flag| flag.argument().hide(!flag.applies_to(mode)));
+/// `helps` has the mode's own words for flags that mean something else to it.
+pub fn arguments(mode: Mode, helps: &[(&str, &str)]) -> Vec<Arg> {
+    let config = option(CONFIG, "FILE", "A TOML file of these options, by the same names. Flags win over it");
+    let flags = all().into_iter().map(|flag| {
+        let help = helps.iter().find(|(name, _)| *name == flag.name).map(|&(_, help)| help.into());
+        let is_hidden = !mode.takes(flag.name);
+        Flag { help: help.unwrap_or(flag.help), ..flag }.argument().hide(is_hidden)
+    });
     std::iter::once(config).chain(flags).collect()
 }
 
@@ -57,14 +63,6 @@ pub fn with_names(command: clap::Command) -> clap::Command {
     command.mut_args(listing).mut_subcommands(with_names)
 }
 
-/// For a command that parses every flag of `run`, and `takes` only some.
-pub fn refuse_others(command: &str, matches: &clap::ArgMatches, takes: fn(&str) -> bool) -> Result<()> {
-    match all().iter().find(|flag| !takes(flag.name) && matches.contains_id(flag.name)) {
-        Some(flag) => Err(Error::refused(format!("`synquake {command}` does not take --{}", flag.name))),
-        None => Ok(()),
-    }
-}
-
 impl Flag {
     fn new(name: &'static str, value_name: &'static str, help: &str, setter: Setter) -> Self {
         let defaults = serde_json::to_value(Options::default()).unwrap_or_default();
@@ -76,15 +74,7 @@ impl Flag {
     }
 
     fn switch(name: &'static str, help: &str, setter: Setter) -> Self {
-        Self {
-            name,
-            value_name: None,
-            heading: "",
-            help: help.into(),
-            names: Vec::new(),
-            only_for_run: false,
-            setter,
-        }
+        Self { name, value_name: None, heading: "", help: help.into(), names: Vec::new(), setter }
     }
 
     fn one_of(self, names: impl Iterator<Item = (&'static str, &'static str)>) -> Self {
@@ -95,16 +85,8 @@ impl Flag {
         self.one_of(C::ALL.iter().map(|choice| (choice.name(), choice.summary())))
     }
 
-    fn for_run(self) -> Self {
-        Self { only_for_run: true, ..self }
-    }
-
-    pub fn applies_to(&self, mode: Mode) -> bool {
-        mode == Mode::Run || !self.only_for_run
-    }
-
     pub fn takes_list(&self) -> bool {
-        self.value_name == Some("LIST")
+        self.value_name.is_some_and(|name| name == "LIST" || name.contains(','))
     }
 
     /// Whether `text` is one of the names that the flag lists, and so not a file.

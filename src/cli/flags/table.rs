@@ -2,6 +2,7 @@
 
 use super::Flag;
 use crate::balance::BALANCERS;
+use crate::cli::arguments::JSON_HELP;
 use crate::config::{CheckpointAlgorithm, Contention, Granularity, Protocol, Range, Scheduler};
 use crate::formats::{BUILT_IN_MAPS, StatsFormat};
 use crate::limits;
@@ -17,7 +18,7 @@ pub fn all() -> Vec<Flag> {
         ("Transactions", transactions()),
         ("Running and checking", running()),
         ("Saving", saving()),
-        ("Output", output()),
+        (super::OUTPUT, output()),
     ];
     groups
         .into_iter()
@@ -212,21 +213,18 @@ fn saving() -> Vec<Flag> {
 
 fn output() -> Vec<Flag> {
     vec![
-        Flag::switch("json", "Prints the report as one JSON object", |job, given| {
+        Flag::switch("json", JSON_HELP, |job, given| {
             given.is_on().map(|on| job.json = on)
-        })
-        .for_run(),
+        }),
         Flag::new("stats", "FILE", "Writes a row for each frame, as .csv or .json", |job, given| {
             StatsFormat::of(job.stats.insert(given.path()?)).map(drop)
         }),
         Flag::new("dump", "FILE", "Writes the last world as JSON", |job, given| {
             given.path().map(|path| job.dump = Some(path))
-        })
-        .for_run(),
+        }),
         Flag::new("trace", "FILE", "Writes a Chrome trace, which Perfetto opens", |job, given| {
             given.path().map(|path| job.trace = Some(path))
-        })
-        .for_run(),
+        }),
         Flag::new(
             "trace-frames",
             "N",
@@ -234,30 +232,29 @@ fn output() -> Vec<Flag> {
             |job, given| {
                 given.number(0..=limits::TRACE_FRAMES as u64).map(|frames| job.trace_frames = Some(frames))
             },
-        )
-        .for_run(),
+        ),
         Flag::new("screenshot", "FILE", "Draws the last frame, as .png or .svg", |job, given| {
             Format::of(job.screenshot.insert(given.path()?)).map(drop)
         }),
         Flag::new("gif", "FILE", "Draws the run as an animated GIF", |job, given| {
             given.path().map(|path| job.gif = Some(path))
-        })
-        .for_run(),
+        }),
         Flag::new(
             "gif-frames",
             "N",
             "Pictures in the GIF, spread evenly over the run [default: 50]",
             |job, given| given.number(1..=limits::ANIMATION_FRAMES).map(|count| job.gif_frames = Some(count)),
-        )
-        .for_run(),
+        ),
         Flag::new(
             "size",
             "WxH",
-            "Of pictures, in pixels [default: 1515x1080, and 1000x720 for a GIF]",
+            "The size of pictures, in pixels [default: 1515x1080, and 1000x720 for a GIF]",
             |job, given| given.text.parse().map(|size| job.size = Some(size)),
         ),
-        Flag::new(
-            "overlays",
+        Flag::new("view", "X,Y,W,H", "The part of the map that pictures show, in world units [default: all]", |job, given| {
+given.area().map(|area| job.view = Some(area))
+}),
+Flag::new("overlays",
             "LIST",
             "What is drawn over the map. Either `none`, or with commas between them any of [default: leaves,threads,conflicts]",
             |job, given| given.overlays().map(|overlays| job.overlays = Some(overlays)),

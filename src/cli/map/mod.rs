@@ -2,12 +2,12 @@
 
 mod path;
 
-use super::summary::grouped;
 use super::terminal::{print, printable, say};
 use crate::config::{Choice, Options};
 use crate::edit::{Landscape, Recipe};
 use crate::error::{Error, Result};
 use crate::formats::{self, BUILT_IN_MAPS, DEFAULT_CELL_SIZE, MapFormat};
+use crate::picture::words;
 use crate::world::{Floor, Map};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
@@ -27,7 +27,7 @@ enum MapCommand {
     Info {
         #[command(flatten)]
         source: Source,
-        /// Prints one JSON object
+        /// Prints the result as one JSON object
         #[arg(long)]
         json: bool,
     },
@@ -37,7 +37,7 @@ enum MapCommand {
         source: Source,
         /// A .toml, .map, .tmx, .tmj, .txt, .png, .pgm or .bmp file
         out: PathBuf,
-        /// Prints one JSON object that describes what was written
+        /// Describes what was written, as one JSON object
         #[arg(long)]
         json: bool,
     },
@@ -47,7 +47,7 @@ enum MapCommand {
     Generate(GenerateArguments),
     /// Lists the built-in maps
     List {
-        /// Prints one JSON object
+        /// Prints the result as one JSON object
         #[arg(long)]
         json: bool,
     },
@@ -58,7 +58,7 @@ struct Source {
     /// A map's file, or the name of a built-in map
     map: String,
     /// World units per cell [default: the map's own, or 4]
-    #[arg(long, value_name = "UNITS")]
+    #[arg(long, value_name = "N")]
     cell_size: Option<u32>,
     /// The Tiled layer that holds the walls
     #[arg(long, value_name = "NAME")]
@@ -76,10 +76,10 @@ struct Source {
 #[derive(Args)]
 struct QuestArguments {
     /// Puts these quests on the map: none, one, centre, quadrants, moving, or a quest file
-    #[arg(long, value_name = "SCENARIO")]
+    #[arg(long, value_name = "QUESTS")]
     quests: Option<String>,
     /// How long each phase of `moving` or of a quest file lasts
-    #[arg(long, value_name = "FRAMES", default_value_t = Options::default().phase_frames)]
+    #[arg(long, value_name = "N", default_value_t = Options::default().phase_frames)]
     phase_frames: u64,
 }
 
@@ -97,14 +97,14 @@ struct GenerateArguments {
     #[arg(long, value_name = "0-100")]
     density: Option<u32>,
     /// The same seed gives the same map
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// World units per cell
-    #[arg(long, value_name = "UNITS", default_value_t = DEFAULT_CELL_SIZE)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CELL_SIZE)]
     cell_size: u32,
     #[command(flatten)]
     quests: QuestArguments,
-    /// Prints one JSON object that describes what was written
+    /// Describes what was written, as one JSON object
     #[arg(long)]
     json: bool,
 }
@@ -226,9 +226,13 @@ fn describe(map: &Map, format: Option<MapFormat>, json: bool) -> String {
             units.x,
             units.y
         ),
-        format!("walls    {} cells ({share:.1}%)", grouped(walls)),
-        format!("floor    {} cells connected, {} sealed off", grouped(floor.count().into()), grouped(sealed)),
-        format!("apples   {} cells", grouped(apples)),
+        format!("walls    {} cells ({share:.1}%)", words::count(walls)),
+        format!(
+            "floor    {} cells connected, {} sealed off",
+            words::count(floor.count().into()),
+            words::count(sealed)
+        ),
+        format!("apples   {} cells", words::count(apples)),
         format!("quests   {}", map.quests.len()),
     ];
     lines.extend(unreachable.iter().map(|number| format!("warning  quest {number} cannot be reached")));

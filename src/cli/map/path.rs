@@ -27,7 +27,7 @@ pub struct PathArguments {
     /// Its last cell
     #[arg(long, value_name = "X,Y", requires = "from", value_parser = pair)]
     to: Option<(u32, u32)>,
-    /// Prints one JSON object
+    /// Prints the result as one JSON object
     #[arg(long)]
     json: bool,
 }

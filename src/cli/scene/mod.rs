@@ -1,23 +1,23 @@
 //! `synquake scene run`: a scene without a window, in one process or over several.
 
+mod dump;
 mod report;
 mod shelf;
 mod staging;
 
-use super::arguments::{JSON, switch};
+use super::arguments::{option, path_operand, switch};
 use super::node::{self, SECRET};
 use super::progress::Progress;
-use super::{interrupt, terminal};
+use super::{interrupt, pictures, terminal};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{self, Cluster, Description, Mode, Notice, Registry, Reloader, Runner, Settings, Value};
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{ArgAction, ArgMatches, Command, value_parser};
 use report::Report;
 use staging::Staging;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub const NAME: &str = "scene";
 const FRAMES: u64 = 600;
 
 const EXAMPLES: &str = "Examples:
@@ -29,7 +29,7 @@ const EXAMPLES: &str = "Examples:
 
 pub fn command() -> Command {
     let number = |name: &'static str, range: std::ops::RangeInclusive<u64>, help: String| {
-        Arg::new(name).long(name).value_name("N").value_parser(value_parser!(u64).range(range)).help(help)
+        option(name, "N", help).value_parser(value_parser!(u64).range(range))
     };
     let over_nodes = [
         number(
@@ -37,11 +37,8 @@ pub fn command() -> Command {
             1..=limits::NODES as u64,
             "Processes on this machine, this one included [default: 1]".into(),
         ),
-        Arg::new("connect")
-            .long("connect")
-            .value_name("ENDPOINT")
-            .action(ArgAction::Append)
-            .help("Where a `synquake node` listens, or will. May be given several times"),
+        option("connect", "ENDPOINT", "Where a `synquake node` listens, or will. May be given several times")
+            .action(ArgAction::Append),
         switch("eager", "Sends every update to every node, and not only those that it reads"),
         number(
             "snapshot-every",
@@ -60,23 +57,18 @@ pub fn command() -> Command {
     let over_nodes = over_nodes.into_iter().chain(node::shared_arguments());
     let run = Command::new("run")
         .about("Runs a scene without a window, and reports on it")
-        .arg(
-            Arg::new("file")
-                .value_name("FILE")
-                .value_parser(value_parser!(PathBuf))
-                .required(true)
-                .help("A scene's XML file, or the name of a built-in scene, such as pile"),
-        )
-        .arg(number("frames", 0..=limits::FRAMES, format!("How many steps to take [default: {FRAMES}]")))
+        .arg(path_operand(
+            "scene",
+            "FILE",
+            "A scene's XML file, or the name of a built-in scene, such as pile",
+        ))
         .arg(number("bodies", 0..=limits::SCENE_ENTITIES as u64, "Sets the scene's variable `bodies`".into()))
         .arg(switch("real-time", "Takes steps no faster than the scene's own time passes"))
         .arg(switch("services", "Runs physics, scripts and graphics as SimQ services"))
-        .arg(switch(JSON, "Prints the report as one JSON object"))
         .args(over_nodes.map(|argument| argument.help_heading("Nodes")))
         .args(staging::arguments())
-        .args_override_self(true)
         .after_help(EXAMPLES);
-    Command::new(NAME)
+    Command::new("scene")
         .about("Runs scenes of entities and aspects")
         .subcommand_required(true)
         .subcommand(run)
@@ -87,13 +79,13 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
     match matches.subcommand() {
         Some(("run", matches)) => play(matches),
         Some(("copy", matches)) => shelf::copy(matches),
-        _ => shelf::list(),
+        other => shelf::list(other.map_or(matches, |(_, list)| list)),
     }
 }
 
 fn play(matches: &ArgMatches) -> Result<()> {
     let mode = mode(matches)?;
-    let mut loaded = scene::load(matches.get_one::<PathBuf>("file").expect("the parser requires it"))?;
+    let mut loaded = scene::load(matches.get_one::<PathBuf>("scene").expect("the parser requires it"))?;
     let as_saved = loaded.clone();
     if let Some(&bodies) = matches.get_one("bodies") {
         set_bodies(&mut loaded.description, bodies)?;
@@ -101,42 +93,65 @@ fn play(matches: &ArgMatches) -> Result<()> {
     let (staging, mut registry) = (Staging::read(matches, &mut loaded.description)?, Registry::built_in());
     registry.register(staging.game.kind());
     loaded.check(&registry)?;
-    let mut reloader = Reloader::new(as_saved, registry.clone());
+    let reloader = Reloader::new(as_saved, registry.clone());
     let settings =
-        Settings { mode, registry, assets: loaded.files.clone(), is_watched: staging.wants_picture() };
+        Settings { mode, registry, assets: loaded.files.clone(), is_watched: staging.wants_pictures() };
     let mut report = Report::new(&loaded.description, &settings.mode);
     let mut runner = Runner::open(&loaded.description, settings)?;
-    let frames = matches.get_one("frames").copied().unwrap_or(FRAMES);
-    let pace = Duration::from_secs_f64(if matches.get_flag("real-time") {
-        loaded.description.step_seconds
-    } else {
-        0.0
-    });
+    let (job, end) = (&staging.job, staging.job.frames.unwrap_or(FRAMES));
+    let pace =
+        matches.get_flag("real-time").then(|| Duration::from_secs_f64(loaded.description.step_seconds));
     interrupt::listen();
     pass_on(runner.take_notices(), &mut report);
-    let (mut progress, started) = (Progress::new(frames), Instant::now());
-    let mut due = started;
-    while runner.steps() < frames && !interrupt::requested() {
-        runner.step();
-        pass_on(runner.take_notices(), &mut report);
-        reloader.poll(&mut runner).into_iter().for_each(tell_reload);
-        progress.reached(runner.steps());
-        if !pace.is_zero() {
-            due = (due + pace).max(Instant::now());
-            std::thread::sleep(due.saturating_duration_since(Instant::now()));
-        }
-    }
+    let mut steps =
+        Steps { runner, reloader, report, pace, progress: Progress::new(end), time: Duration::ZERO };
+    let animated = pictures::write_gif(job, 0..end, |step, size| {
+        steps.take_until(step);
+        (staging.picture(&mut steps.runner, size), steps.runner.steps())
+    });
+    steps.take_until(end);
+    let Steps { mut runner, mut report, progress, time, .. } = steps;
     drop(progress);
-    report.finish(started.elapsed(), &mut runner);
-    let drawn = staging.write_picture(&loaded.description.name, &mut runner);
+    report.finish(time, &mut runner);
+    let drawn = pictures::write_screenshot(job, |size| staging.picture(&mut runner, size));
+    let dumped = job.dump.as_ref().map_or(Ok(()), |path| dump::write(path, &mut runner));
     pass_on(runner.close(), &mut report);
-    terminal::print_result(matches.get_flag(JSON), || report.json(), || report.lines())?;
-    drawn.and(report.verdict())
+    let printed = job.print(&terminal::result(job.json, || report.json(), || report.lines()));
+    terminal::fail_with(
+        [animated, drawn, dumped, printed, report.verdict()].into_iter().filter_map(Result::err).collect(),
+    )
 }
 
-fn tell_reload(outcome: Result<String>) {
-    let text = outcome.unwrap_or_else(|error| format!("warning: not reloaded: {error}"));
-    terminal::say(&terminal::printable(&text));
+struct Steps {
+    runner: Runner,
+    reloader: Reloader,
+    report: Report,
+    /// The least time for a step.
+    pace: Option<Duration>,
+    progress: Progress,
+    /// Spent on steps, and so without drawing.
+    time: Duration,
+}
+
+impl Steps {
+    fn take_until(&mut self, end: u64) {
+        let started = Instant::now();
+        let mut due = started;
+        while self.runner.steps() < end && !interrupt::requested() {
+            self.runner.step();
+            pass_on(self.runner.take_notices(), &mut self.report);
+            for outcome in self.reloader.poll(&mut self.runner) {
+                let text = outcome.unwrap_or_else(|error| format!("warning: not reloaded: {error}"));
+                terminal::say(&terminal::printable(&text));
+            }
+            self.progress.reached(self.runner.steps());
+            if let Some(pace) = self.pace {
+                due = (due + pace).max(Instant::now());
+                std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            }
+        }
+        self.time += started.elapsed();
+    }
 }
 
 fn mode(matches: &ArgMatches) -> Result<Mode> {

@@ -1,8 +1,9 @@
 //! What a run of a scene came to, for people and for scripts.
 
-use crate::cli::summary::grouped;
+use crate::cli::summary;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::picture::words;
 use crate::scene::{Description, Mode, NodeStatus, Notice, Runner, Traffic};
 use crate::server::simq::QueueStats;
 use serde_json::{Value, json};
@@ -85,6 +86,7 @@ impl Report {
                 "received": queue.received,
                 "coalesced": queue.coalesced,
                 "peak_depth": queue.peak_depth,
+                "busy_seconds": queue.busy.as_secs_f64(),
             })
         };
         let traffic = Traffic::of(&self.nodes);
@@ -108,45 +110,49 @@ impl Report {
 
     pub fn lines(&self) -> Vec<String> {
         let (rate, traffic) = (self.frames as f64 / self.seconds.max(1e-9), Traffic::of(&self.nodes));
-        let mut rows = vec![
+        let mut rows: Vec<(String, _)> = vec![
             (
                 "Scene".into(),
-                format!("{}, {} entities; {}", self.scene, grouped(self.entities as u64), self.mode),
+                format!("{}, {} entities; {}", self.scene, words::count(self.entities as u64), self.mode),
             ),
             (
                 "Steps".into(),
                 format!(
                     "{} in {:.3} s, {} a second",
-                    grouped(self.frames),
+                    words::count(self.frames),
                     self.seconds,
-                    grouped(rate as u64)
+                    words::count(rate as u64)
                 ),
             ),
         ];
         rows.extend(self.nodes.iter().map(|node| (format!("Node {}", node.id.0), work_of(node))));
         rows.extend(self.queues.iter().map(|queue| {
+            let busy = words::time(queue.busy.as_nanos() as f64);
             let [received, coalesced, peak] =
-                [queue.received, queue.coalesced, queue.peak_depth as u64].map(grouped);
+                [queue.received, queue.coalesced, queue.peak_depth as u64].map(words::count);
             (
                 "Queue".into(),
-                format!("{}: {received} received, {coalesced} coalesced, {peak} deep at most", queue.name),
+                format!(
+                    "{}: busy for {busy}; {received} received, {coalesced} coalesced, {peak} deep at most",
+                    queue.name
+                ),
             )
         }));
         if traffic.messages > 0 {
             let [messages, updates, bytes, snapshots] =
-                [traffic.messages, traffic.updates, traffic.bytes, traffic.snapshot_bytes].map(grouped);
+                [traffic.messages, traffic.updates, traffic.bytes, traffic.snapshot_bytes].map(words::count);
             let text =
                 format!("{messages} messages, {updates} updates, {bytes} bytes ({snapshots} of snapshots)");
             rows.push(("Traffic".into(), text));
         }
         rows.push(("State hash".into(), format!("{:016x}", self.state_hash)));
-        rows.iter().map(|(name, text): &(String, _)| format!("{name:<12}{text}")).collect()
+        summary::lines(&rows)
     }
 }
 
 fn work_of(node: &NodeStatus) -> String {
     let kinds: Vec<_> =
-        node.running.iter().map(|(kind, count)| format!("{} {kind}", grouped(*count as u64))).collect();
+        node.running.iter().map(|(kind, count)| format!("{} {kind}", words::count(*count as u64))).collect();
     let work = match (node.is_alive, kinds.is_empty()) {
         (false, _) => "gone".into(),
         (true, true) => "no aspects".into(),

@@ -1,29 +1,29 @@
 //! `synquake scene list` and `scene copy`: the built-in scenes, as a start for one's own.
 
+use crate::cli::arguments::{JSON, json_switch, path_operand};
 use crate::cli::terminal;
 use crate::error::{Error, Result};
 use crate::scene::{SHIPPED_SCENES, ShippedScene};
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command};
+use serde_json::{Value, json};
 use std::path::PathBuf;
 
 pub fn commands() -> [Command; 2] {
     let copy = Command::new("copy")
         .about("Writes a built-in scene's files to a folder, for editing")
         .arg(Arg::new("name").value_name("NAME").required(true).help("A built-in scene"))
-        .arg(
-            Arg::new("folder")
-                .value_name("FOLDER")
-                .value_parser(value_parser!(PathBuf))
-                .required(true)
-                .help("It is made if need be"),
-        );
-    [Command::new("list").about("Names the built-in scenes"), copy]
+        .arg(path_operand("folder", "DIR", "The folder, which is made if need be"));
+    [Command::new("list").about("Lists the built-in scenes").arg(json_switch()), copy]
 }
 
-pub fn list() -> Result<()> {
-    let lines: Vec<_> =
-        SHIPPED_SCENES.iter().map(|scene| format!("{:<10}{}", scene.name, scene.summary)).collect();
-    terminal::print(&lines.join("\n"))
+pub fn list(matches: &ArgMatches) -> Result<()> {
+    let scenes = SHIPPED_SCENES.iter().map(|scene| json!({ "name": scene.name, "summary": scene.summary }));
+    let lines = SHIPPED_SCENES.iter().map(|scene| format!("{:12}{}", scene.name, scene.summary));
+    terminal::print_result(
+        matches.get_flag(JSON),
+        || json!({ "scenes": scenes.collect::<Value>() }),
+        || lines.collect(),
+    )
 }
 
 pub fn copy(matches: &ArgMatches) -> Result<()> {

@@ -1,53 +1,48 @@
-//! What `scene run` puts round a scene: other values for its variables, a world to steer, and a picture.
+//! What `scene run` puts round a scene: other values for its variables, a world to steer, and pictures.
 
-use crate::cli::flags::{self, CONFIG, Mode};
+use crate::cli::arguments::option;
+use crate::cli::flags::{self, Mode};
 use crate::cli::job::Job;
+use crate::cli::pictures;
 use crate::error::{Error, Result};
 use crate::formats;
-use crate::lab::sweep::option_names;
-use crate::picture::{self, Format, Scene};
+use crate::picture::{Picture, Size};
 use crate::scene::{self, Description, EntityId, GameLink, Poster, Runner};
 use crate::server::check_options;
 use clap::{Arg, ArgAction, ArgMatches};
 
 const SET: &str = "set";
-const PICTURE: [&str; 3] = ["screenshot", "size", "theme"];
-
-/// The flags of `run` that describe a world or a picture.
-fn takes(flag: &str) -> bool {
-    let is_option = option_names().iter().any(|name| name == flag);
-    let is_unused = ["frames", "audit", "explain", "checkpoint", "checkpoint-every"].contains(&flag);
-    flag == CONFIG || PICTURE.contains(&flag) || is_option && !is_unused
-}
 
 pub fn arguments() -> impl Iterator<Item = Arg> {
-    let set = Arg::new(SET)
-        .long(SET)
-        .value_name("[ENTITY.]NAME=VALUE")
-        .action(ArgAction::Append)
-        .help("Replaces the value of a variable in the file. May be given several times");
-    let shared = flags::arguments(Mode::Run).into_iter().filter(|argument| takes(argument.get_id().as_str()));
-    std::iter::once(set).chain(shared.map(|argument| {
-        match argument.get_id().as_str() {
-            "seed" => argument
-                .help("Of the scene and of its world [default: the scene's own, and 1]")
-                .help_heading(None),
-            "size" => argument.help("Of the picture, in pixels [default: 1515x1080]"),
-            name if PICTURE.contains(&name) => argument,
+    let help = "Replaces the value of a variable in the file. May be given several times";
+    let set = option(SET, "[ENTITY.]NAME=VALUE", help).action(ArgAction::Append);
+    let frames = format!("How many steps to take [default: {}]", super::FRAMES);
+    let helps = [
+        ("frames", &*frames),
+        ("seed", "The seed of the scene and of its world [default: the scene's own, and 1]"),
+        ("dump", "Writes every entity after the last step, with its variables and aspects, as JSON"),
+        ("screenshot", "Draws the last step, as .png or .svg"),
+    ];
+    let shared = flags::arguments(Mode::Scene, &helps).into_iter().map(|argument| {
+        match (argument.get_id().as_str(), argument.get_help_heading()) {
+            ("frames" | "seed", _) => argument.help_heading(None),
+            (_, Some(flags::OUTPUT)) => argument,
             _ => argument.help_heading("The world of a scene that steers the game"),
         }
-    }))
+    });
+    std::iter::once(set).chain(shared)
 }
 
 pub struct Staging {
-    job: Job,
+    pub job: Job,
     pub game: GameLink,
+    name: String,
 }
 
 impl Staging {
     /// Refuses what it can before the first step.
     pub fn read(matches: &ArgMatches, description: &mut Description) -> Result<Self> {
-        let job = Job::of_given(Mode::Run, |name| takes(name).then(|| matches.get_one(name)).flatten())?;
+        let job = Job::read(Mode::Scene, &[matches])?;
         check_options(&job.options)?;
         job.check_outputs()?;
         if job.given.contains("seed") {
@@ -58,31 +53,23 @@ impl Staging {
         if description.has_aspect(scene::SYNQUAKE) {
             game.start()?;
         }
-        Ok(Self { job, game })
+        Ok(Self { job, game, name: description.name.clone() })
     }
 
-    pub fn wants_picture(&self) -> bool {
-        self.job.screenshot.is_some()
+    pub fn wants_pictures(&self) -> bool {
+        self.job.screenshot.is_some() || self.job.gif.is_some()
     }
 
-    pub fn write_picture(&self, name: &str, runner: &mut Runner) -> Result<()> {
-        let Some(path) = &self.job.screenshot else { return Ok(()) };
-        let (size, theme) = (self.job.size.unwrap_or_default(), self.job.theme.unwrap_or_default());
-        let (format, figures) = (Format::of(path)?, &runner.figures());
-        let file = match &self.game.snapshot().filter(|_| figures.is_empty()) {
-            Some(snapshot) => {
-                let overlays = self.job.overlays.unwrap_or_default();
-                let world =
-                    Scene { snapshot, map: &snapshot.map, overlays, theme, heat: None, selection: None };
-                picture::screenshot(&world, size, format)?
-            }
-            None => {
-                let own = scene::own_frame(&runner.variables(EntityId::SCENE));
-                let framed = own.unwrap_or_else(|| scene::frame_round(figures));
-                Poster { name, step: runner.steps(), figures, framed, theme }.picture(size)?.encode(format)?
-            }
-        };
-        formats::write_atomically(path, file)
+    /// Of the scene, or of its world if it steers one and draws nothing.
+    pub fn picture(&self, runner: &mut Runner, size: Size) -> Result<Picture> {
+        let figures = &runner.figures();
+        if let Some(snapshot) = self.game.snapshot().filter(|_| figures.is_empty()) {
+            return pictures::of_world(&self.job, &snapshot, None, size);
+        }
+        let own = scene::own_frame(&runner.variables(EntityId::SCENE));
+        let (framed, theme) =
+            (own.unwrap_or_else(|| scene::frame_round(figures)), self.job.theme.unwrap_or_default());
+        Poster { name: &self.name, step: runner.steps(), figures, framed, theme }.picture(size)
     }
 }
 

@@ -52,6 +52,7 @@ fn transfers() -> (f64, f64) {
     let (mut order, mut dice): (Vec<usize>, _) = ((0..LINES).collect(), Dice::new(1));
     (1..LINES).rev().for_each(|last| order.swap(last, dice.below(last as u32 + 1) as usize));
     let lines: Vec<CachePadded<AtomicUsize>> = (0..LINES).map(|_| Default::default()).collect();
+    // `Relaxed` is enough: the barrier orders each round's stores before its loads.
     let chained = || _ = black_box((0..LINES).fold(0, |line, _| lines[line].load(Relaxed)));
     let in_a_row = || _ = black_box(lines.iter().map(|line| line.load(Relaxed)).sum::<usize>());
     let (barrier, cores) = (Barrier::new(2, 2), core_affinity::get_core_ids().unwrap_or_default());

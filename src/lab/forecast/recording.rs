@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::lab::estimate::Estimate;
-use crate::lab::runner::{Runner, play};
+use crate::lab::runner::Runner;
 use crate::lab::setup::{Setup, THREADS};
 use crate::lab::simulation::Simulation;
 use crate::probe::{FrameDetail, FrameStats, Snapshot};
@@ -43,7 +43,7 @@ pub fn record(
         let middle = first.saturating_add(setup.frames * (2 * index + 1) / (2 * count));
         let (gap, mut simulation) =
             (middle.saturating_sub(server.frame() + PLAIN_FRAMES), Simulation::of_server(server));
-        play(&mut simulation, gap, interrupted, &mut |_| ())?;
+        simulation.play(gap, interrupted, &mut |_| ())?;
         if interrupted() {
             break;
         }

@@ -2,10 +2,8 @@
 
 use super::evaluation::{BARE_SLOWDOWN, published_speedup};
 use super::evidence::{Evidence, LEVELS, Reader, THREAD_COUNTS, under};
-
 use crate::config::Choice;
 use crate::lab::chart::{Chart, Point, Scale, Series, Style};
-
 use crate::lab::estimate::{Difference, Repeats, intervals_in_words};
 use crate::lab::results::Metric;
 use crate::lab::setup::Setup;

@@ -76,9 +76,20 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn run(&mut self, frames: u64) -> Result<()> {
+        self.play(frames, &|| false, &mut |_| ())
+    }
+
+    /// Runs up to `frames` more frames, and says now and then which one it has `reached`.
+    pub(crate) fn play(
+        &mut self,
+        frames: u64,
+        interrupted: &(dyn Fn() -> bool + Sync),
+        reached: &mut dyn FnMut(u64),
+    ) -> Result<()> {
         let end = self.frame().saturating_add(frames);
-        while self.frame() < end {
-            self.run_slice(end - self.frame(), false, &|| false)?;
+        while self.frame() < end && !interrupted() {
+            self.run_slice(end - self.frame(), false, interrupted)?;
+            reached(self.frame());
         }
         Ok(())
     }

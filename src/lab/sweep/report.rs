@@ -3,7 +3,6 @@
 use super::{Cell, Shard, Sweep};
 use crate::config::Choice;
 use crate::error::Result;
-
 use crate::lab::document::{CROWDED, Document, Table};
 use crate::lab::estimate::{Difference, Estimate, LEAST_REPEATS, intervals_in_words};
 use crate::lab::machine::Machine;
@@ -13,7 +12,6 @@ use crate::lab::runner::pending;
 use crate::lab::setup::{THREADS, plain};
 use crate::limits;
 use serde_json::{Map, Value, json};
-
 use std::path::Path;
 
 pub struct Findings<'a> {

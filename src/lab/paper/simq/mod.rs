@@ -55,19 +55,18 @@ fn measure_steps(occasion: &Occasion<'_>, instructions: u32) -> Result<Option<Se
     if let Some(cause) = failure {
         return Err(Error::failed(format!("cannot start a thread: {cause}")));
     }
+    let Some(times) = times else { return Ok(None) };
     let timed = timed::table()?;
-    Ok(times.map(|times| {
-        let row = |(entities, times): (u64, &[Repeats; 3])| {
-            let [serial, ceiling, services] = times.clone();
-            Row { entities, serial, ceiling, services }
-        };
-        let rows: Vec<Row> = ENTITIES.into_iter().zip(times.as_chunks().0).map(row).collect();
-        Section {
-            key: "simq",
-            document: document(occasion, instructions, &rows, timed),
-            claims: claims(occasion, &rows),
-            figures: rows.iter().map(|row| row.json(instructions)).collect(),
-        }
+    let row = |(entities, times): (u64, &[Repeats; 3])| {
+        let [serial, ceiling, services] = times.clone();
+        Row { entities, serial, ceiling, services }
+    };
+    let rows: Vec<Row> = ENTITIES.into_iter().zip(times.as_chunks().0).map(row).collect();
+    Ok(Some(Section {
+        key: "simq",
+        document: document(occasion, instructions, &rows, timed),
+        claims: claims(occasion, &rows),
+        figures: rows.iter().map(|row| row.json(instructions)).collect(),
     }))
 }
 
