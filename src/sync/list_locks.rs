@@ -2,14 +2,16 @@
 
 use super::recorder::Probe;
 use super::spin::SpinLock;
-use super::turn::Turn;
+use super::turn::{Finally, Turn};
+use crate::game::Access;
 use crate::probe::Contested;
-use crate::world::{Board, NodeId, Relocation};
+use crate::world::{Board, NodeId, Point, Rect, Relocation, Sieve, Thing};
+use std::convert::Infallible;
 
 /// One cache line each, so that threads in neighbouring leaves do not disturb each other.
 #[derive(Default)]
 #[repr(align(64))]
-pub struct Padded<T>(pub T);
+struct Padded<T>(T);
 
 /// A `T` for every node of the tree.
 #[derive(Default)]
@@ -40,7 +42,7 @@ impl PerNode<SpinLock> {
         work: impl FnOnce(&mut Turn<'_, P>),
     ) {
         turn.lock(&self[node], Contested::Node(node));
-        let _held = super::turn::Finally(|| self[node].unlock());
+        let _held = Finally(|| self[node].unlock());
         work(turn);
     }
 
@@ -72,5 +74,58 @@ impl PerNode<SpinLock> {
         work: impl FnOnce(),
     ) {
         if is_shared(node) { self.briefly(turn, node, |_| work()) } else { work() }
+    }
+}
+
+/// Access for an action that no other is near, so that only the lists are shared. If it `HOLDS_LEAVES`,
+/// it locks a parent's list to scan or change it. Otherwise it locks any list, but only to change it.
+pub struct Undisturbed<'a, 'turn, P, const HOLDS_LEAVES: bool> {
+    pub lists: &'a PerNode<SpinLock>,
+    pub turn: &'a mut Turn<'turn, P>,
+}
+
+impl<P: Probe, const HOLDS_LEAVES: bool> Access for Undisturbed<'_, '_, P, HOLDS_LEAVES> {
+    type Conflict = Infallible;
+
+    #[inline]
+    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
+        if !HOLDS_LEAVES {
+            return Ok(self.turn.stage.board.tree.query(area, self.turn.found));
+        }
+        let (tree, sieve) = (&self.turn.stage.board.tree, Sieve::new(area));
+        self.turn.found.clear();
+        tree.layout().nodes_near(
+            area,
+            #[inline(always)]
+            |node| {
+                if tree.layout().is_leaf(node) {
+                    tree.list(node).collect(sieve, self.turn.found);
+                } else if tree.list(node).len() > 0 {
+                    // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
+                    self.lists.briefly(self.turn, node, |turn| tree.list(node).collect(sieve, turn.found));
+                }
+            },
+        );
+        Ok(self.turn.found.things())
+    }
+
+    #[inline]
+    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
+        Ok(self.turn.stage.board.amount(thing.id()))
+    }
+
+    #[inline]
+    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
+        self.turn.stage.board.set_amount(thing.id(), amount);
+        Ok(())
+    }
+
+    #[inline]
+    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
+        let layout = self.turn.stage.board.layout();
+        self.lists.relocate(self.turn, self.turn.stage.board.tree.plan(thing, to), |node| {
+            !HOLDS_LEAVES || !layout.is_leaf(node)
+        });
+        Ok(())
     }
 }

@@ -6,17 +6,16 @@
 
 use super::StrategyInfo;
 use super::gate::Step;
-use super::list_locks::PerNode;
+use super::list_locks::{PerNode, Undisturbed};
 use super::recorder::Probe;
 use super::spin::SpinLock;
 use super::strategy::{Atomically, Strategy};
 use super::turn::{Finally, Turn};
 use crate::config::Options;
-use crate::game::{Access, Outcome, Request};
+use crate::game::{Outcome, Request};
 use crate::probe::Contested;
-use crate::world::{Board, Layout, NodeId, Point, Rect, Sieve, Thing};
+use crate::world::{Board, Layout, NodeId, Rect};
 use std::cell::Cell;
-use std::convert::Infallible;
 
 pub const INFO: StrategyInfo = StrategyInfo {
     holds_locks: true,
@@ -71,56 +70,8 @@ impl<const IN_TREE_ORDER: bool> Atomically for Locks<IN_TREE_ORDER> {
         turn.probe.locked(|| layout.cover(area));
         turn.draw_ticket();
         let Ok(outcome) =
-            stage.perform::<P, _>(turn.thread, request, &mut UnderLeaves { parents: &self.0, turn });
+            stage.perform::<P, _>(turn.thread, request, &mut Undisturbed::<P, true> { lists: &self.0, turn });
         turn.usher().before(Step::Unlock);
         outcome
-    }
-}
-
-/// Access for an action that holds all its leaves.
-struct UnderLeaves<'a, 'turn, P> {
-    parents: &'a PerNode<SpinLock>,
-    turn: &'a mut Turn<'turn, P>,
-}
-
-impl<P: Probe> Access for UnderLeaves<'_, '_, P> {
-    type Conflict = Infallible;
-
-    #[inline]
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
-        let (tree, sieve) = (&self.turn.stage.board.tree, Sieve::new(area));
-        self.turn.found.clear();
-        tree.layout().nodes_near(
-            area,
-            #[inline(always)]
-            |node| {
-                if tree.layout().is_leaf(node) {
-                    tree.list(node).collect(sieve, self.turn.found);
-                } else if tree.list(node).len() > 0 {
-                    // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
-                    self.parents.briefly(self.turn, node, |turn| tree.list(node).collect(sieve, turn.found));
-                }
-            },
-        );
-        Ok(self.turn.found.things())
-    }
-
-    #[inline]
-    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        Ok(self.turn.stage.board.amount(thing.id()))
-    }
-
-    #[inline]
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.turn.stage.board.set_amount(thing.id(), amount);
-        Ok(())
-    }
-
-    #[inline]
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        let layout = self.turn.stage.board.layout();
-        self.parents
-            .relocate(self.turn, self.turn.stage.board.tree.plan(thing, to), |node| !layout.is_leaf(node));
-        Ok(())
     }
 }

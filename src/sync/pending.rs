@@ -1,7 +1,7 @@
 //! An action's writes, held back until it is known to count.
 
 use crate::game::Access;
-use crate::world::{Board, Found, NodeId, Point, Rect, Relocation, Thing};
+use crate::world::{Board, Found, NodeId, Point, Rect, Relocation, Sieve, Thing};
 use std::convert::Infallible;
 
 /// An action moves its own player, and changes the amounts of that player and of one target.
@@ -97,23 +97,57 @@ impl Pending {
     }
 }
 
+/// What an action keeps of its scans, to check them later. `()` keeps nothing.
+pub trait Scans {
+    /// Comes just before the node's list is scanned.
+    #[inline(always)]
+    fn note(&mut self, _node: NodeId, _sieve: Sieve) {}
+
+    /// Whether a write to `thing` would be noticed.
+    fn cover(&self, _thing: Thing) -> bool {
+        true
+    }
+}
+
+impl Scans for () {}
+
 /// Access that reads the board as it is and only notes its writes.
-pub struct Deferred<'a> {
-    pub board: &'a Board,
-    pub found: &'a mut Found,
+pub struct Deferred<'a, S> {
+    board: &'a Board,
+    found: &'a mut Found,
+    scans: S,
     pub pending: Pending,
 }
 
-impl Access for Deferred<'_> {
+impl<'a, S> Deferred<'a, S> {
+    #[inline(always)]
+    pub fn new(board: &'a Board, found: &'a mut Found, player: Thing, scans: S) -> Self {
+        Self { board, found, scans, pending: Pending::new(board, player) }
+    }
+}
+
+impl<S: Scans> Access for Deferred<'_, S> {
     type Conflict = Infallible;
 
     #[inline]
     fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
-        Ok(self.board.tree.query(area, self.found))
+        let (tree, sieve) = (&self.board.tree, Sieve::new(area));
+        self.found.clear();
+        tree.layout().nodes_near(
+            area,
+            #[inline(always)]
+            |node| {
+                self.scans.note(node, sieve);
+                tree.list(node).collect(sieve, self.found);
+            },
+        );
+        Ok(self.found.things())
     }
 
-    #[inline]
+    /// A read by id is a query of that entity's box, and the rules have always made one already.
+    #[inline(always)]
     fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
+        debug_assert!(self.scans.cover(self.pending.as_stored(self.board, thing).0));
         Ok(self.board.amount(thing.id()))
     }
 

@@ -9,17 +9,16 @@
 use super::StrategyInfo;
 use super::gate::Step;
 use super::list_locks::PerNode;
-use super::pending::{Deferred, Pending};
+use super::pending::{Deferred, Pending, Scans};
 use super::recorder::Probe;
 use super::stamps::{Since, Stamps};
 use super::strategy::Atomically;
 use super::turn::{Finally, Turn};
-use crate::game::{Access, Outcome, Request};
+use crate::game::{Outcome, Request};
 use crate::probe::{AbortCause, Contested};
 use crate::stm::stats::Stopwatch;
-use crate::world::{Board, EntityId, Found, NodeId, Point, Rect, Relocation, Sieve, Thing};
+use crate::world::{Board, EntityId, NodeId, Relocation, Sieve, Thing};
 use std::cell::Cell;
-use std::convert::Infallible;
 
 pub const INFO: StrategyInfo = StrategyInfo {
     can_abort: true,
@@ -71,9 +70,8 @@ impl Atomically for Precise {
         let mut setbacks = 0;
         'attempt: loop {
             scratch.reads.clear();
-            let (board, pending) = (turn.stage.board, Pending::new(turn.stage.board, request.player));
-            let mut access =
-                Speculation { nodes: &self.0, board, found: turn.found, reads: &mut scratch.reads, pending };
+            let reader = Reader { nodes: &self.0, reads: &mut scratch.reads };
+            let mut access = Deferred::new(turn.stage.board, turn.found, request.player, reader);
             let Ok(outcome) = turn.stage.perform::<P, _>(turn.thread, request, &mut access);
             let pending = access.pending;
             turn.usher().before(Step::Commit);
@@ -199,57 +197,26 @@ impl Precise {
         }
         turn.counters.ran_alone += 1;
         turn.draw_ticket();
-        let mut access = Deferred { board, found: turn.found, pending: Pending::new(board, request.player) };
+        let mut access = Deferred::new(board, turn.found, request.player, ());
         let Ok(outcome) = turn.stage.perform::<P, _>(turn.thread, request, &mut access);
         self.write_back(board, &access.pending, player);
         outcome
     }
 }
 
-struct Speculation<'a> {
+/// Fills an attempt's reads.
+struct Reader<'a> {
     nodes: &'a PerNode<Stamps>,
-    board: &'a Board,
-    found: &'a mut Found,
     reads: &'a mut Vec<Read>,
-    pending: Pending,
 }
 
-impl Access for Speculation<'_> {
-    type Conflict = Infallible;
-
-    #[inline]
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
-        let (tree, sieve) = (&self.board.tree, Sieve::new(area));
-        self.found.clear();
-        tree.layout().nodes_near(
-            area,
-            #[inline(always)]
-            |node| {
-                self.reads.push(Read { node, version: self.nodes[node].version(), sieve });
-                tree.list(node).collect(sieve, self.found);
-            },
-        );
-        Ok(self.found.things())
-    }
-
-    /// A read by id is a query of that entity's box, and the rules have always made one already.
+impl Scans for Reader<'_> {
     #[inline(always)]
-    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        debug_assert!(
-            self.reads.iter().any(|read| read.sieve.catches(self.pending.as_stored(self.board, thing).0))
-        );
-        Ok(self.board.amount(thing.id()))
+    fn note(&mut self, node: NodeId, sieve: Sieve) {
+        self.reads.push(Read { node, version: self.nodes[node].version(), sieve });
     }
 
-    #[inline]
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.pending.set_amount(self.board, thing, amount);
-        Ok(())
-    }
-
-    #[inline]
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.pending.relocate(self.board, thing, to);
-        Ok(())
+    fn cover(&self, thing: Thing) -> bool {
+        self.reads.iter().any(|read| read.sieve.catches(thing))
     }
 }

@@ -4,16 +4,15 @@
 //! The colours take turns, and within a region players act in id order, so the world comes out the
 //! same on any number of threads. The price is that a crowd inside one region runs serially.
 
-use super::list_locks::PerNode;
+use super::list_locks::{PerNode, Undisturbed};
 use super::recorder::Probe;
 use super::spin::SpinLock;
 use super::strategy::Atomically;
 use super::turn::Turn;
 use super::{Schedule, StrategyInfo};
 use crate::config::Range;
-use crate::game::{Access, Outcome, Request};
-use crate::world::{Board, Point, Rect, Thing};
-use std::convert::Infallible;
+use crate::game::{Outcome, Request};
+use crate::world::{Board, Point, Rect};
 
 pub const INFO: StrategyInfo = StrategyInfo {
     schedule: Schedule::ByRegion,
@@ -74,38 +73,11 @@ impl Atomically for Regions {
     fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, _: &mut (), request: &Request) -> Outcome {
         turn.draw_ticket();
         let stage = turn.stage;
-        let Ok(outcome) = stage.perform::<P, _>(turn.thread, request, &mut InRegion { lists: &self.0, turn });
+        let Ok(outcome) = stage.perform::<P, _>(
+            turn.thread,
+            request,
+            &mut Undisturbed::<P, false> { lists: &self.0, turn },
+        );
         outcome
-    }
-}
-
-struct InRegion<'a, 'turn, P> {
-    lists: &'a PerNode<SpinLock>,
-    turn: &'a mut Turn<'turn, P>,
-}
-
-impl<P: Probe> Access for InRegion<'_, '_, P> {
-    type Conflict = Infallible;
-
-    #[inline]
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
-        Ok(self.turn.stage.board.tree.query(area, self.turn.found))
-    }
-
-    #[inline]
-    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        Ok(self.turn.stage.board.amount(thing.id()))
-    }
-
-    #[inline]
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.turn.stage.board.set_amount(thing.id(), amount);
-        Ok(())
-    }
-
-    #[inline]
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.lists.relocate(self.turn, self.turn.stage.board.tree.plan(thing, to), |_| true);
-        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use super::StrategyInfo;
 use super::gate::Step;
 use super::list_locks::PerNode;
 use super::locks::leaves_in_tree_order;
-use super::pending::{Deferred, Pending};
+use super::pending::Deferred;
 use super::recorder::Probe;
 use super::spin::SpinLock;
 use super::strategy::Atomically;
@@ -155,11 +155,7 @@ impl RwLocks {
         }
         turn.probe.locked(|| stage.board.layout().cover(request.area_of_interest()));
 
-        let mut access = Deferred {
-            board: stage.board,
-            found: turn.found,
-            pending: Pending::new(stage.board, request.player),
-        };
+        let mut access = Deferred::new(stage.board, turn.found, request.player, ());
         let Ok(outcome) = stage.perform::<P, _>(turn.thread, request, &mut access);
         let pending = access.pending;
         turn.usher().before(Step::Commit);
