@@ -4,7 +4,7 @@
 
 use super::airspace::Airspace;
 use super::{Game, Intent, Order, Person};
-use crate::world::{BODY, Direction, Point, Rect, Thing};
+use crate::world::{BODY, Direction, GUARD_SQUARE, Point, Rect, Thing};
 use std::collections::VecDeque;
 
 /// A way round whatever it ran into stays within so many units.
@@ -21,6 +21,8 @@ pub enum Goal {
     Place(Point),
     Apple,
     Quest,
+    /// The nearest of one's own.
+    Guard,
 }
 
 /// All that planning needs, so that it can be done on another thread.
@@ -78,6 +80,7 @@ impl Game {
                 .active_quests(self.frame())
                 .map(|quest| Target { at: quest.centre, radius: quest.radius })
                 .collect(),
+            Goal::Guard => Vec::from_iter(self.home(person, from).map(Target::at)),
         };
         let bars = self.guards().iter().filter(|guard| guard.owner != person.key && guard.strength > 0);
         let barred =
@@ -89,14 +92,25 @@ impl Game {
             targets,
         }
     }
+
+    /// The clear place nearest to the middle of the person's nearest guard.
+    fn home(&self, person: &Person, from: Point) -> Option<Point> {
+        let own = self.guards().iter().filter(|guard| guard.owner == person.key);
+        let area = own.map(|guard| guard.square.area()).min_by_key(|area| from.steps_to(area.centre()))?;
+        let along = |least: i32| (least..least + GUARD_SQUARE).step_by(BODY as usize);
+        let places = along(area.min.y).flat_map(|y| along(area.min.x).map(move |x| Point::new(x, y)));
+        let clear = places.filter(|at| self.board.map.is_clear(at.body()));
+        clear.min_by_key(|at| at.steps_to(area.centre())).or(Some(area.min))
+    }
 }
 
 impl Flight {
     /// It may search the whole map, so it does not belong on a frame's threads.
-    pub fn plan(self) -> Result<Autopilot, String> {
+    pub fn plan(self) -> Result<Autopilot, &'static str> {
         let (way, target) = self.find_way().ok_or(match self.goal {
             Goal::Place(_) if self.targets.is_empty() => "that place is off the map",
-            Goal::Place(_) => "walls or guards bar every way there",
+            Goal::Guard if self.targets.is_empty() => "you have no guard",
+            Goal::Place(_) | Goal::Guard => "walls or guards bar every way there",
             Goal::Apple => "no apple can be reached from here",
             Goal::Quest if self.targets.is_empty() => "no quest is on",
             Goal::Quest => "no quest can be reached from here",
@@ -200,6 +214,10 @@ impl Autopilot {
     /// Rejoins the way beyond the latest bump, if it can nearby.
     fn go_round(&mut self, at: Point) {
         let area = at.body().grown(DETOUR_REACH).intersection(self.airspace.map.bounds());
+        // A new world, or a resized map, can put the player where the map that it planned on never reached.
+        if !area.contains(at) {
+            return;
+        }
         self.bumps.retain(|bump| !bump.overlaps(at.body()));
         let bumps = self.bumps.make_contiguous();
         // The lattice can be coarser than the detour's reach, so the way ahead is laid out unit by unit.

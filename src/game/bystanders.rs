@@ -3,7 +3,7 @@
 //! What they do in a frame is worked out beside the replies, by the server's pipelines.
 
 use super::Game;
-use super::crates::{CRATE_SPEED, crate_fits};
+use super::crates::CRATE_SPEED;
 use super::placement::{Placer, anywhere, capacity};
 use super::state::{Purpose, State};
 use crate::limits;
@@ -92,7 +92,7 @@ impl State {
         };
         let is_sound = |agent: &Agent| map.is_clear(agent.at.body()) && agent.alertness <= MAX_ALERTNESS;
         let can_move = |it: &Crate| {
-            crate_fits(map, it.body()) && it.velocity.x.abs().max(it.velocity.y.abs()) <= CRATE_SPEED
+            map.is_clear(it.body()) && it.velocity.x.abs().max(it.velocity.y.abs()) <= CRATE_SPEED
         };
         if !agents.len().is_multiple_of(PACK) {
             Err("a pack is not whole".into())
@@ -107,7 +107,7 @@ impl State {
 }
 
 fn has_room(map: &Map, others: &[Crate], new: Crate) -> bool {
-    crate_fits(map, new.body()) && !others.iter().any(|other| other.body().overlaps(new.body()))
+    map.is_clear(new.body()) && !others.iter().any(|other| other.body().overlaps(new.body()))
 }
 
 /// Fails if some agent has nowhere to go. A crate that has nowhere near is crushed.
@@ -117,7 +117,7 @@ fn step_out(map: &Map, Bystanders { agents, crates }: &mut Bystanders) -> Option
     for agent in agents.iter_mut().filter(|agent| !map.is_clear(agent.at.body())) {
         agent.at = near(agent.at)?;
     }
-    let buried: Vec<Crate> = crates.extract_if(.., |it| !crate_fits(map, it.body())).collect();
+    let buried: Vec<Crate> = crates.extract_if(.., |it| !map.is_clear(it.body())).collect();
     for old in buried {
         // Each try takes its spot, so the next is a little farther out.
         let tries = std::iter::from_fn(|| near(old.at)).take((4 * CRATE_SIDE * CRATE_SIDE) as usize);

@@ -4,7 +4,7 @@
 //! worked out for any crate, on any thread, in any order. A crate moves only to where no other is or
 //! is going, which keeps them apart whatever the others decide.
 
-use crate::world::{CRATE_SIDE, Crate, Map, Point, Rect};
+use crate::world::{CRATE_SIDE, Crate, Map, Point};
 
 /// The most that a crate moves along either axis in a frame. It is below a crate's side, so none passes through another.
 pub const CRATE_SPEED: i32 = 3;
@@ -31,10 +31,6 @@ pub struct Contacts {
 
 impl Contacts {
     pub const NONE: Self = Self { walls: [false; 2], other: None, is_blocked: false };
-}
-
-pub fn crate_fits(map: &Map, area: Rect) -> bool {
-    area.intersection(map.bounds()) == area && !map.has_wall_in(area)
 }
 
 impl Yard {
@@ -116,7 +112,7 @@ fn slid(it: Crate, walls: [bool; 2]) -> Crate {
 }
 
 fn walls_before(map: &Map, it: Crate) -> [bool; 2] {
-    let is_barred = |held: [bool; 2]| !crate_fits(map, it.body().union(slid(it, held).body()));
+    let is_barred = |held: [bool; 2]| !map.is_clear(it.body().union(slid(it, held).body()));
     if !is_barred([false; 2]) {
         return [false; 2];
     }
@@ -159,7 +155,7 @@ mod tests {
                 let velocity = [(); 2].map(|()| [-3, -2, -1, 1, 2, 3][dice.below(6) as usize]);
                 let new = at(dice.below(side) as i32, dice.below(side) as i32, velocity);
                 let is_free =
-                    crate_fits(&map, new.body()) && crates.iter().all(|it| !it.body().overlaps(new.body()));
+                    map.is_clear(new.body()) && crates.iter().all(|it| !it.body().overlaps(new.body()));
                 crates.extend(is_free.then_some(new));
             }
             let energy = |crates: &[Crate]| {
@@ -172,7 +168,7 @@ mod tests {
                 for (index, it) in next.iter().enumerate() {
                     still_for[index] = if it.at == crates[index].at { still_for[index] + 1 } else { 0 };
                     assert!(still_for[index] < 50, "seed {seed}: {it:?} is stuck");
-                    assert!(crate_fits(&map, it.body().union(crates[index].body())), "seed {seed}");
+                    assert!(map.is_clear(it.body().union(crates[index].body())), "seed {seed}");
                     assert!(
                         next[..index].iter().all(|other| !other.body().overlaps(it.body())),
                         "seed {seed}"

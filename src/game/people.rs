@@ -8,6 +8,7 @@ use super::{Deed, Game, Request, Saved};
 use crate::config::Range;
 use crate::limits;
 use crate::world::{Direction, EntityId, MAX_GUARD, Rect, Square, Thing};
+use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PersonKey(pub u32);
@@ -162,10 +163,13 @@ impl Game {
         &self.state.people.guards
     }
 
-    /// Its player's life, and the sum of its guards.
-    pub fn strength(&self, person: &Person) -> (u8, u32) {
-        let guards = self.guards().iter().filter(|guard| guard.owner == person.key);
-        (self.board.amount(person.player), guards.map(|guard| u32::from(guard.strength)).sum())
+    /// The strength of all the guards of each who has any.
+    pub fn guards_by_owner(&self) -> HashMap<PersonKey, u32> {
+        let mut sums = HashMap::new();
+        self.guards()
+            .iter()
+            .for_each(|guard| *sums.entry(guard.owner).or_default() += u32::from(guard.strength));
+        sums
     }
 
     /// A later order replaces an earlier one. Those of people who are not here are passed over.

@@ -96,6 +96,17 @@ pub enum Destination {
     Guard,
 }
 
+impl From<Destination> for crate::game::Goal {
+    fn from(destination: Destination) -> Self {
+        match destination {
+            Destination::Place(place) => Self::Place(place.into()),
+            Destination::Apple => Self::Apple,
+            Destination::Quest => Self::Quest,
+            Destination::Guard => Self::Guard,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Question {
     Rankings,

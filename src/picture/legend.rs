@@ -73,8 +73,11 @@ impl Legend {
         if !scene.overlays.has(Overlay::Threads) {
             return self.add(Swatch::Sprite(Sprite::Player, palette.player), "Player");
         }
-        let threads =
-            scene.snapshot.stats.as_ref().map_or(scene.snapshot.options.threads, |stats| stats.threads.len());
+        let threads = scene
+            .snapshot
+            .stats
+            .as_ref()
+            .map_or(scene.snapshot.strategy.workers, |stats| stats.threads.len());
         for thread in 0..threads.min(Palette::THREAD_COLOURS) {
             let text = match thread + Palette::THREAD_COLOURS {
                 next if next + Palette::THREAD_COLOURS < threads => format!("Thread {thread}, {next}, …"),
@@ -110,8 +113,7 @@ impl Legend {
                 }
             }
         }
-        if scene.snapshot.options.sync == "none" || detail.is_some_and(|detail| !detail.anomalies.is_empty())
-        {
+        if !scene.snapshot.strategy.is_sound || detail.is_some_and(|detail| !detail.anomalies.is_empty()) {
             self.add(Swatch::Anomaly, "Anomaly");
         }
     }

@@ -29,7 +29,7 @@ pub use assets::{Sprite, Weight};
 pub use heat::Heat;
 pub use legend::Legend;
 pub use overlay::{Overlay, Overlays};
-pub use poster::{Format, Picture, Size, screenshot};
+pub use poster::{Format, Picture, Size};
 pub use raster::encode_png;
 pub use records::conflict_place;
 pub use scene::Scene;

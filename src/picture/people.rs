@@ -7,8 +7,6 @@ use crate::world::{BODY, GUARD_SQUARE, MAX_GUARD, Square};
 const NUMBERS_FROM: f32 = 40.0;
 /// Beyond so many, marks would hide the crowd that they are part of.
 const MOST_MARKS: usize = 200;
-/// The key of whoever sits at the server's window.
-const LOCAL: u32 = 0;
 
 impl Sketch {
     pub fn guard_colour(&self, is_own: bool) -> Colour {
@@ -42,7 +40,7 @@ impl Sketch {
 
 pub fn guards(scene: &Scene, sketch: &mut Sketch) {
     for guard in &scene.snapshot.people.guards {
-        sketch.guard_mark(guard.square, guard.strength, guard.owner == LOCAL);
+        sketch.guard_mark(guard.square, guard.strength, guard.is_local);
     }
 }
 
@@ -51,16 +49,14 @@ pub fn persons(scene: &Scene, sketch: &mut Sketch) {
     let persons =
         snapshot.people.persons.iter().map(|person| (person, snapshot.players[person.player.index()].at));
     let in_view: Vec<_> = persons.filter(|&(_, at)| viewport.visible().contains(at)).collect();
-    for &(person, at) in
-        in_view.iter().filter(|(person, _)| in_view.len() <= MOST_MARKS || person.key == LOCAL)
-    {
+    for &(person, at) in in_view.iter().filter(|(person, _)| in_view.len() <= MOST_MARKS || person.is_local) {
         let colour = match person.is_away {
-            _ if person.key == LOCAL => palette.accent,
+            _ if person.is_local => palette.accent,
             true => palette.muted.faded(0.5),
             false => palette.text,
         };
         sketch.person_mark(viewport.body_centre(at), colour);
-        if person.key == LOCAL {
+        if person.is_local {
             sketch.label(
                 viewport.body_centre(at).offset(6.0 + viewport.scale, -14.0 - viewport.scale),
                 "You",

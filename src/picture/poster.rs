@@ -73,11 +73,6 @@ impl Format {
     }
 }
 
-/// The bytes of a file that shows the whole of the scene's map.
-pub fn screenshot(scene: &Scene, size: Size, format: Format) -> Result<Vec<u8>> {
-    Picture::new(scene, scene.map.bounds(), size)?.encode(format)
-}
-
 /// A finished list of shapes. It borrows nothing, so another thread can encode it.
 pub struct Picture {
     pub(super) size: Size,
@@ -166,20 +161,20 @@ fn wrapped(text: &str, size: f32, room: f32) -> Vec<String> {
 fn settings(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
     let options = &snapshot.options;
     let mut rows = vec![("Strategy", options.sync.clone())];
-    if options.sync == "stm" {
+    if snapshot.strategy.uses_stm {
         rows.push(("Protocol", options.stm.to_string()));
         rows.push(("Granularity", options.granularity.to_string()));
         rows.push(("Contention", options.contention.to_string()));
         rows.extend(options.partial_rollback.then(|| ("Rollback", "partial".into())));
-        rows.extend(options.always_write.then(|| ("Writes", "always".into())));
     }
+    rows.extend(options.always_write.then(|| ("Writes", "always".into())));
     let quests = options
         .quests
         .as_deref()
         .map(|name| Path::new(name).file_name().unwrap_or_default().to_string_lossy());
     rows.extend([
         ("Balancer", options.balancer.clone()),
-        ("Threads", options.threads.to_string()),
+        ("Threads", snapshot.strategy.workers.to_string()),
         ("Players", format!("{}, with {} apples", snapshot.players.len(), snapshot.apples.len())),
         ("Quests", quests.map_or("the map's own".into(), |name| name.chars().take(26).collect())),
         ("Actions", format!("{} range, physics {}", options.range, options.physics)),

@@ -68,6 +68,7 @@ pub fn snapshot(name: &str) -> Snapshot {
         frame: 7,
         world_hash: 0,
         options: Options { sync: "locks".into(), threads: 2, ..Default::default() },
+        strategy: StrategyView { workers: 2, uses_stm: false, is_sound: true },
         floor: Arc::new(Floor::largest(&map)),
         map: Arc::new(map),
         layout: Arc::new(layout),
@@ -87,7 +88,8 @@ fn viewport(snapshot: &Snapshot) -> Viewport {
 }
 
 fn svg_text(scene: &Scene) -> String {
-    let file = String::from_utf8(screenshot(scene, PAGE, Format::Svg).unwrap()).unwrap();
+    let picture = Picture::new(scene, scene.map.bounds(), PAGE).unwrap();
+    let file = String::from_utf8(picture.encode(Format::Svg).unwrap()).unwrap();
     let document = roxmltree::Document::parse(&file).unwrap();
     document.descendants().filter(|node| node.has_tag_name("text")).filter_map(|node| node.text()).collect()
 }
@@ -96,7 +98,8 @@ fn svg_text(scene: &Scene) -> String {
 fn a_png_shows_walls_and_players_where_they_are_in_the_colours_of_the_theme() {
     let snapshot = snapshot("Corner");
     for theme in [Theme::Dark, Theme::Light] {
-        let file = screenshot(&Scene { theme, ..Scene::of(&snapshot) }, PAGE, Format::Png).unwrap();
+        let picture = Picture::new(&Scene { theme, ..Scene::of(&snapshot) }, snapshot.map.bounds(), PAGE);
+        let file = picture.unwrap().encode(Format::Png).unwrap();
         let image = image::load_from_memory(&file).unwrap().into_rgba8();
         let colour_at = |at: Point| {
             let spot = viewport(&snapshot).body_centre(at);
@@ -123,10 +126,27 @@ fn an_svg_holds_any_name_the_settings_and_the_legend_as_text() {
 }
 
 #[test]
+fn a_caption_tells_how_the_world_ran_whatever_its_strategy_is_called() {
+    let mut snapshot = snapshot("");
+    snapshot.options = Options { sync: "new".into(), threads: 7, always_write: true, ..snapshot.options };
+    for on in [false, true] {
+        snapshot.strategy = StrategyView { workers: 1, uses_stm: on, is_sound: !on };
+        snapshot.detail = None;
+        let text = svg_text(&Scene::of(&snapshot));
+        assert!(
+            text.contains("Threads1") && !text.contains("Thread 1") && text.contains("Writesalways"),
+            "{text}"
+        );
+        assert_eq!(["Protocol", "Anomaly"].map(|word| text.contains(word)), [on; 2], "{text}");
+    }
+}
+
+#[test]
 fn the_longest_caption_stays_on_the_page() {
     let mut snapshot = snapshot(&"W".repeat(200));
     snapshot.options =
         Options { threads: 64, partial_rollback: true, always_write: true, ..Default::default() };
+    snapshot.strategy = StrategyView { workers: 64, uses_stm: true, is_sound: false };
     let (overlays, selection) = (Overlay::ALL.iter().copied().collect(), Some(Selection::Conflict(0)));
     let picture =
         Picture::new(&Scene { overlays, selection, ..Scene::of(&snapshot) }, snapshot.map.bounds(), PAGE)

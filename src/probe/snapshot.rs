@@ -12,6 +12,7 @@ pub struct Snapshot {
     pub world_hash: u64,
     /// The options in force, with the counts and the depth filled in.
     pub options: Options,
+    pub strategy: StrategyView,
     pub map: Arc<Map>,
     pub layout: Arc<Layout>,
     /// The largest connected area, as bots know it: it lags an edit by a few frames.
@@ -31,6 +32,15 @@ pub struct Snapshot {
     pub histograms: Histograms,
     /// Present while the audit is on. It starts afresh at a switch of strategy.
     pub audit: Option<AuditStatus>,
+}
+
+/// What follows from the strategy that the options name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StrategyView {
+    /// The threads that it runs on, which may be fewer than were asked for.
+    pub workers: usize,
+    pub uses_stm: bool,
+    pub is_sound: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,12 +72,16 @@ pub struct PersonView {
     pub key: u32,
     pub player: EntityId,
     pub is_away: bool,
+    /// Sits at the server's own window.
+    pub is_local: bool,
+    /// The strength of its guards together.
+    pub guards: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GuardView {
     pub square: Square,
-    /// A person's key.
-    pub owner: u32,
     pub strength: u8,
+    /// Its owner sits at the server's own window.
+    pub is_local: bool,
 }

@@ -1,8 +1,9 @@
 //! The admin stage: the upkeep, which writes the world, and the chores that follow it, which only read.
 
-use super::crew::{Bench, Crew, Deals, Lanes, PerWorker, lock};
+use super::crew::{Bench, Crew, Deals, Lanes, PerWorker};
 use super::frame::Plan;
 use super::history::Past;
+use super::lock;
 use super::record::FrameRecord;
 use super::{Core, Keeper, audit, explain};
 use crate::game::Saved;
@@ -14,7 +15,7 @@ use std::time::Instant;
 
 /// What is asked of the frame that is running.
 #[derive(Default)]
-pub struct Orders {
+pub struct Agenda {
     pub is_last: bool,
     pub is_recorded: bool,
     pub draws_tickets: bool,
@@ -24,7 +25,7 @@ pub struct Orders {
     before: Option<Arc<Saved>>,
 }
 
-impl Orders {
+impl Agenda {
     /// Whether the frame leaves a record.
     pub fn is_kept(&self) -> bool {
         self.is_recorded || self.is_gathered
@@ -33,13 +34,13 @@ impl Orders {
 
 pub struct Admin<'a> {
     pub core: &'a mut Core,
-    pub frame: Orders,
+    pub frame: Agenda,
     plan: Plan,
     interrupted: &'a (dyn Fn() -> bool + Sync),
     /// On loan from the core, so that it can work while others read the rest.
     keeper: Mutex<Option<Box<dyn Keeper>>>,
     keeper_needs_tickets: bool,
-    /// How many frames there will be, once the last has its orders.
+    /// How many frames there will be, once the last has its agenda.
     length: u64,
     stats: Vec<FrameStats>,
     eaten: Vec<EntityId>,
@@ -61,10 +62,10 @@ struct Books {
 }
 
 /// In nanoseconds from the frame's start.
-pub struct Timing {
-    pub requests_end: u64,
-    pub admin_end: u64,
-    pub end: u64,
+pub struct StageEnds {
+    pub requests: u64,
+    pub admin: u64,
+    pub replies: u64,
 }
 
 impl Drop for Admin<'_> {
@@ -84,7 +85,7 @@ impl<'a> Admin<'a> {
             keeper_needs_tickets: core.keeper_needs_tickets(),
             keeper: core.keeper.take().into(),
             core,
-            frame: Orders::default(),
+            frame: Agenda::default(),
             plan,
             interrupted,
             length: u64::MAX,
@@ -95,12 +96,12 @@ impl<'a> Admin<'a> {
             record: None,
             last_record: None,
         };
-        admin.give_orders(None);
+        admin.set_agenda(None);
         admin
     }
 
     /// `saved` is the world as it stands, if that has been saved already.
-    fn give_orders(&mut self, saved: Option<Arc<Saved>>) {
+    fn set_agenda(&mut self, saved: Option<Arc<Saved>>) {
         let (core, plan) = (&*self.core, self.plan);
         let is_last = self.stats.len() as u64 + 1 >= plan.frames
             || plan.deadline.is_some_and(|deadline| Instant::now() >= deadline)
@@ -110,7 +111,7 @@ impl<'a> Admin<'a> {
         let draws_tickets = is_gathered || self.keeper_needs_tickets;
         let before = (is_gathered || is_recorded && !core.info.is_sound)
             .then(|| saved.unwrap_or_else(|| Arc::new(core.game.save())));
-        self.frame = Orders { is_last, is_recorded, draws_tickets, is_gathered, before };
+        self.frame = Agenda { is_last, is_recorded, draws_tickets, is_gathered, before };
         if is_last {
             self.length = self.stats.len() as u64 + 1;
         }
@@ -121,7 +122,7 @@ impl<'a> Admin<'a> {
     }
 
     pub fn run_upkeep(&mut self, crew: &Crew) {
-        let lanes = crew.lanes();
+        let lanes = &crew.lanes;
         let (core, frame, mut books) = (&mut *self.core, &self.frame, lock(&self.books));
         let mut record = frame.is_kept().then(|| FrameRecord::gather(lanes, core.game.players().len()));
         self.eaten.clear();
@@ -156,7 +157,7 @@ impl<'a> Admin<'a> {
     }
 
     pub fn run_chore(&self, chore: Task, crew: &Crew) {
-        let (core, lanes) = (&*self.core, crew.lanes());
+        let (core, lanes) = (&*self.core, &crew.lanes);
         match chore {
             Task::Save => {
                 if let Some(keeper) = lock(&self.keeper).as_deref_mut() {
@@ -188,15 +189,14 @@ impl<'a> Admin<'a> {
     /// Comes after every step. What it costs is no part of any stage.
     pub fn close_frame(
         &mut self,
-        timing: Timing,
+        ends: StageEnds,
         benches: &PerWorker<Bench>,
         edges: &[TaskEdge],
         loads: TaskLoads,
     ) {
         let Books { mut stats, fault } = take(&mut *lock(&self.books));
-        let Timing { requests_end, admin_end, end } = timing;
         (stats.request_ns, stats.admin_ns, stats.reply_ns) =
-            (requests_end, admin_end - requests_end, end - admin_end);
+            (ends.requests, ends.admin - ends.requests, ends.replies - ends.admin);
         (stats.frame, stats.recorded, stats.tasks) = (self.core.game.frame(), self.frame.is_recorded, loads);
         benches.each(|thread, Bench { meter, .. }| {
             stats.threads[thread].busy_ns = meter.busy_ns(Task::Requests);
@@ -214,13 +214,13 @@ impl<'a> Admin<'a> {
                 spans: (0..benches.count())
                     .map(|thread| benches.get(thread).meter.spans().to_vec())
                     .collect(),
-                frame_ns: end,
+                frame_ns: ends.replies,
             });
             self.file(Arc::new(record), &stats, after.clone());
         }
         self.stats.push(stats);
         if !self.frame.is_last {
-            self.give_orders(after);
+            self.set_agenda(after);
         }
     }
 

@@ -1,11 +1,12 @@
 //! The workers, and what each of them keeps from frame to frame.
 
 use super::meter::Meter;
+use super::past_poison;
 use crate::error::{Error, Result};
 use crate::game::{Request, Sight, View};
 use crate::sync::{Log, Recorder};
 use crossbeam::utils::CachePadded;
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// What the balancer gave one worker for the next request stage.
 #[derive(Default)]
@@ -46,11 +47,11 @@ impl<T> PerWorker<T> {
     }
 
     pub fn get(&self, thread: usize) -> RwLockWriteGuard<'_, T> {
-        self.0[thread].write().unwrap_or_else(PoisonError::into_inner)
+        past_poison(self.0[thread].write())
     }
 
     pub fn read(&self, thread: usize) -> RwLockReadGuard<'_, T> {
-        self.0[thread].read().unwrap_or_else(PoisonError::into_inner)
+        past_poison(self.0[thread].read())
     }
 
     pub fn each(&self, mut visit: impl FnMut(usize, &mut T)) {
@@ -66,17 +67,12 @@ pub type Lanes = PerWorker<Lane>;
 /// Apart from the lanes, so that the balancer never waits for a step that is reading a log.
 pub type Deals = PerWorker<Deal>;
 
-/// A panic ends the run, and the server then refuses to go on, so poison says nothing new.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Nothing else is ever put on the workers' pool.
 pub struct Crew {
     pub pool: rayon::ThreadPool,
     pub benches: PerWorker<Bench>,
     pub deals: Deals,
-    lanes: Lanes,
+    pub lanes: Lanes,
 }
 
 impl Crew {
@@ -106,9 +102,5 @@ impl Crew {
             deals: Deals::new(workers, |_| Deal::default()),
             lanes: Lanes::new(workers, lane),
         })
-    }
-
-    pub fn lanes(&self) -> &Lanes {
-        &self.lanes
     }
 }

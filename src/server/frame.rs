@@ -7,7 +7,7 @@ use super::Server;
 use super::admin::{Admin, Closed};
 use super::schedulers::{self, Shape};
 use super::shift::Shift;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, panic_cause};
 use crate::probe::FrameStats;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
@@ -25,18 +25,33 @@ pub struct Plan {
 
 impl Server {
     /// Runs frames until the plan is done or `interrupted` says so, and at least one unless the plan has none.
-    pub(super) fn run_shift(
-        &mut self,
-        plan: Plan,
-        interrupted: &(dyn Fn() -> bool + Sync),
-    ) -> Result<Vec<FrameStats>> {
+    pub fn run(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
+        if !self.has_gateway() {
+            return self.run_shift(plan, interrupted);
+        }
+        // Orders are taken at the last moment, so that a request is answered in the tick after it came.
+        let mut stats = Vec::new();
+        for left in (0..plan.frames).rev() {
+            self.admit(true);
+            let is_last = left == 0 || plan.deadline.is_some_and(|it| Instant::now() >= it) || interrupted();
+            let frame = Plan { frames: 1, deadline: None, record_last: plan.record_last && is_last };
+            stats.extend(self.run_shift(frame, interrupted)?);
+            if is_last {
+                break;
+            }
+        }
+        Ok(stats)
+    }
+
+    /// Runs them all in one broadcast.
+    fn run_shift(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
         if plan.frames == 0 {
             return Ok(Vec::new());
         }
-        let shape = Shape::of(&self.core, self.crew.lanes().count());
+        let shape = Shape::of(&self.core, self.crew.lanes.count());
         let kept = self.schedule.take().filter(|(old, _)| *old == shape);
         let is_stale = kept.is_none() || self.needs_replies;
         let (_, schedule) = kept.unwrap_or_else(|| (shape, schedulers::build(shape)));
@@ -53,10 +68,7 @@ impl Server {
             catch_unwind(AssertUnwindSafe(|| self.crew.pool.broadcast(|worker| work(worker.index()))));
         let admin = shift.into_admin();
         if let Err(panic) = ended {
-            let cause =
-                panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-            let failure =
-                Error::failed(format!("a worker failed: {}", cause.unwrap_or("no cause was given")));
+            let failure = Error::failed(format!("a worker failed: {}", panic_cause(&*panic)));
             return Err(self.failure.insert(failure).clone());
         }
         let Closed { stats, detail } = admin.close();

@@ -1,12 +1,9 @@
 //! How people reach the world: a gateway lets them in before each frame, and answers them after it.
 
 use super::crew::Lanes;
-use super::{Core, Plan, Server};
-use crate::error::Result;
-use crate::game::{Blow, Game, Person, Sight, View};
-use crate::probe::FrameStats;
+use super::{Core, Server};
+use crate::game::{Blow, Game, Person, PersonKey, Sight, View};
 use crate::world::EntityId;
-use std::time::Instant;
 
 /// No call may wait for a network or a disk.
 pub trait Gateway: Send + Sync {
@@ -15,8 +12,9 @@ pub trait Gateway: Send + Sync {
     fn admit(&mut self, server: &mut Server, will_run: bool);
     /// In the admin stage, if any fell.
     fn take_blows(&mut self, game: &Game, blows: &[Blow]);
-    /// In the reply stage, on the workers, once for each person who is not away.
-    fn send(&self, game: &Game, person: &Person, sight: &Sight);
+    /// In the reply stage, on the workers, once for each person who is not away. Whoever sits at the
+    /// server's own window sees the whole world, and is left out.
+    fn send(&self, _: &Game, _: &Person, _: &Sight) {}
     /// It is dropped after the `admit` in which this became true.
     fn is_closed(&self) -> bool {
         false
@@ -38,39 +36,18 @@ impl Server {
         *self = other;
     }
 
-    /// Gives each gateway its turn. Says whether anyone came or went.
-    pub fn admit(&mut self, will_run: bool) -> bool {
-        if !self.has_gateway() || self.failure.is_some() {
-            return false;
+    /// Gives each gateway its turn.
+    pub fn admit(&mut self, will_run: bool) {
+        if self.failure.is_some() {
+            return;
         }
-        let (mut gateways, before) =
-            (std::mem::take(&mut self.core.gateways), self.core.game.persons().to_vec());
+        let mut gateways = std::mem::take(&mut self.core.gateways);
         gateways.retain_mut(|gateway| {
             gateway.admit(self, will_run);
             !gateway.is_closed()
         });
-        self.core.gateways.append(&mut gateways);
-        let presence = |person: &Person| (person.key, person.is_away);
-        !before.iter().map(presence).eq(self.core.game.persons().iter().map(presence))
-    }
-
-    /// Runs frames until the plan is done or `interrupted` says so, and at least one unless the plan has none.
-    pub fn run(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
-        if !self.has_gateway() {
-            return self.run_shift(plan, interrupted);
-        }
-        // Orders are taken at the last moment, so that a request is answered in the tick after it came.
-        let mut stats = Vec::new();
-        for left in (0..plan.frames).rev() {
-            self.admit(true);
-            let is_last = left == 0 || plan.deadline.is_some_and(|it| Instant::now() >= it) || interrupted();
-            let frame = Plan { frames: 1, deadline: None, record_last: plan.record_last && is_last };
-            stats.extend(self.run_shift(frame, interrupted)?);
-            if is_last {
-                break;
-            }
-        }
-        Ok(stats)
+        gateways.append(&mut self.core.gateways);
+        self.core.gateways = gateways;
     }
 
     /// Orders change nobody's next action but that of those who gave them.
@@ -80,7 +57,7 @@ impl Server {
         if self.needs_replies {
             return;
         }
-        self.crew.lanes().each(|_, lane| {
+        self.crew.lanes.each(|_, lane| {
             for request in &mut lane.requests {
                 let player = request.player.id();
                 if game.person_of(player).is_some_and(|person| person.order.is_some()) {
@@ -115,7 +92,10 @@ impl Core {
 
     /// Tells whoever steers this player what it now sees. `sight` is only room to work in.
     pub(super) fn send_update(&self, player: EntityId, sight: &mut Sight) {
-        if let Some(person) = self.game.person_of(player).filter(|person| !person.is_away) {
+        if let Some(person) = self.game.person_of(player)
+            && !person.is_away
+            && person.key != PersonKey::LOCAL
+        {
             self.game.look(player, sight);
             self.gateways.iter().for_each(|gateway| gateway.send(&self.game, person, sight));
         }

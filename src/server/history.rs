@@ -2,7 +2,7 @@
 
 use super::live::{HistoryView, Moment};
 use super::record::FrameRecord;
-use super::{Server, explain};
+use super::{Server, Setup, explain};
 use crate::error::{Error, Result};
 use crate::game::Saved;
 use crate::limits;
@@ -93,14 +93,8 @@ impl Server {
             None => restore(&past.after),
             Some(count) => {
                 let mut game = restore(&past.before);
-                game.show_outcomes(
-                    &record
-                        .order
-                        .iter()
-                        .take(count)
-                        .map(|&action| record.outcomes[action as usize])
-                        .collect::<Vec<_>>(),
-                );
+                let shown = record.order.iter().take(count).map(|&action| record.outcomes[action as usize]);
+                game.show_outcomes(&Vec::from_iter(shown));
                 game
             }
         };
@@ -115,7 +109,7 @@ impl Server {
     pub fn fork_at(&self, frame: u64) -> Result<Self> {
         let past = self.past(frame)?;
         let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
-        Self::of_game(self.core.options.clone(), game)
+        Self::resume(Setup { is_damaged: past.is_damaged, ..self.setup() }, game)
     }
 
     /// Makes the end of a past frame the present, under the strategy that is now in force.

@@ -12,12 +12,15 @@ mod history;
 mod keeper;
 mod live;
 mod meter;
+mod pilot;
 mod pipelines;
+mod poison;
 mod record;
 mod schedulers;
 mod seat;
 mod shift;
 pub mod simq;
+mod snapshot;
 pub mod stepper;
 mod stream;
 mod switching;
@@ -27,17 +30,16 @@ pub use change::{Change, Switch};
 pub use frame::Plan;
 pub use gateway::Gateway;
 pub use keeper::{Keeper, Setup, is_replayable};
-pub use live::{Command, Errand, Event, HistoryView, Live, Moment, Speed, View};
+pub use live::{Command, Errand, Event, HistoryView, Live, Moment, Race, Speed, View};
+pub use pilot::{Pilot, PilotNews, Planner};
+pub use poison::{lock, past_poison};
 pub use seat::Seat;
 
 use crate::balance;
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::game::{Game, Rules};
-use crate::probe::{
-    AppleView, AuditStatus, FrameDetail, FrameStats, GuardView, Histograms, PeopleView, PersonView,
-    PlayerView, Snapshot,
-};
+use crate::probe::{AuditStatus, FrameDetail, FrameStats};
 use crate::sync::{self, Strategy, StrategyInfo};
 use crate::world::Map;
 use crew::Crew;
@@ -83,7 +85,8 @@ struct Core {
     is_damaged: bool,
 }
 
-/// Checks limits and names, which needs no file to be read.
+/// Checks limits and names, which needs no file to be read. Every combination of options that pass can
+/// run; only a map that is too small for its players can still refuse them.
 pub fn check_options(options: &Options) -> Result<()> {
     options.check_limits()?;
     sync::named(&options.sync)?;
@@ -137,12 +140,7 @@ impl Server {
     /// A second server on a copy of this world.
     pub fn fork(&self) -> Result<Self> {
         let game = &self.core.game;
-        let mut fork = Self::of_game(
-            self.core.options.clone(),
-            game.restore(game.save(), game.board().tree.layout().clone()),
-        )?;
-        (fork.chosen_depth, fork.core.is_damaged) = (self.chosen_depth, self.core.is_damaged);
-        Ok(fork)
+        Self::resume(self.setup(), game.restore(game.save(), game.board().tree.layout().clone()))
     }
 
     /// Comes after any change from outside a frame.
@@ -174,59 +172,6 @@ impl Server {
     pub fn audit(&self) -> Option<&AuditStatus> {
         self.core.audit.as_ref()
     }
-
-    /// Since the last switch of strategy or its settings.
-    pub fn histograms(&self) -> Histograms {
-        let mut sum = Histograms::default();
-        self.crew.lanes().each(|_, lane| sum += &lane.log.histograms);
-        sum
-    }
-
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            stats: self.last_stats.clone(),
-            detail: self.last_detail.clone(),
-            ..self.snapshot_of(&self.core.game, &self.core.threads_of)
-        }
-    }
-
-    fn snapshot_of(&self, game: &Game, threads_of: &[u8]) -> Snapshot {
-        let mut options = self.core.options.clone();
-        describe_game(game, &mut options);
-        let mut entities = game.places().iter().zip(game.board().amounts());
-        let players = game.players().iter().zip(threads_of).zip(entities.by_ref());
-        let players = players.map(|((player, &thread), (&at, life))| PlayerView {
-            at,
-            life,
-            speed: player.speed,
-            heading: player.heading,
-            thread,
-        });
-        Snapshot {
-            frame: game.frame(),
-            world_hash: game.hash(),
-            options,
-            map: game.board().map.clone(),
-            layout: game.board().tree.layout().clone(),
-            floor: game.floor().clone(),
-            players: players.collect(),
-            apples: entities.map(|(&at, food)| AppleView { at, food }).collect(),
-            people: people_in(game),
-            bystanders: game.bystanders().cloned(),
-            stats: None,
-            detail: None,
-            histograms: self.histograms(),
-            audit: self.core.audit.clone(),
-        }
-    }
-}
-
-fn people_in(game: &Game) -> PeopleView {
-    let persons =
-        game.persons().iter().map(|it| PersonView { key: it.key.0, player: it.player, is_away: it.is_away });
-    let guards = game.guards().iter().filter(|guard| guard.strength > 0);
-    let guards = guards.map(|it| GuardView { square: it.square, owner: it.owner.0, strength: it.strength });
-    PeopleView { persons: persons.collect(), guards: guards.collect() }
 }
 
 /// Sets the options that are part of a game's state to that game's.

@@ -1,12 +1,11 @@
 //! The gateway of whoever sits at the server's own window, and has taken over a player there.
 
-use super::{Change, Gateway, Server};
-use crate::game::{Autopilot, Blow, Game, Goal, Order, Passage, Person, PersonKey, Sight};
+use super::{Change, Gateway, Pilot, PilotNews, Planner, Server, lock};
+use crate::game::{Blow, Game, Goal, Order, Passage, Person, PersonKey};
 use crate::limits;
 use crate::world::{EntityId, Point};
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
+use std::sync::{Arc, Mutex};
 
 /// The window's end. Dropping it hands the player back to its bot.
 pub struct Seat(Arc<Mutex<Wishes>>);
@@ -17,38 +16,32 @@ struct Wishes {
     waiting: VecDeque<Order>,
     /// For every frame that has no other.
     held: Option<Order>,
-    flight: Flight,
+    pilot: Pilot,
     /// What the player should be told next.
     news: Option<String>,
     /// The player has left the world, or the person has left the seat.
     is_over: bool,
 }
 
-#[derive(Default)]
-enum Flight {
-    #[default]
-    None,
-    Asked(Goal),
-    Planning(JoinHandle<Result<Autopilot, String>>),
-    Flying(Autopilot),
-}
-
 struct Door {
     wishes: Arc<Mutex<Wishes>>,
     /// Until it has been taken over.
     player: Option<EntityId>,
+    planner: Planner,
     is_closed: bool,
-}
-
-fn lock(wishes: &Mutex<Wishes>) -> MutexGuard<'_, Wishes> {
-    wishes.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Seat {
     /// The gateway is for [`Server::connect`].
     pub fn at(player: EntityId) -> (Self, Box<dyn Gateway>) {
         let wishes = Arc::<Mutex<Wishes>>::default();
-        (Self(wishes.clone()), Box::new(Door { wishes, player: Some(player), is_closed: false }))
+        let door = Door {
+            wishes: wishes.clone(),
+            player: Some(player),
+            planner: Planner::start(),
+            is_closed: false,
+        };
+        (Self(wishes), Box::new(door))
     }
 
     /// One that equals the last in the queue is dropped, so that a repeating key builds up no lag.
@@ -64,13 +57,13 @@ impl Seat {
     }
 
     pub fn fly(&self, goal: Goal) {
-        lock(&self.0).flight = Flight::Asked(goal);
+        lock(&self.0).pilot = Pilot::Asked(goal);
     }
 
     /// The places that the autopilot has yet to pass.
     pub fn way(&self) -> Vec<Point> {
-        match &lock(&self.0).flight {
-            Flight::Flying(pilot) => pilot.way().collect(),
+        match &lock(&self.0).pilot {
+            Pilot::Flying(autopilot) => autopilot.way().collect(),
             _ => Vec::new(),
         }
     }
@@ -91,30 +84,19 @@ impl Drop for Seat {
 }
 
 impl Wishes {
-    fn next_order(&mut self, game: &Game, person: &Person) -> Option<Order> {
+    /// A move ends the flight. The window draws the way, so it needs to be told only of a failure.
+    fn next_order(&mut self, game: &Game, person: &Person, planner: &mut Planner) -> Option<Order> {
         let order = self.waiting.pop_front().or(self.held);
-        self.flight = match std::mem::take(&mut self.flight) {
-            _ if order.is_some_and(|order| order.stride > 0) => Flight::None,
-            Flight::Asked(goal) => {
-                let flight = game.flight(person, goal);
-                std::thread::Builder::new().spawn(|| flight.plan()).map_or(Flight::None, Flight::Planning)
-            }
-            Flight::Planning(plan) if plan.is_finished() => {
-                let plan = plan.join().unwrap_or_else(|_| Err("the planner failed".into()));
-                plan.map_err(|cause| self.news = Some(format!("No autopilot: {cause}.")))
-                    .map_or(Flight::None, Flight::Flying)
-            }
-            other => other,
-        };
-        let (None, Flight::Flying(pilot)) = (order, &mut self.flight) else { return order };
-        let (at, speed) = (game.places()[person.player.index()], game.players()[person.player.index()].speed);
-        let steered = pilot.steer(at, speed);
-        if steered.is_none() {
-            self.news =
-                (pilot.distance_left(at) > 0).then(|| "The autopilot is stuck, and has given up.".into());
-            self.flight = Flight::None;
+        if order.is_some_and(|order| order.stride > 0) {
+            self.pilot = Pilot::Off;
         }
-        steered
+        let tell = |news| {
+            if let PilotNews::Failed(_) = news {
+                self.news = Some(news.to_string());
+            }
+        };
+        planner.begin_pass();
+        order.or_else(|| self.pilot.steer(game, person, planner, tell))
     }
 }
 
@@ -132,9 +114,9 @@ impl Gateway for Door {
         self.is_closed = wishes.is_over;
         let change = match me {
             Some(_) if wishes.is_over => Some(Change::People(vec![Passage::Release(ME)])),
-            Some(me) if will_run => {
-                wishes.next_order(server.game(), &me).map(|it| Change::Orders(vec![(ME, it)]))
-            }
+            Some(me) if will_run => wishes
+                .next_order(server.game(), &me, &mut self.planner)
+                .map(|it| Change::Orders(vec![(ME, it)])),
             _ => None,
         };
         drop(wishes);
@@ -148,9 +130,6 @@ impl Gateway for Door {
             lock(&self.wishes).news = Some(format!("Your guard at ({}, {}) has been destroyed.", at.x, at.y));
         }
     }
-
-    /// The window sees the whole world anyway.
-    fn send(&self, _: &Game, _: &Person, _: &Sight) {}
 
     fn is_closed(&self) -> bool {
         self.is_closed

@@ -3,8 +3,9 @@
 //! Upkeep and closing write, and take the admin's lock for themselves. All other steps share it. A
 //! scheduler never lets the two kinds meet, so nobody ever waits for that lock.
 
-use super::admin::{Admin, Timing};
+use super::admin::{Admin, StageEnds};
 use super::crew::{Bench, Crew, Lane};
+use super::past_poison;
 use super::pipelines::{CHAINS, Step};
 use crate::config;
 use crate::probe::{Task, TaskEdge, TaskLoads};
@@ -12,7 +13,6 @@ use crate::sync::{Barrier, Broken, Stage};
 use crate::world::EntityId;
 use crossbeam::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
 use crossbeam::utils::CachePadded;
-use std::sync::PoisonError;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -49,7 +49,7 @@ impl<'a> Shift<'a> {
             length: admin.length().into(),
             admin: ShardedLock::new(admin),
             crew,
-            barrier: Barrier::new(crew.lanes().count(), config::cores()),
+            barrier: Barrier::new(crew.lanes.count(), config::cores()),
             tickets: CachePadded::default(),
             origin: Instant::now(),
             start_ns: AtomicU64::default(),
@@ -58,7 +58,7 @@ impl<'a> Shift<'a> {
     }
 
     pub fn into_admin(self) -> Admin<'a> {
-        self.admin.into_inner().unwrap_or_else(PoisonError::into_inner)
+        past_poison(self.admin.into_inner())
     }
 
     /// A panic surfaces only when all workers have returned, so the others must not wait for this one.
@@ -109,11 +109,11 @@ impl<'a> Shift<'a> {
     }
 
     pub fn admin(&self) -> ShardedLockReadGuard<'_, Admin<'a>> {
-        self.admin.read().unwrap_or_else(PoisonError::into_inner)
+        past_poison(self.admin.read())
     }
 
     fn admin_alone(&self) -> ShardedLockWriteGuard<'_, Admin<'a>> {
-        self.admin.write().unwrap_or_else(PoisonError::into_inner)
+        past_poison(self.admin.write())
     }
 
     /// Runs a step that only reads the world, and books its time.
@@ -129,7 +129,7 @@ impl<'a> Shift<'a> {
     pub fn run_requests(&self, thread: usize) -> Result<(), Broken> {
         let _on_panic = self.break_on_panic();
         let (admin, mut lane, mut bench) =
-            (self.admin(), self.crew.lanes().get(thread), self.crew.benches.get(thread));
+            (self.admin(), self.crew.lanes.get(thread), self.crew.benches.get(thread));
         let Lane { requests, log, log_ends, recorder, .. } = &mut *lane;
         let (game, frame) = (&admin.core.game, &admin.frame);
         let tickets = frame.draws_tickets.then_some(&*self.tickets);
@@ -181,7 +181,7 @@ impl<'a> Shift<'a> {
     }
 
     fn choose_actions(&self, thread: usize, admin: &Admin<'_>, Bench { view, .. }: &mut Bench) {
-        let (game, Lane { requests, log, .. }) = (&admin.core.game, &mut *self.crew.lanes().get(thread));
+        let (game, Lane { requests, log, .. }) = (&admin.core.game, &mut *self.crew.lanes.get(thread));
         requests.clear();
         requests.extend(self.crew.deals.read(thread).hand.iter().map(|&id| {
             game.build_view(EntityId(id), view);
@@ -214,7 +214,7 @@ impl<'a> Shift<'a> {
             }
             for &step in CHAINS.iter().filter_map(|chain| chain.get(round)) {
                 let count = self.admin().core.pipelines.len(step);
-                let share = |thread| (count * thread / self.crew.lanes().count()) as u32;
+                let share = |thread| (count * thread / self.crew.lanes.count()) as u32;
                 self.run_pipeline(thread, step, share(thread)..share(thread + 1), drop);
             }
         }
@@ -223,10 +223,10 @@ impl<'a> Shift<'a> {
 
     /// Closes the frame's books while no step runs, and starts the next frame. `loads` has the queues' counts.
     pub fn close_frame(&self, edges: &[TaskEdge], loads: TaskLoads) {
-        let [requests_end, admin_end] = self.stage_ends_ns.each_ref().map(|end| end.load(Relaxed));
-        let timing = Timing { requests_end, admin_end, end: self.now() };
+        let [requests, admin] = self.stage_ends_ns.each_ref().map(|end| end.load(Relaxed));
+        let ends = StageEnds { requests, admin, replies: self.now() };
         let mut admin = self.admin_alone();
-        admin.close_frame(timing, &self.crew.benches, edges, loads);
+        admin.close_frame(ends, &self.crew.benches, edges, loads);
         self.length.store(admin.length(), Relaxed);
         self.start_frame();
     }

@@ -5,15 +5,16 @@
 //! collects the choices of its own players. Seats, unlike ids, keep two workers' writes on different
 //! cache lines.
 
-use super::crew::{Deals, Lane, PerWorker, lock};
+use super::crew::{Deals, Lane, PerWorker};
 use super::shift::Shift;
+use super::{lock, past_poison};
 use crate::game::{Choice, Views};
 use crate::probe::Task;
 use crate::world::{EntityId, Thing};
 use crossbeam::atomic::AtomicCell;
 use crossbeam::sync::{ShardedLock, ShardedLockReadGuard};
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 const _: () = assert!(AtomicCell::<Choice>::is_lock_free());
 
@@ -94,7 +95,7 @@ impl Stream {
     }
 
     pub fn seating(&self) -> ShardedLockReadGuard<'_, Seating> {
-        self.seating.read().unwrap_or_else(PoisonError::into_inner)
+        past_poison(self.seating.read())
     }
 
     pub fn balance(&self, shift: &Shift<'_>, thread: usize) {
@@ -149,8 +150,7 @@ impl Stream {
     /// Comes after the bots and the balancer, and after all that read this frame's logs.
     pub fn collect(&self, shift: &Shift<'_>, thread: usize) {
         shift.step(thread, Task::Collect, |admin, _| {
-            let (Lane { requests, log, .. }, seating) =
-                (&mut *shift.crew.lanes().get(thread), self.seating());
+            let (Lane { requests, log, .. }, seating) = (&mut *shift.crew.lanes.get(thread), self.seating());
             let places = admin.core.game.places();
             requests.clear();
             requests.extend(shift.crew.deals.read(thread).hand.iter().map(|&id| {
@@ -163,7 +163,7 @@ impl Stream {
 
     /// While no step runs.
     pub fn end_frame(&self) {
-        let mut seating = self.seating.write().unwrap_or_else(PoisonError::into_inner);
+        let mut seating = past_poison(self.seating.write());
         std::mem::swap(&mut *seating, &mut *lock(&self.next_seating));
     }
 }

@@ -75,8 +75,10 @@ impl Server {
             Switch::Balancer(ref name) => {
                 self.core.dispatcher = Dispatcher::new(balance::named(name)?).into()
             }
-            Switch::Sync(_) | Switch::Threads(_) | Switch::Pin(_) => self.replace_strategy(&options)?,
-            Switch::Protocol(_)
+            Switch::Sync(_)
+            | Switch::Threads(_)
+            | Switch::Pin(_)
+            | Switch::Protocol(_)
             | Switch::Granularity(_)
             | Switch::Contention(_)
             | Switch::PartialRollback(_) => self.replace_strategy(&options)?,
@@ -91,13 +93,13 @@ impl Server {
     fn replace_strategy(&mut self, options: &Options) -> Result<()> {
         let info = sync::named(&options.sync)?;
         let workers = info.workers(options.threads);
-        let needs_crew = (workers, options.pin) != (self.crew.lanes().count(), self.core.options.pin);
+        let needs_crew = (workers, options.pin) != (self.crew.lanes.count(), self.core.options.pin);
         let crew = needs_crew.then(|| Crew::new(workers, options.pin)).transpose()?;
         self.mend_for(info)?;
         if let Some(crew) = crew {
             self.crew = crew;
         }
-        self.crew.lanes().each(|_, lane| lane.log.histograms = Histograms::default());
+        self.crew.lanes.each(|_, lane| lane.log.histograms = Histograms::default());
         let core = &mut self.core;
         (core.info, core.strategy) = (info, (info.build)(options));
         core.dispatcher = Dispatcher::new(balance::named(&options.balancer)?).into();

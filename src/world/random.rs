@@ -47,4 +47,9 @@ impl Dice {
     pub fn percent(&mut self, chance: u32) -> bool {
         self.below(100) < chance
     }
+
+    #[cfg(test)]
+    pub fn pick<'a, T>(&mut self, values: &'a [T]) -> &'a T {
+        &values[self.below(values.len() as u32) as usize]
+    }
 }

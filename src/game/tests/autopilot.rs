@@ -2,7 +2,7 @@ use super::*;
 
 const KEY: PersonKey = PersonKey(1);
 
-fn plan(game: &Game, goal: Goal) -> Result<Autopilot, String> {
+fn plan(game: &Game, goal: Goal) -> Result<Autopilot, &'static str> {
     game.flight(game.person(KEY).unwrap(), goal).plan()
 }
 
@@ -46,8 +46,22 @@ fn it_says_why_there_is_no_way() {
         (Goal::Place(Point::new(36, 36)), "bar every way"),
         (Goal::Apple, "no apple"),
         (Goal::Quest, "no quest is on"),
+        (Goal::Guard, "you have no guard"),
     ] {
         assert!(plan(&game, goal).err().is_some_and(|error| error.contains(cause)), "{goal:?}");
+    }
+}
+
+#[test]
+fn it_ends_wherever_a_change_of_the_world_puts_the_player() {
+    let mut game = stage(&[(90, 10, 50)]);
+    game.let_pass(&[Passage::TakeOver(KEY, EntityId(0))]);
+    // In the wall, across the border, just beyond it and far away.
+    let places = [0, 101, 199, 200, 205, 230, 5000];
+    for at in places.into_iter().flat_map(|x| places.map(|y| Point::new(x, y))) {
+        let mut pilot = plan(&game, Goal::Place(Point::new(111, 21))).unwrap();
+        assert!(pilot.steer(place(&game), 8).is_some());
+        assert!((0..200).any(|_| pilot.steer(at, 8).is_none()), "{at:?}");
     }
 }
 

@@ -64,7 +64,7 @@ fn a_guard_is_paid_for_in_life_and_gives_it_back() {
     stand(&mut game, 0, Intent::Deploy);
     stand(&mut game, 0, Intent::Deploy);
     assert_eq!((amounts(&game), strengths(&game)), (vec![1], vec![15]));
-    assert_eq!(game.strength(&game.persons()[0]), (1, 15));
+    assert_eq!(game.guards_by_owner(), [(KEYS[0], 15)].into());
     stand(&mut game, 0, Intent::Retrieve);
     stand(&mut game, 0, Intent::Retrieve);
     assert_eq!((amounts(&game), strengths(&game)), (vec![16], vec![]));
@@ -183,8 +183,9 @@ fn people_keep_their_players_and_guards_whoever_else_comes_and_goes() {
     game.let_pass(&[Passage::Enter(PersonKey(1)), Passage::Leave(KEYS[0]), Passage::Release(KEYS[1])]);
     game.remove_players(&(0..50).map(EntityId).collect::<Vec<_>>());
     game.set_counts(0, 5).unwrap();
-    let strengths: Vec<_> = game.persons().iter().map(|person| (person.key, game.strength(person))).collect();
-    assert_eq!(strengths, [(PersonKey(1), (50, 0)), (KEYS[2], (60, 10))]);
+    let lives: Vec<_> = game.persons().iter().map(|it| (it.key, game.board().amount(it.player))).collect();
+    assert_eq!(lives, [(PersonKey(1), 50), (KEYS[2], 60)]);
+    assert_eq!(game.guards_by_owner(), [(KEYS[2], 10)].into());
     assert_eq!((game.players().len(), game.validate()), (2, Ok(())));
     game.set_map(Arc::new(Map::new("", 4, Bitmap::new(15, 15))), None).unwrap();
     assert_eq!((game.guards(), game.validate()), (&[][..], Ok(())));

@@ -2,7 +2,6 @@
 
 use super::board::Board;
 use super::clerk::{Desk, Entry};
-use super::pilot::{Pilot, Planner};
 use super::rankings::{self, Table};
 use super::seat::Seat;
 use super::status::news;
@@ -14,7 +13,7 @@ use crate::limits;
 use crate::net::lock;
 use crate::net::protocol::{Attack, Cause, Channel, Post, QuestSite, ToClient};
 use crate::net::text::{self, Text};
-use crate::server::{Change, Gateway, Server};
+use crate::server::{Change, Gateway, Pilot, Planner, Server};
 use crate::world::Map;
 use crossbeam::channel::Receiver;
 use std::cell::LazyCell;
@@ -76,7 +75,7 @@ impl Gate {
             mail,
             desk,
             maps,
-            planner: Planner::start()?,
+            planner: Planner::start(),
             visitors: BTreeMap::new(),
             rankings: Table::default(),
             quests: Vec::new(),
@@ -170,7 +169,7 @@ impl Gate {
             drop(inbox);
             answers += usize::from(wants_rankings || wants_diagnostics);
             if let Some(course) = course {
-                visitor.pilot = course.map_or(Pilot::Off, Pilot::Waiting);
+                visitor.pilot = course.map_or(Pilot::Off, |to| Pilot::Asked(to.into()));
             }
             if let Some((number, order)) = given {
                 visitor.order = number;
@@ -179,7 +178,7 @@ impl Gate {
                 orders.extend(
                     visitor
                         .pilot
-                        .steer(game, person, &mut self.planner, &visitor.seat)
+                        .steer(game, person, &mut self.planner, |news| visitor.seat.tell(&news.to_string()))
                         .map(|order| (key, order)),
                 );
             }

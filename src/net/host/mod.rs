@@ -15,7 +15,6 @@ mod door;
 mod gateway;
 mod journal;
 mod login;
-mod pilot;
 mod rankings;
 mod rate;
 mod records;

@@ -2,7 +2,7 @@
 
 use super::gateway::Mail;
 use super::*;
-use crate::net::protocol::{Attack, Destination, Place, ToClient};
+use crate::net::protocol::{Attack, Place, ToClient};
 use crate::net::tests::{small_world, wait_for};
 use crate::net::{Client, ClientSettings, Credentials, Standing, wire};
 
@@ -37,20 +37,6 @@ fn a_tick_does_only_so_much_and_the_rest_wait() {
     for waiting in [1, 0] {
         server.admit(false);
         assert_eq!(seats.iter().filter(|seat| lock(&seat.inbox).wants_rankings).count(), waiting);
-    }
-}
-
-/// Tries `WAITING_FLIGHTS`.
-#[test]
-fn the_planner_takes_only_so_many_flights_in_a_tick() {
-    let ((host, mut server), mut planner) = (start(), pilot::Planner::start().unwrap());
-    let seat = arrive(&host, 1).remove(0);
-    server.admit(false);
-    planner.begin_pass();
-    for flight in 0..=limits::WAITING_FLIGHTS {
-        let mut pilot = pilot::Pilot::Waiting(Destination::Apple);
-        pilot.steer(server.game(), &server.game().persons()[0], &mut planner, &seat);
-        assert_eq!(matches!(pilot, pilot::Pilot::Waiting(_)), flight == limits::WAITING_FLIGHTS);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::board::Board;
 use super::gateway::Names;
-use super::pilot::Pilot;
+use crate::server::Pilot;
 use super::seat::Seat;
 use crate::game::{Game, Identity, Person, PersonKey, Sight};
 use crate::limits;

@@ -107,7 +107,7 @@ fn caption(world: &Snapshot) -> String {
     let map: String = world.map.name.replace(char::is_control, " ").chars().take(40).collect();
     format!(
         "SynQuake, frame {}   ·   {map}   ·   players {players}   ·   {}, {}   ·   threads {}   ·   batch {}   ·   seed {}",
-        world.frame, options.sync, options.balancer, options.threads, options.batch, options.seed
+        world.frame, options.sync, options.balancer, world.strategy.workers, options.batch, options.seed
     )
 }
 

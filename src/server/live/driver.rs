@@ -4,7 +4,7 @@ use super::race::Race;
 use super::{Command, Event, Moment, Shared, Speed, View};
 use crate::error::{Error, Result};
 use crate::probe::Snapshot;
-use crate::server::{Change, Plan, Server};
+use crate::server::{Change, Plan, Server, lock};
 use crossbeam::channel::{Receiver, RecvTimeoutError};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -92,7 +92,7 @@ impl Driver {
                 self.advance(self.pace.is_some_and(|pace| pace >= SEEN_PACE));
             } else {
                 self.is_unpublished |= self.server.tend_keeper();
-                self.is_unpublished |= !self.is_running() && self.server.admit(false);
+                self.is_unpublished |= !self.is_running() && self.admit_while_paused();
             }
             if self.is_unpublished {
                 self.publish();
@@ -102,6 +102,15 @@ impl Driver {
 
     fn is_running(&self) -> bool {
         !self.is_paused && self.server.frame() < self.stop_at
+    }
+
+    /// Says whether anyone came or went.
+    fn admit_while_paused(&mut self) -> bool {
+        let presence =
+            |server: &Server| Vec::from_iter(server.game().persons().iter().map(|it| (it.key, it.is_away)));
+        let before = presence(&self.server);
+        self.server.admit(false);
+        before != presence(&self.server)
     }
 
     fn obey_all(&mut self, first: Command) {
@@ -265,7 +274,7 @@ impl Driver {
             saving: self.server.keeper().map(|keeper| Arc::new(keeper.status())),
         };
         self.is_unpublished = false;
-        let mut outbox = self.shared.outbox();
+        let mut outbox = lock(&self.shared.outbox);
         self.shared.wants_view.store(false, Ordering::SeqCst);
         let unseen = outbox.view.replace(view);
         // The old view is freed outside the lock.

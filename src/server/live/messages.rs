@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::probe::{FrameStats, SaveStatus, Snapshot};
-use crate::server::{Change, Server, Switch};
+use crate::server::{Change, Server, Switch, lock};
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
@@ -47,7 +47,8 @@ impl Errand {
     }
 
     pub(super) fn run(&self, server: &mut Server) -> Result<()> {
-        self.work.lock().ok().and_then(|mut work| work.take()).map_or(Ok(()), |work| work(server))
+        let work = lock(&self.work).take();
+        work.map_or(Ok(()), |work| work(server))
     }
 }
 

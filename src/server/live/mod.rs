@@ -6,15 +6,17 @@ mod race;
 mod turns;
 
 pub use messages::*;
+pub use race::Race;
 pub use turns::DrawingTurn;
 
-use super::Server;
+use super::{Server, lock};
+use crate::error::Error;
 use crate::limits;
 use crossbeam::channel::{self, Sender};
 use driver::Driver;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use turns::Turns;
 
@@ -45,12 +47,8 @@ struct Outbox {
 }
 
 impl Shared {
-    fn outbox(&self) -> MutexGuard<'_, Outbox> {
-        self.outbox.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn report(&self, event: Event) {
-        let mut outbox = self.outbox();
+        let mut outbox = lock(&self.outbox);
         match &event {
             Event::Frames(stats) if outbox.frames >= limits::LIVE_STATS_FRAMES => {
                 return outbox.frames_dropped += stats.len() as u64;
@@ -69,9 +67,8 @@ impl Live {
         let mut driver = Driver::new(server, paused, inbox, shared.clone());
         driver.publish();
         if let Err(cause) = std::thread::Builder::new().name("server".into()).spawn(move || driver.run()) {
-            shared.report(Event::Crashed(crate::error::Error::failed(format!(
-                "cannot start the server's thread: {cause}"
-            ))));
+            shared
+                .report(Event::Crashed(Error::failed(format!("cannot start the server's thread: {cause}"))));
         }
         Self { commands, commands_sent: AtomicU64::new(0), shared }
     }
@@ -89,13 +86,13 @@ impl Live {
 
     /// The newest view, if it is new. Asking is what makes the server record another.
     pub fn view(&self) -> Option<View> {
-        let mut outbox = self.shared.outbox();
+        let mut outbox = lock(&self.shared.outbox);
         self.shared.wants_view.store(true, Ordering::SeqCst);
         outbox.view.take()
     }
 
     pub fn events(&self) -> impl Iterator<Item = Event> + use<> {
-        let mut outbox = self.shared.outbox();
+        let mut outbox = lock(&self.shared.outbox);
         let dropped = std::mem::take(&mut outbox.frames_dropped);
         outbox.frames = 0;
         std::mem::take(&mut outbox.events)

@@ -1,7 +1,8 @@
 //! In a race, the window and the two servers take turns on the cores. Every wait here is bounded.
 
 use super::Shared;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use crate::server::{lock, past_poison};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 /// A window that takes longer than this to draw does not hold the race up any further.
@@ -43,12 +44,12 @@ impl Turns {
     }
 
     fn take(&self, side: Side, patience: Duration) -> bool {
-        let mut claims = self.claims();
+        let mut claims = lock(&self.claims);
         let (ours, theirs) = side(&mut claims);
         *ours = if *theirs == Claim::Holding { Claim::Waiting } else { Claim::Holding };
         let waited =
             self.changed.wait_timeout_while(claims, patience, |claims| *side(claims).0 == Claim::Waiting);
-        let (mut claims, timeout) = waited.unwrap_or_else(PoisonError::into_inner);
+        let (mut claims, timeout) = past_poison(waited);
         if timeout.timed_out() {
             *side(&mut claims).0 = Claim::None;
         }
@@ -56,17 +57,13 @@ impl Turns {
     }
 
     fn give_up(&self, side: Side) {
-        let mut claims = self.claims();
+        let mut claims = lock(&self.claims);
         let (ours, theirs) = side(&mut claims);
         *ours = Claim::None;
         if *theirs == Claim::Waiting {
             *theirs = Claim::Holding;
             self.changed.notify_all();
         }
-    }
-
-    fn claims(&self) -> MutexGuard<'_, Claims> {
-        self.claims.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Slot;
 use super::translated::{self, Sighting};
 use crate::game::Game;
+use crate::server::{lock, past_poison};
 use crate::world::{Agent, Board, Direction, Found, PACK, Point};
 use std::cell::RefCell;
 
@@ -34,14 +35,14 @@ impl Ai {
     }
 
     pub fn look(&self, game: &Game, index: usize) -> bool {
-        let Draft { agent, sighting, .. } = &mut *self.drafts[index].lock();
+        let Draft { agent, sighting, .. } = &mut *lock(&self.drafts[index]);
         *agent = self.before[index];
         translated::ai_look(agent, game.board(), |sent| *sighting = Some(sent));
         sighting.is_some()
     }
 
     pub fn distribute_alertness(&self, game: &Game, index: usize) -> bool {
-        let Draft { agent, sighting, goal } = &mut *self.drafts[index].lock();
+        let Draft { agent, sighting, goal } = &mut *lock(&self.drafts[index]);
         if let Some(sighting) = sighting.take() {
             let (dice, hunters) = (game.agents_dice(), |sent| *goal = Some(sent));
             translated::ai_distribute_alertness(
@@ -58,7 +59,7 @@ impl Ai {
     }
 
     pub fn hunt(&self, game: &Game, index: usize) {
-        let Draft { agent, goal, .. } = &mut *self.drafts[index].lock();
+        let Draft { agent, goal, .. } = &mut *lock(&self.drafts[index]);
         if let Some(goal) = goal.take() {
             translated::ai_initiate_hunt(goal, agent, game.board());
         }
@@ -68,7 +69,7 @@ impl Ai {
         agents
             .iter_mut()
             .zip(&mut self.drafts)
-            .for_each(|(agent, draft)| *agent = for_game(&draft.get_mut().agent));
+            .for_each(|(agent, draft)| *agent = for_game(&past_poison(draft.get_mut()).agent));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Slot;
 use crate::game::{Contacts, Game, Yard};
+use crate::server::{lock, past_poison};
 use crate::world::Crate;
 
 #[derive(Default)]
@@ -34,12 +35,12 @@ impl Collisions {
             Contacts::NONE => Draft::Moved(self.yard.respond(map, index, Contacts::NONE)),
             contacts => Draft::Touching(contacts),
         };
-        *self.drafts[index].lock() = draft;
+        *lock(&self.drafts[index]) = draft;
         matches!(draft, Draft::Touching(_))
     }
 
     pub fn respond(&self, game: &Game, index: usize) {
-        let mut draft = self.drafts[index].lock();
+        let mut draft = lock(&self.drafts[index]);
         if let Draft::Touching(contacts) = *draft {
             *draft = Draft::Moved(self.yard.respond(&game.board().map, index, contacts));
         }
@@ -47,7 +48,7 @@ impl Collisions {
 
     pub fn commit(&mut self, crates: &mut [Crate]) {
         for (it, draft) in crates.iter_mut().zip(&mut self.drafts) {
-            let Draft::Moved(moved) = *draft.get_mut() else {
+            let Draft::Moved(moved) = *past_poison(draft.get_mut()) else {
                 panic!("the scheduler left a crate unfinished")
             };
             *it = moved;

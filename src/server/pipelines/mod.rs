@@ -16,7 +16,6 @@ mod tests;
 use crate::game::Game;
 use ai::Ai;
 use collisions::Collisions;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -85,18 +84,4 @@ impl Pipelines {
 }
 
 /// What the steps have made of one item so far. They take it in turn, so nobody waits for its lock.
-struct Slot<T>(Mutex<T>);
-
-impl<T> Slot<T> {
-    fn new(first: T) -> Self {
-        Self(Mutex::new(first))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn get_mut(&mut self) -> &mut T {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+type Slot<T> = std::sync::Mutex<T>;

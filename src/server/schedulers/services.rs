@@ -225,7 +225,7 @@ impl Services {
     fn announce_writes(&self, shift: &Shift<'_>, thread: usize, outbox: &mut Outbox<Mail>) {
         let (views, seating) = (self.directory.service(Task::Views), self.stream.seating());
         seating.seats_of(thread).for_each(|seat| outbox.send(views, Mail::Stale(seat)));
-        let outcomes = &shift.crew.lanes().read(thread).log.outcomes;
+        let outcomes = &shift.crew.lanes.read(thread).log.outcomes;
         let struck =
             outcomes.iter().filter(|outcome| outcome.gained != 0).filter_map(|outcome| outcome.target());
         for (owner, seat) in struck.filter_map(|target| seating.find(target.id())) {

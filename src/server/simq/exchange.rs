@@ -5,13 +5,14 @@
 
 use super::rota::{Letter, Rota};
 use super::{Message, QueueStats, ServiceId, Specs};
+use crate::error::panic_cause;
+use crate::server::{lock, past_poison};
 use crate::stm::primitives::Backoff;
 use crossbeam::utils::CachePadded;
-use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Condvar, Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 const ALL: u64 = u64::MAX;
@@ -153,7 +154,7 @@ impl<M: Message> Exchange<M> {
         until: Until,
         mut handle: impl FnMut(ServiceId, Inbox<'_, M>, &mut Outbox<M>),
     ) -> Result<(), Panicked> {
-        let Tray { inbox, outbox } = &mut *self.trays[worker].lock().unwrap_or_else(PoisonError::into_inner);
+        let Tray { inbox, outbox } = &mut *lock(&self.trays[worker]);
         let mut state = self.lock();
         let settles = usize::from(matches!(until, Until::AllIdle | Until::Settled(_)));
         state.settlers += settles;
@@ -178,7 +179,7 @@ impl<M: Message> Exchange<M> {
             state.rota.end_turn(service, took);
             if let Err(panic) = ended {
                 let service = state.rota.spec(service).name;
-                state.failure.get_or_insert(Panicked { service, cause: cause_of(&*panic) });
+                state.failure.get_or_insert(Panicked { service, cause: panic_cause(&*panic).into() });
             }
             self.announce(&state);
         }
@@ -205,8 +206,8 @@ impl<M: Message> Exchange<M> {
         if is_quiet() {
             state.sleepers += 1;
             state = match time_left() {
-                Some(left) => self.bell.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0,
-                None => self.bell.wait(state).unwrap_or_else(PoisonError::into_inner),
+                Some(left) => past_poison(self.bell.wait_timeout(state, left)).0,
+                None => past_poison(self.bell.wait(state)),
             };
             state.sleepers -= 1;
         }
@@ -230,7 +231,7 @@ impl<M: Message> Exchange<M> {
                 Err(TryLockError::WouldBlock) => backoff.snooze(),
             }
         }
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 
@@ -254,9 +255,4 @@ impl Until {
             Self::AllIdle | Self::Time(_) | Self::Stopped => ALL,
         }
     }
-}
-
-fn cause_of(panic: &(dyn Any + Send)) -> String {
-    let cause = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-    cause.unwrap_or("no cause was given").into()
 }

@@ -2,8 +2,9 @@
 
 use super::exchange::Until;
 use super::{Exchange, Inbox, Message, Outbox, Panicked, QueueStats, ServiceId, Spec, Specs};
+use crate::server::lock;
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
@@ -56,7 +57,7 @@ struct Shared<M> {
 impl<M: Message> Shared<M> {
     fn work(&self, worker: usize, until: Until) -> Result<(), Panicked> {
         self.exchange.work(worker, until, |service, inbox, outbox| {
-            self.handlers[service.index()].lock().unwrap_or_else(PoisonError::into_inner)(inbox, outbox);
+            lock(&self.handlers[service.index()])(inbox, outbox);
         })
     }
 }

@@ -1,7 +1,8 @@
 //! The gate of the stepper. Only whoever has the baton runs: one of the two workers, or their conductor.
 
+use crate::server::{lock, past_poison};
 use crate::sync::{Finding, Gate, Step};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 /// A step takes microseconds. One that takes this long is in a wait that passes no gate.
@@ -32,17 +33,17 @@ struct State {
 impl Baton {
     /// Lets `thread` run to its next gate. `None` if it never comes to one.
     pub fn lend(&self, thread: usize) -> Option<Report> {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         state.runner = Some(thread);
         self.passed.notify_all();
         let waited = self.passed.wait_timeout_while(state, LONGEST_STEP, |state| state.runner.is_some());
-        let (mut state, timeout) = waited.unwrap_or_else(PoisonError::into_inner);
+        let (mut state, timeout) = past_poison(waited);
         (!timeout.timed_out()).then(|| std::mem::take(&mut state.report))
     }
 
     /// Makes every worker that is held, or comes to a gate later, unwind.
     pub fn dismiss(&self) {
-        self.state().dismissed = true;
+        lock(&self.state).dismissed = true;
         self.passed.notify_all();
     }
 
@@ -62,23 +63,17 @@ impl Baton {
     }
 
     fn hand_back(&self, next: Option<Step>) {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         (state.report.next, state.runner) = (next, None);
         self.passed.notify_all();
     }
 
     fn await_turn(&self, thread: usize) {
         let is_held = |state: &mut State| state.runner != Some(thread) && !state.dismissed;
-        let dismissed =
-            self.passed.wait_while(self.state(), is_held).unwrap_or_else(PoisonError::into_inner).dismissed;
-        if dismissed {
+        if past_poison(self.passed.wait_while(lock(&self.state), is_held)).dismissed {
             // Unlike a panic this prints nothing. The strategy's guards give back its locks on the way out.
             std::panic::resume_unwind(Box::new(()));
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -89,6 +84,6 @@ impl Gate for Baton {
     }
 
     fn found(&self, _thread: usize, finding: Finding) {
-        self.state().report.findings.push(finding);
+        lock(&self.state).report.findings.push(finding);
     }
 }

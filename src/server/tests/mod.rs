@@ -8,6 +8,7 @@ mod switching;
 
 use super::*;
 use crate::config::{Choice, Range, Scheduler};
+use crate::probe::Snapshot;
 use crate::world::{Bitmap, Cell, Dice, Quest};
 
 const THREAD_COUNTS: [usize; 4] = [1, 2, 3, 8];
@@ -22,7 +23,7 @@ fn small_map() -> Arc<Map> {
 }
 
 /// Small leaves, so that many entities lie across split lines and many moves change lists.
-fn crowd(sync: &str, threads: usize) -> Options {
+pub fn crowd(sync: &str, threads: usize) -> Options {
     Options {
         sync: sync.into(),
         threads,
@@ -35,7 +36,7 @@ fn crowd(sync: &str, threads: usize) -> Options {
     }
 }
 
-fn start(options: Options) -> Server {
+pub fn start(options: Options) -> Server {
     Server::new(options, small_map()).unwrap()
 }
 

@@ -2,21 +2,15 @@ use super::*;
 use crate::config::{Contention, Granularity, Physics, Protocol};
 use crate::world::{EntityId, Point};
 
-fn pick<T: Copy>(dice: &mut Dice, values: &[T]) -> T {
-    values[dice.below(values.len() as u32) as usize]
-}
-
 fn switch_of_sharing(dice: &mut Dice) -> Switch {
     match dice.below(11) {
-        0 | 1 => Switch::Sync(pick(dice, &sound_strategies().collect::<Vec<_>>()).into()),
-        2 => Switch::Balancer(
-            balance::BALANCERS[dice.below(balance::BALANCERS.len() as u32) as usize].name.into(),
-        ),
-        3 => Switch::Threads(pick(dice, &THREAD_COUNTS)),
-        4 => Switch::Protocol(pick(dice, Protocol::ALL)),
-        5 => Switch::Granularity(pick(dice, Granularity::ALL)),
-        6 => Switch::Contention(pick(dice, Contention::ALL)),
-        7 | 8 => Switch::Scheduler(pick(dice, Scheduler::ALL)),
+        0 | 1 => Switch::Sync(dice.pick(&Vec::from_iter(sound_strategies())).to_string()),
+        2 => Switch::Balancer(dice.pick(balance::BALANCERS).name.into()),
+        3 => Switch::Threads(*dice.pick(&THREAD_COUNTS)),
+        4 => Switch::Protocol(*dice.pick(Protocol::ALL)),
+        5 => Switch::Granularity(*dice.pick(Granularity::ALL)),
+        6 => Switch::Contention(*dice.pick(Contention::ALL)),
+        7 | 8 => Switch::Scheduler(*dice.pick(Scheduler::ALL)),
         9 => Switch::Batch(1 << dice.below(10)),
         _ => Switch::Depth(dice.below(11)),
     }
@@ -27,8 +21,8 @@ fn change_of_world(dice: &mut Dice, map: &Map) -> Change {
     match dice.below(8) {
         0 => Change::Switch(Switch::Players(dice.below(600))),
         1 => Change::Switch(Switch::Apples(dice.below(300))),
-        2 => Change::Switch(Switch::Range(pick(dice, Range::ALL))),
-        3 => Change::Switch(Switch::Physics(pick(dice, &[Physics::Off, Physics::On]))),
+        2 => Change::Switch(Switch::Range(*dice.pick(Range::ALL))),
+        3 => Change::Switch(Switch::Physics(*dice.pick(&[Physics::Off, Physics::On]))),
         4 => Change::AddPlayers(vec![Newcomer { at: place, life: None }; 30]),
         5 => Change::RemovePlayers((0..40).map(|_| EntityId(dice.below(900))).collect()),
         6 => Change::SetMap(Arc::new(Map::new(

@@ -149,7 +149,7 @@ pub fn draw(app: &App, sketch: &mut Sketch) {
 pub fn show(app: &mut App, ctx: &Context) {
     let (snapshot, palette) = (app.shown().clone(), app.palette());
     let Some((id, me)) = me(&snapshot).filter(|_| app.playing.is_some()) else { return };
-    let own = snapshot.people.guards.iter().filter(|guard| guard.owner == PersonKey::LOCAL.0);
+    let own = snapshot.people.guards.iter().filter(|guard| guard.is_local);
     let guards: u32 = own.map(|guard| u32::from(guard.strength)).sum();
     egui::TopBottomPanel::top("playing").frame(style::panel(palette, 10, 5)).show(ctx, |ui| {
         ui.horizontal_wrapped(|ui| {
