@@ -3,6 +3,8 @@
 //! `docs/extending.md` shows how to add one.
 
 mod census;
+#[cfg(test)]
+pub mod example;
 
 use crate::config::plug_in;
 use crate::error::{Error, Result};

@@ -2,6 +2,8 @@
 //! game's rules an [`Access`](crate::game::Access) of its own. `docs/extending.md` shows how to add one.
 
 mod barrier;
+#[cfg(test)]
+pub mod example;
 mod gate;
 mod list_locks;
 mod pending;

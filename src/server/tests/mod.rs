@@ -1,4 +1,5 @@
 mod correctness;
+mod extending;
 mod live;
 mod people;
 mod pipelines;
