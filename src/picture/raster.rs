@@ -8,6 +8,9 @@ use image::{ImageEncoder, RgbaImage};
 use std::collections::HashMap;
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Transform};
 
+/// In pixels. A dot that is larger, as in a view of a few units, is this one stretched.
+const LARGEST_STAMP: u32 = 1024;
+
 pub fn encode_png(image: &RgbaImage) -> Result<Vec<u8>> {
     use image::codecs::png::{CompressionType, FilterType, PngEncoder};
     let mut file = Vec::new();
@@ -108,16 +111,22 @@ impl Canvas {
 
     fn dots(&mut self, side: f32, sprite: Option<Sprite>, dots: &[Dot]) {
         let side = (side * self.scale).round().max(1.0) as u32;
-        let mut stamps = HashMap::new();
+        let (stamp_side, mut stamps) = (side.min(LARGEST_STAMP), HashMap::new());
         for dot in dots {
             let stamp = stamps.entry((dot.colour, dot.heading)).or_insert_with(|| match sprite {
-                Some(sprite) => sprite.image(side, dot.colour, dot.heading),
-                None => RgbaImage::from_pixel(side, side, dot.colour.0.into()),
+                Some(sprite) => sprite.image(stamp_side, dot.colour, dot.heading),
+                None => RgbaImage::from_pixel(stamp_side, stamp_side, dot.colour.0.into()),
             });
             let [left, top] =
                 [dot.centre.x, dot.centre.y].map(|at| (at * self.scale - side as f32 / 2.0).round() as i32);
-            for (x, y, pixel) in stamp.enumerate_pixels() {
-                self.blend(left + x as i32, top + y as i32, Colour(pixel.0));
+            let on_canvas = |first: i32, length: u32| {
+                let pixels = first.max(0)..first.saturating_add_unsigned(side).min(length as i32);
+                pixels.map(move |at| (at, at.abs_diff(first) * stamp_side / side))
+            };
+            for (y, row) in on_canvas(top, self.pixels.height()) {
+                for (x, column) in on_canvas(left, self.pixels.width()) {
+                    self.blend(x, y, Colour(stamp.get_pixel(column, row).0));
+                }
             }
         }
     }

@@ -193,6 +193,15 @@ fn any_view_of_any_selection_encodes_at_any_size() {
 }
 
 #[test]
+fn a_dot_far_larger_than_the_picture_covers_just_its_part_of_it() {
+    let (white, side) = (Colour::hex(0xffffff), 100_000.0);
+    let dot = Dot { centre: Spot::new(4.0 + side / 2.0, 4.0), colour: white, heading: Direction::Up };
+    let shapes = vec![Shape::Dots { side, sprite: None, dots: vec![dot] }];
+    let image = raster::render(&Picture { size: Size { width: 8, height: 8 }, scale: 1.0, shapes }).unwrap();
+    assert!(image.enumerate_pixels().all(|(x, _, pixel)| (pixel.0 == white.0) == (x >= 4)));
+}
+
+#[test]
 fn sizes_are_read_as_people_type_them_and_refused_past_the_limit() {
     assert_eq!(" 640 X 480".parse(), Ok(Size { width: 640, height: 480 }));
     for text in ["0x5", "99999x5", "640", "-1x4", "axb"] {
