@@ -11,7 +11,8 @@
 //! that one parser judges both.
 
 use super::fault::{Fault, Parsed, quoted};
-use super::text::{line_at, read_text};
+use super::text::{plainly_typed, read_text};
+use super::toml_text::syntax_fault;
 use crate::error::Result;
 use crate::limits;
 use std::path::Path;
@@ -36,13 +37,6 @@ pub fn read_config(path: &Path) -> Result<Vec<ConfigEntry>> {
     let text = read_text(path, limits::SMALL_FILE_BYTES)?;
     // Typographic marks may be meant where the file is sound with them, as in a file's name.
     parse(&text).or_else(|_| parse(&plainly_typed(&text))).map_err(|fault| fault.in_file(path))
-}
-
-/// Undoes what word processors and web pages do to quotes and spaces, and blanks Markdown's fences.
-pub(super) fn plainly_typed(text: &str) -> String {
-    let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("```") { "" } else { line }).collect();
-    let quoted = lines.join("\n").replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'");
-    quoted.replace(['\u{a0}', '\u{202f}', '\u{200b}'], " ")
 }
 
 fn parse(text: &str) -> Parsed<Vec<ConfigEntry>> {
@@ -112,18 +106,6 @@ fn as_text(value: &DeValue) -> Option<String> {
         }
         DeValue::Datetime(_) | DeValue::Array(_) | DeValue::Table(_) => None,
     }
-}
-
-pub(super) fn syntax_fault(text: &str, error: &toml::de::Error) -> Fault {
-    let Some(span) = error.span() else { return Fault::new(error.message()) };
-    let line = line_at(text.trim_end(), span.start);
-    let written = text.lines().nth(line - 1).unwrap_or_default().trim();
-    let advice = if written.contains('\\') {
-        "Put a path with backslashes in single quotes"
-    } else {
-        "Lines look like `threads = 2`, `sync = \"locks\"` or `audit = true`"
-    };
-    Fault::at(line, format!("{} is not TOML: {}. {advice}", quoted(written), error.message()))
 }
 
 #[cfg(test)]

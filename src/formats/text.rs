@@ -62,6 +62,25 @@ fn with_plain_line_endings(mut rest: &str) -> String {
     plain + rest
 }
 
+/// Undoes what word processors and web pages do to quotes and spaces, and blanks Markdown's fences.
+pub fn plainly_typed(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("```") { "" } else { line }).collect();
+    let quoted = lines.join("\n").replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'");
+    quoted.replace(['\u{a0}', '\u{202f}', '\u{200b}'], " ")
+}
+
+/// Refuses a text with more than `most` of these bytes, before a parser builds something for each.
+pub fn check_marks(text: &str, marks: &[u8], most: usize, what: &str) -> Parsed<()> {
+    let mut is_mark = [false; 256];
+    marks.iter().for_each(|&mark| is_mark[usize::from(mark)] = true);
+    match text.bytes().enumerate().filter(|&(_, byte)| is_mark[usize::from(byte)]).nth(most) {
+        Some((offset, _)) => {
+            Err(Fault::at(line_at(text, offset), format!("there are more than {most} {what}")))
+        }
+        None => Ok(()),
+    }
+}
+
 /// The lines that are not blank, trimmed, each with its number.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())

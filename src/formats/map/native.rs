@@ -20,10 +20,9 @@
 
 use super::DEFAULT_CELL_SIZE;
 use super::grid::{PLAIN, blank};
-use crate::formats::config_file::{plainly_typed, syntax_fault};
-use crate::formats::fault::{Fault, Parsed, without_type_names};
+use crate::formats::fault::{Fault, Parsed};
 use crate::formats::text::line_at;
-use crate::limits;
+use crate::formats::toml_text::{toml_fault, with_toml};
 use crate::world::{Cell, Map, Quest};
 use serde::Deserialize;
 use toml::Spanned;
@@ -60,29 +59,6 @@ struct QuestTable {
 
 pub fn read(text: &str, unnamed: &str) -> Parsed<Map> {
     with_toml(text, |text, table| build(text, parse(text, table)?, unnamed))
-}
-
-/// Hands `read` the text's table, and the text that its spans count in.
-pub fn with_toml<T>(text: &str, read: impl FnOnce(&str, Spanned<DeTable>) -> Parsed<T>) -> Parsed<T> {
-    let marks = text.bytes().filter(|byte| matches!(byte, b',' | b'=' | b'[' | b'{' | b'\n')).count();
-    if marks > limits::MAP_FILE_ITEMS {
-        return Err(Fault::new(format!("there are more than {} lines and values", limits::MAP_FILE_ITEMS)));
-    }
-    match DeTable::parse(text) {
-        Ok(table) => read(text, table),
-        Err(error) => {
-            let plain = plainly_typed(text);
-            read(&plain, DeTable::parse(&plain).map_err(|_| syntax_fault(text, &error))?)
-        }
-    }
-}
-
-/// What is wrong with a table's keys or values.
-pub fn toml_fault(text: &str, error: &toml::de::Error) -> Fault {
-    Fault {
-        line: error.span().map(|span| line_at(text.trim_end(), span.start)),
-        cause: without_type_names(error.message()),
-    }
 }
 
 fn build(text: &str, file: MapFile, unnamed: &str) -> Parsed<Map> {

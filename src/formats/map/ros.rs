@@ -8,12 +8,10 @@
 //! A pixel's darkness is the chance that it is occupied. Only what is known to be free is floor.
 
 use super::{DEFAULT_CELL_SIZE, picture};
-use crate::formats::config_file::plainly_typed;
 use crate::formats::fault::{Fault, Parsed, quoted};
-use crate::formats::text::read_bytes;
+use crate::formats::text::{plainly_typed, read_bytes};
 use crate::limits;
-use crate::world::{Bitmap, Map};
-use std::collections::HashMap;
+use crate::world::{Bitmap, Cell, Map};
 use std::path::{Path, PathBuf};
 use yaml_rust2::parser::{Event, Parser};
 
@@ -21,8 +19,15 @@ use yaml_rust2::parser::{Event, Parser};
 /// some of them write beside it would make it free.
 const UNKNOWN: u32 = 205;
 
-/// The plain values at the top level, by key, each with its line.
-struct Settings(HashMap<String, (usize, String)>);
+/// The keys at the top level, in their order.
+struct Settings(Vec<Setting>);
+
+struct Setting {
+    line: usize,
+    key: String,
+    /// `None` for a list, a table or an alias.
+    value: Option<String>,
+}
 
 #[derive(Clone, Copy)]
 enum Mode {
@@ -31,50 +36,62 @@ enum Mode {
     Raw,
 }
 
+/// What makes a pixel a wall.
+struct Rule {
+    mode: Mode,
+    negate: bool,
+    free_below: f64,
+}
+
 pub fn read(text: &str, name: &str, yaml_path: &Path) -> Parsed<Map> {
     if text.len() as u64 > limits::SMALL_FILE_BYTES {
-        return Err(Fault::new(format!(
-            "the YAML is larger than the limit of {} KiB",
-            limits::SMALL_FILE_BYTES >> 10
-        )));
+        let most = limits::SMALL_FILE_BYTES >> 10;
+        return Err(Fault::new(format!("the YAML is larger than the limit of {most} KiB")));
     }
     let settings = Settings::read(text).or_else(|_| Settings::read(&plainly_typed(text)))?;
-    let image =
-        settings.0.get("image").ok_or_else(|| Fault::new("this is not a ROS map: it names no `image`"))?;
-    let free_below = settings.get("free_thresh", "a number from 0 to 1", |word| {
-        word.parse().ok().filter(|share: &f64| (0.0..=1.0).contains(share))
-    })?;
-    let free_below = free_below.ok_or_else(|| Fault::new("`free_thresh` is missing"))?;
-    let negate = settings.get("negate", "0 or 1", |word| match word {
-        "0" | "false" => Some(false),
-        "1" | "true" => Some(true),
-        _ => None,
-    })?;
-    let mode = settings.get("mode", "`trinary`, `scale` or `raw`", |word| match word {
-        "trinary" => Some(Mode::Trinary),
-        "scale" => Some(Mode::Scale),
-        "raw" => Some(Mode::Raw),
-        _ => None,
-    })?;
-
-    let path = find_picture(yaml_path, &image.1);
+    let (line, image) =
+        settings.find("image")?.ok_or_else(|| Fault::new("this is not a ROS map: it names no `image`"))?;
+    let (rule, path) = (Rule::of(&settings)?, find_picture(yaml_path, image));
     let pixels = read_bytes(&path, limits::MAP_FILE_BYTES)
         .and_then(|bytes| picture::decode(&bytes).map_err(|fault| fault.in_file(&path)))
-        .map_err(|error| Fault::at(image.0, error))?
+        .map_err(|error| Fault::at(line, error))?
         .into_rgba8();
-    let walls = Bitmap::from_fn(pixels.width(), pixels.height(), |cell| {
-        let [red, green, blue, opacity] = pixels.get_pixel(cell.x, cell.y).0.map(u32::from);
+    let is_wall = |cell: Cell| rule.is_wall(pixels.get_pixel(cell.x, cell.y).0);
+    Ok(Map::new(name, DEFAULT_CELL_SIZE, Bitmap::from_fn(pixels.width(), pixels.height(), is_wall)))
+}
+
+impl Rule {
+    fn of(settings: &Settings) -> Parsed<Self> {
+        let free_below = settings.get("free_thresh", "a number from 0 to 1", |word| {
+            word.parse().ok().filter(|share: &f64| (0.0..=1.0).contains(share))
+        })?;
+        let free_below = free_below.ok_or_else(|| Fault::new("`free_thresh` is missing"))?;
+        let negate = settings.get("negate", "0 or 1", |word| match word {
+            "0" | "false" => Some(false),
+            "1" | "true" => Some(true),
+            _ => None,
+        })?;
+        let mode = settings.get("mode", "`trinary`, `scale` or `raw`", |word| match word {
+            "trinary" => Some(Mode::Trinary),
+            "scale" => Some(Mode::Scale),
+            "raw" => Some(Mode::Raw),
+            _ => None,
+        })?;
+        Ok(Self { mode: mode.unwrap_or(Mode::Trinary), negate: negate.unwrap_or(false), free_below })
+    }
+
+    fn is_wall(&self, pixel: [u8; 4]) -> bool {
+        let [red, green, blue, opacity] = pixel.map(u32::from);
         let shade = (red + green + blue) / 3;
-        let occupancy = match (mode.unwrap_or(Mode::Trinary), negate.unwrap_or(false)) {
+        let occupancy = match (self.mode, self.negate) {
             (Mode::Raw, _) => f64::from(shade) / 100.0,
             _ if opacity < 255 => 1.0,
             (Mode::Trinary, false) if shade == UNKNOWN => 1.0,
             (_, false) => f64::from(255 - shade) / 255.0,
             (_, true) => f64::from(shade) / 255.0,
         };
-        occupancy >= free_below
-    });
-    Ok(Map::new(name, DEFAULT_CELL_SIZE, walls))
+        occupancy >= self.free_below
+    }
 }
 
 /// Savers often write a path on the robot, so the picture is also looked for beside the YAML.
@@ -88,30 +105,44 @@ impl Settings {
     /// Takes events one by one, so that neither aliases nor nesting can cost more than the text's length.
     fn read(text: &str) -> Parsed<Self> {
         let mut parser = Parser::new_from_str(text);
-        let (mut settings, mut key, mut depth) = (HashMap::new(), None, 0);
+        let (mut settings, mut awaits_value, mut depth) = (Vec::<Setting>::new(), false, 0);
         loop {
             // The parser puts the end of the text on a line after the last.
             let (event, mark) = parser.next_token().map_err(|error| {
                 Fault::at(error.marker().line().min(text.trim_end().lines().count()), error.info())
             })?;
-            match event {
-                Event::StreamEnd => return Ok(Self(settings)),
-                Event::Scalar(word, ..) if depth == 1 => match key.take() {
-                    Some((line, key)) => drop(settings.insert(key, (line, word))),
-                    None => key = Some((mark.line(), word.to_ascii_lowercase())),
-                },
-                Event::MappingStart(..) | Event::SequenceStart(..) => (key, depth) = (None, depth + 1),
-                Event::MappingEnd | Event::SequenceEnd => depth -= 1,
-                _ => key = None,
+            let follows_key = std::mem::take(&mut awaits_value);
+            match (event, settings.last_mut().filter(|_| follows_key)) {
+                (Event::StreamEnd, _) => return Ok(Self(settings)),
+                (Event::Scalar(word, ..), Some(setting)) => setting.value = Some(word),
+                (Event::Scalar(word, ..), None) if depth == 1 => {
+                    settings.push(Setting { line: mark.line(), key: word.to_ascii_lowercase(), value: None });
+                    awaits_value = true;
+                }
+                (Event::MappingStart(..) | Event::SequenceStart(..), _) => depth += 1,
+                (Event::MappingEnd | Event::SequenceEnd, _) => depth -= 1,
+                _ => {}
             }
         }
     }
 
+    /// A key's line and value. Readers of YAML disagree on which of two values counts, so neither does.
+    fn find(&self, key: &str) -> Parsed<Option<(usize, &str)>> {
+        let mut given = self.0.iter().filter(|setting| setting.key == key);
+        let Some(Setting { line, value, .. }) = given.next() else { return Ok(None) };
+        if let Some(again) = given.find(|again| again.value != *value) {
+            return Err(Fault::at(again.line, format!("`{key}` has another value on line {line}")));
+        }
+        let value =
+            value.as_deref().ok_or_else(|| Fault::at(*line, format!("`{key}` must be one plain value")))?;
+        Ok(Some((*line, value)))
+    }
+
     fn get<T>(&self, key: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Parsed<Option<T>> {
-        let parse = |(line, word): &(usize, String)| {
+        let parse = |(line, word): (usize, &str)| {
             parse(&word.to_ascii_lowercase())
-                .ok_or_else(|| Fault::at(*line, format!("`{key}` must be {expected}, not {}", quoted(word))))
+                .ok_or_else(|| Fault::at(line, format!("`{key}` must be {expected}, not {}", quoted(word))))
         };
-        self.0.get(key).map(parse).transpose()
+        self.find(key)?.map(parse).transpose()
     }
 }

@@ -142,6 +142,14 @@ fn a_broken_file_is_refused_with_its_line_and_cause() {
     assert_refused("a.yaml", "image: room.pgm\nfree_thresh: lots", Some(2), "`lots`");
     assert_refused("a.yaml", "free_thresh:\nimage: room.pgm", Some(1), "not ``");
     assert_refused("a.yaml", "image: room.pgm\norigin: [1", Some(2), "flow sequence");
+    for (unclear, cause) in [
+        ("negate: [1]", "one plain value"),
+        ("mode: *a", "one plain value"),
+        ("free_thresh: 0.9", "another value on line 2"),
+        ("image: other.pgm", "another value on line 1"),
+    ] {
+        assert_refused("a.yaml", format!("image: &a room.pgm\nfree_thresh: 0.2\n{unclear}"), Some(3), cause);
+    }
     assert_refused("a.pgm", "P5 4 4 255 abc", None, "cut short");
     assert_refused("a.png", "not a picture", None, "not a PNG");
 }
@@ -187,7 +195,8 @@ fn a_huge_claim_or_a_small_file_that_unpacks_to_one_is_refused() {
         "nested",
     );
     assert_refused("a.tmx", "<!DOCTYPE map [<!ENTITY a 'b'>]><map/>", Some(1), "entities");
-    assert_refused("a.toml", format!("format = 1\nrows = [{}]", "1,".repeat(600_000)), None, "more than");
+    assert_refused("a.toml", format!("format = 1\nrows = [{}]", "1,".repeat(600_000)), Some(2), "more than");
+    assert_refused("a.tmj", format!("{{\n\"layers\": [{}", "{},".repeat(600_000)), Some(2), "more than");
 
     let mut bomb = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
     bomb.write_all(&vec![0; 1 << 20]).unwrap();
@@ -271,7 +280,12 @@ fn a_mutant_of_any_format_is_a_sound_map_or_is_refused() {
     std::fs::copy(fixture("room.pgm"), folder.path().join("room.pgm")).unwrap();
     for (name, bytes) in samples() {
         crate::fuzz::file(&folder.path().join(name), &bytes, 300, |path| {
-            let file = MapFile::open(path)?;
+            let file = MapFile::open(path).inspect_err(|error| {
+                let is_of_all =
+                    ["not a text file", "is empty"].iter().any(|it| error.to_string().contains(it));
+                let has_line = matches!(error, Error::File { line: Some(_), .. });
+                assert!(has_line || is_of_all || !name.contains(".tm"), "{error}");
+            })?;
             let imports = file.layers().into_iter().map(layer).chain([import_for(name)]);
             imports.into_iter().try_for_each(|import| file.map(&import).map(|map| map.check().unwrap()))
         });

@@ -5,7 +5,7 @@ use super::tiles::{Tiles, is_filled, pack};
 use super::tmx::{TILE_PIXELS, wall_tile};
 use super::{Chunk, Header, Layer, Layers, check_room, nested};
 use crate::formats::fault::{Fault, Parsed, quoted, without_type_names};
-use crate::formats::text::LineCounter;
+use crate::formats::text::{LineCounter, check_marks};
 use crate::limits;
 use crate::world::Map;
 use serde::Deserialize;
@@ -124,9 +124,7 @@ impl<'de> Visitor<'de> for DataVisitor {
 }
 
 pub fn read(text: &str) -> Parsed<Layers> {
-    if text.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count() > limits::MAP_FILE_ITEMS {
-        return Err(Fault::new(format!("there are more than {} objects and lists", limits::MAP_FILE_ITEMS)));
-    }
+    check_marks(text, b"{[", limits::MAP_FILE_ITEMS, "objects and lists")?;
     let map: Object = serde_json::from_str(text.trim_end()).map_err(|error| {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);

@@ -5,7 +5,7 @@ use super::tiles::{Tiles, is_filled, pack};
 use super::{Chunk, Header, Layer, Layers, check_room, nested};
 use crate::formats::fault::{Fault, Parsed, quoted};
 use crate::formats::map::{MapFormat, picture};
-use crate::formats::text::{LineCounter, line_at};
+use crate::formats::text::{LineCounter, check_marks, line_at};
 use crate::limits;
 use crate::world::{Bitmap, Map};
 use base64::Engine;
@@ -50,12 +50,7 @@ fn parse(text: &str) -> Parsed<Document<'_>> {
     if let Some(offset) = text.find("<!ENTITY") {
         return Err(Fault::at(line_at(text, offset), "a Tiled map declares no XML entities"));
     }
-    if text.bytes().filter(|&byte| byte == b'<').count() > limits::TILED_ELEMENTS {
-        let most = limits::TILED_ELEMENTS;
-        return Err(Fault::new(format!(
-            "there are more than {most} XML elements: save the layers as CSV or base64"
-        )));
-    }
+    check_marks(text, b"<", limits::TILED_ELEMENTS, "XML elements: save the layers as CSV or base64")?;
     // Old versions of Tiled wrote a DOCTYPE.
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| match error {
