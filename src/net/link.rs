@@ -6,6 +6,7 @@ use super::tls::{self, Fingerprint};
 use super::wire::{Fault, Wire};
 use crate::error::Error;
 use crate::limits;
+use crate::server::lock;
 use crate::world::Dice;
 use std::collections::VecDeque;
 use std::fmt;
@@ -92,7 +93,7 @@ impl Dialler {
     }
 
     pub fn newly_pinned(&self) -> Option<Fingerprint> {
-        super::lock(&self.known).clone().and_then(|(key, is_new)| is_new.then_some(key))
+        lock(&self.known).clone().and_then(|(key, is_new)| is_new.then_some(key))
     }
 
     pub async fn enter(&self, credentials: Credentials) -> Result<(Link, Welcome), Failure> {
@@ -118,7 +119,7 @@ impl Dialler {
         let stream = timeout(limits::LOGIN_TIME, shaking_hands).await.map_err(|_| no_answer())??;
         let certificate = stream.get_ref().1.peer_certificates().and_then(<[_]>::first);
         let key = certificate.and_then(Fingerprint::of_certificate).ok_or(Fault::Garbage)?;
-        match &mut *super::lock(&self.known) {
+        match &mut *lock(&self.known) {
             Some((known, _)) if *known == key => {}
             Some(_) => return Err(Failure::Untrusted(pins::changed(&self.address, &key))),
             first => {

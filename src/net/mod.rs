@@ -22,12 +22,12 @@ pub use host::{Connection, Host, HostHandle, HostSettings, HostStatus, Port, cop
 pub use link::{Failure, Lag};
 pub use pins::Trust;
 pub use protocol::{Cause, Credentials, Destination};
-pub use text::{Secret, check_name, check_password, span};
+pub use text::{Secret, check_name, check_password, read_password, span};
 pub use tls::Fingerprint;
 
+use crate::error::Error;
 use crate::limits;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub const DEFAULT_PORT: u16 = 7460;
@@ -64,19 +64,13 @@ fn tick_of(micros: u32) -> Duration {
     Duration::from_micros(micros.into()).clamp(second / limits::TICK_RATE, second)
 }
 
-/// What these mutexes guard is whole after every statement, so a panic elsewhere spoils none of it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// For connections. It leaves half of the cores to the frame's workers.
-fn runtime(name: &str) -> crate::error::Result<tokio::runtime::Runtime> {
+fn runtime(name: &str) -> Result<tokio::runtime::Runtime, Error> {
     let threads = (crate::config::cores() / 2).clamp(1, 8);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(threads)
         .thread_name(name)
         .enable_all()
         .build();
-    runtime
-        .map_err(|cause| crate::error::Error::failed(format!("cannot start the network's threads: {cause}")))
+    runtime.map_err(|cause| Error::failed(format!("cannot start the network's threads: {cause}")))
 }

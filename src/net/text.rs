@@ -1,9 +1,12 @@
 //! What people type: text that is safe to show, secrets, and names.
 
+use crate::error::Error;
 use crate::game::PersonKey;
 use crate::limits;
+use crate::persist::private;
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::path::Path;
 
 /// Keys from here up are guests', and those below accounts'. Key 0 plays in the host's window.
 pub const FIRST_GUEST: u32 = 1 << 29;
@@ -88,6 +91,12 @@ pub fn check_password(password: &Secret) -> Result<(), String> {
     } else {
         Err(format!("a password has {} to {} characters", allowed.start(), allowed.end()))
     }
+}
+
+/// A file's first line as it stands, since spaces may be part of a password.
+pub fn read_password(path: &Path) -> Result<Secret, Error> {
+    let password = Secret(private::first_line(path)?);
+    check_password(&password).map(|()| password).map_err(|cause| Error::file(path, Some(1), cause))
 }
 
 pub fn is_guest(key: PersonKey) -> bool {

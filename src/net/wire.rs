@@ -116,7 +116,8 @@ impl<S: AsyncBufRead + AsyncWrite + Unpin> Wire<S> {
         }
         ready!(Pin::new(&mut self.stream).poll_flush(context))?;
         self.written = 0;
-        recycle(&mut self.outgoing);
+        self.outgoing.clear();
+        self.outgoing.shrink_to(USUAL_BYTES);
         Poll::Ready(Ok(()))
     }
 
@@ -137,9 +138,4 @@ impl<S: AsyncBufRead + AsyncWrite + Unpin> Wire<S> {
             Pin::new(&mut self.stream).consume(count);
         }
     }
-}
-
-pub fn recycle(buffer: &mut Vec<u8>) {
-    buffer.clear();
-    buffer.shrink_to(USUAL_BYTES);
 }

@@ -7,10 +7,11 @@ use super::monitor::{Mark, Monitor};
 use crate::error::plain_cause;
 use crate::limits;
 use crate::probe::SaveWork;
+use crate::server::lock;
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use std::fs::File;
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -32,10 +33,6 @@ struct Batch {
     /// Its first step and its last. `None` while it is empty.
     steps: Option<(u64, Mark)>,
     frames: u64,
-}
-
-fn lock(batch: &Mutex<Batch>) -> MutexGuard<'_, Batch> {
-    batch.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Journal {

@@ -3,8 +3,9 @@
 use crate::config::CheckpointAlgorithm;
 use crate::limits;
 use crate::probe::{SaveSpan, SaveStatus, SaveTally, SaveWork};
+use crate::server::lock;
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 /// The most that a crash may cost. A disk that lets a step wait longer is reported.
@@ -62,7 +63,7 @@ impl Monitor {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Progress> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

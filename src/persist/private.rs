@@ -1,8 +1,9 @@
-//! Files that only their owner may read: keys, accounts and pins.
+//! Files that only their owner may read: keys, accounts, pins and passwords.
 
 use super::folder::sync_folder;
 use crate::error::{Error, Result, plain_cause};
-use crate::formats::{decode_text, open_for_locking, read_bytes};
+use crate::formats::{decode_text, folder_of, open_for_locking, read_bytes, read_text};
+use crate::limits;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
@@ -27,10 +28,16 @@ pub fn read(path: &Path, limit: u64) -> Result<Option<String>> {
     decode_text(&bytes).map(Some).map_err(|fault| fault.in_file(path))
 }
 
+/// Of a file that is the user's own, and so is left as it is.
+pub fn first_line(path: &Path) -> Result<String> {
+    Ok(read_text(path, limits::SMALL_FILE_BYTES)?.lines().next().unwrap_or_default().into())
+}
+
 /// Replaces the file, for good by the time this returns. The handle writes on at its end.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<File> {
     let replace = || {
-        let folder = folder_of(path)?;
+        let folder = folder_of(path);
+        fs::create_dir_all(folder)?;
         // It is created for its owner alone.
         let mut temporary =
             tempfile::Builder::new().prefix(".synquake-").suffix(".tmp").tempfile_in(folder)?;
@@ -45,7 +52,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<File> {
 /// Keeps other processes from changing a file between our reading and our writing it.
 pub fn lock_beside(path: &Path) -> Result<File> {
     let lock = || {
-        folder_of(path)?;
+        fs::create_dir_all(folder_of(path))?;
         let file = open_for_locking(&path.with_extension("lock"))?;
         file.lock().map(|()| file)
     };
@@ -54,10 +61,4 @@ pub fn lock_beside(path: &Path) -> Result<File> {
 
 pub fn unwritable(path: &Path, error: &io::Error) -> Error {
     Error::unwritable(path, plain_cause(error))
-}
-
-/// Makes the folder if it is missing.
-fn folder_of(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map(|()| folder)
 }

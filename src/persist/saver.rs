@@ -11,9 +11,9 @@ use crate::checkpoint::Checkpointer;
 use crate::error::{Error, Result, plain_cause};
 use crate::game::{Game, Outcome, Summary};
 use crate::probe::{SaveStatus, SaveWork};
-use crate::server::{Change, Keeper, Server, Setup};
+use crate::server::{Change, Keeper, Server, Setup, lock};
 use crate::world::{EntityId, Map};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// While the log has a gap, or after a failure, a checkpoint begins this often, even if no frame runs.
@@ -79,9 +79,7 @@ impl Saver {
     fn begin_checkpoint(&mut self, summary: Summary) {
         let (archive, step, frame) = (self.archive.clone(), self.step, summary.frame);
         let (head, start) = (Head { setup: self.setup.clone(), summary }, Instant::now());
-        self.records.begin(move |records| {
-            archive.lock().unwrap_or_else(PoisonError::into_inner).write(step, &head, records)
-        });
+        self.records.begin(move |records| lock(&archive).write(step, &head, records));
         self.last_begun = Some(start);
 
         let (mut progress, stats) = (self.monitor.lock(), self.records.stats());

@@ -10,13 +10,13 @@ pub use keys::{Command, Page};
 pub use model::{Line, Model, Standing, Tone, Tracked};
 
 use super::link::{Dialler, Lag};
-use super::lock;
 use super::pins::Trust;
 use super::protocol::{Credentials, Destination, Place, Question, ToServer};
 use super::text::Secret;
 use crate::error::{Error, Result};
 use crate::game::Order;
 use crate::limits;
+use crate::server::lock;
 use crate::world::Direction;
 use session::{Session, Wish};
 use std::sync::{Arc, Mutex};

@@ -7,6 +7,7 @@ use crate::net::link::{Dialler, Failure, Link};
 use crate::net::protocol::{Credentials, ToClient, ToServer};
 use crate::net::text::Secret;
 use crate::net::wire::Fault;
+use crate::server::lock;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -122,7 +123,7 @@ impl Session {
                     let order = orders.waiting.pop_front().or(self.held);
                     order.into_iter().for_each(|order| link.send(orders.number(order)));
                     // In a run of orders, a timer's lateness must not add up.
-                    let (now, tick) = (Instant::now(), crate::net::lock(&self.shared.0).0.tick);
+                    let (now, tick) = (Instant::now(), lock(&self.shared.0).0.tick);
                     due = if now < due + tick / 2 { due + tick } else { now + tick };
                 }
             }

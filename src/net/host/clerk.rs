@@ -44,7 +44,10 @@ impl Desk {
 impl Clerk {
     pub fn start(records: Arc<Records>) -> Result<Self> {
         let (entries, inbox) = channel::bounded(limits::MAIL);
-        Ok(Self { entries, thread: super::spawn("clerk", move || work(&records, &inbox))? })
+        let thread = std::thread::Builder::new().name("clerk".into()).spawn(move || work(&records, &inbox));
+        let thread =
+            thread.map_err(|cause| Error::failed(format!("cannot start the clerk's thread: {cause}")))?;
+        Ok(Self { entries, thread })
     }
 
     pub fn desk(&self) -> Desk {

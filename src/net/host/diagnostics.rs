@@ -5,9 +5,9 @@ use super::clerk::Desk;
 use super::visitor::Visitor;
 use crate::game::Game;
 use crate::limits;
-use crate::net::lock;
 use crate::net::text::Text;
 use crate::probe::SaveStatus;
+use crate::server::lock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(super) fn rows(

@@ -2,18 +2,16 @@
 
 use super::board::Board;
 use super::clerk::{Desk, Entry};
-use super::rankings::{self, Table};
+use super::rankings::Table;
 use super::seat::Seat;
 use super::status::news;
 use super::visitor::Visitor;
 use super::{Hub, diagnostics};
-use crate::error::Result;
 use crate::game::{Blow, Game, Identity, Order, Passage, Person, PersonKey, Sight};
 use crate::limits;
-use crate::net::lock;
 use crate::net::protocol::{Attack, Cause, Channel, Post, QuestSite, ToClient};
 use crate::net::text::{self, Text};
-use crate::server::{Change, Gateway, Pilot, Planner, Server};
+use crate::server::{Change, Gateway, Pilot, Planner, Server, lock};
 use crate::world::Map;
 use crossbeam::channel::Receiver;
 use std::cell::LazyCell;
@@ -62,13 +60,8 @@ pub(super) struct Gate {
 }
 
 impl Gate {
-    pub fn new(
-        hub: Arc<Hub>,
-        mail: Receiver<Mail>,
-        desk: Desk,
-        maps: watch::Sender<Arc<Map>>,
-    ) -> Result<Self> {
-        Ok(Self {
+    pub fn new(hub: Arc<Hub>, mail: Receiver<Mail>, desk: Desk, maps: watch::Sender<Arc<Map>>) -> Self {
+        Self {
             names: Names(hub.records.names()),
             boards: hub.records.boards(),
             hub,
@@ -83,7 +76,7 @@ impl Gate {
             guards: OnceLock::new(),
             last_tick: None,
             is_closed: false,
-        })
+        }
     }
 
     fn take_pulse(&mut self, will_run: bool, now: Instant) {
@@ -171,16 +164,9 @@ impl Gate {
             if let Some(course) = course {
                 visitor.pilot = course.map_or(Pilot::Off, |to| Pilot::Asked(to.into()));
             }
-            if let Some((number, order)) = given {
-                visitor.order = number;
-                orders.push((key, order));
-            } else if will_run {
-                orders.extend(
-                    visitor
-                        .pilot
-                        .steer(game, person, &mut self.planner, |news| visitor.seat.tell(&news.to_string()))
-                        .map(|order| (key, order)),
-                );
+            if will_run {
+                let order = visitor.order_to_run(given, game, person, &mut self.planner);
+                orders.extend(order.map(|order| (key, order)));
             }
             if wants_rankings {
                 visitor.seat.post(&ToClient::Rankings(self.rankings.for_person(key, game, &self.names, now)));
@@ -189,13 +175,7 @@ impl Gate {
                 let rows = diagnostics::rows(&self.hub, visitor, game, saving.as_ref(), &self.desk);
                 visitor.seat.post(&ToClient::Diagnostics(rows));
             }
-            if visitor.seat.backlog() <= limits::VIEW_BACKLOG_BYTES {
-                visitor.send_posts(&self.boards);
-                if std::mem::replace(&mut visitor.quests_edition, self.quests_edition) != self.quests_edition
-                {
-                    visitor.seat.post(&ToClient::Quests(self.quests.clone()));
-                }
-            }
+            visitor.send_posts_and_quests(&self.boards, &self.quests, self.quests_edition);
         }
         orders
     }
@@ -246,7 +226,7 @@ impl Gateway for Gate {
 
     fn send(&self, game: &Game, person: &Person, sight: &Sight) {
         if let Some(visitor) = self.visitors.get(&person.key) {
-            let guards = self.guards.get_or_init(|| rankings::guards_by_owner(game)).get(&person.key);
+            let guards = self.guards.get_or_init(|| game.guards_by_owner()).get(&person.key);
             visitor.reply(game, person, sight, &self.names, guards.copied().unwrap_or(0));
         }
     }

@@ -28,13 +28,13 @@ pub use door::Port;
 pub use status::{Connection, HostHandle, HostStatus};
 
 use super::protocol::Cause;
-use super::{DEFAULT_TICK_RATE, lock, tls};
+use super::{DEFAULT_TICK_RATE, tls};
 use crate::error::{Error, Result};
 use crate::game::PersonKey;
 use crate::limits;
 use crate::persist::private;
 use crate::probe::FrameStats;
-use crate::server::{Plan, Server};
+use crate::server::{Plan, Server, lock};
 use crate::world::Map;
 use clerk::Clerk;
 use crossbeam::channel::{self, Sender};
@@ -144,7 +144,7 @@ impl Host {
             is_closing: AtomicBool::new(false),
             settings,
         });
-        server.connect(Box::new(gateway::Gate::new(hub.clone(), mail, clerk.desk(), maps)?));
+        server.connect(Box::new(gateway::Gate::new(hub.clone(), mail, clerk.desk(), maps)));
         // Guests that a crash left in the world must be gone before their keys are given out again.
         server.admit(false);
         let runtime = port.serve(hub.clone(), acceptor);
@@ -219,12 +219,4 @@ pub fn copy_records(from: &Path, to: &Path) -> Result<()> {
             None => Ok(()),
         }
     })
-}
-
-fn spawn<T: Send + 'static>(
-    name: &str,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<std::thread::JoinHandle<T>> {
-    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
-    thread.map_err(|cause| Error::failed(format!("cannot start the {name}'s thread: {cause}")))
 }

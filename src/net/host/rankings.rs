@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 const FRESH_FOR: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
-struct Standing {
+struct Contender {
     person: Person,
     life: u8,
     guards: u32,
@@ -20,16 +20,9 @@ struct Standing {
 #[derive(Default)]
 pub struct Table {
     made: Option<Instant>,
-    standings: Vec<Standing>,
-    /// Each key's index in `standings`.
+    contenders: Vec<Contender>,
+    /// Each key's index in `contenders`.
     indexes: HashMap<PersonKey, usize>,
-}
-
-/// The life in the guards of each who has any.
-pub fn guards_by_owner(game: &Game) -> HashMap<PersonKey, u32> {
-    let mut sums = HashMap::new();
-    game.guards().iter().for_each(|guard| *sums.entry(guard.owner).or_default() += u32::from(guard.strength));
-    sums
 }
 
 impl Table {
@@ -44,10 +37,10 @@ impl Table {
             self.rank(game);
             *self.made.insert(now)
         });
-        let strongest = 0..self.standings.len().min(limits::RANKED as usize);
+        let strongest = 0..self.contenders.len().min(limits::RANKED as usize);
         let own = self.indexes.get(&key).copied().filter(|index| !strongest.contains(index));
         let rows = strongest.chain(own).map(|index| {
-            let Standing { person, life, guards } = self.standings[index];
+            let Contender { person, life, guards } = self.contenders[index];
             Rank {
                 place: index as u32 + 1,
                 name: names.of(person.key),
@@ -58,24 +51,24 @@ impl Table {
         });
         Rankings {
             age_ms: (now - made).as_millis() as u32,
-            people: self.standings.len() as u32,
+            people: self.contenders.len() as u32,
             rows: rows.collect(),
         }
     }
 
     fn rank(&mut self, game: &Game) {
-        let guards = guards_by_owner(game);
-        let standing = |&person: &Person| Standing {
+        let guards = game.guards_by_owner();
+        let contender = |&person: &Person| Contender {
             person,
             life: game.board().amount(person.player),
             guards: guards.get(&person.key).copied().unwrap_or(0),
         };
-        self.standings = game.persons().iter().map(standing).collect();
+        self.contenders = game.persons().iter().map(contender).collect();
         // Of two who are as strong, the older key leads.
         let merit =
-            |it: &Standing| u64::from(u32::from(it.life) + it.guards) << 32 | u64::from(!it.person.key.0);
-        sort_by_planes(&mut self.standings, 1 << 63, &merit);
-        self.indexes = self.standings.iter().map(|it| it.person.key).zip(0..).collect();
+            |it: &Contender| u64::from(u32::from(it.life) + it.guards) << 32 | u64::from(!it.person.key.0);
+        sort_by_planes(&mut self.contenders, 1 << 63, &merit);
+        self.indexes = self.contenders.iter().map(|it| it.person.key).zip(0..).collect();
     }
 }
 

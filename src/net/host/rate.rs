@@ -1,8 +1,8 @@
 //! Limits on how often and how many: token buckets, and what is counted for each address.
 
 use crate::limits;
-use crate::net::lock;
 use crate::net::protocol::Cause;
+use crate::server::lock;
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};

@@ -2,12 +2,12 @@
 
 use super::board::Board;
 use super::gateway::Names;
-use crate::server::Pilot;
 use super::seat::Seat;
-use crate::game::{Game, Identity, Person, PersonKey, Sight};
+use crate::game::{Game, Identity, Order, Person, PersonKey, Sight};
 use crate::limits;
-use crate::net::protocol::{Channel, Thing, ToClient, Update};
-use crate::net::{delta, lock};
+use crate::net::delta;
+use crate::net::protocol::{Channel, QuestSite, Thing, ToClient, Update};
+use crate::server::{Pilot, Planner, lock};
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -30,7 +30,7 @@ pub struct Visitor {
     /// The posts that it has been sent, by channel.
     pub read: [Range<u64>; 2],
     /// Which state of the quests it has been sent.
-    pub quests_edition: u64,
+    quests_edition: u64,
     /// Never contended: one worker has this player in a frame.
     known: Mutex<Known>,
 }
@@ -48,11 +48,33 @@ impl Visitor {
         Self { seat, pilot: Pilot::Off, order: 0, read, quests_edition: 0, known: Mutex::default() }
     }
 
-    pub fn send_posts(&mut self, boards: &[Board; 2]) {
+    /// The one that the client has given, which comes with its number, or else the autopilot's.
+    pub fn order_to_run(
+        &mut self,
+        given: Option<(u32, Order)>,
+        game: &Game,
+        person: &Person,
+        planner: &mut Planner,
+    ) -> Option<Order> {
+        let Some((number, order)) = given else {
+            return self.pilot.steer(game, person, planner, |news| self.seat.tell(&news.to_string()));
+        };
+        self.order = number;
+        Some(order)
+    }
+
+    /// These wait while the client is behind.
+    pub fn send_posts_and_quests(&mut self, boards: &[Board; 2], quests: &[QuestSite], edition: u64) {
+        if self.seat.backlog() > limits::VIEW_BACKLOG_BYTES {
+            return;
+        }
         for (channel, (board, read)) in Channel::ALL.into_iter().zip(boards.iter().zip(&mut self.read)) {
             if let Some((post, is_live)) = board.next(read) {
                 self.seat.post(&ToClient::Post { channel, post: post.clone(), is_live });
             }
+        }
+        if std::mem::replace(&mut self.quests_edition, edition) != edition {
+            self.seat.post(&ToClient::Quests(quests.to_vec()));
         }
     }
 

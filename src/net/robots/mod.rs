@@ -8,10 +8,10 @@ mod brain;
 mod robot;
 
 use super::link::{Dialler, Failure, Lag};
-use super::lock;
 use super::pins::Trust;
 use super::tls::Fingerprint;
 use crate::error::{Error, Result};
+use crate::server::lock;
 use hdrhistogram::Histogram;
 use serde::Serialize;
 use std::collections::BTreeMap;

@@ -112,3 +112,19 @@ fn a_mutant_of_the_accounts_the_key_or_the_pins_is_read_or_refused() {
             .check("new.test:1", &"ab".repeat(32).parse().unwrap())
     });
 }
+
+#[test]
+fn a_password_is_its_files_first_line_however_that_was_saved_and_no_refusal_quotes_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for bytes in as_editors_save(" clé de voûte \nfor the lab's server\n") {
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(read_password(file.path()).unwrap().0, " clé de voûte ");
+    }
+    crate::fuzz::file(file.path(), b"correct horse\nfor the lab's server\n", 300, |path| {
+        read_password(path)
+            .inspect(|password| {
+                assert!(check_password(password).is_ok() && !password.0.contains(['\r', '\n']))
+            })
+            .inspect_err(|error| assert!(!error.to_string().contains("horse"), "{error}"))
+    });
+}

@@ -3,9 +3,10 @@
 use super::super::protocol::{Place, Shift, Thing, Update};
 use super::*;
 use crate::game::{Blow, Game, Identity, Person, PersonKey, Sight};
-use crate::server::{Change, Gateway};
+use crate::server::{Change, Gateway, lock};
 use crate::world::{Cell, Dice, Direction, EntityId, Point};
 use std::collections::HashMap;
+use std::sync::Mutex;
 
 type Worlds = Arc<Mutex<HashMap<u64, Vec<Thing>>>>;
 
