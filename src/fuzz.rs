@@ -80,7 +80,7 @@ impl Drop for Shown {
 
 fn mutant(sample: &[u8], dice: &mut Dice) -> Vec<u8> {
     let mut bytes = sample.to_vec();
-    for _ in 0..pick(&[1, 1, 1, 2, 2, 4], dice) {
+    for _ in 0..*dice.pick(&[1, 1, 1, 2, 2, 4]) {
         if bytes.is_empty() {
             break;
         }
@@ -99,14 +99,14 @@ fn edit(bytes: &[u8], dice: &mut Dice) -> (Range<usize>, Vec<u8>) {
     let word = |at| run(bytes, at, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
     match dice.below(14) {
         0 => (at..at + 1, vec![bytes[at] ^ 1 << dice.below(8)]),
-        1 => (at..at + 1, vec![pick(&BYTES, dice)]),
+        1 => (at..at + 1, vec![*dice.pick(&BYTES)]),
         2 | 3 => {
-            let mark = pick(&Vec::from_iter(MARKS.chars()), dice);
+            let mark = *dice.pick(&Vec::from_iter(MARKS.chars()));
             (at..at + length % 2, mark.to_string().into())
         }
         4 | 5 => {
             let digit = bytes[at..].iter().position(u8::is_ascii_digit).map_or(at, |ahead| at + ahead);
-            let number = pick(&Vec::from_iter(NUMBERS.split(' ')), dice);
+            let number = *dice.pick(&Vec::from_iter(NUMBERS.split(' ')));
             (run(bytes, digit, |byte| byte.is_ascii_digit()), number.into())
         }
         6 => (span(at), Vec::new()),
@@ -116,7 +116,7 @@ fn edit(bytes: &[u8], dice: &mut Dice) -> (Range<usize>, Vec<u8>) {
         10 => (line(at).end..line(at).end, [b"\n", &bytes[line(other)]].concat()),
         11 => (at..bytes.len(), Vec::new()),
         // Deep nesting, long lists and long words.
-        12 => (at..at, bytes[span(at)].repeat(pick(&[2, 40, 3000], dice))),
+        12 => (at..at, bytes[span(at)].repeat(*dice.pick(&[2, 40, 3000]))),
         // The largest number of a binary format.
         _ => (at..at + 1, [vec![0xff; length], vec![1]].concat()),
     }
@@ -126,8 +126,4 @@ fn edit(bytes: &[u8], dice: &mut Dice) -> (Range<usize>, Vec<u8>) {
 fn run(bytes: &[u8], at: usize, belongs: impl Fn(u8) -> bool) -> Range<usize> {
     let before = bytes[..at].iter().rev().take_while(|&&byte| belongs(byte)).count();
     at - before..at + bytes[at..].iter().take_while(|&&byte| belongs(byte)).count()
-}
-
-fn pick<T: Copy>(choices: &[T], dice: &mut Dice) -> T {
-    choices[dice.below(choices.len() as u32) as usize]
 }
