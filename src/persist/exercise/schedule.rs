@@ -3,8 +3,9 @@
 //! Words may be parted by spaces, commas, colons or `=`, and `#` starts a comment. The sheet's own
 //! table reads as it is pasted, with its heading, `t_{12}`, `O_3` and the column of new values.
 
-use crate::error::{Error, Result};
-use crate::{formats, limits};
+use crate::error::Result;
+use crate::formats::{self, Fault, Parsed, quoted};
+use crate::limits;
 use std::path::Path;
 
 pub const SHEET: &str = "objects 3
@@ -30,9 +31,6 @@ pub struct Schedule {
     pub updates: Vec<(u32, usize)>,
 }
 
-/// A line, counted from 1, and what is wrong with it.
-pub type Mistake = (usize, String);
-
 impl Schedule {
     pub fn of_sheet() -> Self {
         Self::parse(SHEET).expect("the sheet's schedule is a constant")
@@ -40,10 +38,10 @@ impl Schedule {
 
     pub fn read(path: &Path) -> Result<Self> {
         let text = formats::read_text(path, limits::SMALL_FILE_BYTES)?;
-        Self::parse(&text).map_err(|(line, cause)| Error::file(path, Some(line), cause))
+        Self::parse(&text).map_err(|fault| fault.in_file(path))
     }
 
-    pub fn parse(text: &str) -> std::result::Result<Self, Mistake> {
+    pub fn parse(text: &str) -> Parsed<Self> {
         // 0 objects stands for as many as the updates name.
         let mut schedule = Self { objects: 0, every: 10, write_ticks: 2, updates: Vec::new() };
         for (number, line) in (1..).zip(text.lines()) {
@@ -57,10 +55,10 @@ impl Schedule {
                 .split(|letter: char| letter.is_whitespace() || ",;:=|".contains(letter))
                 .filter(|word| !word.is_empty())
                 .collect();
-            schedule.take_line(&words).map_err(|cause| (number, cause))?;
+            schedule.take_line(&words).map_err(|cause| Fault::at(number, cause))?;
         }
         if schedule.updates.is_empty() {
-            return Err((1, "there is no update. Write one as `t6 O1`".into()));
+            return Err(Fault::at(1, "there is no update. Write one as `t6 O1`"));
         }
         schedule.objects = schedule.objects.max(schedule.objects_named());
         schedule.updates.sort_by_key(|&(tick, _)| tick);
@@ -76,7 +74,7 @@ impl Schedule {
             [] | ["time" | "tick", "object" | "objects", ..] => {}
             ["format", word] if word.parse() == Ok(FORMAT) => {}
             ["format", word] => {
-                return Err(format!("this SynQuake reads format {FORMAT}, not `{}`", shown(word)));
+                return Err(format!("this SynQuake reads format {FORMAT}, not {}", quoted(word)));
             }
             ["objects", word] => {
                 self.objects = number("objects", word, "", limits::EXERCISE_OBJECTS)? as usize
@@ -100,8 +98,8 @@ impl Schedule {
             }
             [word, ..] => {
                 return Err(format!(
-                    "`{}` starts no line that is known. Lines look like `t6 O1`, `objects 3`, `every 10` or `write 2`",
-                    shown(word)
+                    "{} starts no line that is known. Lines look like `t6 O1`, `objects 3`, `every 10` or `write 2`",
+                    quoted(word)
                 ));
             }
         }
@@ -122,9 +120,5 @@ impl Schedule {
 fn number(what: &str, word: &str, prefix: &str, most: u32) -> std::result::Result<u32, String> {
     let number =
         word.strip_prefix(prefix).unwrap_or(word).parse().ok().filter(|number| (1..=most).contains(number));
-    number.ok_or_else(|| format!("{what} must be a whole number from 1 to {most}, not `{}`", shown(word)))
-}
-
-fn shown(word: &str) -> String {
-    word.chars().take(40).flat_map(char::escape_debug).collect()
+    number.ok_or_else(|| format!("{what} must be a whole number from 1 to {most}, not {}", quoted(word)))
 }

@@ -62,7 +62,7 @@ fn a_bad_line_is_refused_by_number() {
     for bad in
         ["t0 O1", "t1001 O1", "t5", "t5 O13", "t5 O4", "t5 x", "every 0", "write", "format 2", "evry 3"]
     {
-        assert_eq!(Schedule::parse(&format!("objects 3\n{bad}\nt1 O1")).unwrap_err().0, 2, "{bad}");
+        assert_eq!(Schedule::parse(&format!("objects 3\n{bad}\nt1 O1")).unwrap_err().line, Some(2), "{bad}");
     }
     assert!(Schedule::parse("").is_err() && Schedule::parse(&"t1 O1\n".repeat(1001)).is_err());
 }

@@ -49,7 +49,8 @@ impl Exercise {
     pub fn set_text(&mut self, text: String) {
         self.text = text;
         let parsed = Schedule::parse(&self.text).map(|schedule| self.schedule = schedule);
-        self.mistake = parsed.err().map(|(line, cause)| format!("Line {line}: {cause}."));
+        self.mistake =
+            parsed.err().map(|fault| format!("Line {}: {}.", fault.line.unwrap_or(1), fault.cause));
         self.explain();
     }
 
