@@ -78,6 +78,16 @@ pub fn row<R>(ui: &mut Ui, name: &str, tip: &str, control: impl FnOnce(&mut Ui) 
     .inner
 }
 
+/// Greys controls out while something stands in their way, and gives that as their tooltip.
+pub fn unless<R>(ui: &mut Ui, obstacle: Option<&str>, controls: impl FnOnce(&mut Ui) -> R) -> R {
+    let shown = ui.add_enabled_ui(obstacle.is_none(), controls);
+    if let Some(reason) = obstacle.filter(|reason| !reason.is_empty()) {
+        ui.interact(shown.response.rect, shown.response.id.with("reason"), Sense::hover())
+            .on_hover_text(reason);
+    }
+    shown.inner
+}
+
 /// A name at the left and its value at the right.
 pub fn fact(ui: &mut Ui, name: &str, value: impl Into<RichText>, tip: &str) {
     let line = ui.allocate_ui_with_layout(
@@ -134,6 +144,10 @@ pub fn choice<T: Choice>(ui: &mut Ui, id: &str, current: T) -> Option<T> {
         .map(|index| T::ALL[index])
 }
 
+pub fn choice_row<T: Choice>(ui: &mut Ui, name: &str, tip: &str, current: T) -> Option<T> {
+    row(ui, name, tip, |ui| choice(ui, name, current))
+}
+
 /// A few names side by side that fill the line, each with its tooltip. Gives the place of a new choice.
 pub fn segments(ui: &mut Ui, current: usize, items: &[(&str, &str)]) -> Option<usize> {
     let palette = palette(ui);
@@ -187,6 +201,17 @@ pub fn number(ui: &mut Ui, value: u32, usual: RangeInclusive<u32>, most: u32, ti
     (!held && draft != value).then_some(draft)
 }
 
+pub fn number_row(
+    ui: &mut Ui,
+    name: &str,
+    tip: &str,
+    value: u32,
+    usual: RangeInclusive<u32>,
+    most: u32,
+) -> Option<u32> {
+    row(ui, name, tip, |ui| number(ui, value, usual, most, tip))
+}
+
 /// Adds a slider in our look, without its number.
 pub fn slider(ui: &mut Ui, slider: egui::Slider) -> Response {
     ui.scope(|ui| {
@@ -207,6 +232,28 @@ pub fn slider(ui: &mut Ui, slider: egui::Slider) -> Response {
 /// A check box. Gives its new state.
 pub fn toggle(ui: &mut Ui, mut on: bool, name: &str, tip: &str) -> Option<bool> {
     ui.checkbox(&mut on, name).on_hover_text(tip).changed().then_some(on)
+}
+
+/// Adds a field for text in our look. It fills the line.
+pub fn field(ui: &mut Ui, edit: egui::TextEdit, tip: &str) -> Response {
+    let outline = palette(ui).border.stroke(1.0).into();
+    let usual = std::mem::replace(&mut ui.visuals_mut().widgets.inactive.bg_stroke, outline);
+    let response = ui.add(edit.desired_width(f32::INFINITY).margin(vec2(6.0, 4.0))).on_hover_text(tip);
+    ui.visuals_mut().widgets.inactive.bg_stroke = usual;
+    response
+}
+
+/// Two parts of `whole` side by side, the first of this width. Neither can draw on the other, or widen `ui`.
+pub fn panes(ui: &mut Ui, whole: Rect, width: f32) -> [Ui; 2] {
+    const GUTTER: f32 = 16.0;
+    let (left, right) = whole.split_left_right_at_x(whole.left() + width);
+    [("left", left), ("right", right.with_min_x((right.left() + GUTTER).min(right.right())))].map(
+        |(name, rect)| {
+            let mut pane = ui.new_child(egui::UiBuilder::new().id_salt(name).max_rect(rect));
+            pane.shrink_clip_rect(rect.expand(2.0));
+            pane
+        },
+    )
 }
 
 /// A large figure with its unit, under its name.
@@ -255,6 +302,8 @@ pub fn callout<R>(ui: &mut Ui, colour: Colour, contents: impl FnOnce(&mut Ui) ->
     let frame = egui::Frame::new().fill(colour.faded(0.1).into()).corner_radius(RADIUS).inner_margin(9);
     let shown = frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
+        // A button's usual fill is too like the box's.
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = colour.faded(0.18).into();
         contents(ui)
     });
     shown.inner
@@ -271,6 +320,8 @@ pub fn dialog<R>(
     let frame = egui::Frame::window(&ctx.style());
     let shade = egui::Color32::from_black_alpha(if ctx.style().visuals.dark_mode { 110 } else { 50 });
     let room = (ctx.screen_rect().size() - vec2(64.0, 96.0)).max(vec2(40.0, 40.0));
+    // A click outside belongs to an open list first.
+    let list_was_open = ctx.memory(|memory| memory.any_popup_open());
     let shown = egui::Modal::new(egui::Id::new(title)).frame(frame).backdrop_color(shade).show(ctx, |ui| {
         ui.set_width(width.min(room.x));
         ui.heading(title);
@@ -278,6 +329,6 @@ pub fn dialog<R>(
         ui.spacing_mut().scroll.floating_allocated_width = 12.0;
         egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, contents).inner
     });
-    let dismissed = shown.should_close();
+    let dismissed = shown.should_close() && !list_was_open;
     (shown.inner, dismissed)
 }
