@@ -154,8 +154,8 @@ impl Question {
         if ui.memory(|memory| memory.focused().is_none()) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
-        let field = egui::TextEdit::singleline(&mut self.typed).id(id).desired_width(f32::INFINITY).margin(6);
-        let response = ui.add(field);
+        let field = egui::TextEdit::singleline(&mut self.typed).id(id);
+        let response = widgets::field(ui, field, "Type or paste it. ~ stands for your home folder");
         if response.changed() {
             (self.edited, self.replacing, self.problem) = (true, None, None);
         }

@@ -9,6 +9,8 @@ use crate::ui::{App, style, widgets};
 use egui::{Align, Context, DragValue, Label, Layout, RichText, Ui};
 
 const LARGEST_GROUP: u32 = 10_000;
+/// In a narrower bar, a tool's settings take the place of the map's name.
+const NARROWEST_WITH_BOTH: f32 = 420.0;
 
 pub fn show(app: &mut App, ctx: &Context) {
     let palette = app.palette();
@@ -23,7 +25,9 @@ pub fn show(app: &mut App, ctx: &Context) {
         ctx,
         |ui| {
             ui.horizontal_centered(|ui| {
-                title(app, ui);
+                if app.studio.tool == Tool::Inspect || ui.available_width() >= NARROWEST_WITH_BOTH {
+                    title(app, ui);
+                }
                 settings(app.studio.tool, &mut app.studio.options, ui);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(app, ui));
             });
@@ -42,8 +46,9 @@ fn tools(app: &mut App, ui: &mut Ui, height: f32) {
     for (icon, binding, label) in
         [(Icon::Undo, UNDO, menus::undo_text(app)), (Icon::Redo, REDO, menus::redo_text(app))]
     {
-        let button = ui.add_enabled_ui(label.is_some(), |ui| icons::button(ui, icon, false, height)).inner;
-        if button.on_hover_text(format!("{} ({})", label.unwrap_or_default(), binding.chord)).clicked() {
+        let tip = format!("{} ({})", label.as_deref().unwrap_or_default(), binding.chord);
+        let button = |ui: &mut Ui| icons::button(ui, icon, false, height).on_hover_text(tip).clicked();
+        if widgets::unless(ui, label.err(), button) {
             (binding.run)(app);
         }
     }
@@ -111,8 +116,11 @@ fn status(app: &App, ui: &mut Ui) {
     if ui.available_width() < 80.0 {
         return;
     }
-    let cell = app.canvas.hover().and_then(|place| spot_at(studio.map(), place).on(studio.map()));
-    ui.add_sized([66.0, 16.0], small(cell.map(|cell| format!("{}, {}", cell.x, cell.y)).unwrap_or_default()));
+    if studio.tool != Tool::Inspect && ui.available_width() >= 300.0 {
+        let cell = app.canvas.hover().and_then(|place| spot_at(studio.map(), place).on(studio.map()));
+        let text = cell.map(|cell| format!("cell {}, {}", cell.x, cell.y)).unwrap_or_default();
+        ui.add_sized([92.0, 16.0], small(text));
+    }
     let hint = match studio.tool {
         _ if studio.floating.is_some() => "Click to put it down. X and Y flip; Z turns; Esc cancels".into(),
         Tool::Inspect => format!(

@@ -7,7 +7,7 @@ use super::document::Document;
 use crate::config::Options;
 use crate::error::Result;
 use crate::formats::{self, BuiltInMap, Import, MapFile, MapFormat};
-use crate::server::{Change, Switch};
+use crate::server::Change;
 use crate::ui::App;
 use crate::ui::files::FileRequest;
 use crate::world::Map;
@@ -191,7 +191,7 @@ fn write(app: &mut App, path: &Path) -> Result<bool> {
     }
     app.studio.document.mark_saved();
     app.studio.document.source = Some(path.to_owned());
-    app.session.switch(Switch::Map(path.to_string_lossy().into()));
+    app.studio.document.link.new_name = Some(path.to_string_lossy().into());
     app.notices.tell(format!("Saved {}", path.display()));
     Ok(true)
 }

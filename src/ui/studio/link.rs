@@ -18,6 +18,8 @@ pub struct Link {
     accepted: Revision,
     /// Oldest first. The last is kept even once it is answered, until its step is closed.
     sent: Vec<Sent>,
+    /// The file that the map was saved to, until the server is told.
+    pub new_name: Option<String>,
 }
 
 struct Sent {
@@ -30,7 +32,7 @@ struct Sent {
 impl Link {
     pub fn new(editor: &Editor) -> Self {
         let (map, scenario) = (editor.map().clone(), editor.scenario().map(String::from));
-        Self { map, scenario, accepted: Revision::default(), sent: Vec::new() }
+        Self { map, scenario, accepted: Revision::default(), sent: Vec::new(), new_name: None }
     }
 
     /// Notes the server's answers, and says whether the newest edit was refused. An earlier refusal
@@ -50,6 +52,12 @@ impl Link {
     }
 
     fn send(&mut self, editor: &mut Editor, session: &mut Session) {
+        // Any switch would end a look at the past, and forget the later frames.
+        if let Some(name) = self.new_name.take_if(|_| session.view().rewound.is_none())
+            && name != session.options().map
+        {
+            session.switch(Switch::Map(name));
+        }
         let first = session.commands_sent() + 1;
         if !Arc::ptr_eq(&self.map, editor.map()) {
             let is_behind =

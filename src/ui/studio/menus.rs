@@ -2,7 +2,7 @@
 
 use super::dialogs::{Dialog, GenerateForm, SizeForm};
 use super::tool::{self, Tool};
-use super::{clipboard, filing};
+use super::{clipboard, filing, quest_panel};
 use crate::edit::Stamp;
 use crate::formats::BUILT_IN_MAPS;
 use crate::ui::keys::{Binding, Chord, KeyCode, key, repeating};
@@ -100,23 +100,25 @@ fn escape(app: &mut App) {
     }
 }
 
-pub fn undo_text(app: &App) -> Option<String> {
-    app.studio.document.editor.undo_label().map(|step| format!("Undo the {step}"))
+/// What an undo would do, or why there is none.
+pub fn undo_text(app: &App) -> Result<String, &'static str> {
+    let step = app.studio.document.editor.undo_label();
+    step.map(|step| format!("Undo the {step}")).ok_or("There is no edit to undo")
 }
 
-pub fn redo_text(app: &App) -> Option<String> {
-    app.studio.document.editor.redo_label().map(|step| format!("Redo the {step}"))
+pub fn redo_text(app: &App) -> Result<String, &'static str> {
+    let step = app.studio.document.editor.redo_label();
+    step.map(|step| format!("Redo the {step}")).ok_or("There is no edit to redo")
 }
 
 fn entry(app: &mut App, ui: &mut Ui, binding: &Binding, tip: &str) {
-    named_entry(app, ui, binding, Some(binding.what), tip);
+    named_entry(app, ui, binding, Ok(binding.what.into()), tip);
 }
 
-/// Without a text it is greyed out.
-fn named_entry(app: &mut App, ui: &mut Ui, binding: &Binding, text: Option<&str>, tip: &str) {
-    let item =
-        |ui: &mut Ui| widgets::menu_item(ui, text.unwrap_or(binding.what), &binding.chord.to_string(), tip);
-    if ui.add_enabled_ui(text.is_some(), item).inner {
+/// With a reason in place of its text, it is greyed out.
+fn named_entry(app: &mut App, ui: &mut Ui, binding: &Binding, text: Result<String, &str>, tip: &str) {
+    let (name, key) = (text.as_deref().unwrap_or(binding.what), binding.chord.to_string());
+    if widgets::unless(ui, text.as_ref().err().copied(), |ui| widgets::menu_item(ui, name, &key, tip)) {
         (binding.run)(app);
     }
 }
@@ -156,21 +158,23 @@ pub fn menus(app: &mut App, ui: &mut Ui) {
 }
 
 fn edit_menu(app: &mut App, ui: &mut Ui) {
-    named_entry(app, ui, &UNDO, undo_text(app).as_deref(), "One step for each stroke");
-    named_entry(app, ui, &REDO, redo_text(app).as_deref(), "What was last undone");
+    named_entry(app, ui, &UNDO, undo_text(app), "One step for each stroke");
+    named_entry(app, ui, &REDO, redo_text(app), "What was last undone");
     ui.separator();
-    let (selected, copied) = (app.studio.selection.is_some(), app.studio.clipboard.is_some());
-    for (binding, enabled, tip) in [
+    let selected = app.studio.selection.map(drop).ok_or("Select a part of the map first (M)");
+    let copied = app.studio.clipboard.as_ref().map(drop).ok_or("Nothing has been copied");
+    let has_quest = app.studio.quest.is_some() && quest_panel::shows_quests(app);
+    for (binding, possible, tip) in [
         (CUT, selected, "Copy the selection, and clear it"),
         (COPY, selected, "Walls, apples and quests. They can be pasted into another map"),
         (PASTE, copied, "It follows the pointer until you click"),
-        (DELETE, selected || app.studio.quest.is_some(), "The selection, or the selected quest"),
-        (SELECT_ALL, true, "The whole map"),
+        (DELETE, if has_quest { Ok(()) } else { selected }, "The selection, or the selected quest"),
+        (SELECT_ALL, Ok(()), "The whole map"),
         (MIRROR, selected, "The selection"),
         (FLIP, selected, "The selection"),
         (TURN, selected, "The selection, by a quarter"),
     ] {
-        named_entry(app, ui, &binding, enabled.then_some(binding.what), tip);
+        named_entry(app, ui, &binding, possible.map(|()| binding.what.into()), tip);
     }
 }
 

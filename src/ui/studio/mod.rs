@@ -99,6 +99,10 @@ impl Studio {
         self.dialog.is_some()
     }
 
+    pub fn is_unsaved(&self) -> bool {
+        self.document.is_unsaved()
+    }
+
     fn map(&self) -> &Arc<Map> {
         self.document.editor.map()
     }

@@ -18,12 +18,9 @@ pub fn shows_quests(app: &App) -> bool {
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    let side =
-        egui::SidePanel::left("quest").frame(egui::Frame::NONE).resizable(false).show_separator_line(false);
-    side.exact_width(250.0).show_inside(ui, |ui| {
-        egui::ScrollArea::vertical().id_salt("quest").show(ui, |ui| selected(app, ui));
-    });
-    timeline::show(app, ui);
+    let [mut numbers, mut bars] = widgets::panes(ui, ui.available_rect_before_wrap(), 240.0);
+    egui::ScrollArea::vertical().show(&mut numbers, |ui| selected(app, ui));
+    timeline::show(app, &mut bars);
     // A number or a bar that is being dragged makes one step, like a stroke.
     if app.studio.gesture.is_none()
         && app.studio.sweep.is_empty()
@@ -76,36 +73,25 @@ fn times(ui: &mut Ui, quest: &mut Quest) {
     let last_start = quest.end.map_or(limits::FRAMES - FIRST_LIFE, |end| end - 1);
     let tip = "The frame in which it appears";
     widgets::row(ui, "Start", tip, |ui| number(ui, &mut quest.start, 0..=last_start, "frame ", tip));
-    optional(
-        ui,
-        "End",
-        "Without an end it lasts, and goes round its path for ever",
-        &mut quest.end,
-        quest.start + 1,
-        quest.start + FIRST_LIFE,
-    );
-    match quest.end.map(|end| end - quest.start) {
-        Some(life) => optional(
-            ui,
-            "Repeat",
-            "It comes round again after this many frames",
-            &mut quest.every,
-            life,
-            2 * life,
-        ),
-        None => quest.every = None,
-    }
+    let (tip, start) = ("Without an end it lasts, and goes round its path for ever", quest.start);
+    widgets::row(ui, "End", tip, |ui| {
+        optional(ui, &mut quest.end, [start + 1, start + FIRST_LIFE], "frame ", tip)
+    });
+    let (tip, life) = ("It comes round again after this many frames", quest.end.map_or(0, |end| end - start));
+    quest.every = quest.every.filter(|_| life > 0);
+    widgets::unless(ui, (life == 0).then_some("A quest needs an end to come round again"), |ui| {
+        widgets::row(ui, "Repeat", tip, |ui| optional(ui, &mut quest.every, [life, 2 * life], "every ", tip));
+    });
 }
 
-fn optional(ui: &mut Ui, name: &str, tip: &str, frames: &mut Option<u64>, least: u64, first: u64) {
-    widgets::row(ui, name, tip, |ui| {
-        if let Some(on) = widgets::toggle(ui, frames.is_some(), "", tip) {
-            *frames = on.then_some(first);
-        }
-        if let Some(frames) = frames {
-            number(ui, frames, least..=limits::FRAMES, if name == "End" { "frame " } else { "every " }, tip);
-        }
-    });
+/// A check box, and then a number of frames that is `first` to begin with.
+fn optional(ui: &mut Ui, frames: &mut Option<u64>, [least, first]: [u64; 2], prefix: &str, tip: &str) {
+    if let Some(on) = widgets::toggle(ui, frames.is_some(), "", tip) {
+        *frames = on.then_some(first);
+    }
+    if let Some(frames) = frames {
+        number(ui, frames, least..=limits::FRAMES, prefix, tip);
+    }
 }
 
 fn number<T: egui::emath::Numeric>(

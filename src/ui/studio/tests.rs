@@ -315,3 +315,17 @@ fn going_on_from_a_frame_before_an_edit_loses_nothing() {
     driver.key(UNDO);
     assert_eq!(map(&driver), painted);
 }
+
+#[test]
+fn saving_while_looking_at_the_past_forgets_no_frame() {
+    let mut driver = empty();
+    driver.step(3);
+    let latest = driver.app.shown().frame;
+    driver.key(Chord::Sign(','));
+    driver.key(SAVE);
+    let saved = driver.choose_file("yard.toml");
+    driver.step(1);
+    assert!(driver.app.session.view().rewound.is_some_and(|moment| moment.frame == latest));
+    driver.step(1);
+    assert_eq!(Path::new(&driver.app.session.options().map), saved);
+}

@@ -2,9 +2,10 @@
 
 use super::quest_panel;
 use crate::picture::Weight;
+use crate::ui::time::caption;
 use crate::ui::{App, style, words};
 use crate::world::Quest;
-use egui::{Align2, CursorIcon, Rangef, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align2, CursorIcon, Rangef, Rect, Response, Sense, Ui, pos2, vec2};
 
 const ROW: f32 = 20.0;
 const NAMES: f32 = 66.0;
@@ -55,25 +56,14 @@ fn span_of(quests: &[Quest]) -> u64 {
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    let (map, palette, id) = (app.studio.map().clone(), app.palette(), egui::Id::new("held quest bar"));
-    let held: Option<Held> =
-        ui.data(|data| data.get_temp(id)).filter(|_| ui.input(|input| input.pointer.any_down()));
+    let (map, id) = (app.studio.map().clone(), egui::Id::new("held quest bar"));
+    let is_down = ui.input(|input| input.pointer.any_down());
+    let mut held: Option<Held> = ui.data(|data| data.get_temp(id)).flatten().filter(|_| is_down);
     let (ruler, _) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
     let x = Rangef::new(ruler.left() + NAMES, (ruler.right() - 24.0).max(ruler.left() + NAMES + 1.0));
     let axis = Axis { x, span: held.as_ref().map_or_else(|| span_of(&map.quests), |held| held.span) };
-    let (painter, font) = (ui.painter().clone(), style::font(11.5, Weight::Regular));
     let height = Rangef::new(ruler.bottom(), ui.max_rect().bottom());
-    painter.text(ruler.left_center(), Align2::LEFT_CENTER, "Frame", font.clone(), palette.muted.into());
-    for frame in (0..=5).map(|tick| axis.span / 5 * tick) {
-        painter.text(
-            pos2(axis.place(frame), ruler.center().y),
-            Align2::CENTER_CENTER,
-            words::count(frame),
-            font.clone(),
-            palette.muted.into(),
-        );
-        painter.vline(axis.place(frame), height, palette.border.stroke(1.0));
-    }
+    draw_ruler(ui, ruler, axis, height);
     let unreachable = app.studio.unreachable_quests();
     egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -81,44 +71,44 @@ pub fn show(app: &mut App, ui: &mut Ui) {
             let (row, response) =
                 ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click_and_drag());
             draw_row(app, ui, row, axis, index, unreachable.contains(&index));
-            let pointer = ui.input(|input| input.pointer.latest_pos()).map_or(0.0, |position| position.x);
-            if response.hovered()
-                && let Some(part) = part_at(quest, axis, pointer)
-            {
-                ui.ctx().set_cursor_icon(if part == Part::Whole {
-                    CursorIcon::Move
-                } else {
-                    CursorIcon::ResizeHorizontal
-                });
-            }
             if response.clicked() || response.is_pointer_button_down_on() {
                 app.studio.quest = Some(index);
             }
-            let Some(from) = ui
-                .input(|input| input.pointer.press_origin())
-                .filter(|_| response.is_pointer_button_down_on())
-            else {
-                continue;
-            };
-            let grabbed = || {
-                Some(Held {
-                    part: part_at(quest, axis, from.x)?,
-                    quest: quest.clone(),
-                    from: from.x,
-                    span: axis.span,
-                })
-            };
-            if let Some(held) = held.clone().filter(|held| held.from == from.x).or_else(grabbed) {
-                quest_panel::change(app, index, dragged(&held, axis, pointer));
-                ui.data_mut(|data| data.insert_temp(id, held));
+            if let Some(moved) = pointer_on_row(&response, axis, quest, &mut held) {
+                quest_panel::change(app, index, moved);
             }
         }
     });
-    if !ui.input(|input| input.pointer.any_down()) {
-        ui.data_mut(|data| data.remove::<Held>(id));
-    }
+    ui.data_mut(|data| data.insert_temp(id, held));
     if app.shown().frame <= axis.span {
-        painter.vline(axis.place(app.shown().frame), height, palette.text.stroke(1.5));
+        ui.painter().vline(axis.place(app.shown().frame), height, app.palette().text.stroke(1.5));
+    }
+}
+
+/// Gives the quest as a drag of its bar would have it.
+fn pointer_on_row(row: &Response, axis: Axis, quest: &Quest, held: &mut Option<Held>) -> Option<Quest> {
+    let (latest, pressed) = row.ctx.input(|input| (input.pointer.latest_pos(), input.pointer.press_origin()));
+    let x = latest?.x;
+    match part_at(quest, axis, x).filter(|_| row.hovered()) {
+        Some(Part::Whole) => row.ctx.set_cursor_icon(CursorIcon::Move),
+        Some(Part::Start | Part::End) => row.ctx.set_cursor_icon(CursorIcon::ResizeHorizontal),
+        None => {}
+    }
+    let from = pressed.filter(|_| row.is_pointer_button_down_on())?.x;
+    let grabbed =
+        || Some(Held { part: part_at(quest, axis, from)?, quest: quest.clone(), from, span: axis.span });
+    *held = held.take().filter(|held| held.from == from).or_else(grabbed);
+    held.as_ref().map(|held| dragged(held, axis, x))
+}
+
+fn draw_ruler(ui: &Ui, ruler: Rect, axis: Axis, height: Rangef) {
+    let (painter, palette) = (ui.painter(), style::palette(ui));
+    caption(painter, ruler.left_center(), Align2::LEFT_CENTER, "Frame", palette.muted);
+    let ticks = if axis.x.span() < 250.0 { 2 } else { 5 };
+    for frame in (0..=ticks).map(|tick| axis.span / ticks * tick) {
+        let at = pos2(axis.place(frame), ruler.center().y);
+        caption(painter, at, Align2::CENTER_CENTER, &words::count(frame), palette.muted);
+        painter.vline(at.x, height, palette.border.stroke(1.0));
     }
 }
 

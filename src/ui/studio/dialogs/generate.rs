@@ -1,6 +1,6 @@
 //! A recipe for a map, with a picture of what it gives.
 
-use super::{Answer, Thumbnail, form, size_fields};
+use super::{Answer, Thumbnail, form, size_fields, slider_field};
 use crate::config::Choice;
 use crate::edit::{Landscape, Recipe};
 use crate::ui::background::Background;
@@ -58,14 +58,13 @@ impl GenerateForm {
                 (Landscape::ALL[index], Landscape::ALL[index].usual_density());
         }
         size_fields(ui, &mut recipe.width, &mut recipe.height, &mut recipe.cell_size);
-        widgets::row(ui, "Density", recipe.landscape.summary(), |ui| percent_slider(ui, &mut recipe.density));
-        widgets::row(ui, "Seed", "The same seed gives the same map", |ui| {
-            ui.add(DragValue::new(&mut recipe.seed).range(0..=u32::MAX).speed(0.1));
+        slider_field(ui, "Density", recipe.landscape.summary(), &mut recipe.density, 0..=100);
+        let tip = "The same seed gives the same map";
+        widgets::row(ui, "Seed", tip, |ui| {
+            ui.add(DragValue::new(&mut recipe.seed).range(0..=u32::MAX).speed(0.1)).on_hover_text(tip);
             recipe.seed += u64::from(widgets::button(ui, "Another", "Try the next seed"));
         });
-        let chosen = widgets::row(ui, "Quests", "Laid on the new floor", |ui| {
-            widgets::choice(ui, "laid quests", self.scenario)
-        });
+        let chosen = widgets::choice_row(ui, "Quests", "Laid on the new floor", self.scenario);
         self.scenario = chosen.unwrap_or(self.scenario);
         let obstacle = match self.generator.want(ui.ctx(), recipe) {
             Some(generated) => generated.as_ref().err().map(|cause| words::capitalised(cause)),
@@ -80,10 +79,4 @@ impl GenerateForm {
         widgets::note(ui, "It takes the place of the open map, which Undo brings back.");
         obstacle
     }
-}
-
-fn percent_slider(ui: &mut Ui, value: &mut u32) {
-    ui.spacing_mut().slider_width = ui.available_width() - 60.0;
-    widgets::slider(ui, egui::Slider::new(value, 0..=100));
-    ui.add(DragValue::new(value).range(0..=100));
 }

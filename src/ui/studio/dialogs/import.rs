@@ -1,6 +1,6 @@
 //! What a file leaves open: which Tiled layer holds the walls, or how dark a pixel must be to be one.
 
-use super::{Answer, Thumbnail, cell_size_field, form};
+use super::{Answer, Thumbnail, cell_size_field, form, slider_field};
 use crate::error::Result;
 use crate::formats::{DEFAULT_CELL_SIZE, DEFAULT_THRESHOLD, Import, MapFile};
 use crate::ui::studio::filing;
@@ -69,11 +69,13 @@ impl ImportForm {
         });
         if self.file.format().is_picture() {
             let threshold = import.threshold.get_or_insert(DEFAULT_THRESHOLD);
-            widgets::row(ui, "Threshold", "A pixel that is darker than this is a wall", |ui| {
-                ui.spacing_mut().slider_width = ui.available_width() - 60.0;
-                widgets::slider(ui, egui::Slider::new(threshold, 0..=u8::MAX));
-                ui.add(egui::DragValue::new(threshold));
-            });
+            slider_field(
+                ui,
+                "Threshold",
+                "A pixel that is darker than this is a wall",
+                threshold,
+                0..=u8::MAX,
+            );
             ui.checkbox(&mut import.invert, "Invert").on_hover_text("The light pixels are the walls");
         }
         let own = self.outcome.as_ref().and_then(|outcome| outcome.0.as_ref().ok()).map(|map| map.cell_size);

@@ -10,10 +10,13 @@ pub use size::SizeForm;
 
 use super::autosave::Orphan;
 use super::filing::{self, Sequel};
+use crate::limits;
 use crate::picture::{Colour, coverage};
 use crate::ui::{App, style, widgets};
 use crate::world::{Cell, Map};
+use egui::emath::Numeric;
 use egui::{ColorImage, Context, DragValue, TextureHandle, TextureOptions, Ui, vec2};
+use std::ops::RangeInclusive;
 
 pub enum Dialog {
     Unsaved(Sequel),
@@ -57,11 +60,10 @@ fn form(ctx: &Context, title: &str, verb: &str, fields: impl FnOnce(&mut Ui) -> 
         }
         ui.add_space(4.0);
         let buttons = ui.horizontal(|ui| {
-            let main = ui.add_enabled_ui(obstacle.is_none(), |ui| widgets::main_button(ui, verb, "Enter"));
-            match (
-                main.inner || entered && obstacle.is_none(),
-                widgets::button(ui, "Cancel", "Do nothing (Esc)"),
-            ) {
+            let main = widgets::unless(ui, obstacle.as_deref(), |ui| {
+                widgets::main_button(ui, verb, "Go ahead (Enter)")
+            });
+            match (main || entered && obstacle.is_none(), widgets::button(ui, "Cancel", "Do nothing (Esc)")) {
                 (_, true) => Answer::Cancelled,
                 (true, _) => Answer::Accepted,
                 _ => Answer::Waiting,
@@ -81,18 +83,28 @@ fn enter_pressed(ctx: &Context, title: &str) -> bool {
 
 fn size_fields(ui: &mut Ui, width: &mut u32, height: &mut u32, cell_size: &mut u32) {
     widgets::row(ui, "Size", "Columns and rows", |ui| {
-        ui.add(DragValue::new(width).range(1..=crate::limits::MAP_SIDE_CELLS));
+        ui.add(DragValue::new(width).range(1..=limits::MAP_SIDE_CELLS)).on_hover_text("Columns");
         ui.label("×");
-        ui.add(DragValue::new(height).range(1..=crate::limits::MAP_SIDE_CELLS));
+        ui.add(DragValue::new(height).range(1..=limits::MAP_SIDE_CELLS)).on_hover_text("Rows");
         widgets::note(ui, "cells");
     });
     cell_size_field(ui, cell_size);
 }
 
 fn cell_size_field(ui: &mut Ui, cell_size: &mut u32) {
-    widgets::row(ui, "Cell", "World units along a cell. A player is 2 across", |ui| {
-        ui.add(DragValue::new(cell_size).range(1..=crate::limits::CELL_SIZE).speed(0.1));
+    let tip = "World units along a cell. A player is 2 across";
+    widgets::row(ui, "Cell", tip, |ui| {
+        ui.add(DragValue::new(cell_size).range(1..=limits::CELL_SIZE).speed(0.1)).on_hover_text(tip);
         widgets::note(ui, "units");
+    });
+}
+
+/// A slider and a field, whose every step shows in the thumbnail.
+fn slider_field<T: Numeric>(ui: &mut Ui, name: &str, tip: &str, value: &mut T, range: RangeInclusive<T>) {
+    widgets::row(ui, name, tip, |ui| {
+        ui.spacing_mut().slider_width = ui.available_width() - 60.0;
+        widgets::slider(ui, egui::Slider::new(value, range.clone())).on_hover_text(tip);
+        ui.add(DragValue::new(value).range(range)).on_hover_text(tip);
     });
 }
 

@@ -52,9 +52,8 @@ impl SizeForm {
 
     fn fields(&mut self, ui: &mut Ui) -> Option<String> {
         let name = egui::TextEdit::singleline(&mut self.name).char_limit(limits::MAP_NAME_CHARS);
-        widgets::row(ui, "Name", "Shown in pictures and reports", |ui| {
-            ui.add(name.desired_width(f32::INFINITY))
-        });
+        let tip = "Shown in pictures and reports";
+        widgets::row(ui, "Name", tip, |ui| widgets::field(ui, name, tip));
         let Resize { width, height, cell_size, anchor } = &mut self.resize;
         size_fields(ui, width, height, cell_size);
         if !self.is_new {
