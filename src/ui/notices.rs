@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 const NEWS_LASTS: Duration = Duration::from_secs(5);
 const MOST_SHOWN: usize = 4;
 
-pub struct Notice {
-    pub text: String,
+struct Notice {
+    text: String,
     /// `None` for an error.
     until: Option<Instant>,
 }
@@ -31,7 +31,8 @@ impl Notices {
     fn add(&mut self, notice: Notice) {
         self.0.retain(|shown| shown.text != notice.text);
         if self.0.len() == MOST_SHOWN {
-            self.0.remove(0);
+            let oldest_news = self.0.iter().position(|shown| shown.until.is_some());
+            self.0.remove(oldest_news.unwrap_or(0));
         }
         self.0.push(notice);
     }
@@ -62,5 +63,19 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
     }
     if let Some(index) = dismissed {
         notices.remove(index);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn news_gives_way_before_an_error_does() {
+        let mut notices = Notices::default();
+        notices.fail(&Error::failed("the disk is full"));
+        (1..=9).for_each(|number| notices.tell(number.to_string()));
+        let texts: Vec<_> = notices.0.iter().map(|notice| notice.text.as_str()).collect();
+        assert_eq!(texts, ["The disk is full", "7", "8", "9"]);
     }
 }
