@@ -3,30 +3,42 @@
 use super::canvas::{self, Canvas};
 use super::export::{self, Exports};
 use super::files::{self, FileDialog};
-use super::keys::KeyPress;
+use super::keys::{KeyCode, KeyPress};
 use super::learn::{self, Learn};
 use super::notices::{self, Notices};
 use super::persistence::{self, Persistence};
 use super::session::Session;
 use super::settings::{Folders, Settings};
 use super::studio::{self, Studio};
-use super::{panels, people, play, race, scene, style, time};
+use super::{lab, panels, people, play, race, scene, schedule, style, time};
 use crate::picture::{Palette, Scene, Selection, Theme};
 use crate::probe::Snapshot;
 use crate::server::Command;
 use crate::world::Rect;
 use std::sync::Arc;
 
+/// How far a notch of the wheel scrolls or pans.
+pub const POINTS_PER_NOTCH: f32 = 40.0;
+
 /// What the shell saw that egui does not report, or reports wrongly.
 #[derive(Debug, Default)]
 pub struct Input {
     pub keys: Vec<KeyPress>,
     /// The keys that are down now.
-    pub down: Vec<super::keys::KeyCode>,
+    pub down: Vec<KeyCode>,
     /// Notches of the wheel. Away from the user, and to the left, is positive.
     pub wheel: egui::Vec2,
     /// No mouse button is down, whether or not a release was reported.
     pub buttons_up: bool,
+}
+
+/// A frame that stays on the screen, such as the one in which a selected conflict happened.
+struct Held {
+    snapshot: Arc<Snapshot>,
+    /// The number of the command that paused for it.
+    command: u64,
+    /// It is from the right side of a race.
+    is_rivals: bool,
 }
 
 pub struct App {
@@ -38,8 +50,8 @@ pub struct App {
     pub persistence: Persistence,
     pub time: time::Time,
     pub race: race::Race,
-    pub lab: super::lab::Lab,
-    pub schedule: super::schedule::Schedule,
+    pub lab: lab::Lab,
+    pub schedule: schedule::Schedule,
     pub learn: Learn,
     pub scenes: scene::Scenes,
     /// Present while the world is served over the network.
@@ -59,8 +71,7 @@ pub struct App {
     /// Set it, and the window closes without a question.
     pub closing: bool,
     selection: Option<Selection>,
-    /// The frame in which a selected conflict happened, and the number of the command that paused for it.
-    held: Option<(Arc<Snapshot>, u64)>,
+    held: Option<Held>,
     styled: Option<Theme>,
     /// Whether a text field or a dialog had the keyboard when the last picture was built.
     typing: bool,
@@ -105,7 +116,20 @@ impl App {
 
     /// The snapshot on the screen: the newest, unless a conflict in an earlier one is selected.
     pub fn shown(&self) -> &Arc<Snapshot> {
-        self.held.as_ref().map_or(&self.session.view().snapshot, |held| &held.0)
+        self.held.as_ref().map_or(&self.session.view().snapshot, |held| &held.snapshot)
+    }
+
+    /// Which of [`Self::sides`] is the shown snapshot.
+    pub fn shown_side(&self) -> usize {
+        usize::from(self.held.as_ref().is_some_and(|held| held.is_rivals))
+    }
+
+    /// Our world as it is drawn, and in a race the rival's.
+    pub fn sides(&self) -> Vec<Arc<Snapshot>> {
+        let view = self.session.view();
+        let newest = std::iter::once(&view.snapshot).chain(view.race.as_ref().map(|race| &race.rival));
+        let drawn = |(side, newest)| if side == self.shown_side() { self.shown() } else { newest };
+        newest.enumerate().map(drawn).cloned().collect()
     }
 
     /// What the map shows.
@@ -143,14 +167,24 @@ impl App {
     /// the screen until the next command.
     fn select_in(&mut self, snapshot: Arc<Snapshot>, selection: Option<Selection>) {
         let of_one_frame = matches!(selection, Some(Selection::Conflict(_) | Selection::Anomaly(_)));
-        self.held = of_one_frame.then(|| (snapshot, self.session.send(Command::Pause(true))));
+        if of_one_frame {
+            self.hold(snapshot);
+        } else {
+            self.held = None;
+        }
         self.canvas.camera.following &= matches!(selection, Some(Selection::Player(_)));
         self.selection = selection;
     }
 
     /// Pauses, and keeps `snapshot` on the screen until the next command.
     pub fn hold(&mut self, snapshot: Arc<Snapshot>) {
-        self.held = Some((snapshot, self.session.send(Command::Pause(true))));
+        let is_rivals = self.canvas.drawn().get(1).is_some_and(|rival| Arc::ptr_eq(rival, &snapshot));
+        self.held = Some(Held { snapshot, command: self.session.send(Command::Pause(true)), is_rivals });
+    }
+
+    /// Opens a tab of the dock, or closes the dock if that is the open one.
+    pub fn toggle_dock(&mut self, tab: &'static str) {
+        self.dock_tab = (self.dock_tab != Some(tab)).then_some(tab);
     }
 
     /// The user asked to close the window.
@@ -161,7 +195,7 @@ impl App {
     /// Takes what the server has sent, and says whether there is something new to show.
     pub fn poll(&mut self) -> bool {
         let news = self.session.poll(&mut self.notices) | scene::poll(self);
-        let moved_on = self.held.as_ref().is_some_and(|held| self.session.commands_sent() > held.1);
+        let moved_on = self.held.as_ref().is_some_and(|held| self.session.commands_sent() > held.command);
         if moved_on || self.selection.is_some_and(|selection| selection.place(self.shown()).is_none()) {
             self.select(None);
         }
@@ -181,7 +215,7 @@ impl App {
         persistence::listen(self);
         people::update(self, ctx);
         time::rewind::update(self);
-        super::lab::update(self);
+        lab::update(self);
         panels::show(self, ctx);
         studio::show(self, ctx);
         if self.scenes.is_in_view() {

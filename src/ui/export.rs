@@ -2,7 +2,7 @@
 
 use super::files::FileRequest;
 use super::keys::{Binding, Chord, KeyCode, key};
-use super::{App, widgets, words};
+use super::{App, style, widgets, words};
 use crate::error::{Error, Result};
 use crate::picture::{self, Format, Picture, Scene, Size};
 use crate::probe::Snapshot;
@@ -95,33 +95,16 @@ pub fn menu(app: &mut App, ui: &mut egui::Ui) {
     if widgets::menu_item(ui, "Picture as PNG or SVG…", &PICTURE_KEY.to_string(), tip) {
         ask_for_picture(app);
     }
-    ui.horizontal(|ui| {
-        ui.add_space(14.0);
-        for (side, after) in
-            [(&mut app.settings.picture.width, "×"), (&mut app.settings.picture.height, "pixels")]
-        {
-            ui.add(egui::DragValue::new(side).range(1..=limits::PICTURE_SIDE))
-                .on_hover_text("The size of the picture");
-            widgets::note(ui, after);
-        }
-    });
+    let Size { width, height } = &mut app.settings.picture;
+    numbers(ui, [(width, "×"), (height, "pixels")], limits::PICTURE_SIDE, "The size of the picture");
     let name = if app.exports.recording.is_some() { "Stop recording" } else { "Animation as GIF…" };
     if widgets::menu_item(ui, name, &ANIMATION_KEY.to_string(), "Record the next frames as they are shown") {
         toggle_animation(app);
     }
-    ui.horizontal(|ui| {
-        ui.add_space(14.0);
-        let frames =
-            egui::DragValue::new(&mut app.exports.animation_frames).range(1..=limits::ANIMATION_FRAMES);
-        ui.add(frames).on_hover_text("The length of the animation");
-        widgets::note(ui, "frames");
-    });
-    if widgets::menu_item(
-        ui,
-        "Screenshot of the window",
-        &SCREENSHOT_KEY.to_string(),
-        "A PNG in the current folder",
-    ) {
+    let frames = [(&mut app.exports.animation_frames, "frames")];
+    numbers(ui, frames, limits::ANIMATION_FRAMES, "The length of the animation");
+    let tip = "A PNG in the current folder";
+    if widgets::menu_item(ui, "Screenshot of the window", &SCREENSHOT_KEY.to_string(), tip) {
         ask_for_screenshot(app);
     }
     ui.separator();
@@ -137,6 +120,18 @@ pub fn menu(app: &mut App, ui: &mut egui::Ui) {
     if widgets::menu_item(ui, "Copy as command line", &COMMAND_LINE_KEY.to_string(), tip) {
         copy_command_line(app);
     }
+}
+
+/// Fields under an entry of the menu, each with the word that follows it.
+fn numbers<const N: usize>(ui: &mut egui::Ui, fields: [(&mut u32, &str); N], most: u32, tip: &str) {
+    ui.horizontal(|ui| {
+        ui.add_space(14.0);
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = style::palette(ui).raised.into();
+        for (value, after) in fields {
+            ui.add(egui::DragValue::new(value).range(1..=most)).on_hover_text(tip);
+            widgets::note(ui, after);
+        }
+    });
 }
 
 fn ask_for_stats(app: &mut App) {
@@ -159,20 +154,20 @@ fn ask_for_trace(app: &mut App) {
         let (timeline, shown) = (app.session.timeline().clone(), app.shown().clone());
         app.exports.spawn(path, move |path| {
             let latest: Vec<_> = timeline.stretch_to(shown.frame).take(limits::TRACE_FRAMES).collect();
-            let options =
-                timeline.rows().find(|row| row.1.frame == shown.frame).map_or(&shown.options, |row| row.0);
-            formats::write_trace(
-                path,
-                options,
-                latest.into_iter().rev().map(|stats| (stats, timeline.detail_of(stats.frame))),
-            )
+            let frames = latest.into_iter().rev().map(|stats| (stats, timeline.detail_of(stats.frame)));
+            formats::write_trace(path, timeline.options_at(shown.frame), frames)
         })
     });
 }
 
 fn copy_command_line(app: &mut App) {
     let line = formats::command_line("synquake run", app.session.options());
-    app.notices.tell(format!("Copied: {line}"));
+    let caveat = if app.studio.is_unsaved() {
+        "\nSave the map first, or it will run without your changes."
+    } else {
+        ""
+    };
+    app.notices.tell(format!("Copied: {line}{caveat}"));
     app.exports.clipboard = Some(line);
 }
 
@@ -200,7 +195,7 @@ pub fn picture(app: &App, size: Size) -> Result<Picture> {
     }
     let (view, mut snapshot) = (app.session.view(), Snapshot::clone(app.shown()));
     // A past frame is captioned with the options that it ran under, and not with today's.
-    if view.rewound.is_some() || snapshot.frame != view.snapshot.frame {
+    if app.shown_side() == 0 && (view.rewound.is_some() || snapshot.frame != view.snapshot.frame) {
         snapshot.options = app.session.timeline().options_at(snapshot.frame).clone();
     }
     Picture::new(

@@ -95,7 +95,7 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Learn", super::learn::KEYS),
     ("Scenes", super::scene::KEYS),
     (super::play::PLAY, super::play::KEYS),
-    ("Saving", super::persistence::KEYS),
+    (super::persistence::PERSISTENCE, super::persistence::KEYS),
     ("Export", export::KEYS),
     ("Tools", studio::TOOL_KEYS),
     ("Map", studio::MAP_KEYS),
@@ -134,8 +134,8 @@ const VIEW: &[Binding] = &[
     key(Chord::Key(KeyCode::Escape), "Select nothing", |app| app.select(None)),
     key(Chord::Key(KeyCode::F9), "Side panel", |app| app.settings.side_panel ^= true),
     key(Chord::Command(KeyCode::T), "Light or dark", |app| app.settings.toggle_theme()),
-    key(Chord::Command(KeyCode::Equal), "Larger text", |app| app.settings.step_scale(1)),
-    key(Chord::Command(KeyCode::Minus), "Smaller text", |app| app.settings.step_scale(-1)),
+    key(Chord::Command(KeyCode::Equal), "Larger scale", |app| app.settings.step_scale(1)),
+    key(Chord::Command(KeyCode::Minus), "Smaller scale", |app| app.settings.step_scale(-1)),
     key(Chord::Sign('?'), "This list", |app| app.help_open = true),
 ];
 

@@ -62,7 +62,6 @@ impl Session {
             },
             paused: true,
             speed: FIRST_SPEED,
-
             heat: Heat::default(),
             rate: Rate::since(Instant::now()),
             crash: None,

@@ -21,10 +21,10 @@ fn the_side_panel_switches_the_running_server() {
     let mut driver = Driver::new(Driver::options());
     driver.step(2);
     let frame = driver.app.shown().frame;
-    for text in ["stm", "locks", "locality", "spread", "long", "off", "Audit off", "STM", "Always write"] {
+    for text in ["STM", "Always write", "entity", "word", "optimistic-abort", "tl2", "Run"] {
         driver.click(text);
     }
-    for text in ["entity", "word", "optimistic-abort", "tl2", "Run", "300"] {
+    for text in ["stm", "locks", "locality", "spread", "long", "off", "Audit off", "300"] {
         driver.click(text);
     }
     driver.enter("1,200");
@@ -64,6 +64,38 @@ fn an_overlay_that_cannot_be_fed_says_so_and_offers_the_switch() {
     driver.click("Switch to locks");
     assert_eq!(in_force(&driver).sync, "locks");
     assert!(!driver.shows("takes no lock boxes"), "{:?}", driver.texts());
+}
+
+#[test]
+fn under_every_strategy_the_graph_is_either_there_or_explained() {
+    let mut driver = Driver::new(Driver::options());
+    driver.key(Chord::Sign('6'));
+    for strategy in STRATEGIES {
+        driver.app.session.switch(Switch::Sync(strategy.name.into()));
+        driver.step(2);
+        let has_graph = driver.app.shown().detail.as_ref().unwrap().graph.is_some();
+        assert_ne!(has_graph, driver.shows("no graph"), "{}", strategy.name);
+    }
+}
+
+#[test]
+fn a_switch_that_would_do_nothing_is_greyed_out_with_its_reason() {
+    let mut driver = Driver::new(Options { sync: "serial".into(), ..Driver::options() });
+    driver.size.y = 1200.0;
+    driver.settle();
+    driver.click("More switches");
+    let before = in_force(&driver).clone();
+    for (tab, control, reason) in [
+        ("Run", "Batch", "“barriers” has no batches"),
+        ("Run", "1", "“serial” runs on one thread"),
+        ("STM", "Partial rollback", "“serial” does not use the STM"),
+    ] {
+        driver.click(tab);
+        driver.click(control);
+        driver.show(vec![egui::Event::PointerMoved(driver.find(control) + vec2(1.0, 0.0))], Input::default());
+        driver.until(reason, |driver| driver.texts().contains(&reason));
+    }
+    assert_eq!(in_force(&driver), &before);
 }
 
 #[test]
@@ -278,4 +310,17 @@ fn the_first_screen_has_a_few_switches_and_the_lessons() {
     let lesson = &crate::lab::lesson::BUILT_IN[0];
     driver.click(&format!("1{}", lesson.title));
     assert!(driver.shows(&lesson.to_try) && driver.shows("Physics"));
+}
+
+#[test]
+fn at_double_scale_the_dock_spans_the_window_and_leaves_some_of_the_map() {
+    let mut driver = Driver::new(Driver::options());
+    driver.size = vec2(640.0, 360.0);
+    for tab in DOCK_TABS {
+        driver.app.dock_tab = Some(tab.name);
+        driver.settle();
+        assert!(driver.app.canvas.rect().height() >= 60.0, "{}", tab.name);
+    }
+    let [first, last] = [0, DOCK_TABS.len() - 1].map(|index| driver.find(DOCK_TABS[index].name));
+    assert!((first.y - last.y).abs() < 4.0 && last.x > driver.app.canvas.rect().right());
 }

@@ -2,7 +2,8 @@
 
 pub use crate::picture::words::{amount, count, time, time_and_unit};
 use crate::probe::{
-    AbortCause, Anomaly, ConflictKind, ConflictRecord, Contact, Contested, Snapshot, SubActionKind, Verdict,
+    AbortCause, ActionRecord, Anomaly, ConflictKind, ConflictRecord, Contact, Contested, Snapshot,
+    SubActionKind, Verdict,
 };
 use crate::world::{Direction, EntityId, NodeId, Point};
 
@@ -13,6 +14,19 @@ pub fn percent(share: f64) -> String {
         percent @ ..9.95 => format!("{percent:.1}%"),
         percent => format!("{percent:.0}%"),
     }
+}
+
+pub fn bytes(count: f64) -> String {
+    match count {
+        ..999.5 => format!("{:.0} B", count.abs()),
+        ..999_500.0 => format!("{} kB", amount(count / 1e3)),
+        _ => format!("{} MB", amount(count / 1e6)),
+    }
+}
+
+/// `1 thread`, `2 threads`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 pub fn entity(snapshot: &Snapshot, id: EntityId) -> String {
@@ -41,8 +55,20 @@ pub fn direction(direction: Direction) -> &'static str {
     ["right", "down", "left", "up"][direction as usize]
 }
 
-/// What a sub-action that began at `from` did.
-pub fn sub_action(snapshot: &Snapshot, from: Point, kind: SubActionKind) -> String {
+/// What each of an action's sub-actions did.
+pub fn sub_actions(snapshot: &Snapshot, action: &ActionRecord) -> Vec<String> {
+    let mut at = action.from;
+    let told = action.sub_actions().map(|step| {
+        let sentence = sub_action(snapshot, at, step.kind);
+        if let SubActionKind::Move { to, .. } = step.kind {
+            at = to;
+        }
+        sentence
+    });
+    told.collect()
+}
+
+fn sub_action(snapshot: &Snapshot, from: Point, kind: SubActionKind) -> String {
     let outcome = |verb: &str, Contact { target, gained }: Contact| {
         let result = match gained {
             0 => "to no effect".into(),
@@ -133,7 +159,11 @@ pub fn verdict(snapshot: &Snapshot, conflict: &ConflictRecord) -> String {
         Verdict::ChangedAmount { writer, entity: changed } => format!(
             "Player {} changed the {} of {}, which {} read. One had to go first.",
             writer.0,
-            if changed.index() < snapshot.players.len() { "life" } else { "food" },
+            match changed.index().checked_sub(snapshot.players.len()) {
+                None => "life",
+                Some(apple) if apple < snapshot.apples.len() => "food",
+                Some(_) => "strength",
+            },
             entity(snapshot, changed),
             reader(writer)
         ),
@@ -193,5 +223,7 @@ mod tests {
             verdict(&snapshot, &record)
                 .starts_with("Player 0 changed the life of player 2, which player 1 read.")
         );
+        record.verdict = Verdict::ChangedAmount { writer: EntityId(0), entity: EntityId(1000) };
+        assert!(verdict(&snapshot, &record).starts_with("Player 0 changed the strength of a guard"));
     }
 }

@@ -10,7 +10,7 @@ pub use pointer::{MapPointer, Phase};
 pub use textures::Textures;
 
 use super::app::Input;
-use super::{App, panels, studio};
+use super::{App, panels, race, studio};
 use crate::picture::{Area, Legend, Scene, Selection, Sketch, Spot, Viewport};
 use crate::probe::Snapshot;
 use crate::world::Rect;
@@ -26,7 +26,6 @@ pub struct Canvas {
     pub textures: Textures,
     /// Where our world is drawn, and in a race the rival's.
     panes: Vec<egui::Rect>,
-    /// What each pane showed in the last picture.
     drawn: Vec<Arc<Snapshot>>,
     world: Rect,
     drag: Option<pointer::Drag>,
@@ -41,6 +40,11 @@ impl Canvas {
 
     pub fn panes(&self) -> &[egui::Rect] {
         &self.panes
+    }
+
+    /// What each pane showed in the last picture.
+    pub fn drawn(&self) -> &[Arc<Snapshot>] {
+        &self.drawn
     }
 
     /// The place in the world under the pointer, unless it is over a panel. It may be off the map.
@@ -80,15 +84,14 @@ impl Canvas {
 pub fn show(app: &mut App, ctx: &egui::Context, input: &Input, menu_was_open: bool) {
     egui::CentralPanel::default().frame(egui::Frame::NONE).show(ctx, |ui| {
         let whole = ui.max_rect();
-        let rival = app.session.view().race.as_ref().map(|race| race.rival.clone());
         let (left, right) = whole.split_left_right_at_fraction(0.5);
-        app.canvas.panes = if rival.is_some() { vec![left, right] } else { vec![whole] };
+        app.canvas.panes = if app.session.view().race.is_some() { vec![left, right] } else { vec![whole] };
         app.canvas.world = app.session.map().bounds();
         pointer::handle(app, ctx, input, menu_was_open);
         studio::settle(app, ctx);
         app.canvas.world = app.session.map().bounds();
         follow(app);
-        app.canvas.drawn = [Some(app.shown().clone()), rival].into_iter().flatten().collect();
+        app.canvas.drawn = app.sides();
         for (index, pane) in app.canvas.panes.clone().into_iter().enumerate() {
             let sketch = sketch(app, index);
             paint(&ui.painter_at(pane), &sketch.shapes, &mut app.canvas.textures);
@@ -113,11 +116,11 @@ fn follow(app: &mut App) {
 }
 
 fn sketch(app: &App, pane: usize) -> Sketch {
-    let mut scene = app.scene();
-    if pane > 0 {
-        let selection = scene.selection.filter(|it| matches!(it, Selection::Player(_) | Selection::Node(_)));
-        scene = Scene { snapshot: &app.canvas.drawn[pane], heat: None, selection, ..scene };
-    }
+    let mut scene = Scene { snapshot: &app.canvas.drawn[pane], ..app.scene() };
+    // A conflict or an anomaly happened on one side only, and the heat is that of ours.
+    let is_on_both = |selection: &Selection| matches!(selection, Selection::Player(_) | Selection::Node(_));
+    scene.selection = scene.selection.filter(|selection| pane == app.shown_side() || is_on_both(selection));
+    scene.heat = scene.heat.filter(|_| pane == 0);
     let mut sketch = scene.sketch(app.canvas.viewport_of(pane));
     if let Some(place) = app.highlight {
         sketch.world_box(place, sketch.palette.accent.faded(0.2), sketch.palette.accent.stroke(1.5));
@@ -133,7 +136,8 @@ fn sketch(app: &App, pane: usize) -> Sketch {
 fn legend(app: &mut App, painter: &egui::Painter) {
     let (legend, palette, room) = (Legend::of(&app.scene()), app.palette(), painter.clip_rect().shrink(10.0));
     let size = egui::vec2(legend.width() + 20.0, legend.height() + 12.0);
-    if size.y > room.height() || size.x > room.width() / 3.0 {
+    let badge = if app.canvas.panes.len() > 1 { race::BADGE_HEIGHT } else { 0.0 };
+    if size.y > room.height() - badge || size.x > room.width() / 3.0 {
         return;
     }
     let card = egui::Align2::LEFT_BOTTOM.align_size_within_rect(size, room);

@@ -1,7 +1,7 @@
 //! The mouse on the map. Who owns a drag is settled at its press, and does not change until its release.
 
 use crate::picture::{Scene, Selection, Spot};
-use crate::ui::app::Input;
+use crate::ui::app::{Input, POINTS_PER_NOTCH};
 use crate::ui::{App, play, studio};
 use egui::{Context, Event, Modifiers, PointerButton, Pos2};
 
@@ -10,7 +10,6 @@ const CLICK_SLACK: f32 = 4.0;
 /// A panel's edge can be grabbed this far into the map.
 const PANEL_GRIP: f32 = 5.0;
 const ZOOM_PER_NOTCH: f32 = 1.2;
-const POINTS_PER_NOTCH: f32 = 40.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {

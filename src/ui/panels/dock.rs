@@ -1,11 +1,13 @@
 //! The bar under the map, and the dock that its tabs open.
 
 use super::{DOCK_TABS, Tab};
-use crate::ui::{App, export, style, widgets, words};
+use crate::ui::{App, export, persistence, style, widgets, words};
 use egui::{Context, RichText, TopBottomPanel};
 
-/// In a narrower bar the tabs take all the room, and wrap.
-const NARROWEST_WITH_STATUS: f32 = 600.0;
+/// In a narrower bar the tabs close ranks.
+const NARROWEST_WITH_GAPS: f32 = 800.0;
+/// The bars above the map, and a little of it.
+const ROOM_FOR_MAP: f32 = 130.0;
 const LOWEST: f32 = 60.0;
 /// A command that takes longer than this is said to be waiting.
 const NOTICEABLE: std::time::Duration = std::time::Duration::from_millis(500);
@@ -16,17 +18,13 @@ pub fn show(app: &mut App, ctx: &Context) {
         ctx.request_repaint_after(NOTICEABLE);
     }
     TopBottomPanel::bottom("status").frame(style::panel(palette, 10, 4)).show(ctx, |ui| {
-        if ui.available_width() < NARROWEST_WITH_STATUS {
-            (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (egui::Vec2::ZERO, 5.0);
-            ui.horizontal_wrapped(|ui| tabs(app, ui));
-            return;
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 0.0);
+        if ui.available_width() < NARROWEST_WITH_GAPS {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 4.0);
         }
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
+        ui.horizontal_wrapped(|ui| {
             tabs(app, ui);
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                ui.add(egui::Label::new(RichText::new(status(app)).small().color(palette.muted)).truncate());
-            });
+            status(app, ui);
         });
     });
     if let Some(tab) = DOCK_TABS.iter().find(|tab| app.dock_tab == Some(tab.name)) {
@@ -36,15 +34,15 @@ pub fn show(app: &mut App, ctx: &Context) {
 
 fn tabs(app: &mut App, ui: &mut egui::Ui) {
     for tab in DOCK_TABS {
-        let open = app.dock_tab == Some(tab.name);
-        if widgets::chip(ui, open, tab.name, tab.tip) {
-            app.dock_tab = (!open).then_some(tab.name);
+        if widgets::chip(ui, app.dock_tab == Some(tab.name), tab.name, tab.tip) {
+            app.toggle_dock(tab.name);
         }
     }
 }
 
 fn dock(app: &mut App, ctx: &Context, tab: &Tab) {
-    let (id, tallest) = (egui::Id::new("dock"), (ctx.available_rect().height() * 0.7).max(LOWEST));
+    let (id, room) = (egui::Id::new("dock"), ctx.available_rect().height());
+    let tallest = (room * 0.7).min(room - ROOM_FOR_MAP).max(LOWEST);
     // egui would remember the height to which a small window squeezed the dock.
     ctx.data_mut(|data| data.remove::<egui::panel::PanelState>(id));
     let height = app.dock_height.clamp(LOWEST, tallest);
@@ -61,23 +59,26 @@ fn dock(app: &mut App, ctx: &Context, tab: &Tab) {
     }
 }
 
-fn status(app: &App) -> String {
-    let (map, snapshot) = (app.session.map(), app.shown());
-    let bounds = map.bounds();
-    let pointer = app.canvas.hover().map(|spot| spot.floor()).filter(|&at| bounds.contains(at));
-    let pointer = pointer
-        .map(|at| format!("({}, {}) in {}", at.x, at.y, words::node(snapshot, snapshot.layout.leaf_at(at))));
-    let name =
-        format!("{}, {} × {}", map.name.replace(char::is_control, " "), bounds.width(), bounds.height());
-    let slow = app
-        .session
-        .kept_waiting()
-        .filter(|&waited| waited >= NOTICEABLE)
-        .map(|_| "Waiting for the server…".into());
-    let parts: Vec<String> =
-        [slow, export::progress(&app.exports), crate::ui::persistence::progress(app), pointer, Some(name)]
-            .into_iter()
-            .flatten()
-            .collect();
-    parts.join("   ·   ")
+/// In the room that the tabs leave: what is going on, or else where the pointer is.
+fn status(app: &App, ui: &mut egui::Ui) {
+    let is_slow = app.session.kept_waiting().is_some_and(|waited| waited >= NOTICEABLE);
+    let slow = is_slow.then(|| "Waiting for the server…".into());
+    let busy = [slow, export::progress(&app.exports), persistence::progress(app)];
+    let busy: Vec<String> = busy.into_iter().flatten().collect();
+    let text = if busy.is_empty() { whereabouts(app) } else { busy.join("  ·  ") };
+    let room = ui.available_size_before_wrap();
+    if room.x >= 60.0 {
+        let label = egui::Label::new(RichText::new(text).small().color(app.palette().muted)).truncate();
+        ui.allocate_ui_with_layout(room, egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            ui.add(label)
+        });
+    }
+}
+
+fn whereabouts(app: &App) -> String {
+    let (bounds, snapshot) = (app.session.map().bounds(), app.shown());
+    match app.canvas.hover().map(|spot| spot.floor()).filter(|&at| bounds.contains(at)) {
+        Some(at) => format!("({}, {}) in {}", at.x, at.y, words::node(snapshot, snapshot.layout.leaf_at(at))),
+        None => format!("{} × {} units", bounds.width(), bounds.height()),
+    }
 }

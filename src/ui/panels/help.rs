@@ -13,7 +13,7 @@ const MOUSE: [(&str, &str); 4] = [
 /// Each topic's lines: what is done, and the keys that do it.
 fn topics() -> Vec<(&'static str, Vec<(&'static str, String)>)> {
     let mut topics = vec![("Mouse", MOUSE.map(|(what, how)| (what, how.to_owned())).to_vec())];
-    for (topic, bindings) in GROUPS.iter().filter(|group| !group.1.is_empty()) {
+    for (topic, bindings) in GROUPS {
         let lines = bindings.chunk_by(|a, b| a.what == b.what).map(|same| {
             (
                 same[0].what,

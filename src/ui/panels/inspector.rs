@@ -1,10 +1,8 @@
 //! The selected player, conflict, anomaly or node, in plain words.
 
-use super::sharing;
+use super::{sharing, tree};
 use crate::picture::{Colour, Palette, Selection};
-use crate::probe::{
-    ActionRecord, ConflictKind, ConflictRecord, Contested, FrameDetail, Snapshot, SubActionKind, Verdict,
-};
+use crate::probe::{ActionRecord, ConflictKind, ConflictRecord, FrameDetail, Snapshot, Verdict};
 use crate::ui::figures::Figures;
 use crate::ui::widgets::{self, fact};
 use crate::ui::{App, play, words};
@@ -189,12 +187,8 @@ fn player(app: &mut App, ui: &mut Ui, snapshot: &Snapshot, detail: &FrameDetail,
 }
 
 fn sub_actions(ui: &mut Ui, snapshot: &Snapshot, action: &ActionRecord) {
-    let mut at = action.from;
-    for (number, sub_action) in (1..).zip(action.sub_actions()) {
-        ui.label(format!("{number}.  {}", words::sub_action(snapshot, at, sub_action.kind)));
-        if let SubActionKind::Move { to, .. } = sub_action.kind {
-            at = to;
-        }
+    for (number, step) in (1..).zip(words::sub_actions(snapshot, action)) {
+        ui.label(format!("{number}.  {step}"));
     }
 }
 
@@ -289,9 +283,5 @@ fn node(app: &mut App, ui: &mut Ui, snapshot: &Snapshot, id: NodeId) {
     fact(ui, "Players", words::count(players as u64), tip);
     fact(ui, "Apples", words::count(apples as u64), tip);
     widgets::section(ui, "Conflicts here");
-    conflicts(app, ui, snapshot, |conflict| match conflict.over {
-        Contested::Node(node) => node == id,
-        Contested::Entity(thing) => layout.home_of(thing.at()) == id,
-        Contested::World => id == NodeId::ROOT,
-    });
+    conflicts(app, ui, snapshot, |conflict| tree::node_of(snapshot, conflict.over) == id);
 }

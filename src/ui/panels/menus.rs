@@ -11,7 +11,9 @@ pub fn menu(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
         ui.set_width(290.0);
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().button_padding.x = 8.0;
-        contents(ui);
+        ui.spacing_mut().scroll.floating_allocated_width = 8.0;
+        let room = (ui.ctx().screen_rect().height() - 64.0).max(40.0);
+        egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, contents);
     });
 }
 
@@ -56,8 +58,12 @@ fn view(app: &mut App, ui: &mut Ui) {
         }
     });
     ui.separator();
-    ui.checkbox(&mut settings.side_panel, "Side panel")
-        .on_hover_text("Without it the map has all the room (F9)");
+    let obstacle =
+        (!super::has_room_for_side(ui.ctx())).then_some("The window is too narrow for it at this scale");
+    widgets::unless(ui, obstacle, |ui| {
+        ui.checkbox(&mut settings.side_panel, "Side panel")
+            .on_hover_text("Without it the map has all the room (F9)")
+    });
     ui.checkbox(&mut settings.legend, "Legend").on_hover_text("What the colours and marks on the map mean");
     ui.checkbox(&mut settings.scroll_pans, "Scrolling pans the map")
         .on_hover_text(format!("For a trackpad. Hold {} to zoom", crate::ui::keys::COMMAND));

@@ -1,5 +1,6 @@
 //! The panels round the map, one to a file. A new tab is one file and one line in a list here.
 
+pub mod controls;
 mod dock;
 mod help;
 mod inspector;
@@ -19,6 +20,7 @@ use egui::{Context, Ui};
 const SIDE_WIDTH: f32 = 324.0;
 /// A window narrower than this keeps all its room for the map.
 const NARROWEST_WITH_SIDE: f32 = 520.0;
+const NARROWEST_DOCK: f32 = 640.0;
 
 pub struct Tab {
     pub name: &'static str,
@@ -91,18 +93,29 @@ pub fn show(app: &mut App, ctx: &Context) {
     if app.scenes.is_in_view() {
         return help::show(app, ctx);
     }
-    if app.settings.side_panel && ctx.screen_rect().width() >= NARROWEST_WITH_SIDE {
+    // The dock needs its width more than the side panel needs its height.
+    let dock_spans_window = ctx.screen_rect().width() < SIDE_WIDTH + NARROWEST_DOCK;
+    if dock_spans_window {
+        dock::show(app, ctx);
+    }
+    if app.settings.side_panel && has_room_for_side(ctx) {
         let side = egui::SidePanel::right("side").frame(style::panel(palette, 0, 0)).resizable(false);
         side.exact_width(SIDE_WIDTH).show(ctx, |ui| side_panel(app, ui));
     }
     learn::panel(app, ctx);
-    dock::show(app, ctx);
+    if !dock_spans_window {
+        dock::show(app, ctx);
+    }
     scene::panel(app, ctx);
     egui::TopBottomPanel::top("overlays")
         .frame(style::panel(palette, 10, 5))
         .show(ctx, |ui| overlays::show(app, ui));
     super::play::show(app, ctx);
     help::show(app, ctx);
+}
+
+fn has_room_for_side(ctx: &Context) -> bool {
+    ctx.screen_rect().width() >= NARROWEST_WITH_SIDE
 }
 
 fn side_panel(app: &mut App, ui: &mut Ui) {

@@ -1,9 +1,10 @@
 //! The strip of overlays above the map, and what is said when one has nothing to show.
 
-use crate::balance::BALANCERS;
+use crate::balance::{self, BALANCERS};
 use crate::config::Choice;
 use crate::picture::Overlay;
 use crate::server::{Change, Switch};
+use crate::sync::Schedule;
 use crate::ui::session::Session;
 use crate::ui::{App, style, widgets, words};
 use egui::Ui;
@@ -17,7 +18,9 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         if ui.available_width() >= NARROWEST_WITH_CHIPS {
             chips(app, ui);
         } else {
-            ui.menu_button("Overlays", |ui| chips(app, ui));
+            ui.menu_button("Overlays", |ui| chips(app, ui))
+                .response
+                .on_hover_text("What is drawn over the map");
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| zoom(app, ui));
     });
@@ -59,14 +62,13 @@ fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
         Overlay::Conflicts | Overlay::Heat if options.threads == 1 => {
             Some(("One thread has nobody to conflict with.".into(), Switch::Threads(2)))
         }
-        Overlay::Graph => {
+        Overlay::Graph if strategy.schedule == Schedule::ByRegion => {
+            instead("deals whole regions, which make no graph", "stm")
+        }
+        Overlay::Graph if !balance::named(&options.balancer).is_ok_and(|balancer| balancer.has_graph) => {
             let with_graph = BALANCERS.iter().find(|balancer| balancer.has_graph)?;
-            (options.balancer != with_graph.name).then(|| {
-                (
-                    format!("The balancer “{}” builds no graph.", options.balancer),
-                    Switch::Balancer(with_graph.name.into()),
-                )
-            })
+            let why = format!("The balancer “{}” builds no graph.", options.balancer);
+            Some((why, Switch::Balancer(with_graph.name.into())))
         }
         _ => None,
     }
@@ -99,7 +101,8 @@ pub fn hints(app: &mut App, ctx: &egui::Context) {
             style::floating(palette).show(ui, |ui| {
                 ui.horizontal_wrapped(|ui| {
                     ui.label(egui::RichText::new(why).color(palette.muted));
-                    if widgets::button(ui, offer, "The world is kept") {
+                    let tip = if change == Change::Restart { "Back to frame 0" } else { "The world is kept" };
+                    if widgets::button(ui, offer, tip) {
                         app.session.change(change);
                     }
                 });

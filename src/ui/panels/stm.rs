@@ -1,6 +1,7 @@
 //! The transactional memory: its settings, its counts and the sizes of its transactions.
 
-use super::switches::send;
+use super::controls;
+use super::switches::steer;
 use crate::config::Choice;
 use crate::picture::Weight;
 use crate::probe::{AbortCause, Histogram};
@@ -12,10 +13,10 @@ use egui::{Align2, Rect, Ui, vec2};
 
 pub fn show(app: &mut App, ui: &mut Ui) {
     let strategy = app.session.strategy();
-    if !strategy.uses_stm {
+    if let Some(reason) = controls::without_stm(app.session.options()) {
         ui.add_space(4.0);
         widgets::callout(ui, app.palette().accent, |ui| {
-            ui.label(format!("These settings do nothing under “{}”.", strategy.name));
+            ui.label(format!("The strategy {reason}."));
             if widgets::button(ui, "Switch to stm", "The world is kept") {
                 app.session.switch(Switch::Sync("stm".into()));
             }
@@ -36,43 +37,16 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     }
 }
 
-fn explained<T: Choice>(ui: &mut Ui, name: &str, tip: &str, current: T) -> Option<T> {
-    let chosen = widgets::row(ui, name, tip, |ui| widgets::choice(ui, name, current));
-    widgets::note(ui, current.summary());
-    chosen
-}
-
 fn settings(app: &mut App, ui: &mut Ui) {
-    let options = app.session.options().clone();
-    send(
-        app,
-        explained(
-            ui,
-            "Protocol",
-            "When conflicts are found, and what a writer does about readers",
-            options.stm,
-        ),
-        Switch::Protocol,
-    );
-    send(
-        app,
-        explained(ui, "Granularity", "What one ownership record guards", options.granularity),
-        Switch::Granularity,
-    );
-    send(
-        app,
-        explained(ui, "Contention", "Which of two transactions gives way", options.contention),
-        Switch::Contention,
-    );
+    steer(app, ui, controls::protocol);
+    widgets::note(ui, app.session.options().stm.summary());
+    steer(app, ui, controls::granularity);
+    widgets::note(ui, app.session.options().granularity.summary());
+    steer(app, ui, controls::contention);
+    widgets::note(ui, app.session.options().contention.summary());
     ui.horizontal(|ui| {
-        let tip = "A conflict reruns the action from the sub-action that it touched, not from the start.";
-        send(
-            app,
-            widgets::toggle(ui, options.partial_rollback, "Partial rollback", tip),
-            Switch::PartialRollback,
-        );
-        let tip = "Writes a player's position even when it did not move, which raises the write ratio.";
-        send(app, widgets::toggle(ui, options.always_write, "Always write", tip), Switch::AlwaysWrite);
+        steer(app, ui, controls::partial_rollback);
+        steer(app, ui, controls::always_write);
     });
 }
 

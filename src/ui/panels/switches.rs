@@ -1,12 +1,13 @@
 //! The main switches. Each takes effect between two frames, and the world is kept.
 
+use super::controls::{self, Control};
 use super::readings;
-use crate::balance::BALANCERS;
-use crate::config::{Choice, Physics, Range, cores};
+use crate::balance::{self, BALANCERS};
+use crate::config::{Choice, Physics, Range};
 use crate::limits;
 use crate::server::Switch;
 use crate::sync::STRATEGIES;
-use crate::ui::widgets::{self, row};
+use crate::ui::widgets::{self, number_row, row};
 use crate::ui::{App, studio};
 use crate::world::Scenario;
 use egui::Ui;
@@ -31,15 +32,25 @@ fn after(current: &str, names: impl Iterator<Item = &'static str> + Clone) -> St
 pub fn show(app: &mut App, ui: &mut Ui) {
     widgets::section(ui, "Server");
     strategy(app, ui);
-    sharing_out(app, ui);
-    threads(app, ui);
+    steer(app, ui, controls::balancer);
+    let summary = balance::named(&app.session.options().balancer).map_or("", |balancer| balancer.summary);
+    widgets::note(ui, summary).on_hover_text("B goes to the next balancer");
+    steer(app, ui, controls::scheduler);
+    steer(app, ui, controls::threads);
     widgets::section(ui, "World");
     players(app, ui);
     world(app, ui);
     readings::show(app, ui);
     ui.add_space(2.0);
     let more = egui::CollapsingHeader::new("More switches").show_unindented(ui, |ui| more(app, ui));
-    more.header_response.on_hover_text("Apples, the tree's depth, pinning and the checks");
+    more.header_response.on_hover_text("Apples, the tree's depth, batches, pinning and the checks");
+}
+
+/// Shows a control that switches the running server.
+pub fn steer(app: &mut App, ui: &mut Ui, control: Control) {
+    if let Some(switch) = control(ui, app.session.options()) {
+        app.session.switch(switch);
+    }
 }
 
 /// Sends the switch that a control asked for, if it did.
@@ -50,48 +61,13 @@ pub fn send<T>(app: &mut App, chosen: Option<T>, switch: impl FnOnce(T) -> Switc
 }
 
 pub(super) fn strategy(app: &mut App, ui: &mut Ui) {
-    let options = app.session.options().clone();
-    let strategies = STRATEGIES.iter().map(|strategy| (strategy.name, strategy.summary));
-    let tip = "How an action is made atomic (S goes to the next)";
-    let chosen = row(ui, "Strategy", tip, |ui| widgets::list(ui, "strategy", &options.sync, strategies));
-    send(app, chosen, |index| Switch::Sync(STRATEGIES[index].name.into()));
-    widgets::note(ui, app.session.strategy().summary);
-}
-
-fn sharing_out(app: &mut App, ui: &mut Ui) {
-    let options = app.session.options().clone();
-    let mut balancers = BALANCERS.iter().map(|balancer| (balancer.name, balancer.summary));
-    let tip = "How players are given to threads (B goes to the next)";
-    let chosen =
-        row(ui, "Balancer", tip, |ui| widgets::list(ui, "balancer", &options.balancer, balancers.clone()));
-    send(app, chosen, |index| Switch::Balancer(BALANCERS[index].name.into()));
-    widgets::note(
-        ui,
-        balancers.find(|balancer| balancer.0 == options.balancer).map_or("", |balancer| balancer.1),
-    );
-
-    let tip = "How a frame's steps are put on the threads";
-    let chosen = row(ui, "Scheduler", tip, |ui| widgets::choice(ui, "scheduler", options.scheduler));
-    send(app, chosen, Switch::Scheduler);
-}
-
-pub(super) fn threads(app: &mut App, ui: &mut Ui) {
-    let options = app.session.options().clone();
-    let (tip, usual) = ("Worker threads", 1..=cores().clamp(8, limits::THREADS) as u32);
-    let chosen = row(ui, "Threads", tip, |ui| {
-        widgets::number(ui, options.threads as u32, usual, limits::THREADS as u32, tip)
-    });
-    send(app, chosen, |count| Switch::Threads(count as usize));
-    if options.threads > cores() {
-        let warning = format!("⚠ More threads than cores ({}): they take turns.", cores());
-        widgets::tinted_note(ui, warning, app.palette().caution);
-    }
+    steer(app, ui, controls::strategy);
+    widgets::note(ui, app.session.strategy().summary).on_hover_text("S goes to the next strategy");
 }
 
 pub(super) fn players(app: &mut App, ui: &mut Ui) {
-    let (tip, players) = ("How many bots play", app.session.options().players.unwrap_or(0));
-    let chosen =
-        row(ui, "Players", tip, |ui| widgets::number(ui, players, 0..=100_000, limits::PLAYERS, tip));
+    let players = app.session.options().players.unwrap_or(0);
+    let chosen = number_row(ui, "Players", "How many bots play", players, 0..=100_000, limits::PLAYERS);
     send(app, chosen, Switch::Players);
 }
 
@@ -130,8 +106,7 @@ fn physics(app: &mut App, ui: &mut Ui, physics: Physics) {
     });
     if let Physics::Extra(rounds) = physics {
         let tip = "Rounds of extra arithmetic in every action";
-        let chosen =
-            row(ui, "Rounds", tip, |ui| widgets::number(ui, rounds, 0..=20_000, limits::PHYSICS_ROUNDS, tip));
+        let chosen = number_row(ui, "Rounds", tip, rounds, 0..=20_000, limits::PHYSICS_ROUNDS);
         send(app, chosen, |rounds| Switch::Physics(Physics::Extra(rounds)));
     }
 }
@@ -139,14 +114,10 @@ fn physics(app: &mut App, ui: &mut Ui, physics: Physics) {
 fn more(app: &mut App, ui: &mut Ui) {
     let options = app.session.options().clone();
     let (tip, apples) = ("How many apples there are to eat", options.apples.unwrap_or(0));
-    let chosen = row(ui, "Apples", tip, |ui| widgets::number(ui, apples, 0..=100_000, limits::APPLES, tip));
-    send(app, chosen, Switch::Apples);
-    let (tip, most) = ("Levels of the areanode tree. Each one doubles the leaves", limits::TREE_DEPTH);
-    let chosen =
-        row(ui, "Tree depth", tip, |ui| widgets::number(ui, options.depth.unwrap_or(0), 0..=most, most, tip));
-    send(app, chosen, Switch::Depth);
-    let tip = "Fixes each worker to one core, so that its cache stays warm.";
-    send(app, widgets::toggle(ui, options.pin, "Pin threads to cores", tip), Switch::Pin);
+    send(app, number_row(ui, "Apples", tip, apples, 0..=100_000, limits::APPLES), Switch::Apples);
+    for control in [controls::depth, controls::batch, controls::pin] {
+        steer(app, ui, control);
+    }
     let tip = "Checks every frame against a serial replay, which takes time.";
     send(app, widgets::toggle(ui, options.audit, "Audit every frame", tip), Switch::Audit);
     let tip = "Tells true sharing from false in every frame, and not only in those that are shown.";

@@ -59,8 +59,12 @@ pub fn show(app: &mut App, ui: &mut Ui) {
 fn speed(app: &mut App, ui: &mut Ui, is_wide: bool) {
     const TIP: &str = "How fast the world is played (Page Up, Page Down)";
     let mut chosen = notch(app.session.speed());
-    ui.spacing_mut().slider_width = if is_wide { 110.0 } else { 56.0 };
-    if widgets::slider(ui, egui::Slider::new(&mut chosen, 0..=SPEEDS.len())).on_hover_text(TIP).changed() {
+    let size = vec2(if is_wide { 110.0 } else { 56.0 }, 24.0);
+    ui.spacing_mut().slider_width = size.x;
+    // With its size known, it can wrap to the next line.
+    let slider =
+        ui.allocate_ui(size, |ui| widgets::slider(ui, egui::Slider::new(&mut chosen, 0..=SPEEDS.len())));
+    if slider.inner.on_hover_text(TIP).changed() {
         set_notch(app, chosen);
     }
     if !is_wide {

@@ -9,6 +9,15 @@ use egui::{Painter, Pos2, Rect, Ui, pos2};
 /// Nodes narrower than this many points are drawn as part of their ancestor.
 const NARROWEST: f32 = 2.5;
 
+/// The node in which a conflict happened.
+pub fn node_of(snapshot: &Snapshot, over: Contested) -> NodeId {
+    match over {
+        Contested::World => NodeId::ROOT,
+        Contested::Node(node) => node,
+        Contested::Entity(thing) => snapshot.layout.home_of(thing.at()),
+    }
+}
+
 /// What each drawn node holds, by its id. The last row stands for all that is below it too.
 struct Census {
     depth: u32,
@@ -24,11 +33,7 @@ impl Census {
             census.players[node.index()] += 1;
         }
         for conflict in snapshot.detail.iter().flat_map(|detail| &detail.conflicts) {
-            let node = census.drawn_as(match conflict.over {
-                Contested::World => NodeId::ROOT,
-                Contested::Node(node) => node,
-                Contested::Entity(thing) => snapshot.layout.home_of(thing.at()),
-            });
+            let node = census.drawn_as(node_of(snapshot, conflict.over));
             census.conflicts[node.index()] += 1;
         }
         census

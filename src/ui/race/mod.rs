@@ -1,24 +1,42 @@
 //! Two configurations from one world, side by side. They take turns on the cores, and each pair of
 //! turns gives one ratio.
 
-mod result;
-mod rival;
+mod chart;
 #[cfg(test)]
 mod tests;
 
+use super::panels::controls::{self, Control};
 use super::{App, style, widgets, words};
 use crate::config::Options;
+use crate::lab::race::{Outcome, names, usual_rival};
 use crate::probe::Snapshot;
 use crate::server::{Command, Switch};
-use egui::{Align2, RichText, Ui, UiBuilder};
-use result::Outcome;
+use egui::{Align2, RichText, Ui};
 use std::mem::discriminant;
 
 pub const RACE: &str = "Race";
 /// The width of the rival's settings.
-const SETTINGS_WIDTH: f32 = 290.0;
+const SETTINGS_WIDTH: f32 = 310.0;
 /// Wide enough for any figure, so that a badge does not twitch.
 const BADGE_WIDTH: f32 = 104.0;
+/// With its margin.
+pub const BADGE_HEIGHT: f32 = 84.0;
+
+/// What a rival may do differently: anything about how the work is shared, and nothing about the world.
+const RIVAL_CONTROLS: [Control; 12] = [
+    controls::strategy,
+    controls::balancer,
+    controls::scheduler,
+    controls::threads,
+    controls::depth,
+    controls::batch,
+    controls::protocol,
+    controls::granularity,
+    controls::contention,
+    controls::partial_rollback,
+    controls::always_write,
+    controls::pin,
+];
 
 #[derive(Default)]
 pub struct Race {
@@ -30,10 +48,9 @@ fn is_on(app: &App) -> bool {
     app.session.view().race.is_some()
 }
 
-/// What makes a rival of our side. Until the user says otherwise, it takes the paper's other strategy.
+/// What makes a rival of our side.
 fn differences(app: &App) -> Vec<Switch> {
-    let other = Switch::Sync(if app.session.options().sync == "locks" { "stm" } else { "locks" }.into());
-    std::iter::once(other).chain(app.race.chosen.iter().cloned()).collect()
+    std::iter::once(usual_rival(app.session.options())).chain(app.race.chosen.iter().cloned()).collect()
 }
 
 /// The rival as it is, with any choice that is still on its way; or as it would start.
@@ -71,23 +88,28 @@ fn start(app: &mut App) {
 
 pub fn show(app: &mut App, ui: &mut Ui) {
     let room = ui.available_rect_before_wrap();
-    let (left, right) = room.split_left_right_at_x(room.right() - SETTINGS_WIDTH.min(room.width() / 2.0));
-    let left = left.with_max_x(left.right() - 20.0);
-    let column = |name, rect| UiBuilder::new().id_salt(name).max_rect(rect);
+    ui.spacing_mut().scroll.floating_allocated_width = 10.0;
+    let [mut left, mut right] =
+        widgets::panes(ui, room, (room.width() - SETTINGS_WIDTH).max(room.width() * 0.4));
     let scroll =
         || egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0);
-    scroll().show(&mut ui.new_child(column("result", left)), |ui| {
-        if is_on(app) { standing(app, ui) } else { invitation(app, ui) }
-    });
-    scroll().show(&mut ui.new_child(column("rival", right)), |ui| {
-        if let Some(switch) = rival::settings(ui, &rival_options(app)) {
+    scroll().show(&mut left, |ui| if is_on(app) { standing(app, ui) } else { invitation(app, ui) });
+    scroll().show(&mut right, |ui| settings(app, ui));
+}
+
+fn settings(app: &mut App, ui: &mut Ui) {
+    ui.spacing_mut().item_spacing.y = 4.0;
+    widgets::section(ui, "Rival, on the right");
+    let rival = rival_options(app);
+    for control in RIVAL_CONTROLS {
+        if let Some(switch) = control(ui, &rival) {
             choose(app, switch);
         }
-    });
+    }
 }
 
 fn invitation(app: &mut App, ui: &mut Ui) {
-    let [ours, theirs] = rival::names(app.session.options(), &rival_options(app));
+    let [ours, theirs] = names(app.session.options(), &rival_options(app));
     ui.heading(format!("Race {ours} against {theirs}"));
     widgets::note(
         ui,
@@ -102,31 +124,29 @@ fn invitation(app: &mut App, ui: &mut Ui) {
 fn standing(app: &mut App, ui: &mut Ui) {
     let Some(race) = app.session.view().race.clone() else { return };
     let sides = [app.session.view().snapshot.clone(), race.rival];
-    let (names, outcome) = (rival::names(&sides[0].options, &sides[1].options), Outcome::of(&race.ratios));
+    let (names, outcome) = (names(&sides[0].options, &sides[1].options), Outcome::of(&race.ratios));
     ui.horizontal(|ui| {
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
             if widgets::button(ui, "End the race", "Keep the world on the left (Shift+F8)") {
                 app.session.send(Command::EndRace);
             }
             let headline = outcome
                 .as_ref()
                 .map_or("Waiting for the first turns".into(), |outcome| outcome.headline(&names));
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                ui.add(egui::Label::new(RichText::new(headline).heading()).truncate());
-            });
+            ui.vertical(|ui| ui.add(egui::Label::new(RichText::new(headline).heading()).wrap()));
         });
     });
     if let Some(outcome) = outcome {
         widgets::note(ui, outcome.spread(race.times_whole_frames));
-        result::chart(ui, &race.ratios, &outcome, &names);
+        chart::show(ui, &race.ratios, &outcome, &names);
     }
 }
 
 /// Over each half of the map: who runs there, and how its last frame went.
 pub fn badges(app: &App, ctx: &egui::Context) {
     let Some(race) = &app.session.view().race else { return };
-    let sides = [app.shown(), &race.rival];
-    let names = rival::names(&sides[0].options, &sides[1].options);
+    let sides = app.sides();
+    let names = names(&sides[0].options, &sides[1].options);
     // The outer corners, since hints appear between them.
     for (side, (pane, corner)) in
         app.canvas.panes().iter().zip([Align2::LEFT_TOP, Align2::RIGHT_TOP]).enumerate()
@@ -140,7 +160,8 @@ pub fn badges(app: &App, ctx: &egui::Context) {
                 ui.spacing_mut().item_spacing.y = 1.0;
                 ui.set_min_width(BADGE_WIDTH);
                 ui.add(egui::Label::new(widgets::bold(&names[side])).extend());
-                for line in last_frame(sides[side]).into_iter().flatten() {
+                let figures = last_frame(&sides[side], race.times_whole_frames);
+                for line in figures.filter(|_| pane.height() >= 3.0 * BADGE_HEIGHT).into_iter().flatten() {
                     ui.add(egui::Label::new(RichText::new(line).small().color(app.palette().muted)).extend());
                 }
             });
@@ -148,9 +169,14 @@ pub fn badges(app: &App, ctx: &egui::Context) {
     }
 }
 
-fn last_frame(snapshot: &Snapshot) -> Option<[String; 3]> {
+/// It times what the race times.
+fn last_frame(snapshot: &Snapshot, is_whole: bool) -> Option<[String; 3]> {
     let stats = snapshot.stats.as_ref()?;
-    let each = words::time(stats.request_ns as f64 / stats.counters.actions.max(1) as f64);
+    let took = if is_whole {
+        format!("{} a frame", words::time(stats.frame_ns() as f64))
+    } else {
+        format!("{} an action", words::time(stats.request_ns as f64 / stats.counters.actions.max(1) as f64))
+    };
     let [waits, aborts] = [stats.counters.lock_waits, stats.counters.aborts()].map(words::count);
-    Some([format!("{each} an action"), format!("Waits {waits}"), format!("Aborts {aborts}")])
+    Some([took, format!("Waits {waits}"), format!("Aborts {aborts}")])
 }

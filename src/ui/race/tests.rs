@@ -1,7 +1,7 @@
 //! A race, driven by pointer and keys on a real server.
 
-use crate::config::Options;
-use crate::server::Command;
+use crate::config::{Options, Scheduler};
+use crate::server::{Command, Switch};
 use crate::ui::driver::Driver;
 use crate::ui::keys::{Chord, KeyCode};
 
@@ -50,4 +50,28 @@ fn the_rivals_settings_reach_the_rival_alone_and_outlast_the_race() {
     driver.key(Chord::Shift(KeyCode::F8));
     driver.key(Chord::Shift(KeyCode::F8));
     assert_eq!(rival(&driver).balancer, "spread");
+}
+
+#[test]
+fn schedulers_race_over_whole_frames() {
+    let mut driver = Driver::new(Driver::options());
+    driver.click(super::RACE);
+    super::choose(&mut driver.app, Switch::Sync("stm".into()));
+    super::choose(&mut driver.app, Switch::Scheduler(Scheduler::Dataflow));
+    driver.click("Start the race");
+    driver.until("a result", |driver| driver.shows("ran its frames"));
+    assert!(driver.shows("stm (dataflow)") && driver.shows("s a frame") && !driver.shows("s an action"));
+}
+
+#[test]
+fn a_frame_that_is_held_stays_on_its_own_side() {
+    let mut driver = Driver::new(Driver::options());
+    driver.key(Chord::Shift(KeyCode::F8));
+    driver.key(Chord::Key(KeyCode::Space));
+    for side in [1, 0] {
+        driver.app.hold(driver.app.canvas.drawn()[side].clone());
+        driver.settle();
+        let drawn: Vec<_> = driver.app.canvas.drawn().iter().map(|side| side.options.sync.as_str()).collect();
+        assert_eq!((&*driver.app.shown().options.sync, &*drawn), (drawn[side], &["stm", "locks"][..]));
+    }
 }

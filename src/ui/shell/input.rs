@@ -3,7 +3,7 @@
 //! X11 reports with each key the modifiers as they were *before* it. egui therefore believes that
 //! Ctrl is still down after its release: it would drop the next character and stop scrolling.
 
-use crate::ui::app::Input;
+use crate::ui::app::{Input, POINTS_PER_NOTCH};
 use crate::ui::keys::KeyPress;
 use egui::{Event, Modifiers, Vec2, vec2};
 use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton};
@@ -16,7 +16,6 @@ const NOTCH: f32 = if cfg!(target_os = "windows") {
 } else {
     1.0
 };
-const POINTS_PER_NOTCH: f32 = 40.0;
 
 #[derive(Default)]
 pub struct Listener {

@@ -11,7 +11,7 @@ use super::app::Input;
 use super::session::Session;
 use super::settings::{Folders, Keeper, Settings};
 use super::{App, Closed, Launch, export, studio, style};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, panic_cause};
 use crate::picture::{self, Format, Size, Sprite, Theme};
 use crate::server::Server;
 use macroquad::input::{MouseButton, is_mouse_button_down, is_quit_requested, prevent_quit, utils};
@@ -44,7 +44,7 @@ fn with_window<T: 'static>(
     work: impl Future<Output = Result<T>> + 'static,
 ) -> Result<T> {
     if x11::driver_is_too_old() == Some(true) {
-        return Err(no_window(Some("this one is older"), instead));
+        return Err(no_window("this one is older", instead));
     }
     let (opened, outcome) = (Rc::new(Cell::new(false)), Rc::new(RefCell::new(None)));
     // miniquad panics when it cannot open a window. Until it has, a panic is that, and is not printed.
@@ -65,16 +65,13 @@ fn with_window<T: 'static>(
     restore_hook();
     match ended {
         Err(panic) if opened.get() => panic::resume_unwind(panic),
-        Err(panic) => Err(no_window(
-            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied()),
-            instead,
-        )),
+        Err(panic) => Err(no_window(panic_cause(&*panic), instead)),
         Ok(()) => outcome.take().unwrap_or_else(|| Err(Error::failed("the system closed the window"))),
     }
 }
 
-fn no_window(complaint: Option<&str>, instead: &str) -> Error {
-    let cause = match complaint.unwrap_or_default() {
+fn no_window(complaint: &str, instead: &str) -> Error {
+    let cause = match complaint {
         complaint if complaint.contains("XOpenDisplay") => match std::env::var("DISPLAY") {
             Ok(display) if !display.is_empty() => {
                 format!("the display `{}` does not answer", display.escape_debug())

@@ -1,7 +1,8 @@
 //! When to draw. Every picture takes time from the workers, so none is drawn without a reason.
 
 use super::x11::EventQueue;
-use std::sync::{Arc, Mutex, PoisonError};
+use crate::server::lock;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// The least time from one picture to the next while the user is doing something.
@@ -28,7 +29,7 @@ impl Pace {
         let wanted = Arc::new(Mutex::new(Some(Instant::now())));
         let shared = wanted.clone();
         ctx.set_request_repaint_callback(move |request| {
-            let mut wanted = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut wanted = lock(&shared);
             *wanted = [*wanted, Instant::now().checked_add(request.delay)].into_iter().flatten().min();
         });
         Self { events: EventQueue::of_this_window(), wanted, last_began: Instant::now(), owes_picture: false }
@@ -36,7 +37,7 @@ impl Pace {
 
     /// Sleeps until a picture is due. `has_news` is asked until it says yes, and not again after that.
     pub fn wait(&mut self, stirred: bool, mut has_news: impl FnMut() -> bool) {
-        let wanted = || self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
+        let wanted = || lock(&self.wanted);
         // Software rendering is slow, and leaves the workers at least half of the time.
         let rested = WITHOUT_INPUT.max(2 * self.last_began.elapsed());
         let longest = if self.events.is_some() { ASLEEP } else { BLIND };

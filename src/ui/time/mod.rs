@@ -8,7 +8,7 @@ mod strip;
 mod tests;
 
 use super::keys::{Binding, Chord, KeyCode, key, repeating};
-use super::{App, style};
+use super::style;
 use crate::picture::words::round_step;
 use crate::picture::{Colour, Weight};
 use egui::{Align2, Painter, Pos2, Rect};
@@ -18,11 +18,11 @@ pub const PLOTS: &str = "Plots";
 pub const REWIND: &str = "Rewind";
 
 pub const KEYS: &[Binding] = &[
-    key(Chord::Key(KeyCode::F5), "Thread lanes", |app| toggle_tab(app, LANES)),
-    key(Chord::Shift(KeyCode::F5), "Schedule", |app| toggle_tab(app, super::schedule::SCHEDULE)),
-    key(Chord::Key(KeyCode::F6), "Plots", |app| toggle_tab(app, PLOTS)),
-    key(Chord::Key(KeyCode::F7), "Rewind", |app| toggle_tab(app, REWIND)),
-    key(Chord::Key(KeyCode::F8), "Race", |app| toggle_tab(app, super::race::RACE)),
+    key(Chord::Key(KeyCode::F5), LANES, |app| app.toggle_dock(LANES)),
+    key(Chord::Shift(KeyCode::F5), "Schedule", |app| app.toggle_dock(super::schedule::SCHEDULE)),
+    key(Chord::Key(KeyCode::F6), "Plots", |app| app.toggle_dock(PLOTS)),
+    key(Chord::Key(KeyCode::F7), "Rewind", |app| app.toggle_dock(REWIND)),
+    key(Chord::Key(KeyCode::F8), "Race", |app| app.toggle_dock(super::race::RACE)),
     key(Chord::Shift(KeyCode::F8), "Start or end a race", super::race::toggle),
     repeating(Chord::Sign(','), "Back one frame", rewind::previous_frame),
     repeating(Chord::Sign('<'), "Back one action", |app| rewind::step_actions(app, -1)),
@@ -38,16 +38,12 @@ pub struct Time {
     rewind: rewind::Rewind,
 }
 
-fn toggle_tab(app: &mut App, name: &'static str) {
-    app.dock_tab = (app.dock_tab != Some(name)).then_some(name);
-}
-
 /// The small type of axes and of labels inside a chart.
 pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Colour) -> Rect {
     painter.text(at, anchor, text, style::font(11.0, Weight::Regular), colour.into())
 }
 
-fn caption_width(painter: &Painter, text: &str) -> f32 {
+pub fn caption_width(painter: &Painter, text: &str) -> f32 {
     painter.layout_no_wrap(text.into(), style::font(11.0, Weight::Regular), egui::Color32::WHITE).size().x
 }
 

@@ -69,8 +69,8 @@ fn actions_in(snapshot: &Snapshot) -> usize {
     snapshot.stats.as_ref().map_or(0, |stats| stats.counters.actions as usize)
 }
 
-fn has_actions(app: &App) -> bool {
-    app.session.view().history.is_some() && actions_in(app.shown()) > 0
+fn why_no_actions(app: &App) -> Option<&'static str> {
+    why_no_history(app).or((actions_in(app.shown()) == 0).then_some("No action ran in this frame."))
 }
 
 pub fn why_no_history(app: &App) -> Option<&'static str> {
@@ -85,7 +85,7 @@ pub fn why_no_history(app: &App) -> Option<&'static str> {
 /// From a whole frame, a step on begins that frame again and a step back undoes its last action.
 pub fn step_actions(app: &mut App, steps: isize) {
     app.dock_tab = app.dock_tab.or(Some(super::REWIND));
-    if !has_actions(app) {
+    if why_no_actions(app).is_some() {
         return;
     }
     let (Moment { frame, actions }, all) = (position(app), actions_in(app.shown()));
@@ -111,9 +111,10 @@ pub fn update(app: &mut App) {
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
+    ui.spacing_mut().scroll.floating_allocated_width = 10.0;
     egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
         strip::show(app, ui, (ui.available_height() - 124.0).clamp(30.0, 120.0));
-        ui.horizontal(|ui| actions(app, ui));
+        widgets::unless(ui, why_no_actions(app), |ui| ui.horizontal(|ui| actions(app, ui)));
         ui.add(egui::Label::new(RichText::new(situation(app)).small().color(app.palette().muted)).truncate());
         ui.horizontal_wrapped(|ui| going_on(app, ui));
         ui.horizontal(|ui| keeping(app, ui));
@@ -130,9 +131,6 @@ fn name(ui: &mut Ui, text: &str, tip: &str) {
 fn actions(app: &mut App, ui: &mut Ui) {
     const TIP: &str = "The frame's actions, in the order in which they took effect";
     name(ui, "Action", TIP);
-    if !has_actions(app) {
-        ui.disable();
-    }
     for (sign, tip, steps) in [("←", "Back one action (<)", -1), ("→", "On one action (>)", 1)] {
         if widgets::button(ui, sign, tip) {
             step_actions(app, steps);

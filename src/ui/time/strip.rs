@@ -18,7 +18,7 @@ pub fn show(app: &mut App, ui: &mut Ui, height: f32) {
         |ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             let history = app.session.view().history.clone();
-            ui.add_enabled_ui(history.is_some(), |ui| buttons(app, ui));
+            widgets::unless(ui, rewind::why_no_history(app), |ui| buttons(app, ui));
             ui.add_space(4.0);
             let (rect, response) =
                 ui.allocate_exact_size(vec2(ui.available_width().max(1.0), height), Sense::click_and_drag());
@@ -27,13 +27,9 @@ pub fn show(app: &mut App, ui: &mut Ui, height: f32) {
                 Some(history) => Strip::new(rect.shrink2(vec2(5.0, 2.0)), history).show(app, ui, response),
                 None => {
                     let why = rewind::why_no_history(app).unwrap_or_default();
-                    caption(
-                        &ui.painter_at(rect),
-                        rect.center(),
-                        Align2::CENTER_CENTER,
-                        why,
-                        app.palette().muted,
-                    );
+                    let at = rect.left_center() + vec2(8.0, 0.0);
+                    caption(&ui.painter_at(rect), at, Align2::LEFT_CENTER, why, app.palette().muted);
+                    response.on_hover_text(why);
                 }
             }
         },
@@ -42,13 +38,9 @@ pub fn show(app: &mut App, ui: &mut Ui, height: f32) {
 
 /// From the right.
 fn buttons(app: &mut App, ui: &mut Ui) {
-    let is_past = app.session.view().rewound.is_some();
-    let latest = ui.add_enabled(is_past, egui::Button::new("Latest"));
-    if latest
-        .on_hover_text("Back to the present (End)")
-        .on_disabled_hover_text("This is the latest frame")
-        .clicked()
-    {
+    let view = app.session.view();
+    let obstacle = (view.rewound.is_none() && view.history.is_some()).then_some("This is the latest frame");
+    if widgets::unless(ui, obstacle, |ui| widgets::button(ui, "Latest", "Back to the present (End)")) {
         rewind::to_latest(app);
     }
     if widgets::button(ui, "Slowest", "Show the slowest frame that is kept (Home)") {

@@ -41,12 +41,17 @@ pub fn show(app: &App, ui: &mut Ui, snapshot: &Snapshot, lanes: &[Lane]) {
     let sums =
         lanes.iter().map(budget).fold([0; 4], |sums, ns| std::array::from_fn(|part| sums[part] + ns[part]));
     let colours = [palette.accent, palette.caution, palette.alarm, Colour::CLEAR];
+    // Each has a width of its own, so that the others keep still as its figure changes.
+    let width = (ui.available_width() / 4.0 - 18.0).clamp(0.0, 92.0);
     for part in 0..4 {
+        if ui.available_width() < 56.0 {
+            return;
+        }
         let (swatch, _) = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover());
         draw::swatch(ui.painter(), swatch, colours[part], palette);
         let share = words::percent(sums[part] as f64 / sums.iter().sum::<u64>().max(1) as f64);
-        ui.allocate_ui(vec2(100.0, 16.0), |ui| {
-            ui.set_min_width(92.0);
+        ui.allocate_ui(vec2(width, 16.0), |ui| {
+            ui.set_min_width(width);
             let text = RichText::new(format!("{} {share}", BUDGET_NAMES[part])).small();
             ui.add(egui::Label::new(text).extend())
                 .on_hover_text(format!("{}, as a share of all threads' time", TIPS[part]));

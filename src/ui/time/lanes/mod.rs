@@ -226,32 +226,29 @@ fn time_of(selection: Selection, snapshot: &Snapshot) -> Option<Range<u64>> {
 /// From the right.
 fn buttons(app: &mut App, ui: &mut Ui, snapshot: &Arc<Snapshot>) {
     ui.spacing_mut().item_spacing.x = 4.0;
-    let mut offer = |enabled: bool, text: &str, tip: &str| {
-        ui.add_enabled(enabled, egui::Button::new(text))
-            .on_hover_text(tip)
-            .on_disabled_hover_text(tip)
-            .clicked()
+    let mut offer = |obstacle: Option<&str>, text: &str, tip: &str| {
+        widgets::unless(ui, obstacle, |ui| widgets::button(ui, text, tip))
     };
-    if offer(
-        !app.time.lanes.zoom.is_fitted(),
-        "Whole frame",
-        "Zoom out again. Over the lanes, the wheel zooms and a drag pans",
-    ) {
+    let obstacle = app
+        .time
+        .lanes
+        .zoom
+        .is_fitted()
+        .then_some("It is all in view. Over the lanes, the wheel zooms and a drag pans");
+    if offer(obstacle, "Whole frame", "Zoom out again") {
         app.time.lanes.zoom = Zoom::default();
     }
     let selected = app.selection().and_then(|selection| time_of(selection, snapshot));
-    if offer(selected.is_some(), "Selection", "Zoom in on the player or conflict that is selected") {
+    let obstacle = selected.is_none().then_some("Select a player or a conflict first");
+    if offer(obstacle, "Selection", "Zoom in on the player or conflict that is selected") {
         app.time.lanes.zoom = selected.as_ref().map(Zoom::on).unwrap_or_default();
     }
     let conflicts = snapshot.detail.iter().flat_map(|detail| detail.conflicts.iter().enumerate());
     let worst = conflicts
         .max_by_key(|(_, conflict)| words::time_lost(conflict))
         .map(|(index, _)| Selection::Conflict(index));
-    if offer(
-        worst.is_some(),
-        "Worst conflict",
-        "Select the wait or abort that lost the most time in this frame",
-    ) {
+    let obstacle = worst.is_none().then_some("No wait or abort was recorded in this frame");
+    if offer(obstacle, "Worst conflict", "Select the wait or abort that lost the most time in this frame") {
         choose(app, snapshot, worst);
         app.time.lanes.zoom =
             worst.and_then(|worst| time_of(worst, snapshot)).as_ref().map(Zoom::on).unwrap_or_default();

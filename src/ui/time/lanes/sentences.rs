@@ -1,20 +1,13 @@
 //! What a span was, in plain words.
 
 use crate::config::Scheduler;
-use crate::probe::{ActionRecord, Activity, Snapshot, Stage, SubActionKind};
+use crate::probe::{ActionRecord, Activity, Snapshot, Stage};
 use crate::ui::words;
 
 /// Who acted, and each of its sub-actions.
 pub fn action_in_words(snapshot: &Snapshot, action: &ActionRecord) -> String {
-    let (mut text, mut at) =
-        (format!("Player {} on thread {}.", action.player.0, action.thread), action.from);
-    for sub_action in action.sub_actions() {
-        text += &format!(" {}.", words::sub_action(snapshot, at, sub_action.kind));
-        if let SubActionKind::Move { to, .. } = sub_action.kind {
-            at = to;
-        }
-    }
-    text
+    let steps = words::sub_actions(snapshot, action).into_iter().map(|step| format!(" {step}."));
+    format!("Player {} on thread {}.{}", action.player.0, action.thread, steps.collect::<String>())
 }
 
 pub fn explanation(snapshot: &Snapshot, activity: Activity) -> Option<String> {

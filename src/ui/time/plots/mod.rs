@@ -62,10 +62,10 @@ const CHARTS: [Chart; 4] = [
             colour: |palette| palette.good,
         }],
         range: [0.0, 1000.0],
-        unit: |top| if top < 1e6 { ("thousand actions/s", 1e3) } else { ("million actions/s", 1e6) },
+        unit: |top| if top < 1e6 { ("k actions/s", 1e3) } else { ("M actions/s", 1e6) },
     },
     Chart {
-        title: "Abort rate",
+        title: "Conflicts",
         tip: "The share of attempts that were thrown away, and the lock waits in a hundred actions",
         curves: &[
             Curve { name: "aborts", value: |sample| sample.abort_rate, colour: |palette| palette.alarm },
@@ -210,7 +210,7 @@ impl Chart {
         );
         for (index, curve) in self.curves.iter().enumerate() {
             let text = format!("{} {}", curve.name, words::amount((curve.value)(current) / unit_size));
-            let at = rect.left_bottom() + vec2(84.0 * index as f32, 0.0);
+            let at = rect.left_bottom() + vec2((rect.width() / 2.0).min(84.0) * index as f32, 0.0);
             painter.text(at, Align2::LEFT_BOTTOM, text.trim(), small.clone(), (curve.colour)(palette).into());
         }
         response.on_hover_text(self.tip);
