@@ -154,6 +154,7 @@ fn refuse_mistyped_command(matches: &ArgMatches) -> Result<()> {
     }
     let command = command();
     let maps = crate::formats::BUILT_IN_MAPS.iter().map(|map| map.name);
+    let maps = maps.filter(|&name| command.find_subcommand(name).is_none());
     let names = command.get_subcommands().map(Command::get_name).chain(maps);
     Err(Error::unknown_name("command, file or built-in map", word, names))
 }

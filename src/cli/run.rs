@@ -7,7 +7,7 @@ use crate::config::cores;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
 use crate::lab::simulation::{Report, Simulation};
-use crate::picture::{Heat, Overlay};
+use crate::picture::{Heat, Overlay, words};
 use crate::probe::{AuditStatus, FrameDetail, FrameStats};
 use crate::server::Server;
 use crate::{limits, sync};
@@ -47,7 +47,8 @@ pub fn run(job: &Job) -> Result<()> {
 
     let report = simulation.report();
     if report.frame < end && interrupt::requested() {
-        terminal::say(&format!("Stopped at frame {}. The results so far are kept.", report.frame));
+        let frame = words::count(report.frame);
+        terminal::say(&format!("Stopped at frame {frame}. The results so far are kept."));
     }
     let text = terminal::result(
         job.json,
