@@ -5,34 +5,56 @@
 //! A spreadsheet may add a heading with those four names, which then says where each stands.
 
 use super::fault::{Fault, Parsed, quoted};
-use super::text::whole_number;
+use super::text::{plainly_typed, whole_number, without_comment};
 use crate::limits;
 use crate::world::{Map, Point, Quest, phased_quests};
 use std::collections::BTreeMap;
 
 struct Place {
     line: usize,
-    x: f64,
-    y: f64,
+    /// Each of x and y, with how it was written.
+    along: [(f64, String); 2],
 }
 
 pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<Vec<Quest>> {
-    let places = places(text)?;
+    let places = places(&plainly_typed(text))?;
     let (width, height) = (f64::from(map.bounds().width()), f64::from(map.bounds().height()));
-    let in_units = places.values().any(|place| place.x.max(place.y) > 1.0);
+    let in_units = places.values().flat_map(|place| &place.along).any(|(number, _)| *number > 1.0);
+    if in_units {
+        check_separators(places.values(), [width, height])?;
+    }
     let mut phases: Vec<Vec<Point>> = Vec::new();
-    for (&(phase, _), &Place { line, x, y }) in &places {
+    for (&(phase, _), &Place { line, along: [(x, _), (y, _)] }) in &places {
         let (x, y) = if in_units { (x, y) } else { (x * width, y * height) };
         if x > width || y > height {
-            return Err(Fault::at(
-                line,
-                format!("({x}, {y}) is outside the map of {width} x {height} units"),
-            ));
+            let cause = format!("({x}, {y}) is outside the map of {width} x {height} units");
+            return Err(Fault::at(line, cause));
         }
         phases.resize(phase + 1, Vec::new());
         phases[phase].push(Point::new(x as i32, y as i32));
     }
     Ok(phased_quests(map, &phases, phase_frames))
+}
+
+/// `1,010` and `1.010` are about one or about a thousand. Where both are on the map, only a number
+/// that plainly has decimals settles it.
+fn check_separators<'a>(places: impl Iterator<Item = &'a Place>, sides: [f64; 2]) -> Parsed<()> {
+    let mut doubtful = None;
+    for Place { line, along } in places {
+        for ((number, word), side) in along.iter().zip(sides) {
+            match word.split_once([',', '.']) {
+                None => {}
+                Some((_, digits)) if digits.len() == 3 && (1.0..=side / 1e3).contains(number) => {
+                    doubtful = doubtful.or(Some((*line, word)));
+                }
+                Some(_) => return Ok(()),
+            }
+        }
+    }
+    doubtful.map_or(Ok(()), |(line, word)| {
+        let (plain, decimal) = (word.replace([',', '.'], ""), word.replace(',', "."));
+        Err(Fault::at(line, format!("`{word}` could mean two places: write `{plain}` or `{decimal}0`")))
+    })
 }
 
 /// A line that names the columns. What stands above it is a title.
@@ -66,13 +88,13 @@ impl Heading {
 
 fn cells(line: &str, gap: u8) -> Vec<String> {
     if gap == b' ' {
-        return line.split_whitespace().take_while(|word| !word.starts_with('#')).map(String::from).collect();
+        return without_comment(line).split_whitespace().map(String::from).collect();
     }
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(gap).has_headers(false).trim(csv::Trim::All).buffer_capacity(256);
     let cells =
         reader.from_reader(line.as_bytes()).into_records().next().and_then(Result::ok).unwrap_or_default();
-    cells.iter().map(|cell| cell.split('#').next().unwrap_or_default().trim().to_owned()).collect()
+    cells.iter().map(|cell| without_comment(cell).trim().to_owned()).collect()
 }
 
 /// By phase and location.
@@ -96,7 +118,8 @@ fn places(text: &str) -> Parsed<BTreeMap<(usize, u32), Place>> {
         if key.0 >= limits::QUESTS || places.len() == limits::QUESTS {
             return Err(Fault::at(line, format!("the limit is {} quests or phases", limits::QUESTS)));
         }
-        let place = Place { line, x: coordinate(line, x)?, y: coordinate(line, y)? };
+        let place =
+            Place { line, along: [(coordinate(line, x)?, x.clone()), (coordinate(line, y)?, y.clone())] };
         if let Some(Place { line: first, .. }) = places.insert(key, place) {
             let cause = format!("location {location} of phase {phase} was already given on line {first}");
             return Err(Fault::at(line, cause));
@@ -107,7 +130,7 @@ fn places(text: &str) -> Parsed<BTreeMap<(usize, u32), Place>> {
 
 /// Commas part the fields only where nothing else does, so that a decimal comma survives.
 fn words(line: &str) -> Vec<&str> {
-    let line = line.split('#').next().unwrap_or_default();
+    let line = without_comment(line);
     let split = |is_gap: fn(char) -> bool| -> Vec<&str> {
         let words = line.split(is_gap).map(|word| word.trim_matches([',', '"']));
         words.filter(|word| !word.is_empty()).take(5).collect()
@@ -145,9 +168,13 @@ mod tests {
 
     #[test]
     fn units_and_typed_forms_read_like_fractions() {
-        for form in
-            ["0 0 100 100", "0,0,0.25,0.5", "0;0;0,25;0,5", "phase location x y\n\n0\t0  .25 0.5 # west"]
-        {
+        for form in [
+            "0 0 100 100",
+            "0,0,0.25,0.5",
+            "0;0;0,25;0,5",
+            "phase location x y\n\n0\t0  .25 0.5 # west",
+            "```\n#phase 0\n0 0 0.25 0.5\n```",
+        ] {
             assert_eq!(quests(form), quests("0 0 0.25 0.5"), "{form}");
         }
     }
@@ -167,8 +194,28 @@ mod tests {
     }
 
     #[test]
+    fn a_mark_that_may_part_thousands_is_refused_unless_the_file_shows_its_decimals() {
+        let first_x =
+            |text: &str| read(text, &Map::new("", 4, Bitmap::new(512, 50)), 10).map(|it| it[0].at.x);
+        for doubtful in ["0;0;1.010;20", "0 0 1,010 20", "phase,location,x,y\n0,0,\"1,000\",20"] {
+            assert!(first_x(doubtful).unwrap_err().cause.contains("two places"), "{doubtful}");
+        }
+        let plain = ["0 0 1010 20", "0 0 1.0100 20", "0 0 1.010 20.000", "0 0 8.000 20", "0 0 1.000 1.000"];
+        assert_eq!(plain.map(|text| first_x(text).unwrap()), [252, 0, 0, 2, 511]);
+    }
+
+    #[test]
     fn a_bad_line_is_refused_by_number() {
-        for bad in ["0 1 0.5", "0 0 0.1 0.1", "0 1 401 3", "0 1 nan 0", "-1 0 0 0", "99999 0 0 0"] {
+        for bad in [
+            "0 1 0.5",
+            "0 0 0.1 0.1",
+            "0 1 401 3",
+            "0 1 nan 0",
+            "-1 0 0 0",
+            "99999 0 0 0",
+            "#N/A,1,0,0",
+            "0 1 0 #REF!",
+        ] {
             assert_eq!(quests(&format!("0 0 0.5 0.5\n{bad}")).unwrap_err().line, Some(2), "{bad}");
         }
     }

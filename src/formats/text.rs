@@ -86,6 +86,13 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
+/// What stands before a `#`. A spreadsheet's error starts no comment, or its row would be lost unseen.
+pub fn without_comment(line: &str) -> &str {
+    const ERRORS: [&str; 8] = ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"];
+    let is_comment = |&at: &usize| !ERRORS.iter().any(|error| line[at..].starts_with(error));
+    &line[..line.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(line.len())]
+}
+
 /// The number of the line that holds the byte at `offset`.
 pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()

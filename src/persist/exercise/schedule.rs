@@ -20,7 +20,7 @@ t22 O2 O3
 ";
 
 const FORMAT: u32 = 1;
-const PRIMES: [char; 5] = ['\'', '’', '′', '″', '‴'];
+const PRIMES: [char; 4] = ['\'', '′', '″', '‴'];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
@@ -44,13 +44,8 @@ impl Schedule {
     pub fn parse(text: &str) -> Parsed<Self> {
         // 0 objects stands for as many as the updates name.
         let mut schedule = Self { objects: 0, every: 10, write_ticks: 2, updates: Vec::new() };
-        for (number, line) in (1..).zip(text.lines()) {
-            let line = line
-                .split('#')
-                .next()
-                .unwrap_or_default()
-                .to_lowercase()
-                .replace(['_', '{', '}', '$', '"'], "");
+        for (number, line) in (1..).zip(formats::plainly_typed(text).lines()) {
+            let line = formats::without_comment(line).to_lowercase().replace(['_', '{', '}', '$', '"'], "");
             let words: Vec<&str> = line
                 .split(|letter: char| letter.is_whitespace() || ",;:=|".contains(letter))
                 .filter(|word| !word.is_empty())
@@ -84,17 +79,7 @@ impl Schedule {
             [tick, ref objects @ ..]
                 if tick.trim_start_matches('t').starts_with(|letter: char| letter.is_ascii_digit()) =>
             {
-                let (tick, before) =
-                    (number("a tick", tick, "t", limits::EXERCISE_TICKS)?, self.updates.len());
-                for object in objects.iter().filter(|word| !word.contains(PRIMES)) {
-                    self.updates.push((
-                        tick,
-                        number("an object", object, "o", limits::EXERCISE_OBJECTS)? as usize - 1,
-                    ));
-                }
-                if self.updates.len() == before {
-                    return Err(format!("no object changes at t{tick}. Write `t{tick} O1`"));
-                }
+                self.take_updates(number("a tick", tick, "t", limits::EXERCISE_TICKS)?, objects)?;
             }
             [word, ..] => {
                 return Err(format!(
@@ -115,10 +100,29 @@ impl Schedule {
         }
         Ok(())
     }
+
+    /// A word with primes is a new value. It counts as an update only if its object is not named beside it.
+    fn take_updates(&mut self, tick: u32, words: &[&str]) -> std::result::Result<(), String> {
+        let object = |word: &str| number("an object", word, "o", limits::EXERCISE_OBJECTS);
+        let (values, names): (Vec<&str>, Vec<&str>) = words.iter().partition(|word| word.contains(PRIMES));
+        let mut objects = names.into_iter().map(object).collect::<std::result::Result<Vec<_>, _>>()?;
+        for valued in values.iter().filter_map(|value| object(&value.replace(PRIMES, "")).ok()) {
+            if !objects.contains(&valued) {
+                objects.push(valued);
+            }
+        }
+        if objects.is_empty() {
+            return Err(format!("no object changes at t{tick}. Write `t{tick} O1`"));
+        }
+        self.updates.extend(objects.into_iter().map(|object| (tick, object as usize - 1)));
+        Ok(())
+    }
 }
 
 fn number(what: &str, word: &str, prefix: &str, most: u32) -> std::result::Result<u32, String> {
+    let digits = word.strip_prefix(prefix).unwrap_or(word);
+    // Scripts write 6 as `6.0`.
     let number =
-        word.strip_prefix(prefix).unwrap_or(word).parse().ok().filter(|number| (1..=most).contains(number));
+        digits.strip_suffix(".0").unwrap_or(digits).parse().ok().filter(|it| (1..=most).contains(it));
     number.ok_or_else(|| format!("{what} must be a whole number from 1 to {most}, not {}", quoted(word)))
 }

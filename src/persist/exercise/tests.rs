@@ -51,6 +51,7 @@ fn a_schedule_as_it_is_pasted_or_typed_reads_like_the_clean_one() {
         "Time\tObject\tNew Value\nt_6\tO_1\to'_1\nt_9\tO_2\to'_2\nt_{12}\tO_3\to'_3\nt_{15}\tO_1\to''_1\nt_{16}\tO_3\to''_3\nt_{22}\tO_2\to''_2\nt_{22}\tO_3\to'''_3",
         "tick,object\r\n22,2\r\n22,3\r\n6,1\r\n9,2\r\n12,3\r\n15,1\r\n16,3\r\n",
         "Every = 10\n\n  T6: o1\nt9: o2 # note\nt12: O3\nt15: O1\nt16: O3\nt22: O2, O3",
+        "```\n6.0,1.0\nt9 o2’\nt12 O3 o3'\nt15 o1''\nt16 O3\nt22 O2 o3'''\n```",
         include_str!("../../../tests/data/schedule-1.txt"),
     ] {
         assert_eq!(Schedule::parse(text), Ok(Schedule::of_sheet()), "{text}");
@@ -59,9 +60,20 @@ fn a_schedule_as_it_is_pasted_or_typed_reads_like_the_clean_one() {
 
 #[test]
 fn a_bad_line_is_refused_by_number() {
-    for bad in
-        ["t0 O1", "t1001 O1", "t5", "t5 O13", "t5 O4", "t5 x", "every 0", "write", "format 2", "evry 3"]
-    {
+    for bad in [
+        "t0 O1",
+        "t1001 O1",
+        "t5",
+        "t5 O13",
+        "t5 O4",
+        "t5 x",
+        "every 0",
+        "write",
+        "format 2",
+        "evry 3",
+        "#N/A,1",
+        "t5 O1 #REF!",
+    ] {
         assert_eq!(Schedule::parse(&format!("objects 3\n{bad}\nt1 O1")).unwrap_err().line, Some(2), "{bad}");
     }
     assert!(Schedule::parse("").is_err() && Schedule::parse(&"t1 O1\n".repeat(1001)).is_err());

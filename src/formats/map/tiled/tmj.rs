@@ -65,8 +65,8 @@ impl<'de> Visitor<'de> for Object<'de> {
                 "name" => self.name = entries.next_value()?,
                 "x" => self.x = entries.next_value()?,
                 "y" => self.y = entries.next_value()?,
-                "width" => self.width = side(&mut entries)?,
-                "height" => self.height = side(&mut entries)?,
+                "width" => self.width = entries.next_value::<Whole>()?.0,
+                "height" => self.height = entries.next_value::<Whole>()?.0,
                 "compression" => self.compression = entries.next_value()?,
                 "data" => self.data = entries.next_value()?,
                 "chunks" => self.chunks = entries.next_value()?,
@@ -85,10 +85,16 @@ impl<'de> Visitor<'de> for Object<'de> {
 }
 
 /// Scripts write 30 as `30.0`.
-fn side<'de, A: MapAccess<'de>>(entries: &mut A) -> Result<u32, A::Error> {
-    match entries.next_value::<f64>()? {
-        number if f64::from(number as u32) == number => Ok(number as u32),
-        number => Err(serde::de::Error::custom(format!("a side cannot be {number:?} tiles long"))),
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+struct Whole(u32);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let whole = Some(number as u32).filter(|&whole| f64::from(whole) == number);
+        whole.map(Self).ok_or_else(|| format!("a side or a tile cannot be {number:?}"))
     }
 }
 
@@ -118,8 +124,8 @@ impl<'de> Visitor<'de> for DataVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut tiles: A) -> Result<Data, A::Error> {
-        let cells = std::iter::from_fn(|| tiles.next_element().transpose()).map(|tile| tile.map(is_filled));
-        cells.collect::<Result<_, _>>().map(Data::Listed)
+        let cells = std::iter::from_fn(|| tiles.next_element().transpose());
+        cells.map(|tile| tile.map(|Whole(tile)| is_filled(tile))).collect::<Result<_, _>>().map(Data::Listed)
     }
 }
 
