@@ -15,8 +15,9 @@ use super::registry::Registry;
 use super::value::Value;
 use super::world::{Stamp, World};
 use crate::error::{Error, Result};
+use crate::server::lock;
 use crate::server::simq::{self, Panicked, Placement, QueueStats, Running, ServiceId, Services, Spec};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 enum Post {
     Tick(Arc<World>, Arc<News>),
@@ -90,7 +91,7 @@ impl OnServices {
                 for post in posts {
                     let Post::Tick(world, news) = post else { continue };
                     let mut own = crew.run(&world, &news, Vec::new(), None);
-                    locked(&effects).append(&mut own);
+                    lock(&effects).append(&mut own);
                 }
             })
         };
@@ -102,8 +103,8 @@ impl OnServices {
         // Were it ever the caller's, it would get turns only when its queue is full.
         let spec = Spec::new(GRAPHICS).placed(Placement::On(workers - 1));
         let graphics = services.add(spec, move |posts, _| {
-            let mut failures = locked(&own).take(posts);
-            locked(&faults).append(&mut failures);
+            let mut failures = lock(&own).take(posts);
+            lock(&faults).append(&mut failures);
         });
         let running = services
             .start(workers)
@@ -135,12 +136,12 @@ impl Crews for OnServices {
     fn step(&mut self, director: &mut Director) {
         director.place();
         unbroken(self.run(&director.world, Arc::new(std::mem::take(&mut director.news))));
-        let effects = std::mem::take(&mut *locked(&self.effects));
+        let effects = std::mem::take(&mut *lock(&self.effects));
         director.commit(effects);
     }
 
     fn figures(&self) -> Vec<Figure> {
-        locked(&self.easel).crew.figures()
+        lock(&self.easel).crew.figures()
     }
 
     fn refresh(&mut self, _: &mut Director, entity: Option<EntityId>) {
@@ -159,8 +160,4 @@ fn unbroken(outcome: std::result::Result<(), Panicked>) {
     if let Err(Panicked { service, cause }) = outcome {
         panic!("the {service} service broke down: {cause}");
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,5 @@
 //! `synquake node`: it listens, and serves each host that calls on a thread of its own.
 
-use super::demand::locked;
 use super::endpoint::{Endpoint, Side};
 use super::link::{self, Delivery, Link, TO_HOST, TO_NODE};
 use super::secret::Secret;
@@ -9,6 +8,7 @@ use super::wire::{RELEASE, ToHost, ToNode};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{Offer, Registry};
+use crate::server::lock;
 use crossbeam::channel::{Receiver, Sender};
 use std::collections::HashMap;
 use std::net::TcpListener;
@@ -75,7 +75,7 @@ impl Node {
 
 impl Drop for Node {
     fn drop(&mut self) {
-        locked(&self.door.guests).values().for_each(|guest| drop(guest.try_send(None)));
+        lock(&self.door.guests).values().for_each(|guest| drop(guest.try_send(None)));
         drop(self.door.session.close().wait());
     }
 }
@@ -97,7 +97,7 @@ impl Door {
     fn take(self: Arc<Self>, sample: &Sample) {
         let token = sample.key_expr().as_str().strip_prefix(TO_NODE);
         let Some(token) = token.filter(|token| u128::from_str_radix(token, 16).is_ok()) else { return };
-        let mut guests = locked(&self.guests);
+        let mut guests = lock(&self.guests);
         if let Some(mailbox) = guests.get(token) {
             return link::deliver(mailbox, sample);
         }
@@ -130,7 +130,7 @@ impl Door {
                 .unwrap_or(Ok("a scene broke down".into()))
                 .unwrap_or_else(|cause| format!("a scene was turned away: {cause}")),
         );
-        locked(&self.guests).remove(token);
+        lock(&self.guests).remove(token);
     }
 
     /// Returns the proof that this node has the secret.

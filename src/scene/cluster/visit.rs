@@ -1,6 +1,6 @@
 //! A node's part in one scene: a copy of the world, a crew, and a loop that answers the host.
 
-use super::demand::{Demand, is_withheld, locked};
+use super::demand::{Demand, is_withheld};
 use super::link::{LOST, Link};
 use super::wire::{Done, Snapshot, Stamped, Step, ToHost, ToNode};
 use crate::scene::context::Remote;
@@ -9,6 +9,7 @@ use crate::scene::effects::{Effects, News, Write};
 use crate::scene::id::VariableId;
 use crate::scene::world::{Stamp, World};
 use crate::scene::{Asset, Assets, NodeId, Registry};
+use crate::server::lock;
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
@@ -29,7 +30,7 @@ pub fn serve(link: Link, registry: Registry) -> String {
     let Err(cause) = visit.run();
     // The node itself lives on, so the host would otherwise wait out its patience.
     if cause != LOST {
-        drop(locked(&visit.line).link.send(&ToHost::Refusal(cause.clone())));
+        drop(lock(&visit.line).link.send(&ToHost::Refusal(cause.clone())));
     }
     let cause = if cause == LOST { String::new() } else { format!(": {cause}") };
     format!("the scene has left, after {} steps here{cause}", visit.steps)
@@ -126,15 +127,15 @@ struct Visit {
 impl Visit {
     fn run(&mut self) -> Result<Infallible, String> {
         loop {
-            let ToNode::Step(step) = locked(&self.line).next()? else { return Err(OUT_OF_TURN.into()) };
+            let ToNode::Step(step) = lock(&self.line).next()? else { return Err(OUT_OF_TURN.into()) };
             let done = self.step(step)?;
-            locked(&self.line).link.send(&ToHost::Done(done))?;
+            lock(&self.line).link.send(&ToHost::Done(done))?;
             self.steps += 1;
         }
     }
 
     fn step(&mut self, mut step: Step<News>) -> Result<Done, String> {
-        let mut line = locked(&self.line);
+        let mut line = lock(&self.line);
         // The first step's news were in the world that came with the welcome.
         if self.steps > 0 {
             line.catch_up(&mut step.news, &step.repairs);
@@ -143,13 +144,13 @@ impl Visit {
         let (world, asking) = (line.world.clone(), self.line.clone());
         let demand = Arc::new(Demand::new(line.node, move |_: &World, variable| {
             let take = |reply| if let ToNode::Fetched(value) = reply { Some(value) } else { None };
-            locked(&asking).request(&ToHost::Fetch(variable), take).ok()
+            lock(&asking).request(&ToHost::Fetch(variable), take).ok()
         }));
         drop(line);
         let remote = (!self.is_eager).then(|| demand.clone() as Arc<dyn Remote>);
         let Effects { writes, acts } = self.crew.run(&world, &step.news, step.adopted, remote);
         drop(world);
-        let mut line = locked(&self.line);
+        let mut line = lock(&self.line);
         line.fault.take().map_or(Ok(()), Err)?;
         let reads = demand.settle(Arc::make_mut(&mut line.world));
         line.own = writes;
@@ -170,11 +171,11 @@ struct HostFiles(Arc<Mutex<Line>>);
 impl Assets for HostFiles {
     fn load(&self, request: &str) -> Result<Asset, String> {
         let take = |reply| if let ToNode::Loaded(asset) = reply { Some(asset) } else { None };
-        locked(&self.0).request(&ToHost::Load(request.into()), take)?
+        lock(&self.0).request(&ToHost::Load(request.into()), take)?
     }
 
     fn list(&self, file_type: &str) -> Result<Vec<String>, String> {
         let take = |reply| if let ToNode::Listed(names) = reply { Some(names) } else { None };
-        locked(&self.0).request(&ToHost::List(file_type.into()), take)?
+        lock(&self.0).request(&ToHost::List(file_type.into()), take)?
     }
 }

@@ -11,10 +11,11 @@ use super::assets::{Asset, Assets};
 use super::shipped::{SHIPPED_SCENES, ShippedScene};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::server::lock;
 use folder::Folder;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 pub struct Files(Source);
 
@@ -137,8 +138,4 @@ impl Served {
 
 fn shipped_asset(&(name, text): &(&str, &str)) -> Asset {
     Asset { path: name.into(), bytes: text.into() }
-}
-
-fn lock(served: &Mutex<Served>) -> MutexGuard<'_, Served> {
-    served.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,10 +3,10 @@
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::probe::{Counters, FrameStats, Snapshot};
-use crate::server::{Change, Plan, Server};
+use crate::server::{Change, Plan, Server, lock};
 use crate::world::{Cell, Map, Quest, Rect};
 use crate::{formats, limits};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// Something that a scene does to the world.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,17 +107,13 @@ impl GameLink {
         Self(Arc::new(World::Window { snapshot, recent: Recent::default(), steers: Vec::new() }.into()))
     }
 
-    fn world(&self) -> MutexGuard<'_, World> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Hands the scene the newest world and the frames that led to it, and takes what it wants done.
     pub fn exchange<'a>(
         &self,
         newest: &Arc<Snapshot>,
         frames: impl IntoIterator<Item = &'a FrameStats>,
     ) -> Vec<Steer> {
-        let World::Window { snapshot, recent, steers } = &mut *self.world() else { return Vec::new() };
+        let World::Window { snapshot, recent, steers } = &mut *lock(&self.0) else { return Vec::new() };
         *snapshot = newest.clone();
         recent.add(frames);
         std::mem::take(steers)
@@ -125,18 +121,18 @@ impl GameLink {
 
     /// Finds out now whether a world of the scene's own can be made.
     pub fn start(&self) -> Result<()> {
-        let World::Own { options, server, .. } = &mut *self.world() else { return Ok(()) };
+        let World::Own { options, server, .. } = &mut *lock(&self.0) else { return Ok(()) };
         started(options, server).map(drop)
     }
 
     /// Whether a change has been made by the time that [`Self::steer`] returns.
     pub fn is_prompt(&self) -> bool {
-        matches!(*self.world(), World::Own { .. })
+        matches!(*lock(&self.0), World::Own { .. })
     }
 
     /// The world as it stands, if it has been started.
     pub fn snapshot(&self) -> Option<Arc<Snapshot>> {
-        match &*self.world() {
+        match &*lock(&self.0) {
             World::Own { server, .. } => Some(Arc::new(server.as_ref()?.snapshot())),
             World::Window { snapshot, .. } => Some(snapshot.clone()),
         }
@@ -144,7 +140,7 @@ impl GameLink {
 
     /// Reads the world. One of the scene's own first runs a frame, if this step has had none.
     pub fn read(&self, now: u64) -> Result<Reading> {
-        match &mut *self.world() {
+        match &mut *lock(&self.0) {
             World::Own { options, server, step } => {
                 let (server, mut recent) = (started(options, server)?, Recent::default());
                 if std::mem::replace(step, now) != now {
@@ -160,7 +156,7 @@ impl GameLink {
     }
 
     pub fn steer(&self, steer: Steer) -> Result<()> {
-        match (&mut *self.world(), steer) {
+        match (&mut *lock(&self.0), steer) {
             (World::Own { options, server, .. }, Steer::Change(change)) => {
                 started(options, server)?.apply(change)
             }

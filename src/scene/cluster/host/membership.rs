@@ -4,7 +4,6 @@ use super::calling::{Arrival, Call, Source};
 use super::switchboard::Peer;
 use super::{Handover, Host};
 use crate::limits;
-use crate::scene::cluster::demand::locked;
 use crate::scene::cluster::wire::Stamped;
 use crate::scene::crew::Saved;
 use crate::scene::director::Director;
@@ -12,11 +11,12 @@ use crate::scene::effects::Change;
 use crate::scene::id::VariableId;
 use crate::scene::world::World;
 use crate::scene::{AspectId, AspectState, NodeId, NodeStatus, Notice};
+use crate::server::lock;
 use std::collections::BTreeMap;
 
 impl Host {
     pub(super) fn admit(&mut self, director: &mut Director, call: Call) -> Option<NodeId> {
-        let mut board = locked(&self.board);
+        let mut board = lock(&self.board);
         // A dead node's number is used again only when there is no other, to keep the two apart in lists.
         let free = (1..limits::NODES as u8).map(NodeId).filter(|id| !board.peers.contains_key(id));
         let free = free.min_by_key(|id| self.departed.iter().any(|node| node.id == *id));
@@ -58,7 +58,7 @@ impl Host {
 
     /// Until the node sends a snapshot of its own, this one stands for it.
     fn assign(&mut self, node: NodeId, saved: Saved, step: u64) {
-        if let Some(Peer { snapshot: (aspects, since), .. }) = locked(&self.board).peers.get_mut(&node) {
+        if let Some(Peer { snapshot: (aspects, since), .. }) = lock(&self.board).peers.get_mut(&node) {
             *since = if aspects.is_empty() { step } else { step.min(*since) };
             aspects.push(saved.clone());
         }
@@ -78,7 +78,7 @@ impl Host {
     }
 
     pub(super) fn bury(&mut self, director: &mut Director) {
-        let dead: Vec<_> = locked(&self.board).peers.extract_if(.., |_, peer| peer.fault.is_some()).collect();
+        let dead: Vec<_> = lock(&self.board).peers.extract_if(.., |_, peer| peer.fault.is_some()).collect();
         for (node, mut peer) in dead {
             let Some(last) = status(director, node, &peer) else { continue };
             let (aspects, (saved, since)) = (director.aspects_on(node), std::mem::take(&mut peer.snapshot));
