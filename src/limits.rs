@@ -229,8 +229,8 @@ pub const SCRIPT_STEPS: u64 = 5_000_000;
 pub const SCRIPT_SECONDS: u64 = 10;
 /// Calls within calls.
 pub const SCRIPT_CALL_DEPTH: usize = 64;
-/// Expressions and blocks within each other.
-pub const SCRIPT_NESTING: usize = 128;
+/// Blocks within each other. The expressions in them take from the same count.
+pub const SCRIPT_NESTING: usize = 64;
 /// Bytes of text in one of a script's values.
 pub const SCRIPT_TEXT_BYTES: usize = 1 << 20;
 /// Items of arrays in one of its values, and again of maps.

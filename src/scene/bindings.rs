@@ -1,53 +1,64 @@
 //! Which hooks are due to whom: the timers, watches and subscriptions of one crew's aspects.
 
+use super::context::Context;
 use super::id::{AspectId, EntityId, VariableId};
-use super::world::World;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Every body watches a score of variables, whose names need not be copied.
-type Name = Cow<'static, str>;
+/// Names of variables, in groups.
+pub type Names = &'static [&'static [&'static str]];
 
 /// In `Bindings::only`, where any other number is the serial of the one watcher.
 const NOBODY: u32 = 0;
-const SEVERAL: u32 = u32::MAX - 1;
+const ANYBODY: u32 = u32::MAX - 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Binding {
     Subscribe(String),
     Unsubscribe(String),
-    Watch(EntityId, Name),
-    Timer { name: String, due: u64, period: Option<u64> },
+    Watch(EntityId, String),
+    Timer {
+        name: String,
+        due: u64,
+        period: Option<u64>,
+    },
     Cancel(String),
+    /// Every body watches a score of its entity's variables, most of which never exist. This is all of
+    /// them at the price of one. Between nodes it travels as a `Watch` for each.
+    #[serde(skip)]
+    WatchOwn(Names),
 }
 
 #[derive(Default)]
 struct Held {
     topics: BTreeSet<String>,
-    watches: BTreeSet<(EntityId, Name)>,
+    watches: BTreeSet<(EntityId, String)>,
+    own: Names,
     /// When each is due, and its period.
     timers: BTreeMap<String, (u64, Option<u64>)>,
 }
 
+impl Held {
+    fn watches_own(&self, name: &str) -> bool {
+        self.own.iter().any(|group| group.contains(&name))
+    }
+}
+
+/// The aspects that have asked for each name.
+type Audiences = BTreeMap<String, BTreeSet<AspectId>>;
+
 #[derive(Default)]
 pub struct Bindings {
     held: BTreeMap<AspectId, Held>,
-    subscribers: BTreeMap<String, BTreeSet<AspectId>>,
-    /// By `VariableId`.
-    watchers: Vec<Vec<AspectId>>,
-    /// The same in a word each, for every write is looked up here. It may err toward too many.
+    subscribers: Audiences,
+    watchers: BTreeMap<EntityId, Audiences>,
+    /// By `VariableId`: its watchers in a word, for every write is looked up here. It may err toward too many.
     only: Vec<u32>,
-    /// Watches of variables that do not exist yet.
-    awaited: BTreeMap<(EntityId, Name), Vec<AspectId>>,
-    /// The variables behind the other watches.
-    bound: BTreeMap<EntityId, Vec<VariableId>>,
     timers: BTreeSet<(u64, AspectId, String)>,
 }
 
 impl Bindings {
-    /// Returns the variable that `aspect` has begun to watch, if any.
-    pub fn add(&mut self, world: &World, aspect: AspectId, binding: Binding) -> Option<VariableId> {
+    pub fn add(&mut self, context: &Context, aspect: AspectId, binding: Binding) {
         let held = self.held.entry(aspect).or_default();
         match binding {
             Binding::Subscribe(topic) => {
@@ -56,7 +67,7 @@ impl Bindings {
             }
             Binding::Unsubscribe(topic) => {
                 held.topics.remove(&topic);
-                self.unsubscribe(aspect, &topic);
+                leave(&mut self.subscribers, &topic, aspect);
             }
             Binding::Timer { name, due, period } => {
                 if let Some((replaced, _)) = held.timers.insert(name.clone(), (due, period)) {
@@ -65,88 +76,49 @@ impl Bindings {
                 self.timers.insert((due, aspect, name));
             }
             Binding::Cancel(name) => {
-                let (due, _) = held.timers.remove(&name)?;
-                self.timers.remove(&(due, aspect, name));
+                if let Some((due, _)) = held.timers.remove(&name) {
+                    self.timers.remove(&(due, aspect, name));
+                }
             }
+            Binding::Watch(entity, _) if context.world.is_leaving(entity) => {}
             Binding::Watch(entity, name) => {
-                let is_leaving = world.entities.get(&entity).is_some_and(|entity| entity.is_leaving);
-                if is_leaving || !held.watches.insert((entity, name.clone())) {
-                    return None;
+                if let Some(variable) = context.variable(entity, &name) {
+                    begin_to_watch(&mut self.only, context, variable);
                 }
-                let variable = world.variable(entity, &name);
-                match variable {
-                    Some(variable) => self.watch(entity, variable, [aspect]),
-                    None => self.awaited.entry((entity, name)).or_default().push(aspect),
+                self.watchers.entry(entity).or_default().entry(name.clone()).or_default().insert(aspect);
+                held.watches.insert((entity, name));
+            }
+            Binding::WatchOwn(names) => {
+                held.own = names;
+                let variables = context.world.variables(aspect.entity).iter();
+                for &(_, variable) in variables.filter(|(name, _)| held.watches_own(name)) {
+                    begin_to_watch(&mut self.only, context, variable);
                 }
-                return variable;
             }
         }
-        None
     }
 
-    fn watch(&mut self, entity: EntityId, variable: VariableId, aspects: impl IntoIterator<Item = AspectId>) {
-        if self.watchers.len() <= variable.index() {
-            self.watchers.resize(variable.index() + 1, Vec::new());
-            self.only.resize(variable.index() + 1, NOBODY);
-        }
-        let watchers = &mut self.watchers[variable.index()];
-        watchers.extend(aspects);
-        self.only[variable.index()] = if let [only] = watchers[..] { only.serial } else { SEVERAL };
-        let bound = self.bound.entry(entity).or_default();
-        if !bound.contains(&variable) {
-            bound.push(variable);
-        }
-    }
-
-    fn unsubscribe(&mut self, aspect: AspectId, topic: &str) {
-        if self.subscribers.get_mut(topic).is_some_and(|all| all.remove(&aspect) && all.is_empty()) {
-            self.subscribers.remove(topic);
-        }
-    }
-
-    /// Hands a new variable to those who awaited it, and says whether any did.
-    pub fn declared(&mut self, entity: EntityId, name: &str, variable: VariableId) -> bool {
-        let aspects = self.awaited.remove(&(entity, name.to_owned().into()));
-        aspects.map(|aspects| self.watch(entity, variable, aspects)).is_some()
-    }
-
-    /// Ends the watches of an entity's variables, whose ids will be given to others.
+    /// Ends the watches of an entity's variables.
     pub fn despawned(&mut self, entity: EntityId) {
-        let of_entity = |&(watched, _): &&(EntityId, Name)| *watched == entity;
-        let mut watchers = Vec::new();
-        for variable in self.bound.remove(&entity).unwrap_or_default() {
-            watchers.append(&mut self.watchers[variable.index()]);
-        }
-        let first = (entity, Name::default());
-        while let Some(key) =
-            self.awaited.range(&first..).map(|(key, _)| key).next().filter(of_entity).cloned()
-        {
-            watchers.extend(self.awaited.remove(&key).unwrap_or_default());
-        }
-        for aspect in watchers {
-            let Some(Held { watches, .. }) = self.held.get_mut(&aspect) else { continue };
-            while let Some(key) = watches.range(&first..).next().filter(of_entity).cloned() {
-                watches.remove(&key);
+        for (name, aspects) in self.watchers.remove(&entity).unwrap_or_default() {
+            let watch = (entity, name);
+            for aspect in aspects {
+                self.held.entry(aspect).and_modify(|held| _ = held.watches.remove(&watch));
             }
         }
     }
 
     pub fn remove(&mut self, aspect: AspectId) {
         let Some(held) = self.held.remove(&aspect) else { return };
-        held.topics.iter().for_each(|topic| self.unsubscribe(aspect, topic));
+        held.topics.iter().for_each(|topic| leave(&mut self.subscribers, topic, aspect));
         for (name, (due, _)) in held.timers {
             self.timers.remove(&(due, aspect, name));
         }
-        let without = |watchers: &mut Vec<AspectId>| {
-            watchers.retain(|&watcher| watcher != aspect);
-            watchers.is_empty()
-        };
-        for key in held.watches {
-            for variable in self.bound.get(&key.0).into_iter().flatten() {
-                without(&mut self.watchers[variable.index()]);
-            }
-            if self.awaited.get_mut(&key).is_some_and(without) {
-                self.awaited.remove(&key);
+        for (entity, name) in held.watches {
+            let Some(audiences) = self.watchers.get_mut(&entity) else { continue };
+            leave(audiences, &name, aspect);
+            if audiences.is_empty() {
+                self.watchers.remove(&entity);
             }
         }
     }
@@ -161,8 +133,25 @@ impl Bindings {
         self.only.get(variable.index()).is_some_and(|&only| (only != writer.serial) & (only != NOBODY))
     }
 
-    pub fn watchers(&self, variable: VariableId) -> &[AspectId] {
-        self.watchers.get(variable.index()).map_or(&[], Vec::as_slice)
+    /// Adds those who watch `variable`, which is the entity's of this name, to `found`. Call it for each new
+    /// variable, whose id may have been another's.
+    pub fn find_watchers(
+        &mut self,
+        variable: VariableId,
+        entity: EntityId,
+        name: &str,
+        found: &mut Vec<AspectId>,
+    ) {
+        let (before, own) = (found.len(), self.held.range(AspectId::all_of(entity)));
+        found.extend(own.filter(|(_, held)| held.watches_own(name)).map(|(&aspect, _)| aspect));
+        found.extend(
+            self.watchers.get(&entity).and_then(|audiences| audiences.get(name)).into_iter().flatten(),
+        );
+        *word_of(&mut self.only, variable) = match found[before..] {
+            [] => NOBODY,
+            [only] => only.serial,
+            _ => ANYBODY,
+        };
     }
 
     pub fn subscribers(&self, topic: &str) -> impl Iterator<Item = AspectId> {
@@ -173,8 +162,9 @@ impl Bindings {
         self.subscribers.keys()
     }
 
-    /// Takes the next timer that is due by `step`, and winds it up again if it repeats.
-    pub fn next_due(&mut self, world: &World, step: u64) -> Option<(AspectId, String)> {
+    /// Takes the next timer that is due in this step, and winds it up again if it repeats.
+    pub fn next_due(&mut self, context: &Context) -> Option<(AspectId, String)> {
+        let step = context.step();
         let (_, aspect, name) = self.timers.first().filter(|(due, ..)| *due <= step)?.clone();
         let next = match self.held[&aspect].timers[&name] {
             (_, Some(period)) => Binding::Timer {
@@ -184,7 +174,7 @@ impl Bindings {
             },
             (_, None) => Binding::Cancel(name.clone()),
         };
-        self.add(world, aspect, next);
+        self.add(context, aspect, next);
         Some((aspect, name))
     }
 
@@ -193,8 +183,25 @@ impl Bindings {
         let Some(held) = self.held.get(&aspect) else { return Vec::new() };
         let topics = held.topics.iter().cloned().map(Binding::Subscribe);
         let watches = held.watches.iter().map(|(entity, name)| Binding::Watch(*entity, name.clone()));
+        let own = held.own.iter().copied().flatten().map(|&name| Binding::Watch(aspect.entity, name.into()));
         let timers = held.timers.iter();
         let timers = timers.map(|(name, &(due, period))| Binding::Timer { name: name.clone(), due, period });
-        topics.chain(watches).chain(timers).collect()
+        topics.chain(watches).chain(own).chain(timers).collect()
     }
+}
+
+fn leave(audiences: &mut Audiences, name: &str, aspect: AspectId) {
+    if audiences.get_mut(name).is_some_and(|all| all.remove(&aspect) && all.is_empty()) {
+        audiences.remove(name);
+    }
+}
+
+fn word_of(only: &mut Vec<u32>, variable: VariableId) -> &mut u32 {
+    only.resize(only.len().max(variable.index() + 1), NOBODY);
+    &mut only[variable.index()]
+}
+
+fn begin_to_watch(only: &mut Vec<u32>, context: &Context, variable: VariableId) {
+    *word_of(only, variable) = ANYBODY;
+    context.follow(variable);
 }

@@ -3,17 +3,18 @@
 
 use super::aspect::{Fault, Message, Outcome};
 use super::assets::{Asset, Assets};
-use super::bindings::Binding;
+use super::bindings::{Binding, Names};
 use super::description::{AspectSpec, EntitySpec};
 use super::effects::{Act, Effects, Write};
 use super::id::{AspectId, EntityId, NodeId, VariableId};
 use super::value::Value;
 use super::world::World;
 use crate::limits;
+use crate::server::lock;
 use crate::world::Dice;
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// The other nodes, as a node that syncs on demand sees them.
 pub trait Remote: Send + Sync {
@@ -38,7 +39,7 @@ pub struct Context {
     /// What the running hook has asked for. The crew takes them when it returns.
     pub(super) bindings: Vec<Binding>,
     spent: HashMap<AspectId, Spent>,
-    /// By all aspects in this step, on large values.
+    /// By all aspects in this step.
     spent_in_all: usize,
     assets: Arc<dyn Assets>,
     remote: Option<(u32, Arc<dyn Remote>)>,
@@ -63,13 +64,13 @@ impl Context {
         struct Loan<'a>(&'a mut Context, &'a Mutex<Option<Context>>);
         impl Drop for Loan<'_> {
             fn drop(&mut self) {
-                if let Some(lent) = self.1.lock().unwrap_or_else(PoisonError::into_inner).take() {
+                if let Some(lent) = lock(self.1).take() {
                     *self.0 = lent;
                 }
             }
         }
         let blank = Self::new(self.world.clone(), self.assets.clone(), None);
-        *place.lock().unwrap_or_else(PoisonError::into_inner) = Some(std::mem::replace(self, blank));
+        *lock(place) = Some(std::mem::replace(self, blank));
         let _loan = Loan(self, place);
         work()
     }
@@ -115,19 +116,19 @@ impl Context {
     }
 
     pub fn get(&self, entity: EntityId, name: &str) -> Option<Value> {
-        self.variable(entity, name).map(|variable| self.read(variable).into_owned())
+        self.variable(entity, name).map(|variable| self.read(variable, Value::clone))
     }
 
     /// Creates the variable if need be. A write to an entity that has gone is ignored.
     pub fn set(&mut self, entity: EntityId, name: &str, value: Value) -> Outcome {
-        if self.world.entities.get(&entity).is_some_and(|entity| entity.is_leaving) {
+        if self.world.is_leaving(entity) {
             return Ok(());
         }
         let variable = self.variable(entity, name);
         let value = value.fitted(name, variable.map(|variable| &self.world.slots[variable.index()].value))?;
         self.spend(name.len() + value.heap_bytes())?;
         match variable {
-            Some(variable) => self.write(variable, value),
+            Some(variable) => self.write(variable, || value),
             None => self.act(Act::Declare { entity, name: checked_name(name)?, value }),
         }
         Ok(())
@@ -188,7 +189,7 @@ impl Context {
 
     /// Asks for the writes to a variable, from those of this step on. It need not exist yet.
     pub fn watch(&mut self, entity: EntityId, name: &str) -> Outcome {
-        self.bind(Binding::Watch(entity, checked_name(name)?.into()))
+        self.bind(Binding::Watch(entity, checked_name(name)?))
     }
 
     /// Calls `timer` after so many steps, and every so many if it `repeats`. It replaces one of its name.
@@ -230,24 +231,17 @@ impl Context {
     fn spend(&mut self, bytes: usize) -> Outcome {
         let spent = &mut self.spent.entry(self.aspect).or_default().bytes;
         *spent += ENTRY_BYTES + bytes;
-        if *spent > limits::SCENE_EFFECT_BYTES {
-            let most = limits::SCENE_EFFECT_BYTES >> 20;
-            return Err(format!("an aspect may write, create and publish {most} MiB in one step").into());
-        }
-        let is_large = bytes > limits::SCENE_NAME_BYTES * 2;
-        self.spent_in_all += if is_large { bytes } else { 0 };
-        // Twice as much, so that all that a scene may hold can be written anew in one step.
-        if is_large && self.spent_in_all > 2 * limits::SCENE_HEAP_BYTES {
-            let most = (2 * limits::SCENE_HEAP_BYTES) >> 20;
-            return Err(
-                format!("a node's aspects may write, create and publish {most} MiB in one step").into()
-            );
-        }
-        if is_large && self.world.heap_bytes > limits::SCENE_HEAP_BYTES {
-            let most = limits::SCENE_HEAP_BYTES >> 20;
-            return Err(format!("a scene's variables and parameters may hold {most} MiB in all").into());
-        }
-        Ok(())
+        self.spent_in_all += ENTRY_BYTES + bytes;
+        let (holder, most, span) = if *spent > limits::SCENE_EFFECT_BYTES {
+            ("an aspect may write, create and publish", limits::SCENE_EFFECT_BYTES, "one step")
+        } else if *spent > MODEST_BYTES && self.spent_in_all > STEP_BYTES {
+            ("a node's aspects may write, create and publish", STEP_BYTES, "one step")
+        } else if bytes > 2 * limits::SCENE_NAME_BYTES && self.world.heap_bytes > limits::SCENE_HEAP_BYTES {
+            ("a scene's variables and parameters may hold", limits::SCENE_HEAP_BYTES, "all")
+        } else {
+            return Ok(());
+        };
+        Err(format!("{holder} {} MiB in {span}", most >> 20).into())
     }
 }
 
@@ -258,28 +252,30 @@ impl Context {
     }
 
     #[inline]
-    pub(super) fn read(&self, variable: VariableId) -> Cow<'_, Value> {
+    pub(super) fn read<T>(&self, variable: VariableId, take: impl FnOnce(&Value) -> T) -> T {
         let slot = &self.world.slots[variable.index()];
         match &self.remote {
             Some((bit, remote)) if slot.readers & bit == 0 => {
-                remote.read(&self.world, variable).map_or(Cow::Borrowed(&slot.value), Cow::Owned)
+                take(remote.read(&self.world, variable).as_ref().unwrap_or(&slot.value))
             }
-            _ => Cow::Borrowed(&slot.value),
+            _ => take(&slot.value),
         }
     }
 
-    #[inline]
-    pub(super) fn write(&mut self, variable: VariableId, value: Value) {
-        self.effects.writes.push(Write { variable, writer: self.aspect, value });
+    /// Has other nodes send the variable's updates here, as any read does.
+    pub(super) fn follow(&self, variable: VariableId) {
+        self.read(variable, |_| ());
     }
 
+    /// The value is made once there is room for it, and so in its place. `push` would build it on the stack.
     #[inline]
-    pub(super) fn write_all<const N: usize>(&mut self, writes: [Write; N]) {
-        self.effects.writes.extend(writes);
+    pub(super) fn write(&mut self, variable: VariableId, value: impl FnOnce() -> Value) {
+        let writer = self.aspect;
+        self.effects.writes.extend(std::iter::once_with(|| Write { variable, writer, value: value() }));
     }
 
-    pub(super) fn watch_own<'a>(&mut self, names: impl Iterator<Item = &'a &'static str>) {
-        self.bindings.extend(names.map(|&name| Binding::Watch(self.aspect.entity, name.into())));
+    pub(super) fn watch_own(&mut self, names: Names) {
+        self.bindings.push(Binding::WatchOwn(names));
     }
 
     /// Stops the current aspect. A shared kind calls this for one member, and goes on for the others.
@@ -294,6 +290,10 @@ impl Context {
 
 /// What any effect is taken to cost, besides its texts and lists.
 const ENTRY_BYTES: usize = 64;
+/// What all the effects of a step may take: enough to write anew all that a scene may hold.
+const STEP_BYTES: usize = 2 * limits::SCENE_HEAP_BYTES;
+/// An aspect that takes no more than this in a step is not stopped for the greed of others.
+const MODEST_BYTES: usize = 1024;
 
 fn spec_bytes(spec: &AspectSpec) -> usize {
     let parameters =

@@ -85,8 +85,8 @@ pub struct News {
 impl News {
     /// Dropping a value is a call, and a step has thousands that own nothing.
     pub fn clear_writes(&mut self) {
-        if self.writes.iter().all(|write| write.value.is_inline()) {
-            self.writes.drain(..).for_each(std::mem::forget);
+        while let Some(write) = self.writes.pop_if(|write| write.value.is_inline()) {
+            std::mem::forget(write);
         }
         self.writes.clear();
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::ops::RangeInclusive;
 
 /// An entity is numbered by its creator, so a new one has its id at once and no node need be asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -35,6 +36,10 @@ impl AspectId {
     /// Signs what the file or the user does between steps, which comes after what any aspect did.
     pub const OUTSIDE: Self =
         Self { entity: EntityId { creator: u32::MAX, number: u32::MAX }, serial: u32::MAX };
+
+    pub(super) fn all_of(entity: EntityId) -> RangeInclusive<Self> {
+        Self { entity, serial: 0 }..=Self { entity, serial: u32::MAX }
+    }
 }
 
 /// A variable's place in the world's array. It holds for as long as the variable's entity exists.

@@ -97,10 +97,12 @@ impl Runner {
         let mut runner = Self { director, crews, spawned: 0 };
         let (variables, aspects) = (description.variables.clone(), description.aspects.clone());
         let scene = EntitySpec { name: "scene".into(), variables, aspects };
-        for spec in [&scene].into_iter().chain(&description.entities) {
-            let at_fault =
-                |cause| Error::refused(format!("{}: the entity `{}`: {cause}", description.name, spec.name));
-            runner.spawn(spec).map_err(at_fault)?;
+        for (number, spec) in [&scene].into_iter().chain(&description.entities).enumerate() {
+            runner.spawn(spec).map_err(|cause| {
+                let entity =
+                    if spec.name.is_empty() { number.to_string() } else { format!("`{}`", spec.name) };
+                Error::refused(format!("{}: entity {entity}: {cause}", description.name))
+            })?;
         }
         runner.director.place();
         Ok(runner)
@@ -182,7 +184,7 @@ impl Runner {
     pub fn variables(&mut self, entity: EntityId) -> Vec<(String, Value)> {
         self.crews.refresh(&mut self.director, Some(entity));
         let world = &self.director.world;
-        let variables = world.entities.get(&entity).into_iter().flat_map(|entity| &entity.variables);
+        let variables = world.variables(entity).iter();
         variables.map(|(name, id)| (name.clone(), world.slots[id.index()].value.clone())).collect()
     }
 

@@ -27,6 +27,23 @@ pub struct Slot {
     pub writers: u32,
 }
 
+impl Slot {
+    /// Takes a step's first write to a number or a vector, as nearly every write is, and refuses any other.
+    #[inline]
+    fn overwrite(&mut self, step: u64, write: &Write) -> bool {
+        match (&mut self.value, &write.value) {
+            _ if self.stamp.step >= step => return false,
+            (Value::Float(old), Value::Float(new)) => *old = *new,
+            (Value::Vector(old), Value::Vector(new)) => *old = *new,
+            _ => return false,
+        }
+        // Field by field, for copying a stamp that has just been put together stalls the processor.
+        self.stamp.step = step;
+        self.stamp.writer = write.writer;
+        true
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Entity {
     pub name: String,
@@ -70,6 +87,10 @@ impl World {
         self.entities.get(&entity).is_some_and(|entity| !entity.is_leaving)
     }
 
+    pub fn is_leaving(&self, entity: EntityId) -> bool {
+        self.entities.get(&entity).is_some_and(|entity| entity.is_leaving)
+    }
+
     pub fn living(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
         self.entities.iter().filter(|(_, entity)| !entity.is_leaving).map(|(&id, entity)| (id, entity))
     }
@@ -79,9 +100,12 @@ impl World {
         self.named.range(ids).map(|&(_, id)| id)
     }
 
+    pub fn variables(&self, entity: EntityId) -> &[(String, VariableId)] {
+        self.entities.get(&entity).map_or(&[], |entity| &entity.variables)
+    }
+
     pub fn variable(&self, entity: EntityId, name: &str) -> Option<VariableId> {
-        let variables = &self.entities.get(&entity)?.variables;
-        variables.iter().find(|(own, _)| own == name).map(|&(_, id)| id)
+        self.variables(entity).iter().find(|(own, _)| own == name).map(|&(_, id)| id)
     }
 
     pub fn value(&self, entity: EntityId, name: &str) -> Option<&Value> {
@@ -98,8 +122,7 @@ impl World {
     }
 
     pub fn aspects_of(&self, entity: EntityId) -> impl Iterator<Item = (AspectId, &Attached)> {
-        let ids = AspectId { entity, serial: 0 }..=AspectId { entity, serial: u32::MAX };
-        self.aspects.range(ids).map(|(&id, attached)| (id, attached))
+        self.aspects.range(AspectId::all_of(entity)).map(|(&id, attached)| (id, attached))
     }
 
     pub fn spawned_by(&self, aspect: AspectId) -> Option<u32> {
@@ -121,17 +144,9 @@ impl World {
         }
 
         let step = self.step;
-        for Write { variable, writer, value } in writes {
-            let (slot, stamp) = (self.slots.get_mut(variable.index()), Stamp { step, writer: *writer });
-            // Nearly every write is a step's first to a number or a vector.
-            match (slot.filter(|slot| slot.stamp.step < step), value) {
-                (Some(Slot { value: Value::Float(old), stamp: held, .. }), Value::Float(new)) => {
-                    (*old, *held) = (*new, stamp)
-                }
-                (Some(Slot { value: Value::Vector(old), stamp: held, .. }), Value::Vector(new)) => {
-                    (*old, *held) = (*new, stamp)
-                }
-                _ => self.offer(*variable, stamp, value),
+        for write in writes {
+            if !self.slots.get_mut(write.variable.index()).is_some_and(|slot| slot.overwrite(step, write)) {
+                self.offer(write.variable, Stamp { step, writer: write.writer }, &write.value);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::outline::{Outline, Variables};
 use crate::scene::id::VariableId;
-use crate::scene::{Aspect, AspectId, Context, EntityId, Outcome, Written};
+use crate::scene::{Aspect, AspectId, Context, EntityId, Outcome, Value, Written};
 use std::collections::VecDeque;
 
 /// One thing to draw.
@@ -71,7 +71,7 @@ impl Graphics {
 impl Aspect for Graphics {
     fn start(&mut self, context: &mut Context) -> Outcome {
         self.look(context)?;
-        context.watch_own(LOOKS.iter().chain(&Outline::VARIABLES));
+        context.watch_own(&[&LOOKS, &Outline::VARIABLES]);
         Ok(())
     }
 
@@ -81,12 +81,16 @@ impl Aspect for Graphics {
 
     fn advance(&mut self, context: &mut Context) -> Outcome {
         for Sprite { figure, position, angle, .. } in &mut self.sprites {
-            *position = position.or_else(|| context.variable(figure.entity, "position"));
-            *angle = angle.or_else(|| context.variable(figure.entity, "angle"));
-            if let Some([x, y]) = position.and_then(|variable| context.read(variable).as_vector()) {
+            if position.is_none() {
+                *position = context.variable(figure.entity, "position");
+            }
+            if angle.is_none() {
+                *angle = context.variable(figure.entity, "angle");
+            }
+            if let Some([x, y]) = position.and_then(|variable| context.read(variable, Value::as_vector)) {
                 figure.position = [x as f32, y as f32];
             }
-            if let Some(angle) = angle.and_then(|variable| context.read(variable).as_float()) {
+            if let Some(angle) = angle.and_then(|variable| context.read(variable, Value::as_float)) {
                 figure.angle = angle as f32;
             }
         }

@@ -1,13 +1,5 @@
 //! The aspects that every node has. Lengths are in metres, y points up, and angles are in radians.
-//!
-//! | aspect | reads | writes |
-//! | --- | --- | --- |
-//! | both of the next two | `shape` (`box`, `circle`), `size` (vector), `radius`, `position` (vector), `angle` | |
-//! | `graphics` | `colour` (`#rrggbb` or `#rrggbbaa`), `visible`, `layer`, `label` (text) | |
-//! | `physics` | `body` (`dynamic`, `fixed`, `kinematic`), `density`, `friction`, `bounce`, `solid`, `velocity`, `spin`, `force`, `impulse` (applied at each write); the scene's `gravity` (vector) and `sleeping` | `position`, `angle`, `velocity`, `spin`; the message `collision`, from one body with the other as its value |
-//! | `input` | | `pointer` (or the variable that its parameter `pointer` names), `pressed`; the messages `click` (vector), `key_down` and `key_up` (text) |
-//!
-//! A write to a dynamic body's `position` puts it there. A kinematic body travels there, and pushes others aside.
+//! `docs/scenes.md` lists the variables that each reads and writes.
 
 mod bare;
 mod body;

@@ -2,9 +2,9 @@
 
 use super::body::{self, MATERIAL, MOTION};
 use super::outline::{Outline, Variables, float, vector};
-use crate::scene::effects::Write;
 use crate::scene::id::VariableId;
 use crate::scene::{Aspect, AspectId, Context, EntityId, Outcome, Value, Written};
+use crate::server::{lock, past_poison};
 use rapier2d::prelude::{
     ActiveEvents, ColliderHandle, ColliderSet, CollisionEvent, ContactPair, EventHandler, PhysicsWorld, Real,
     RigidBody, RigidBodyActivation, RigidBodyHandle, RigidBodySet, Rotation, SoftBodySet, SoftBodyTearEvent,
@@ -12,7 +12,7 @@ use rapier2d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 const OUTPUTS: [&str; 4] = ["position", "angle", "velocity", "spin"];
 
@@ -76,7 +76,7 @@ impl Aspect for Physics {
         self.bodies.insert(place, Body { member, handle, outputs: None, is_at_rest: false });
         self.fit(context, handle)?;
         force.inspect(|&force| self.world.bodies[handle].add_force(force.into(), true));
-        context.watch_own(MOTION.iter().chain(&MATERIAL).chain(&Outline::VARIABLES));
+        context.watch_own(&[&MOTION, &MATERIAL, &Outline::VARIABLES]);
         Ok(())
     }
 
@@ -120,7 +120,7 @@ impl Aspect for Physics {
                 }
             }
         }
-        for pair in collisions.0.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        for pair in past_poison(collisions.0.into_inner()) {
             let [Some(one), Some(other)] = pair.map(|handle| self.world.colliders.get(handle)) else {
                 continue;
             };
@@ -160,13 +160,10 @@ impl Body {
         let Some(outputs) = self.outputs else {
             return self.declare([vector(position), float(angle), vector(velocity), float(spin)], context);
         };
-        let write = |output: usize, value| Write { variable: outputs[output], writer: self.member, value };
-        context.write_all([
-            write(0, vector(position)),
-            write(1, float(angle)),
-            write(2, vector(velocity)),
-            write(3, float(spin)),
-        ]);
+        context.write(outputs[0], || vector(position));
+        context.write(outputs[1], || float(angle));
+        context.write(outputs[2], || vector(velocity));
+        context.write(outputs[3], || float(spin));
         Ok(())
     }
 
@@ -178,7 +175,7 @@ impl Body {
         self.outputs = variables.into_iter().collect::<Option<Vec<_>>>().and_then(|all| all.try_into().ok());
         for ((name, variable), value) in OUTPUTS.into_iter().zip(variables).zip(values) {
             match variable {
-                Some(variable) => context.write(variable, value),
+                Some(variable) => context.write(variable, || value),
                 None => context.set(entity, name, value)?,
             }
         }
@@ -210,7 +207,7 @@ impl EventHandler for Collisions {
         _: Option<&ContactPair>,
     ) {
         if let CollisionEvent::Started(one, other, _) = event {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).push([one, other]);
+            lock(&self.0).push([one, other]);
         }
     }
 

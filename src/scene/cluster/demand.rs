@@ -7,10 +7,12 @@
 use super::wire::Stamped;
 use crate::scene::context::Remote;
 use crate::scene::id::VariableId;
+use crate::scene::script::off_the_clock;
 use crate::scene::world::{Slot, World};
 use crate::scene::{NodeId, Value};
+use crate::server::lock;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 /// Whether `node` may hold a newer value than the host does.
 pub fn is_withheld(slot: &Slot, node: NodeId) -> bool {
@@ -32,7 +34,7 @@ impl<F> Demand<F> {
 
     /// Stores what was fetched, now that the world may change, and returns the variables that were read.
     pub fn settle(&self, world: &mut World) -> Vec<VariableId> {
-        let read = std::mem::take(&mut *locked(&self.read));
+        let read = std::mem::take(&mut *lock(&self.read));
         read.values().flatten().for_each(|fetched| fetched.offer_to(world));
         read.into_keys().collect()
     }
@@ -48,13 +50,9 @@ impl<F: Fn(&World, VariableId) -> Option<Stamped> + Send + Sync> Remote for Dema
         let fetch = || {
             let has_other_writer = slot.writers & !self.node.bit() != 0;
             has_other_writer
-                .then(|| (self.fetch)(world, variable))?
+                .then(|| off_the_clock(|| (self.fetch)(world, variable)))?
                 .filter(|fetched| fetched.stamp >= slot.stamp)
         };
-        locked(&self.read).entry(variable).or_insert_with(fetch).as_ref().map(|fetched| fetched.value.clone())
+        lock(&self.read).entry(variable).or_insert_with(fetch).as_ref().map(|fetched| fetched.value.clone())
     }
-}
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

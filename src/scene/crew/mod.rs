@@ -17,6 +17,7 @@ use super::effects::{Change, Effects, News, Write};
 use super::id::{AspectId, NodeId};
 use super::registry::Registry;
 use super::world::World;
+use crate::error::panic_cause;
 use crate::limits;
 use members::Member;
 use std::collections::BTreeMap;
@@ -76,7 +77,7 @@ impl Crew {
                 self.call(context, id, |aspect, context| aspect.message(context, message));
             }
         }
-        while let Some((id, name)) = self.bindings.next_due(world, context.step()) {
+        while let Some((id, name)) = self.bindings.next_due(context) {
             self.call(context, id, |aspect, context| aspect.timer(context, &name));
         }
         self.advance_shared(context);
@@ -106,40 +107,39 @@ impl Crew {
     }
 
     fn tell_writes(&mut self, context: &mut Context, world: &World, news: &News) {
-        let mut due = Vec::new();
-        let mut note = |bindings: &Bindings, variable, writer, value| {
-            for &watcher in bindings.watchers(variable) {
-                if watcher != writer {
-                    due.push((watcher, writer, variable, value));
-                }
-            }
+        let (mut due, mut watchers) = (Vec::new(), Vec::new());
+        let mut note = |bindings: &mut Bindings, variable, writer, value| {
+            let Some((entity, name)) = world.owner(variable).filter(|&(entity, _)| world.exists(entity))
+            else {
+                return false;
+            };
+            watchers.clear();
+            bindings.find_watchers(variable, entity, name, &mut watchers);
+            let others = watchers.iter().filter(|&&watcher| watcher != writer);
+            due.extend(others.map(|&watcher| ((watcher, writer, variable), Written { entity, name, value })));
+            !watchers.is_empty()
         };
-        for write in &news.writes {
-            if self.bindings.may_concern_others(write.variable, write.writer) {
-                note(&self.bindings, write.variable, write.writer, &write.value);
-            }
+        let mut writes = news.writes.iter();
+        while let Some(write) =
+            writes.find(|write| self.bindings.may_concern_others(write.variable, write.writer))
+        {
+            note(&mut self.bindings, write.variable, write.writer, &write.value);
         }
         for change in &news.changes {
             match change {
                 Change::Set { entity, name, writer, value } => {
                     let Some(variable) = world.variable(*entity, name) else { continue };
-                    if self.bindings.declared(*entity, name, variable) {
-                        context.read(variable);
+                    if note(&mut self.bindings, variable, *writer, value) {
+                        context.follow(variable);
                     }
-                    note(&self.bindings, variable, *writer, value);
                 }
                 Change::Despawn(entity) => self.bindings.despawned(*entity),
                 _ => {}
             }
         }
         // Writes reach a node in any order, but those of one writer to one variable stay in theirs.
-        due.sort_by_key(|&(watcher, writer, variable, _)| (watcher, writer, variable));
-        for (watcher, _, variable, value) in due {
-            let Some((entity, name)) = world.owner(variable).filter(|&(entity, _)| world.exists(entity))
-            else {
-                continue;
-            };
-            let written = Written { entity, name, value };
+        due.sort_by_key(|&(order, _)| order);
+        for ((watcher, ..), written) in due {
             self.call(context, watcher, |aspect, context| aspect.variable_set(context, written));
         }
     }
@@ -182,9 +182,7 @@ impl Crew {
         if !self.members.contains_key(&id) {
             return;
         }
-        if let Some(variable) = self.bindings.add(&context.world, id, binding) {
-            context.read(variable);
-        }
+        self.bindings.add(context, id, binding);
         if self.bindings.count(id) > limits::ASPECT_BINDINGS {
             let most = limits::ASPECT_BINDINGS;
             self.fail(
@@ -205,10 +203,8 @@ impl Crew {
 /// Runs a hook, and takes back what it did if it fails or panics.
 fn attempt<T>(context: &mut Context, hook: impl FnOnce(&mut Context) -> Outcome<T>) -> Outcome<T> {
     let (writes, acts) = (context.effects.writes.len(), context.effects.acts.len());
-    let outcome = catch_unwind(AssertUnwindSafe(|| hook(context))).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(format!("it broke down: {}", text.unwrap_or("no cause was given")).into())
-    });
+    let outcome = catch_unwind(AssertUnwindSafe(|| hook(context)))
+        .unwrap_or_else(|panic| Err(format!("it broke down: {}", panic_cause(&*panic)).into()));
     if outcome.is_err() {
         context.effects.writes.truncate(writes);
         context.effects.acts.truncate(acts);

@@ -1,12 +1,13 @@
 //! The functions through which a script sees and changes its scene. `docs/scenes.md` lists them.
 
-use super::sandbox::Outcome;
+use super::sandbox::{Outcome, off_the_clock};
 use super::values::{from_script, number, to_script};
 use crate::scene::{self, AspectSpec, Context, EntityId, EntitySpec, Origin, Value};
+use crate::server::lock;
 use crate::world::Dice;
 use rhai::{Array, Dynamic, Engine, Map, NativeCallContext};
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// What belongs to the running hook, besides its context.
 pub struct Call {
@@ -15,6 +16,8 @@ pub struct Call {
     /// The script's file.
     pub path: Arc<str>,
     pub sender: Option<EntityId>,
+    /// What `scripts()` gave, so that a call waits for the host only once.
+    pub scripts: Option<Result<Vec<String>, String>>,
 }
 
 thread_local! {
@@ -33,7 +36,7 @@ const OUTSIDE: &str = "the scene can be reached only from within a hook, such as
 
 fn act<T>(work: impl FnOnce(&mut Context) -> scene::Outcome<T>) -> Outcome<T> {
     CONTEXT.with(|place| {
-        let mut context = place.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut context = lock(place);
         work(context.as_mut().ok_or(OUTSIDE)?).map_err(|fault| fault.cause.into())
     })
 }
@@ -74,11 +77,8 @@ pub fn register(engine: &mut Engine) {
 }
 
 fn register_variables(engine: &mut Engine) {
-    let get = |entity, name: &str| {
-        look(|context| {
-            or_nothing(super::sandbox::off_the_clock(|| context.get(entity, name)).as_ref().map(to_script))
-        })
-    };
+    let get =
+        |entity, name: &str| look(|context| or_nothing(context.get(entity, name).as_ref().map(to_script)));
     let set = |entity, name: &str, value: Dynamic| {
         from_script(&value).and_then(|value| act(|context| context.set(entity, name, value)))
     };
@@ -145,8 +145,13 @@ fn create(from: NativeCallContext, name: &str, variables: Map, aspects: Array) -
 
 /// The names of the scene's script files, for `attach`.
 fn scripts() -> Outcome<Array> {
-    let names = look(|context| context.assets_of_type("rhai"))??;
-    Ok(names.into_iter().map(Dynamic::from).collect())
+    let names = match of_call(|call| call.scripts.take())? {
+        Some(names) => names,
+        None => look(|context| off_the_clock(|| context.assets_of_type("rhai")))?,
+    };
+    of_call(|call| call.scripts.insert(names).clone())?
+        .map(|names| names.into_iter().map(Dynamic::from).collect())
+        .map_err(Into::into)
 }
 
 /// A kind's name, or a map of `kind`, `name` and parameters.

@@ -57,6 +57,11 @@ impl Meter {
         Self(TAKEN.get())
     }
 
+    /// Leaves out what has been taken or freed since `pause` was started.
+    pub fn without(self, pause: Self) -> Self {
+        Self(self.0.wrapping_add(TAKEN.get().wrapping_sub(pause.0)))
+    }
+
     /// The bytes that this thread has taken since the start, and still holds.
     pub fn growth(self) -> usize {
         TAKEN.get().wrapping_sub(self.0).max(0) as usize

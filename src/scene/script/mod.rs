@@ -12,15 +12,18 @@ mod tests;
 mod values;
 
 pub use meter::MeteredAllocator;
+#[cfg(feature = "cluster")]
+pub use sandbox::off_the_clock;
 
 use super::{Aspect, AspectSpec, Asset, Context, EntityId, Kind, Message, Outcome, Value, Written};
 use crate::limits;
+use crate::server::lock;
 use crate::world::Dice;
 use program::{Hook, Program};
 use rhai::{Dynamic, Engine};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
 use values::to_script;
 
 pub const SCRIPT: &str = "script";
@@ -69,7 +72,7 @@ impl Library {
     /// However many aspects want a file, it is fetched once in a step and compiled once for each version.
     fn program(&self, context: &Context, file: &str) -> Outcome<Arc<Program>> {
         // The lock is not held while fetching, which may wait for another node.
-        let programs = || self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        let programs = || lock(&self.programs);
         let wanted = (context.assets_id(), file.to_owned());
         let known = programs().get(&wanted).and_then(|(program, step)| Some((program.upgrade()?, *step)));
         let program = match known {
@@ -109,8 +112,13 @@ impl Script {
         let Some(program) = self.program.clone().filter(|program| program.has(hook)) else { return Ok(()) };
         let (step, state) = (context.step(), self.state.take());
         let dice = self.dice.filter(|dice| dice.0 == step).map_or_else(|| context.dice(), |dice| dice.1);
-        let call =
-            api::Call { dice, spec: self.spec.clone(), path: program.source.path.as_str().into(), sender };
+        let call = api::Call {
+            dice,
+            spec: self.spec.clone(),
+            path: program.source.path.as_str().into(),
+            sender,
+            scripts: None,
+        };
         let (done, dice) = api::during(context, call, || {
             sandbox::enclosed(|| -> Outcome<_> {
                 // Moved here, so that a state that is refused is freed on the scripts' stack.

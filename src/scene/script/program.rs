@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::formats::{self, Fault, Parsed};
 use crate::limits;
 use crate::scene::{self, Asset};
-use rhai::{AST, CallFnOptions, Dynamic, Engine, Map, Scope};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, Map, ParseErrorType, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hook {
@@ -53,7 +53,13 @@ impl Program {
         let compiled = sandbox::enclosed(|| {
             let ast = engine.compile(&text).map_err(|error| Fault {
                 line: error.position().line(),
-                cause: error.err_type().to_string(),
+                cause: match error.err_type() {
+                    ParseErrorType::ExprTooDeep => format!(
+                        "blocks and expressions are nested deeper than the limit of {}",
+                        limits::SCRIPT_NESTING
+                    ),
+                    other => other.to_string(),
+                },
             })?;
             Ok((hooks_of(&ast, &text)?, constants_of(engine, &ast, &text)?, ast))
         });

@@ -15,6 +15,8 @@ pub type Outcome<T> = Result<T, Box<EvalAltResult>>;
 /// Rhai copies, prints and frees a value by recursion, and a script can nest one as deep as it may be
 /// large. So scripts run on a stack of their own. Only the pages that are touched take memory.
 const STACK_BYTES: usize = 256 << 20;
+/// Rhai's parser goes down two levels for each block or pair of brackets.
+const PARSER_LEVELS: usize = 2 * limits::SCRIPT_NESTING;
 /// Steps between two looks at the clock.
 const CLOCK_STEPS: u64 = 32;
 /// Marks a captured variable that is in [`CAPTURED`].
@@ -35,7 +37,7 @@ pub fn engine() -> Engine {
     engine
         .set_max_operations(limits::SCRIPT_STEPS)
         .set_max_call_levels(limits::SCRIPT_CALL_DEPTH)
-        .set_max_expr_depths(limits::SCRIPT_NESTING, limits::SCRIPT_NESTING)
+        .set_max_expr_depths(PARSER_LEVELS, PARSER_LEVELS)
         .set_max_string_size(limits::SCRIPT_TEXT_BYTES)
         .set_max_array_size(limits::SCRIPT_ITEMS)
         .set_max_map_size(limits::SCRIPT_ITEMS)
@@ -78,10 +80,12 @@ fn overrun(steps: u64) -> Option<String> {
         .then(|| format!("the script ran for longer than the limit of {most} seconds"))
 }
 
-/// A wait for another node is not the script's time.
+/// A wait for another node is not the script's time, nor is what the host receives meanwhile its memory.
+/// Nothing bounds what is done in here, so a script must not be able to repeat it at will.
 pub fn off_the_clock<T>(wait: impl FnOnce() -> T) -> T {
-    let (began, done) = (Instant::now(), wait());
-    BEGUN.set(BEGUN.get().map(|(meter, start)| (meter, start + began.elapsed())));
+    let (level, began) = (Meter::start(), Instant::now());
+    let done = wait();
+    BEGUN.set(BEGUN.get().map(|(meter, start)| (meter.without(level), start + began.elapsed())));
     done
 }
 

@@ -158,7 +158,6 @@ fn a_script_has_no_way_to_files_the_clock_or_new_code() {
     }
 }
 
-/// Tries `SCRIPT_STEPS`, `SCRIPT_CALL_BYTES` and `SCRIPT_NESTING`.
 #[test]
 fn every_way_to_take_too_much_meets_a_limit() {
     let big = r#"let text = ""; text.pad(500000, "x");"#;
@@ -175,7 +174,7 @@ fn every_way_to_take_too_much_meets_a_limit() {
         ("let chain = || 1; loop { let last = chain; chain = || last }", "64 MiB"),
         (&format!("{big} for key in 0..9 {{ this[text + key] = 1 }}"), "4 MiB"),
         ("for level in 0..3000 { this = [take(this)] } print(this)", "deeper than the limit of 16"),
-        (&format!("{}1{}", "(".repeat(9000), ")".repeat(9000)), "complexity"),
+        (&format!("{}1{}", "(".repeat(9000), ")".repeat(9000)), "nested deeper"),
         ("let own; let f = || own; own = f; #{ f: f }.to_json()", "holds a function"),
         ("let f = curry(Fn(\"hoard\"), 1)", "curry"),
     ] {
@@ -189,13 +188,21 @@ fn every_way_to_take_too_much_meets_a_limit() {
     );
 }
 
-/// Tries `SCRIPT_FILE_BYTES`, `SCRIPT_CALL_DEPTH`, `SCRIPT_TEXT_BYTES`, `SCRIPT_ITEMS` and `SCRIPT_STATE_BYTES`.
+/// Tries `SCRIPT_FILE_BYTES`, `SCRIPT_CALL_DEPTH`, `SCRIPT_TEXT_BYTES`, `SCRIPT_ITEMS`, `SCRIPT_STATE_BYTES`,
+/// `SCRIPT_STEPS` and `SCRIPT_NESTING`.
 #[test]
 fn a_script_may_reach_a_limit_but_not_pass_it() {
     let in_start =
         |body: &str| format!("fn down(n) {{ if n > 1 {{ down(n - 1) }} }} fn on_start() {{ {body} }}");
     let state_besides_key = 2 * size_of::<Value>() + size_of::<String>();
-    let cases: [(usize, &dyn Fn(usize) -> String); 5] = [
+    let cases: [(usize, &dyn Fn(usize) -> String); 7] = [
+        // Each turn is a step, and getting to the first takes three.
+        (limits::SCRIPT_STEPS as usize, &|steps| {
+            in_start(&format!("for turn in 0..{} {{ continue }}", steps - 3))
+        }),
+        (limits::SCRIPT_NESTING, &|depth| {
+            format!("fn on_start() {}{}", "{".repeat(depth), "}".repeat(depth))
+        }),
         (limits::SCRIPT_FILE_BYTES, &|bytes| " ".repeat(bytes)),
         (limits::SCRIPT_CALL_DEPTH, &|depth| in_start(&format!("down({depth})"))),
         (limits::SCRIPT_TEXT_BYTES, &|bytes| in_start(&format!(r#"let text = ""; text.pad({bytes}, 'x')"#))),
@@ -221,6 +228,19 @@ fn a_script_may_reach_a_limit_but_not_pass_it() {
     }
 }
 
+/// Tries `SCRIPT_CALL_BYTES`, to within one block, since Rhai's own records count too.
+#[test]
+fn a_call_may_hold_nearly_its_limit_of_memory() {
+    const BLOCK: usize = 64 << 10;
+    let holding = |bytes: usize| {
+        let blocks: String =
+            (0..bytes / BLOCK).map(|block| format!("let b{block} = blob({BLOCK});")).collect();
+        format!(r#"fn on_start() {{ {blocks} print("held") }}"#)
+    };
+    assert_eq!(printed(&holding(limits::SCRIPT_CALL_BYTES - BLOCK), 1), ["held"]);
+    assert!(fault(&holding(limits::SCRIPT_CALL_BYTES)).contains("64 MiB"));
+}
+
 #[test]
 fn the_manuals_example_bounces() {
     let block = |language: &str| {
@@ -241,6 +261,18 @@ fn closures_that_hold_each_other_are_freed() {
     let meter = meter::Meter::start();
     assert_eq!(scene.run(20).faults(), [""; 0]);
     assert!(meter.growth() < 300_000, "{} bytes are left", meter.growth());
+}
+
+#[test]
+fn what_the_host_receives_while_a_script_waits_is_not_the_scripts_memory() {
+    let receive = || std::hint::black_box(vec![0_u8; 2 * limits::SCRIPT_CALL_BYTES]);
+    let runs = |is_waiting| {
+        sandbox::enclosed(|| {
+            let _received = if is_waiting { sandbox::off_the_clock(receive) } else { receive() };
+            ENGINE.run("for turn in 0..9 { continue }").is_ok()
+        })
+    };
+    assert_eq!([true, false].map(runs), [Ok(true), Ok(false)]);
 }
 
 /// Tries `SCRIPTS_STATE_BYTES`.

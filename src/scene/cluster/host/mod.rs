@@ -5,7 +5,7 @@ mod membership;
 mod switchboard;
 
 use super::children::Child;
-use super::demand::{Demand, is_withheld, locked};
+use super::demand::{Demand, is_withheld};
 use super::endpoint::Endpoint;
 use super::secret::Secret;
 use super::wire::{Done, Extract, Stamped, Step, ToNode};
@@ -18,6 +18,7 @@ use crate::scene::director::Director;
 use crate::scene::effects::{Change, Effects, News};
 use crate::scene::world::World;
 use crate::scene::{AspectId, Assets, Cluster, EntityId, Figure, NodeId, NodeStatus, Notice};
+use crate::server::lock;
 use calling::{Caller, Source};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -91,7 +92,7 @@ impl Host {
 
     fn send_news(&mut self, director: &Director, news: &News, handover: Option<&Handover>) {
         let (repairs, step) = (std::mem::take(&mut self.repairs), director.world.step + 1);
-        for (&id, peer) in &mut locked(&self.board).peers {
+        for (&id, peer) in &mut lock(&self.board).peers {
             if !peer.is_welcomed {
                 let world = Box::new(World::clone(&director.world));
                 peer.send(&ToNode::<News>::Welcome { node: id, is_eager: self.cluster.is_eager, world }, 0);
@@ -118,7 +119,7 @@ impl Host {
 
     fn run_own_crew(&mut self, director: &mut Director, news: &News, handover: Option<&Handover>) -> Done {
         let board = self.board.clone();
-        let fetch = move |world: &World, variable| locked(&board).fetch(world, variable);
+        let fetch = move |world: &World, variable| lock(&board).fetch(world, variable);
         let demand = Arc::new(Demand::new(NodeId::HOST, fetch));
         let remote = (!self.cluster.is_eager).then(|| demand.clone() as Arc<dyn Remote>);
         let adopted = self.adoptions.remove(&NodeId::HOST).unwrap_or_default();
@@ -131,7 +132,7 @@ impl Host {
 
     /// Waits for the other nodes, and returns what each has done.
     fn gather(&mut self, director: &mut Director) -> Vec<(NodeId, Done)> {
-        let board = &mut *locked(&self.board);
+        let board = &mut *lock(&self.board);
         board.collect(&director.world);
         let mut gathered = Vec::new();
         for (&id, peer) in &mut board.peers {
@@ -202,11 +203,9 @@ impl Crews for Host {
     }
 
     fn refresh(&mut self, director: &mut Director, entity: Option<EntityId>) {
-        let (mut board, world) = (locked(&self.board), &director.world);
-        let variables = entity.map(|entity| {
-            let variables = world.entities.get(&entity).into_iter().flat_map(|entity| &entity.variables);
-            variables.map(|&(_, variable)| variable).collect::<Vec<_>>()
-        });
+        let (mut board, world) = (lock(&self.board), &director.world);
+        let variables: Option<Vec<_>> =
+            entity.map(|entity| world.variables(entity).iter().map(|&(_, variable)| variable).collect());
         for (&id, peer) in &mut board.peers {
             peer.owes_peek = match &variables {
                 Some(variables) => {
@@ -224,14 +223,14 @@ impl Crews for Host {
     }
 
     fn nodes(&self, director: &Director) -> Vec<NodeStatus> {
-        let board = locked(&self.board);
+        let board = lock(&self.board);
         let peers = board.peers.iter().filter_map(|(&id, peer)| membership::status(director, id, peer));
         let host = director.placement.status(NodeId::HOST, &director.registry);
         host.into_iter().chain(peers).chain(self.departed.iter().cloned()).collect()
     }
 
     fn add_local_node(&mut self) -> Result<()> {
-        if locked(&self.board).peers.len() + 1 >= limits::NODES {
+        if lock(&self.board).peers.len() + 1 >= limits::NODES {
             return Err(Error::refused(format!("a scene runs on {} nodes at most", limits::NODES)));
         }
         let child = self.start_child()?;
@@ -239,7 +238,7 @@ impl Crews for Host {
     }
 
     fn kill_local_node(&mut self, node: NodeId) -> Result<()> {
-        match locked(&self.board).peers.get_mut(&node).map(|peer| &mut peer.source) {
+        match lock(&self.board).peers.get_mut(&node).map(|peer| &mut peer.source) {
             Some(Source::Child(child)) => child.kill(),
             _ => return Err(Error::refused(format!("{node} is not a process that this scene started"))),
         }
