@@ -3,10 +3,12 @@
 
 use super::Node;
 use super::endpoint::{Endpoint, Side, configuration};
+use super::link::Link;
 use super::wire::{self, Done, Extract, Stamped, Step, ToHost, ToNode};
 use crate::limits;
 use crate::scene::effects::{Act, Change, Effects, News, Write};
 use crate::scene::id::VariableId;
+use crate::scene::rehearsal::Rehearsal;
 use crate::scene::tests::{chaos, entity, id, kind, open, registry, run, scene, ticking, value};
 use crate::scene::world::Stamp;
 use crate::scene::*;
@@ -187,6 +189,18 @@ fn a_node_that_stalls_is_given_up() {
 }
 
 #[test]
+fn a_visit_that_ends_on_its_own_error_tells_the_host_why() {
+    let node = node(Offer::named(""), &Registry::built_in());
+    let mut link = Link::dial(&Endpoint::parse(&node.address, false).unwrap(), None, 1).unwrap();
+    link.send(&ToNode::<News>::Hello { release: wire::RELEASE.into(), challenge: [0; 32] }).unwrap();
+    assert!(matches!(link.greeting(), Ok(ToHost::Offer { .. })));
+    link.send(&ToNode::<News>::Welcome { node: NodeId(1), is_eager: false, world: Box::default() }).unwrap();
+    link.send(&<ToNode>::Listed(Ok(Vec::new()))).unwrap();
+    let answer = link.greeting::<ToHost>();
+    assert!(matches!(&answer, Ok(ToHost::Refusal(cause)) if cause.contains("out of turn")), "{answer:?}");
+}
+
+#[test]
 fn the_hosts_files_reach_other_nodes() {
     struct Shelf;
     impl Assets for Shelf {
@@ -208,6 +222,48 @@ fn the_hosts_files_reach_other_nodes() {
     let settings = Settings { mode, registry, assets: Arc::new(Shelf), is_watched: false };
     let mut runner = Runner::open(&scene([entity("e", &[], &["reader"])]), settings).unwrap();
     assert_eq!(run(&mut runner, 1)[1], "`reader` of `e`: 300000, not ours, a.png");
+}
+
+/// Opens the rehearsal's scene again, with its scripts on these nodes.
+fn scripts_on(nodes: &[&Node], scene: &mut Rehearsal, registry: Registry) {
+    let Loaded { description, files } = scene.reloader.scene().clone();
+    let mode = Mode::Nodes(Cluster { offer: able(&[]), patience: Duration::from_secs(120), ..over(nodes) });
+    let settings = Settings { mode, registry, assets: files, is_watched: false };
+    scene.runner = Runner::open(&description, settings).unwrap();
+}
+
+#[test]
+fn scenes_that_share_a_node_each_run_their_own_script_of_one_name() {
+    let node = node(Offer::named(""), &Registry::built_in());
+    let mut scenes = ["one", "two"].map(|word| {
+        let mut scene = Rehearsal::of_script(&format!(r#"fn on_start() {{ print("{word}") }}"#), "");
+        scripts_on(&[&node], &mut scene, Registry::built_in());
+        scene
+    });
+    assert_eq!(scenes.each_mut().map(|scene| scene.run(1).said()), [["one"], ["two"]]);
+}
+
+#[test]
+fn a_wait_for_a_value_or_for_a_list_of_files_is_not_a_scripts_time() {
+    let script = r#"
+        fn on_start() { after(3, "") }
+        fn on_timer(name) {
+            let awaited = if me() == find("a") { get(scene(), "step") } else { scripts() };
+            for turn in 0..100 { continue }
+            print(awaited)
+        }"#;
+    // The host answers only once its own aspects have run.
+    let slow = ticking("slow", |context| {
+        if context.step() == 4 {
+            std::thread::sleep(Duration::from_secs(limits::SCRIPT_SECONDS + 1));
+        }
+        context.set(EntityId::SCENE, "step", Value::Int(context.step() as i64))
+    });
+    let nodes = [(); 2].map(|()| node(Offer::named(""), &Registry::built_in()));
+    let mut scene =
+        Rehearsal::of_script(script, r#"<entity><script file="a"/></entity><aspect kind="slow"/>"#);
+    scripts_on(&nodes.each_ref(), &mut scene, registry([slow.host_only()]));
+    assert_eq!((scene.run(4).faults(), scene.said()), (vec![], vec!["3".into(), r#"["a.rhai"]"#.into()]));
 }
 
 #[test]

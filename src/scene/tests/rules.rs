@@ -170,6 +170,60 @@ fn the_director_holds_a_scene_to_its_limits() {
 }
 
 #[test]
+fn parameters_count_against_a_scenes_memory_for_as_long_as_their_aspects_last() {
+    let bulky = AspectSpec::of("graphics").with("", Value::text(&"x".repeat(1000)));
+    let hoard = ticking("hoard", move |context| context.attach(id(1), bulky.clone()));
+    let mut runner = alone([entity("e", &[], &["hoard"])], [hoard]);
+    let taken = limits::SCENE_HEAP_BYTES - 2500;
+    runner.director.world_mut().heap_bytes = taken;
+    let told = run(&mut runner, 9);
+    assert!(matches!(&told[..], [line] if line.contains("parameters may hold 256 MiB")), "{told:?}");
+    let [_, first, second, _] = runner.aspects_of(id(1)).try_into().unwrap();
+    runner.edit(Edit::Replace(first.id, AspectSpec::of("graphics"))).unwrap();
+    runner.edit(Edit::Detach(second.id)).unwrap();
+    assert_eq!(runner.director.world.heap_bytes, taken + 1000);
+}
+
+#[test]
+fn many_aspects_share_one_limit_in_a_step_however_small_their_effects() {
+    for size in [300, limits::SCENE_VALUE_BYTES] {
+        let mut context = Context::new(Arc::default(), Arc::new(NoAssets), None);
+        let (text, mut published) = (Value::text(&"x".repeat(size)), 0);
+        let refusal = (1..100).find_map(|serial| {
+            context.aspect = AspectId { entity: id(1), serial };
+            context.effects.acts.clear();
+            let mut publish = || context.publish("", text.clone()).map(|()| published += size);
+            (0..limits::SCENE_EFFECT_BYTES / 2 / size).find_map(|_| publish().err())
+        });
+        assert!(refusal.unwrap().cause.contains("512 MiB in one step"));
+        assert!((400 << 20..=512 << 20).contains(&published), "{published}");
+        context.aspect.serial += 1;
+        assert_eq!(context.set(id(1), "modest", Value::Int(1)), Ok(()));
+    }
+}
+
+#[test]
+fn a_watch_lasts_until_its_aspect_goes_whoever_else_comes_and_goes() {
+    let ear = kind("ear", |context, hook| match hook {
+        "start" => context.watch(id(1), "angle"),
+        "stop" => Ok(()),
+        _ => context.say("heard"),
+    });
+    let mut runner = alone([entity("body", &[], &["physics"])], [ear]);
+    run(&mut runner, 3);
+    let mut ears = Vec::new();
+    for (is_added, listening) in [(true, 1), (true, 2), (false, 1), (false, 0), (true, 1)] {
+        if is_added {
+            ears.push(runner.spawn(&entity("", &[], &["ear"])).unwrap());
+        } else {
+            runner.edit(Edit::Despawn(ears.remove(0))).unwrap();
+        }
+        run(&mut runner, 1);
+        assert_eq!(run(&mut runner, 2).len(), 2 * listening);
+    }
+}
+
+#[test]
 fn a_wrong_edit_is_refused_and_an_int_fits_a_float() {
     let mut runner = alone([entity("e", &[("f", Value::Float(0.5))], &[])], []);
     for edit in [

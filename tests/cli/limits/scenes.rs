@@ -67,9 +67,14 @@ trials! {
     };
     entities: SCENE_ENTITIES => |sandbox, n| scene(sandbox, "<entity/>".repeat(n));
     #[ignore = "dear"]
-    aspects: SCENE_ASPECTS, 2048 MiB, 60 s => |sandbox, n| {
+    aspects: SCENE_ASPECTS, 1024 MiB, 60 s => |sandbox, n| {
         let aspects = |count| each(count, |index| format!("<aspect kind='graphics' name='{index}'/>"));
         scene(sandbox, format!("{}{}", format!("<entity>{}</entity>", aspects(4)).repeat(n / 4), aspects(n % 4)))
+    };
+    // They all watch the same variables, and all leave in the last step.
+    #[ignore = "dear"]
+    aspects_of_one_entity: SCENE_ASPECTS, 1024 MiB, 60 s => |sandbox, n| {
+        scene(sandbox, "<aspect kind='graphics'/>".repeat(n))
     };
     #[ignore = "dear"]
     variables: SCENE_VARIABLES, 1024 MiB, 60 s => |sandbox, n| {
