@@ -243,17 +243,32 @@ pub fn field(ui: &mut Ui, edit: egui::TextEdit, tip: &str) -> Response {
     response
 }
 
-/// Two parts of `whole` side by side, the first of this width. Neither can draw on the other, or widen `ui`.
+/// A part of `ui` that cannot draw outside `rect`, or make `ui` grow.
+pub fn pane(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
+    let mut pane = ui.new_child(egui::UiBuilder::new().id_salt(name).max_rect(rect));
+    pane.shrink_clip_rect(rect.expand(2.0));
+    pane
+}
+
+/// Two parts of `whole` side by side, the first of this width.
 pub fn panes(ui: &mut Ui, whole: Rect, width: f32) -> [Ui; 2] {
     const GUTTER: f32 = 16.0;
     let (left, right) = whole.split_left_right_at_x(whole.left() + width);
-    [("left", left), ("right", right.with_min_x((right.left() + GUTTER).min(right.right())))].map(
-        |(name, rect)| {
-            let mut pane = ui.new_child(egui::UiBuilder::new().id_salt(name).max_rect(rect));
-            pane.shrink_clip_rect(rect.expand(2.0));
-            pane
-        },
-    )
+    let right = right.with_min_x((right.left() + GUTTER).min(right.right()));
+    [pane(ui, "left", left), pane(ui, "right", right)]
+}
+
+/// Fills `ui` with [`panes`]. Where both do not fit, the user chooses one by its name.
+pub fn panes_or_pages(ui: &mut Ui, width: f32, pages: [(&str, &str); 2]) -> [Option<Ui>; 2] {
+    const LEAST_FOR_SECOND: f32 = 250.0;
+    if ui.available_width() >= width + LEAST_FOR_SECOND {
+        return panes(ui, ui.max_rect(), width).map(Some);
+    }
+    let id = ui.id().with(pages);
+    let open = ui.data(|data| data.get_temp(id)).unwrap_or(0);
+    let open = segments(ui, open, &pages).unwrap_or(open);
+    ui.data_mut(|data| data.insert_temp(id, open));
+    [0, 1].map(|page| (page == open).then(|| pane(ui, pages[page].0, ui.available_rect_before_wrap())))
 }
 
 /// A large figure with its unit, under its name.

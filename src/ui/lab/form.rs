@@ -9,27 +9,27 @@ use crate::ui::files::FileRequest;
 use crate::ui::{App, style, widgets, words};
 use egui::{DragValue, TextEdit, Ui};
 
+const NAME_WIDTH: f32 = 90.0;
+
 pub fn show(app: &mut App, ui: &mut Ui) {
     let sweep = app.lab.draft.sweep(app.lab.reader);
-    if app.lab.is_running() {
-        progress(app, ui);
-    } else {
-        ui.horizontal_wrapped(|ui| buttons(app, ui, sweep.as_ref().ok()));
-        verdict(ui, &sweep);
-    }
-    egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
-        ui.add_enabled_ui(!app.lab.is_running(), |ui| options(app, ui));
+    let scroll = egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false);
+    scroll.min_scrolled_height(0.0).show(ui, |ui| {
+        if app.lab.is_running() {
+            progress(app, ui);
+        } else {
+            ui.horizontal_wrapped(|ui| buttons(app, ui, sweep.as_ref().ok()));
+            verdict(ui, &sweep);
+        }
+        widgets::unless(ui, app.lab.is_running().then_some("The sweep is running"), |ui| options(app, ui));
     });
 }
 
 fn progress(app: &App, ui: &mut Ui) {
     let Some(job) = &app.lab.job else { return };
     ui.horizontal(|ui| {
-        if widgets::button(
-            ui,
-            "Cancel",
-            "Stops the sweep. Its finished runs are kept, and it can go on later",
-        ) {
+        let tip = "Stops the sweep. Its finished runs are kept, and it can go on later";
+        if widgets::button(ui, "Cancel", tip) {
             job.cancel();
         }
         let bar = egui::ProgressBar::new(job.share_done()).desired_height(8.0);
@@ -45,23 +45,25 @@ fn buttons(app: &mut App, ui: &mut Ui, sweep: Option<&Sweep>) {
         |title, saving| FileRequest { title, saving, extensions: &["toml"], suggested: "sweep.toml".into() };
     let name =
         if sweep.and_then(|sweep| app.lab.unfinished(sweep)).is_some() { "Go on" } else { "Run sweep" };
-    let run =
-        ui.add_enabled_ui(sweep.is_some(), |ui| widgets::main_button(ui, name, "Measures every combination"));
-    if let Some(sweep) = sweep.filter(|_| run.inner)
+    let obstacle = sweep.is_none().then_some("Mend the option that is named below");
+    let [runs, saves] = widgets::unless(ui, obstacle, |ui| {
+        [
+            widgets::main_button(ui, name, "Measures every combination"),
+            widgets::button(ui, "Save…", "Writes a file for synquake sweep"),
+        ]
+    });
+    if let Some(sweep) = sweep.filter(|_| runs)
         && let Err(error) = super::start(app, ui.ctx(), sweep.clone())
     {
         app.notices.fail(&error);
+    }
+    if let Some(sweep) = sweep.filter(|_| saves).cloned() {
+        app.files.ask(request("Save the sweep", true), move |_, path| super::save(&sweep, path));
     }
     if widgets::button(ui, "Open…", "Reads a sweep file") {
         app.files.ask(request("Open a sweep", false), |app, path| {
             Sweep::read(path, app.lab.reader).map(|sweep| app.lab.draft = Draft::of(sweep))
         });
-    }
-    let save = ui.add_enabled_ui(sweep.is_some(), |ui| {
-        widgets::button(ui, "Save…", "Writes a file for `synquake sweep`")
-    });
-    if let Some(sweep) = sweep.filter(|_| save.inner).cloned() {
-        app.files.ask(request("Save the sweep", true), move |_, path| super::save(&sweep, path));
     }
     let tip =
         "Sets every option that does not vary as it is in the window. An edited map must be saved first";
@@ -76,11 +78,11 @@ fn verdict(ui: &mut Ui, sweep: &Result<Sweep>) {
     let (text, colour) = match sweep {
         Err(error) => (words::capitalised(&error.to_string()), palette.alarm),
         Ok(sweep) => {
-            let runs = format!("{} runs.", words::count(sweep.run_count()));
+            let runs = format!("{}.", words::counted(sweep.run_count(), "run"));
             let mut threads =
                 sweep.axes.iter().filter(|axis| axis.name == "threads").flat_map(|axis| &axis.values);
             if threads.any(|count| count.as_u64() > Some(cores as u64)) {
-                (format!("{runs} Some have more threads than the {cores} cores."), palette.caution)
+                (format!("{runs} Some have more threads than cores ({cores})."), palette.caution)
             } else {
                 (runs, palette.muted)
             }
@@ -93,7 +95,7 @@ fn options(app: &mut App, ui: &mut Ui) {
     let draft = &mut app.lab.draft;
     draft.rows.retain_mut(|row| ui.push_id(row.name.clone(), |ui| option(ui, row)).inner);
     ui.horizontal_wrapped(|ui| {
-        ui.menu_button("Add option", |ui| {
+        let menu = ui.menu_button("Add option", |ui| {
             egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
                 for name in option_names() {
                     if !draft.has(&name)
@@ -104,6 +106,7 @@ fn options(app: &mut App, ui: &mut Ui) {
                 }
             });
         });
+        menu.response.on_hover_text("Any option of a world");
         let Sweep { repeats, warmup, .. } = &mut draft.sweep;
         ui.label("Repeats");
         ui.add(DragValue::new(repeats).range(1..=limits::SWEEP_REPEATS).speed(0.1))
@@ -118,16 +121,8 @@ fn options(app: &mut App, ui: &mut Ui) {
 fn option(ui: &mut Ui, row: &mut Row) -> bool {
     let (choices, mut stays) = (row.choices(), true);
     ui.horizontal(|ui| {
-        let (rect, _) =
-            ui.allocate_exact_size(egui::vec2(100.0, ui.spacing().interact_size.y), egui::Sense::hover());
-        let font = egui::TextStyle::Body.resolve(ui.style());
-        ui.painter().text(
-            rect.left_center(),
-            egui::Align2::LEFT_CENTER,
-            &row.name,
-            font,
-            ui.visuals().text_color(),
-        );
+        let name = ui.add(egui::Label::new(&row.name).extend()).on_hover_text(format!("--{}", row.name));
+        ui.add_space((NAME_WIDTH - name.rect.width()).max(0.0));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             stays = !widgets::button(ui, "×", "Leaves this option at its default");
             if !choices.is_empty() {
@@ -143,10 +138,8 @@ fn option(ui: &mut Ui, row: &mut Row) -> bool {
                 });
                 menu.response.on_hover_text("The values that this option takes");
             }
-            let field = TextEdit::singleline(&mut row.text).hint_text("values, with commas between");
-            ui.add(
-                field.background_color(style::palette(ui).raised.into()).desired_width(ui.available_width()),
-            );
+            let field = TextEdit::singleline(&mut row.text).hint_text("values");
+            widgets::field(ui, field, "One value, or several with commas between");
         });
     });
     stays

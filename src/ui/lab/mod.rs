@@ -14,12 +14,12 @@ use crate::lab::sweep::{OptionReader, Sweep, read_literally};
 use crate::lab::{Chart, Metric, REPORT_FILE, Table};
 use crate::server::Command;
 use draft::Draft;
-use egui::{Ui, UiBuilder};
+use egui::Ui;
 use job::Job;
 use std::path::{Path, PathBuf};
 
 pub const LAB: &str = "Lab";
-const FORM_WIDTH: f32 = 340.0;
+const FORM_WIDTH: f32 = 356.0;
 /// The dock grows to this when the Lab is first opened.
 const HEIGHT: f32 = 340.0;
 
@@ -27,15 +27,20 @@ pub struct Lab {
     pub reader: OptionReader,
     draft: Draft,
     job: Option<Job>,
-    metric: Metric,
-    /// Which of the sweep's plots is shown, or with `as_table` none of them.
-    page: usize,
-    as_table: bool,
+    choice: Choice,
     /// Worked out from the job's runs, and thrown away when another comes.
     shown: Option<(Vec<Chart>, Table)>,
     /// The world was playing, and plays on when the sweep ends.
     paused_world: bool,
     was_opened: bool,
+}
+
+/// Which of the results are shown.
+struct Choice {
+    metric: Metric,
+    /// Which of the sweep's plots, or with `as_table` none of them.
+    page: usize,
+    as_table: bool,
 }
 
 impl Default for Lab {
@@ -44,9 +49,7 @@ impl Default for Lab {
             reader: read_literally,
             draft: Draft::default(),
             job: None,
-            metric: Metric::Time,
-            page: 0,
-            as_table: false,
+            choice: Choice { metric: Metric::Time, page: 0, as_table: false },
             shown: None,
             paused_world: false,
             was_opened: false,
@@ -115,60 +118,35 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         app.dock_height = app.dock_height.max(HEIGHT);
         ui.ctx().request_repaint();
     }
-    let room = ui.max_rect();
-    let (left, right) = room.split_left_right_at_x(room.left() + FORM_WIDTH.min(room.width() * 0.55));
-    let mut part = |name: &str, rect: egui::Rect| {
-        let mut child = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect));
-        child.shrink_clip_rect(rect.expand(2.0));
-        child
-    };
-    let (mut form, mut results) =
-        (part("form", left), part("results", right.with_min_x(right.left() + 16.0)));
-    form::show(app, &mut form);
-    show_results(app, &mut results);
+    let pages = [("Sweep", "Its options, and the button that runs it"), ("Results", "Its plots and table")];
+    let [form, results] = widgets::panes_or_pages(ui, FORM_WIDTH, pages);
+    form.into_iter().for_each(|mut ui| form::show(app, &mut ui));
+    results.into_iter().for_each(|mut ui| show_results(app, &mut ui));
 }
 
 fn show_results(app: &mut App, ui: &mut Ui) {
-    let (world_plays, lab) = (!app.session.paused(), &mut app.lab);
-    let Some(job) = &lab.job else {
+    let (is_disturbed, palette) = (!app.session.paused() || app.scenes.is_running(), app.palette());
+    let Lab { job: Some(job), shown, choice, .. } = &mut app.lab else {
         let help = "Give each option one value or several, and press Run sweep. Every combination is measured \
                     in turn, and the plot fills in as it goes. The world on the map pauses meanwhile.";
         widgets::note(ui, help);
         return;
     };
-    let (charts, table) = lab.shown.get_or_insert_with(|| {
+    let metric = choice.metric;
+    let (charts, table) = shown.get_or_insert_with(|| {
         let findings = job.sweep.findings(job.results.clone());
-        (findings.charts(lab.metric), findings.table(&[lab.metric]))
+        (findings.charts(metric), findings.table(&[metric]))
     });
-    let mut metric = None;
-    lab.page = lab.page.min(charts.len().saturating_sub(1));
     ui.horizontal_wrapped(|ui| {
-        ui.allocate_ui(egui::vec2(120.0, 22.0), |ui| metric = widgets::choice(ui, "metric", lab.metric));
-        lab.as_table ^= widgets::chip(
-            ui,
-            lab.as_table,
-            "Table",
-            "The medians, and which differences are within the noise",
-        );
-        if charts.len() > 1 && !lab.as_table {
-            let text = format!("Plot {} of {}", lab.page + 1, charts.len());
-            if widgets::button(
-                ui,
-                text,
-                "There is a plot for each value of the other options. Click for the next",
-            ) {
-                lab.page = (lab.page + 1) % charts.len();
-            }
-        }
+        choice.show(ui, charts.len());
         if !job.is_running() {
             show_outputs(ui, &job.folder);
         }
     });
-    let palette = super::style::palette(ui);
-    if job.is_running() && world_plays {
+    if job.is_running() && is_disturbed {
         widgets::tinted_note(
             ui,
-            "The world on the map is playing, which disturbs these timings.",
+            "The world or a scene is running, which disturbs these timings.",
             palette.caution,
         );
     }
@@ -176,16 +154,31 @@ fn show_results(app: &mut App, ui: &mut Ui) {
         let count = words::count(job.failures.len() as u64);
         widgets::tinted_note(ui, format!("{count} of the runs failed: {cause}"), palette.alarm);
     }
-    match charts.get(lab.page) {
-        _ if lab.as_table => plot::table(ui, table),
+    match charts.get(choice.page) {
+        _ if choice.as_table => plot::table(ui, table),
         Some(chart) if chart.points().next().is_some() => plot::show(ui, chart),
-        _ if lab.metric == Metric::Speedup => {
+        _ if metric == Metric::Speedup => {
             _ = widgets::note(ui, "A speed-up needs runs on one thread and on more.")
         }
         _ => _ = widgets::note(ui, "No run has finished yet."),
     }
-    if let Some(metric) = metric {
-        (lab.metric, lab.shown) = (metric, None);
+    shown.take_if(|_| choice.metric != metric);
+}
+
+impl Choice {
+    fn show(&mut self, ui: &mut Ui, pages: usize) {
+        let chosen = ui.allocate_ui(egui::vec2(120.0, 22.0), |ui| widgets::choice(ui, "metric", self.metric));
+        self.metric = chosen.inner.unwrap_or(self.metric);
+        let tip = "The medians, and which differences are within the noise";
+        self.as_table ^= widgets::chip(ui, self.as_table, "Table", tip);
+        self.page = self.page.min(pages.saturating_sub(1));
+        let tip = "There is a plot for each value of the other options. Click for the next";
+        if pages > 1
+            && !self.as_table
+            && widgets::button(ui, format!("Plot {} of {pages}", self.page + 1), tip)
+        {
+            self.page = (self.page + 1) % pages;
+        }
     }
 }
 

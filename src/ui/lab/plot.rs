@@ -93,19 +93,16 @@ pub fn table(ui: &mut Ui, table: &Table) {
     if let Some(note) = table.footnote() {
         widgets::note(ui, note);
     }
-    let height = ui.spacing().interact_size.y;
+    let (palette, height) = (style::palette(ui), 16.0);
+    (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing) = (height, egui::vec2(14.0, 3.0));
     egui::ScrollArea::both().auto_shrink(false).show_rows(ui, height, table.rows.len() + 1, |ui, lines| {
         egui::Grid::new("medians").striped(true).min_col_width(20.0).start_row(lines.start).show(ui, |ui| {
             for line in lines {
-                match line.checked_sub(1) {
-                    None => table
-                        .header
-                        .iter()
-                        .for_each(|name| _ = ui.label(RichText::new(name).small().strong())),
-                    Some(row) => {
-                        table.rows[row].iter().for_each(|cell| _ = ui.label(RichText::new(cell).small()))
-                    }
-                }
+                let (cells, ink) = match line.checked_sub(1) {
+                    None => (&table.header, palette.muted),
+                    Some(row) => (&table.rows[row], palette.text),
+                };
+                cells.iter().for_each(|cell| _ = ui.label(RichText::new(cell).small().color(ink)));
                 ui.end_row();
             }
         });

@@ -53,3 +53,13 @@ fn typed_values_are_read_loosely_and_a_wrong_one_is_named() {
     assert!(read("sync", "locks, smt").contains("Did you mean `stm`"));
     assert!(read("players", "2,000").contains("write 2000"));
 }
+
+#[test]
+fn a_narrow_dock_shows_the_sweep_and_its_results_in_turn() {
+    let mut driver = with_sweep("repeats = 1\nwarmup = 0\nframes = 1\nplayers = 50\nthreads = [1, 2]");
+    driver.size.x = 500.0;
+    driver.settle();
+    driver.click("Run sweep");
+    driver.click("Results");
+    driver.until("the plot", |driver| driver.shows("Open report") && !driver.shows("Add option"));
+}

@@ -60,14 +60,16 @@ impl Hosting {
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    let Some(hosting) = app.hosting.take() else { return alone(app, ui) };
-    let room = ui.max_rect();
-    let (left, right) = room.split_left_right_at_x(room.left() + FACTS_WIDTH.min(room.width() / 2.0));
-    let mut pane = |name, rect| ui.new_child(egui::UiBuilder::new().id_salt(name).max_rect(rect));
-    egui::ScrollArea::vertical()
-        .auto_shrink(false)
-        .show(&mut pane("facts", left), |ui| facts(app, ui, &hosting));
-    table::show(app, &mut pane("table", right.with_min_x(right.left() + 16.0)), &hosting);
+    let Some(hosting) = app.hosting.take() else {
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| alone(app, ui));
+        return;
+    };
+    let pages = [("Server", "Its address and its figures"), ("Connections", "Who is connected")];
+    let [server, connections] = widgets::panes_or_pages(ui, FACTS_WIDTH, pages);
+    if let Some(mut ui) = server {
+        egui::ScrollArea::vertical().auto_shrink(false).show(&mut ui, |ui| facts(app, ui, &hosting));
+    }
+    connections.into_iter().for_each(|mut ui| table::show(app, &mut ui, &hosting));
     app.hosting = Some(hosting);
 }
 
@@ -101,35 +103,28 @@ fn facts(app: &mut App, ui: &mut Ui, Hosting { status, traffic, .. }: &Hosting) 
     let [out, into] = [0, 1].map(|way| table::rate(traffic.values().map(|rates| rates[way]).sum()));
     let [connected, most, accounts] =
         [status.connections.len(), status.most_clients, status.accounts].map(|it| words::count(it as u64));
-    let reasons: Vec<_> =
-        status.drops.iter().map(|(cause, count)| format!("{count}: {}", cause.text())).collect();
+    let reasons: String =
+        status.drops.iter().map(|(cause, count)| format!("\n{count}: {}", cause.text())).collect();
     let dropped = words::count(status.drops.iter().map(|drop| drop.1).sum());
     let late = format!("{} of {}", words::count(status.overruns), words::count(status.ticks));
-    widgets::fact(
-        ui,
-        "Address",
-        status.address.to_string(),
-        &format!("The key that clients pin is {}", status.fingerprint),
-    );
-    widgets::fact(ui, "Connected", format!("{connected} of {most}"), "");
-    widgets::fact(ui, "Accounts", accounts, "");
-    widgets::fact(
-        ui,
-        "Guests",
-        if status.takes_guests { "allowed" } else { "not allowed" },
-        "Set by --guests",
-    );
-    widgets::fact(ui, "Out, in", format!("{out}, {into}"), "Messages, without what TLS and TCP add");
-    widgets::fact(ui, "Late ticks", late, "Those that began more than half a tick late");
-    widgets::fact(ui, "Dropped", dropped, &reasons.join("\n"));
+    let key = format!("The key that clients pin is {}", status.fingerprint);
+    let reasons = format!("Connections that were ended or turned away{reasons}");
+    for (name, value, tip) in [
+        ("Address", status.address.to_string(), key.as_str()),
+        ("Connected", format!("{connected} of {most}"), "The most is set by --max-clients"),
+        ("Accounts", accounts, "Those that this world has, online or not"),
+        ("Guests", if status.takes_guests { "allowed" } else { "not allowed" }.into(), "Set by --guests"),
+        ("Out, in", format!("{out}, {into}"), "Messages, without what TLS and TCP add"),
+        ("Late ticks", late, "Those that began more than half a tick late"),
+        ("Dropped", dropped, &reasons),
+    ] {
+        widgets::fact(ui, name, value, tip);
+    }
     ui.horizontal_wrapped(|ui| {
         play_button(app, ui);
+        let tip = "The first account to give it, with the key !, becomes the admin";
         if let Some(token) = &status.admin_token
-            && widgets::button(
-                ui,
-                "Copy admin token",
-                "The first account to give it, with the key !, becomes the admin",
-            )
+            && widgets::button(ui, "Copy admin token", tip)
         {
             ui.ctx().copy_text(token.clone());
         }

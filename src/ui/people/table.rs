@@ -8,23 +8,19 @@ use egui::{Align, Align2, Color32, Rect, Sense, Ui, vec2};
 
 const ROW: f32 = 20.0;
 const KICK_WIDTH: f32 = 52.0;
-/// Each column's name, its share of the width, and where its text stands.
+/// Each column's name, the least width that it needs, and where its text stands. Those that do not fit are left out.
 const COLUMNS: [(&str, f32, Align); 7] = [
-    ("Name", 0.22, Align::LEFT),
-    ("Address", 0.21, Align::LEFT),
-    ("Life", 0.07, Align::RIGHT),
-    ("Latency", 0.12, Align::RIGHT),
-    ("Out", 0.13, Align::RIGHT),
-    ("In", 0.12, Align::RIGHT),
-    ("Online", 0.13, Align::RIGHT),
+    ("Name", 120.0, Align::LEFT),
+    ("Life", 32.0, Align::RIGHT),
+    ("Latency", 66.0, Align::RIGHT),
+    ("Out", 74.0, Align::RIGHT),
+    ("In", 68.0, Align::RIGHT),
+    ("Online", 72.0, Align::RIGHT),
+    ("Address", 146.0, Align::RIGHT),
 ];
 
 pub fn rate(bytes_a_second: f64) -> String {
-    match bytes_a_second {
-        ..999.5 => format!("{:.0} B/s", bytes_a_second.abs()),
-        ..999_500.0 => format!("{} kB/s", words::amount(bytes_a_second / 1e3)),
-        _ => format!("{} MB/s", words::amount(bytes_a_second / 1e6)),
-    }
+    format!("{}/s", words::bytes(bytes_a_second))
 }
 
 pub fn show(app: &mut App, ui: &mut Ui, hosting: &Hosting) {
@@ -59,12 +55,12 @@ fn line(app: &mut App, ui: &mut Ui, hosting: &Hosting, connection: &Connection) 
     }
     let texts = [
         format!("{}{}", connection.name, if connection.is_admin { " (admin)" } else { "" }),
-        connection.address.to_string(),
         player.map(|id| snapshot.players[id.index()].life.to_string()).unwrap_or_default(),
         connection.latency.map(|latency| words::time(latency.as_nanos() as f64)).unwrap_or_default(),
         out,
         into,
         span(connection.age.as_secs()),
+        connection.address.to_string(),
     ];
     cells(ui, rect, texts, palette.text.into());
     if let Some(player) = player.filter(|_| response.on_hover_text("Click to inspect its player").clicked()) {
@@ -84,19 +80,13 @@ fn line(app: &mut App, ui: &mut Ui, hosting: &Hosting, connection: &Connection) 
 }
 
 fn cells(ui: &Ui, line: Rect, texts: [String; COLUMNS.len()], colour: Color32) {
-    let (mut left, width) = (line.left() + 6.0, (line.width() - KICK_WIDTH - 6.0).max(0.0));
-    for ((_, share, align), text) in COLUMNS.into_iter().zip(texts) {
-        let (cell, anchor) = (
-            Rect::from_x_y_ranges(left..=left + share * width, line.y_range()),
-            Align2([align, Align::Center]),
-        );
-        ui.painter_at(cell).text(
-            anchor.pos_in_rect(&cell),
-            anchor,
-            text,
-            style::font(12.0, Weight::Regular),
-            colour,
-        );
+    let (mut left, room) = (line.left() + 6.0, line.width() - KICK_WIDTH - 6.0);
+    let needed = |count: usize| COLUMNS[..count].iter().map(|column| column.1).sum::<f32>();
+    let count = (1..=COLUMNS.len()).rfind(|&count| needed(count) <= room).unwrap_or(1);
+    for ((_, least, align), text) in COLUMNS.into_iter().zip(texts).take(count) {
+        let cell = Rect::from_x_y_ranges(left..=left + least * room / needed(count), line.y_range());
+        let (anchor, font) = (Align2([align, Align::Center]), style::font(12.0, Weight::Regular));
+        ui.painter_at(cell).text(anchor.pos_in_rect(&cell), anchor, text, font, colour);
         left = cell.right();
     }
 }

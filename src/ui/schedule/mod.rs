@@ -7,10 +7,9 @@ mod tests;
 
 use super::canvas::paint;
 use super::files::FileRequest;
-use super::panels::switches::send;
+use super::panels::controls;
 use super::{App, widgets};
-use crate::config::{Choice, Scheduler};
-use crate::limits;
+use crate::config::{Choice, Options, Scheduler};
 use crate::picture::schedule::{self, Diagram, Drawing};
 use crate::picture::{Area, Format};
 use crate::server::Switch;
@@ -21,21 +20,21 @@ use reading::Reading;
 pub const SCHEDULE: &str = "Schedule";
 /// The dock grows to this when the tab first opens.
 const HEIGHT: f32 = 310.0;
-/// A narrower dock scrolls sideways.
+/// In a narrower dock the drawing scrolls sideways.
 const NARROWEST: f32 = 700.0;
 const SCHEDULERS_WIDTH: f32 = 216.0;
-const BATCH_WIDTH: f32 = 180.0;
+const BATCH_WIDTH: f32 = 232.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Page {
     #[default]
-    Graph,
+    Tasks,
     Timeline,
     Queues,
 }
 
 const PAGES: [(Page, &str, &str); 3] = [
-    (Page::Graph, "Tasks", "The running scheduler's graph, with queue depths and the critical path"),
+    (Page::Tasks, "Tasks", "The running scheduler's graph, with queue depths and the critical path"),
     (
         Page::Timeline,
         "Timeline",
@@ -56,22 +55,21 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     if !std::mem::replace(&mut app.schedule.has_opened, true) {
         app.dock_height = app.dock_height.max(HEIGHT);
     }
-    let width = ui.available_width().max(NARROWEST);
-    let scroll = egui::ScrollArea::both().auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0);
-    let bottom = ui.max_rect().bottom();
-    let top = ui.cursor().top();
+    let (width, height) = (ui.available_width().max(NARROWEST), ui.available_height());
+    let scroll =
+        egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0);
     scroll.show(ui, |ui| {
-        ui.set_width(width);
-        let bar = ui.horizontal_wrapped(|ui| controls(app, ui)).response.rect;
+        let used =
+            ui.horizontal_wrapped(|ui| bar(app, ui)).response.rect.height() + ui.spacing().item_spacing.y;
         reading::refresh(app);
         if app.schedule.page == Page::Timeline {
             comparison::refresh(app);
         }
-        draw(app, ui, bottom - top - bar.height() - ui.spacing().item_spacing.y);
+        draw(app, ui, vec2(width, height - used));
     });
 }
 
-fn controls(app: &mut App, ui: &mut Ui) {
+fn bar(app: &mut App, ui: &mut Ui) {
     for (page, name, tip) in PAGES {
         if widgets::chip(ui, app.schedule.page == page, name, tip) {
             app.schedule.page = page;
@@ -81,21 +79,21 @@ fn controls(app: &mut App, ui: &mut Ui) {
     let names: Vec<_> = Scheduler::ALL.iter().map(|it| (it.name(), it.summary())).collect();
     let current = Scheduler::ALL.iter().position(|&it| it == options.scheduler).unwrap_or(0);
     let chosen = ui.allocate_ui(vec2(SCHEDULERS_WIDTH, height), |ui| widgets::segments(ui, current, &names));
-    send(app, chosen.inner, |index| Switch::Scheduler(Scheduler::ALL[index]));
+    if let Some(index) = chosen.inner {
+        app.session.switch(Switch::Scheduler(Scheduler::ALL[index]));
+    }
 
-    let tip = "How many views dataflow and services pass on at a time. Barriers have no batches";
-    ui.label("Batch").on_hover_text(tip);
-    let row = egui::Layout::left_to_right(egui::Align::Center);
-    let chosen = ui.allocate_ui_with_layout(vec2(BATCH_WIDTH, height), row, |ui| {
-        widgets::number(ui, options.batch, 1..=limits::BATCH, limits::BATCH, tip)
-    });
-    send(app, chosen.inner, Switch::Batch);
+    // The timeline runs every scheduler, so there the batch always counts.
+    let is_timeline = app.schedule.page == Page::Timeline;
+    let options = if is_timeline { Options { scheduler: Scheduler::Dataflow, ..options } } else { options };
+    let chosen = ui.allocate_ui(vec2(BATCH_WIDTH, height), |ui| controls::batch(ui, &options));
+    chosen.inner.into_iter().for_each(|switch| app.session.switch(switch));
 
     if widgets::button(ui, "Export…", "What this tab has measured, as PNG or SVG") {
         ask_for_picture(app);
     }
     let tip = "Compare the schedulers from the world as it is now. It stands still meanwhile";
-    if app.schedule.page == Page::Timeline && widgets::button(ui, "Measure again", tip) {
+    if is_timeline && widgets::button(ui, "Measure again", tip) {
         app.schedule.comparison.outdate();
     }
 }
@@ -103,14 +101,14 @@ fn controls(app: &mut App, ui: &mut Ui) {
 impl Schedule {
     fn drawing(&self, page: Page) -> Option<Drawing<'_>> {
         match page {
-            Page::Graph => self.reading.workload().map(Drawing::Graph),
+            Page::Tasks => self.reading.workload().map(Drawing::Graph),
             Page::Timeline => self.comparison.contest().map(|contest| Drawing::Timeline(&contest.workloads)),
             Page::Queues => self.reading.workload().map(Drawing::Queues),
         }
     }
 }
 
-fn draw(app: &mut App, ui: &mut Ui, room: f32) {
+fn draw(app: &mut App, ui: &mut Ui, room: egui::Vec2) {
     let Some(drawing) = app.schedule.drawing(app.schedule.page) else {
         let waiting = match app.schedule.page {
             Page::Timeline => app.schedule.comparison.excuse(),
@@ -120,15 +118,17 @@ fn draw(app: &mut App, ui: &mut Ui, room: f32) {
         return;
     };
     let (least, most) = drawing.heights();
-    let size = vec2(ui.available_width(), room.clamp(least, most));
-    let ((rect, response), mut diagram) =
-        (ui.allocate_exact_size(size, Sense::hover()), Diagram::new(app.settings.theme));
-    drawing.draw(Area::from(rect), &mut diagram);
-    paint(&ui.painter_at(rect), &diagram.sketch.shapes, &mut app.canvas.textures);
-    let pointed = |pointer| diagram.tips.iter().rev().find(|(area, _)| Rect::from(*area).contains(pointer));
-    if let Some((_, tip)) = response.hover_pos().and_then(pointed) {
-        response.on_hover_text_at_pointer(tip);
-    }
+    let (size, mut diagram) = (vec2(room.x, room.y.clamp(least, most)), Diagram::new(app.settings.theme));
+    egui::ScrollArea::horizontal().drag_to_scroll(false).show(ui, |ui| {
+        let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
+        drawing.draw(Area::from(rect), &mut diagram);
+        paint(&ui.painter_at(rect), &diagram.sketch.shapes, &mut app.canvas.textures);
+        let pointed =
+            |pointer| diagram.tips.iter().rev().find(|(area, _)| Rect::from(*area).contains(pointer));
+        if let Some((_, tip)) = response.hover_pos().and_then(pointed) {
+            response.on_hover_text_at_pointer(tip);
+        }
+    });
 }
 
 fn ask_for_picture(app: &mut App) {
@@ -137,7 +137,7 @@ fn ask_for_picture(app: &mut App) {
         FileRequest { title: "Export the schedule", saving: true, extensions: &["png", "svg"], suggested };
     app.files.ask(request, |app, path| {
         let is_current = |&page: &Page| page != Page::Timeline || comparison::is_current(app);
-        let pages = [Page::Timeline, Page::Graph, Page::Queues].into_iter().filter(is_current);
+        let pages = [Page::Timeline, Page::Tasks, Page::Queues].into_iter().filter(is_current);
         let drawings: Vec<_> = pages.filter_map(|page| app.schedule.drawing(page)).collect();
         if drawings.is_empty() {
             return Err(crate::error::Error::refused("there is nothing to export until a frame has run"));
