@@ -236,7 +236,9 @@ fn toggle_animation(app: &mut App) {
         app.exports.write(path, move || picture::gif(received, ANIMATION_DELAY))?;
         app.exports.recording =
             Some(Recording { pictures, left: app.exports.animation_frames, last_frame: None });
-        app.session.send(Command::Pause(false));
+        if !super::scene::run_in_view(app) {
+            app.session.send(Command::Pause(false));
+        }
         Ok(())
     });
 }

@@ -18,16 +18,15 @@ pub struct Browser {
     filter: String,
     /// The selection to which the list has been scrolled.
     revealed: Option<EntityId>,
-    pub draft: variables::Draft,
+    draft: variables::Draft,
 }
 
 pub fn show(open: &mut Open, ui: &mut Ui) {
     let listing = open.view.listing.clone();
     if listing.entities.len() > FEW || !open.browser.filter.is_empty() {
         let hint = format!("Search {} entities", words::count(listing.entities.len() as u64));
-        let field =
-            egui::TextEdit::singleline(&mut open.browser.filter).hint_text(hint).margin(vec2(7.0, 4.0));
-        ui.add(field.desired_width(f32::INFINITY)).on_hover_text("By name or by id");
+        let field = egui::TextEdit::singleline(&mut open.browser.filter).hint_text(hint);
+        widgets::field(ui, field, "By name or by id");
     }
     ui.scope(|ui| list(open, &listing, ui));
     ui.separator();
@@ -103,7 +102,7 @@ fn row(ui: &mut Ui, entity: &EntityStatus, is_selected: bool, has_stopped: bool)
         usual,
         ink.into(),
     );
-    response.clicked()
+    response.on_hover_text("Show its aspects and variables").clicked()
 }
 
 fn title(name: &str) -> String {

@@ -11,9 +11,13 @@ const NARROWEST_WITH_ALL: f32 = 1050.0;
 /// A window narrower than this keeps all its room for the view.
 const NARROWEST_WITH_PANEL: f32 = 520.0;
 
-const TABS: [(&str, &str); 2] = [
+/// In a lower panel the output is a tab of its own.
+const LOWEST_WITH_OUTPUT: f32 = 380.0;
+
+const TABS: [(&str, &str); 3] = [
     ("Entities", "Their variables and aspects"),
     ("Nodes", "Where the aspects run, and the traffic between them"),
+    ("Output", "What scripts print, and their errors"),
 ];
 
 /// All below the top bar, while the scene is in view.
@@ -76,7 +80,7 @@ fn heading(open: &mut Open, ui: &mut Ui) -> bool {
             is_closed = widgets::button(ui, "Close", "Stop the scene, and go back to the map");
             let (other, tip) = match open.is_in_view {
                 true => ("Map", "Show the game's world, while the scene goes on (F10)"),
-                false => ("View", "Show what the scene draws, while the world goes on (F10)"),
+                false => ("Scene", "Show what the scene draws, while the world goes on (F10)"),
             };
             open.is_in_view ^= widgets::button(ui, other, tip);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -94,13 +98,18 @@ fn heading(open: &mut Open, ui: &mut Ui) -> bool {
 }
 
 fn tabs(open: &mut Open, ui: &mut Ui) {
-    open.tab = widgets::segments(ui, open.tab, &TABS).unwrap_or(open.tab);
-    let room = ui.available_rect_before_wrap();
-    let (upper, lower) = room.split_top_bottom_at_y(room.bottom() - (room.height() / 4.0).min(150.0));
-    let part = |name, rect| egui::UiBuilder::new().id_salt(name).max_rect(rect);
-    [browser::show, nodes::show][open.tab](open, &mut ui.new_child(part("tab", upper)));
-    ui.painter().hline(room.x_range(), lower.top() + 3.0, style::palette(ui).border.stroke(1.0));
-    output::show(open, &mut ui.new_child(part("output", lower.with_min_y(lower.top() + 4.0))));
+    let is_low = ui.available_height() < LOWEST_WITH_OUTPUT;
+    let tabs = &TABS[..if is_low { 3 } else { 2 }];
+    open.tab %= tabs.len();
+    open.tab = widgets::segments(ui, open.tab, tabs).unwrap_or(open.tab);
+    let mut room = ui.available_rect_before_wrap();
+    if !is_low {
+        let foot = room.with_min_y(room.bottom() - (room.height() / 4.0).min(150.0));
+        ui.painter().hline(room.x_range(), foot.top() - 1.0, style::palette(ui).border.stroke(1.0));
+        output::show(open, &mut widgets::pane(ui, "output", foot));
+        room.set_bottom(foot.top() - 4.0);
+    }
+    [browser::show, nodes::show, output::show][open.tab](open, &mut widgets::pane(ui, "tab", room));
 }
 
 pub fn scroll_area(name: &str) -> egui::ScrollArea {

@@ -6,9 +6,6 @@ use crate::scene::{
 use crate::server::simq::QueueStats;
 use std::time::Duration;
 
-/// Stopped aspects that are listed. The rest are counted.
-const MOST_STOPPED: usize = 20;
-
 #[derive(Default)]
 pub struct Listing {
     pub name: String,
@@ -21,7 +18,6 @@ pub struct Listing {
     pub scene_variables: Vec<(String, Value)>,
     pub selected: Option<Selected>,
     pub stopped: Vec<AspectStatus>,
-    pub stopped_count: usize,
     pub nodes: Vec<Node>,
     pub queues: Vec<QueueStats>,
 }
@@ -80,8 +76,7 @@ impl Listing {
             None => self.kinds.push((aspect.spec.kind.clone(), 1)),
         }
         if matches!(aspect.state, AspectState::Failed(_)) {
-            self.stopped_count += 1;
-            self.stopped.extend((self.stopped_count <= MOST_STOPPED).then_some(aspect));
+            self.stopped.push(aspect);
         }
     }
 

@@ -102,7 +102,11 @@ pub fn menu(app: &mut App, ui: &mut Ui) {
             extensions: &[],
             suggested: shipped.name.into(),
         };
-        app.files.ask(request, move |app, folder| open_file(app, &shipped.copy_to(folder)?));
+        app.files.ask(request, move |app, folder| {
+            open_file(app, &shipped.copy_to(folder)?)?;
+            app.notices.tell(format!("Edit the files in {}. Each reloads as it is saved.", folder.display()));
+            Ok(())
+        });
     }
     if widgets::menu_item(ui, "Close the scene", "", "Stop it, and go back to the map") {
         app.scenes.close();

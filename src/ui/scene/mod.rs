@@ -43,6 +43,8 @@ struct Open {
     game: GameLink,
     /// The last frame of the game whose figures the scene has been given.
     frame_told: u64,
+    /// Which of the session's worlds the map showed when it was last looked at.
+    world: u64,
     /// The scene's own view is shown, and not the map.
     is_in_view: bool,
     is_paused: bool,
@@ -88,6 +90,10 @@ impl Scenes {
         self.in_view().is_some()
     }
 
+    pub fn is_running(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| !open.is_paused)
+    }
+
     fn close(&mut self) {
         self.closing.retain(|thread| !thread.is_finished());
         self.closing.extend(self.open.take().map(|open| open.worker.close()));
@@ -121,6 +127,7 @@ pub fn open(app: &mut App, scene: Loaded) -> Result<()> {
         view: View::default(),
         game,
         frame_told: world.frame,
+        world: app.session.worlds_opened(),
         is_in_view,
         is_paused: false,
         speed: transport::REAL_TIME,
@@ -138,11 +145,20 @@ pub fn open(app: &mut App, scene: Loaded) -> Result<()> {
     Ok(())
 }
 
+/// Ends the pause of the scene in view, and says whether there is one.
+pub fn run_in_view(app: &mut App) -> bool {
+    let open = app.scenes.open.as_mut().filter(|open| open.is_in_view);
+    open.map(|open| open.send(Order::Pause(false))).is_some()
+}
+
 /// Takes what the scene has sent, and says whether there is something new to show.
 pub fn poll(app: &mut App) -> bool {
     let Some(open) = &mut app.scenes.open else { return false };
     let (view, events) = open.worker.take();
-    let mut news = !events.is_empty();
+    // Whoever opens a map, a lesson or a saved world wants to see it.
+    let is_another_world = std::mem::replace(&mut open.world, app.session.worlds_opened()) != open.world;
+    open.is_in_view &= !is_another_world;
+    let mut news = is_another_world || !events.is_empty();
     if let Some(view) = view {
         news |= open.is_in_view || !Arc::ptr_eq(&view.listing, &open.view.listing);
         open.view = view;

@@ -6,7 +6,7 @@ use super::worker::{Order, Spread};
 use super::{Open, one_line};
 use crate::limits;
 use crate::picture::Weight;
-use crate::scene::NodeId;
+use crate::scene::{NodeId, NodeStatus};
 use crate::ui::{style, widgets, words};
 use egui::{Align, Align2, Layout, Pos2, Sense, Ui, vec2};
 
@@ -60,10 +60,8 @@ fn choices(spread: Spread, ui: &mut Ui) -> Option<Spread> {
         widgets::note(ui, "To run on several nodes, build with --features cluster.");
     }
     let Spread::Nodes { count, is_eager } = spread else { return chosen };
-    const TIP: &str = "How many processes the scene starts with, this one included";
-    let counted = widgets::row(ui, "Processes", TIP, |ui| {
-        widgets::number(ui, count as u32, 2..=8, limits::NODES as u32, TIP)
-    });
+    let tip = "How many processes the scene starts with, this one included";
+    let counted = widgets::number_row(ui, "Processes", tip, count as u32, 2..=8, limits::NODES as u32);
     let synced = widgets::row(ui, "Sync", "When a variable's updates are sent", |ui| {
         widgets::segments(ui, is_eager.into(), &SYNCS)
     });
@@ -86,32 +84,15 @@ fn services(listing: &Listing, ui: &mut Ui) {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
             let share = queue.busy.as_secs_f64() / all.max(f64::MIN_POSITIVE);
-            widgets::meter(
-                ui,
-                "Work",
-                share,
-                palette.thread(index),
-                &words::percent(share),
-                "Its share of all the services' time",
-            );
-            let depth = format!(
-                "{}, at most {}",
-                words::count(queue.depth as u64),
-                words::count(queue.peak_depth as u64)
-            );
-            widgets::fact(
-                ui,
-                "Waiting",
-                depth,
-                "Messages in its queue now, and the most that there have been",
-            );
-            widgets::fact(ui, "Received", words::count(queue.received), "Messages since the scene began");
-            widgets::fact(
-                ui,
-                "Coalesced",
-                words::count(queue.coalesced),
-                "Updates that a newer one replaced while they waited",
-            );
+            let tip = "Its share of all the services' time";
+            widgets::meter(ui, "Work", share, palette.thread(index), &words::percent(share), tip);
+            let [now, most, received, coalesced] =
+                [queue.depth as u64, queue.peak_depth as u64, queue.received, queue.coalesced]
+                    .map(words::count);
+            let tip = "Messages in its queue now, and the most that there have been";
+            widgets::fact(ui, "Waiting", format!("{now}, at most {most}"), tip);
+            widgets::fact(ui, "Received", received, "Messages since the scene began");
+            widgets::fact(ui, "Coalesced", coalesced, "Updates that a newer one replaced while they waited");
         });
     }
 }
@@ -165,78 +146,57 @@ fn diagram(nodes: &[Node], ui: &mut Ui) {
 }
 
 /// Says whether the user wants the node killed.
-fn card(Node { status, flows }: &Node, ui: &mut Ui) -> bool {
-    let (palette, is_host, mut is_killed) = (style::palette(ui), status.id == NodeId::HOST, false);
+fn card(node: &Node, ui: &mut Ui) -> bool {
+    let (palette, status) = (style::palette(ui), &node.status);
     let colour = if status.is_alive { palette.thread(status.id.0.into()) } else { palette.muted };
     widgets::callout(ui, colour, |ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 16.0);
         ui.spacing_mut().button_padding.y = 0.0;
-        ui.horizontal(|ui| {
-            let tip = format!(
-                "{}. Strength {}, load {}. It can run {}",
-                status.name,
-                words::amount(status.strength),
-                words::amount(status.load),
-                status.kinds.join(", ")
-            );
-            ui.label(widgets::bold(words::capitalised(&status.id.to_string()))).on_hover_text(one_line(&tip));
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| match (is_host, status.is_alive) {
-                (true, _) => _ = widgets::note(ui, "this window"),
-                (false, false) => _ = widgets::tinted_note(ui, "gone", palette.alarm),
-                (false, true) => {
-                    is_killed = widgets::chip(
-                        ui,
-                        false,
-                        "Kill",
-                        "End its process. Its aspects restart elsewhere from their last snapshot",
-                    )
-                }
-            });
-        });
-        if !status.is_alive {
-            return;
+        let is_killed = ui.horizontal(|ui| heading(status, ui)).inner;
+        if status.is_alive {
+            work(node, ui);
         }
-        let running: Vec<_> = status
-            .running
-            .iter()
-            .map(|(kind, count)| format!("{} {kind}", words::count(*count as u64)))
-            .collect();
-        widgets::tinted_note(
-            ui,
-            if running.is_empty() { "No aspects".into() } else { one_line(&running.join(", ")) },
-            palette.text,
-        );
-        for (name, flow, total) in [("In", flows[0], status.sent), ("Out", flows[1], status.received)]
-            .into_iter()
-            .filter(|_| !is_host)
-        {
-            let tip = format!(
-                "In all: {} messages with {} updates, in {}. Recovery snapshots took {} of that",
-                words::count(total.messages),
-                words::count(total.updates),
-                bytes(total.bytes as f64),
-                bytes(total.snapshot_bytes as f64)
-            );
-            widgets::fact(ui, name, egui::RichText::new(each_step(flow)).small(), &tip);
-        }
+        is_killed
+    })
+}
+
+fn heading(status: &NodeStatus, ui: &mut Ui) -> bool {
+    let ([strength, load], kinds) =
+        ([status.strength, status.load].map(words::amount), status.kinds.join(", "));
+    let tip = format!("{}. Strength {strength}, load {load}. It can run {kinds}", status.name);
+    ui.label(widgets::bold(words::capitalised(&status.id.to_string()))).on_hover_text(one_line(&tip));
+    let (tip, mut is_killed) =
+        ("End its process. Its aspects restart elsewhere from their last snapshot", false);
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| match (status.id, status.is_alive) {
+        (NodeId::HOST, _) => _ = widgets::note(ui, "this window"),
+        (_, false) => _ = widgets::tinted_note(ui, "gone", style::palette(ui).alarm),
+        (_, true) => is_killed = widgets::chip(ui, false, "Kill", tip),
     });
     is_killed
 }
 
-fn each_step(flow: Flow) -> String {
-    let updates = flow.updates.round() as u64;
-    format!(
-        "{} update{}, {} a step",
-        words::count(updates),
-        if updates == 1 { "" } else { "s" },
-        bytes(flow.bytes)
-    )
+/// What a node runs, and its traffic with the host.
+fn work(Node { status, flows }: &Node, ui: &mut Ui) {
+    let running: Vec<_> = status
+        .running
+        .iter()
+        .map(|(kind, count)| format!("{} {kind}", words::count(*count as u64)))
+        .collect();
+    let running = if running.is_empty() { "No aspects".into() } else { one_line(&running.join(", ")) };
+    widgets::tinted_note(ui, running, style::palette(ui).text);
+    if status.id == NodeId::HOST {
+        return;
+    }
+    for (name, flow, total) in [("In", flows[0], status.sent), ("Out", flows[1], status.received)] {
+        let [messages, updates] = [total.messages, total.updates].map(words::count);
+        let [all, snapshots] = [total.bytes, total.snapshot_bytes].map(|bytes| words::bytes(bytes as f64));
+        let tip = format!(
+            "In all: {messages} messages with {updates} updates, in {all}. Recovery snapshots took {snapshots} of that"
+        );
+        widgets::fact(ui, name, egui::RichText::new(each_step(flow)).small(), &tip);
+    }
 }
 
-fn bytes(count: f64) -> String {
-    match count {
-        ..1e3 => format!("{count:.0} B"),
-        ..1e6 => format!("{:.1} kB", count / 1e3),
-        _ => format!("{:.1} MB", count / 1e6),
-    }
+fn each_step(flow: Flow) -> String {
+    format!("{}, {} a step", words::counted(flow.updates.round() as u64, "update"), words::bytes(flow.bytes))
 }

@@ -5,7 +5,7 @@ use super::worker::Order;
 use super::{Open, one_line};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::scene::{AspectState, Edit, Notice};
+use crate::scene::{AspectState, Notice};
 use crate::ui::{style, widgets, words};
 use egui::{RichText, Ui};
 use std::collections::VecDeque;
@@ -50,6 +50,11 @@ impl Output {
             Ok(news) => self.add("the scene", step, Tone::Good, news),
             Err(error) => self.add("the scene", step, Tone::Alarm, format!("Not reloaded: {error}")),
         }
+    }
+
+    #[cfg(test)]
+    pub fn len(&self) -> usize {
+        self.lines.len()
     }
 
     fn add(&mut self, who: &str, step: u64, tone: Tone, text: String) {
@@ -106,7 +111,7 @@ pub fn troubles(open: &mut Open, ui: &mut Ui) {
         return;
     };
     widgets::callout(ui, palette.alarm, |ui| {
-        let title = match listing.stopped_count {
+        let title = match listing.stopped.len() {
             1 => format!(
                 "{} of {} stopped",
                 first.spec.name,
@@ -121,10 +126,7 @@ pub fn troubles(open: &mut Open, ui: &mut Ui) {
         cause(ui, &fault.to_string());
         ui.horizontal(|ui| {
             if widgets::button(ui, "Start again", "Saving a script starts it again too") {
-                listing
-                    .stopped
-                    .iter()
-                    .for_each(|it| open.send(Order::Edit(Edit::Replace(it.id, it.spec.clone()))));
+                open.send(Order::Revive);
             }
             if widgets::button(ui, "Show", "Select its entity") {
                 open.send(Order::Select(Some(first.id.entity)));

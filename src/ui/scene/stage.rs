@@ -5,13 +5,12 @@ use super::{Open, one_line};
 use crate::error::Result;
 use crate::picture::{Area, Colour, Picture, Size, Spot};
 use crate::scene::{self, Camera, Poster};
-use crate::ui::app::Input;
+use crate::ui::app::{Input, POINTS_PER_NOTCH};
 use crate::ui::canvas::{Textures, paint};
 use crate::ui::{App, style};
-use egui::{Align2, Event, PointerButton, Response, Sense, Ui};
+use egui::{Event, PointerButton, Response, Sense, Ui};
 
 const ZOOM_PER_NOTCH: f32 = 1.2;
-const POINTS_PER_NOTCH: f32 = 40.0;
 /// In points per metre.
 const SCALES: [f32; 2] = [1e-4, 1e5];
 
@@ -90,9 +89,14 @@ pub fn show(open: &mut Open, ui: &mut Ui, input: &Input, textures: &mut Textures
     shapes.extend(selected.map(|figure| camera.outline(figure, Colour::CLEAR, palette.text.stroke(2.5))));
     paint(&painter, &shapes, textures);
     let (font, ink) = (egui::TextStyle::Small.resolve(ui.style()), palette.muted.into());
+    let hint = painter.layout(hint(open, is_listening), font, ink, rect.width() - 16.0);
+    painter.galley(rect.center_top() + egui::vec2(-hint.size().x / 2.0, 8.0), hint, ink);
+}
+
+fn hint(open: &Open, is_listening: bool) -> String {
     let own_hint = open.view.listing.scene_variables.iter().find(|variable| variable.0 == "hint");
     let own_hint = one_line(own_hint.and_then(|variable| variable.1.as_text()).unwrap_or_default());
-    let hint = match (figures.is_empty(), is_listening) {
+    let hint = match (open.view.figures.is_empty(), is_listening) {
         _ if open.view.orders_done < 2 => "Starting…",
         (true, _) if open.view.listing.steers_the_game() => {
             "This scene draws nothing. It steers the map (F10)."
@@ -102,7 +106,7 @@ pub fn show(open: &mut Open, ui: &mut Ui, input: &Input, textures: &mut Textures
         (false, true) => "The scene follows the left button. Click to select, and pan with the right.",
         (false, false) => "Click to select, and drag to pan.",
     };
-    painter.text(rect.center_top() + egui::vec2(0.0, 8.0), Align2::CENTER_TOP, hint, font, ink);
+    hint.into()
 }
 
 fn steer_camera(
@@ -156,7 +160,8 @@ fn tell_scene(open: &mut Open, response: &Response, input: &Input, camera: Camer
 pub fn picture(app: &App, size: Size) -> Option<Result<Picture>> {
     let Open { view, stage, .. } = app.scenes.in_view()?;
     let own = || {
-        scene::own_frame(&view.listing.scene_variables).unwrap_or_else(|| scene::frame_round(&view.figures))
+        let framed = scene::own_frame(&view.listing.scene_variables).or(stage.covered);
+        framed.unwrap_or_else(|| scene::frame_round(&view.figures))
     };
     let framed = stage.camera.filter(|_| stage.is_moved).map_or_else(own, Camera::framed);
     let poster = Poster {

@@ -10,6 +10,7 @@ const SCENE: &str = r#"<scene format="1" name="Lamp">
       <variable name="watts" type="int" value="40"/>
       <variable name="shape" type="text" value="circle"/>
       <variable name="position" type="vector" value="2, 3"/>
+      <variable name="volts" type="float" value="229.87654"/>
       <aspect kind="graphics"/>
       <script file="lamp.rhai"/>
     </entity>
@@ -44,6 +45,11 @@ fn lamp() -> Driver {
     driver.drag(&[opened(&driver).stage.on_screen(Spot::new(2.0, 3.0))]);
     wait_for(&mut driver, "watts");
     driver
+}
+
+fn variable(driver: &Driver, name: &str) -> Value {
+    let variables = &opened(driver).view.listing.selected.as_ref().unwrap().variables;
+    variables.iter().find(|variable| variable.0 == name).unwrap().1.clone()
 }
 
 fn retype(driver: &mut Driver, old: &str, new: &str) {
@@ -89,15 +95,13 @@ fn an_edited_variable_reaches_the_script_whose_error_shows_until_a_save_mends_it
 #[test]
 fn text_is_set_when_it_is_entered_and_not_while_it_is_typed() {
     let mut driver = lamp();
-    let shape =
-        |driver: &Driver| opened(driver).view.listing.selected.as_ref().unwrap().variables[1].1.clone();
     driver.drag(&[driver.find("circle") + egui::vec2(60.0, 0.0)]);
     let sent = opened(&driver).worker.orders_sent;
     driver.show(vec![egui::Event::Text("t".into())], Default::default());
     driver.settle();
     assert_eq!(opened(&driver).worker.orders_sent, sent);
     driver.enter("s");
-    driver.until("the new text", |driver| shape(driver) == Value::text("circlets"));
+    driver.until("the new text", |driver| variable(driver, "shape") == Value::text("circlets"));
 }
 
 #[test]
@@ -122,4 +126,44 @@ fn the_director_steers_the_windows_world_and_leaves_nothing_to_save() {
     driver.until("its quest", |driver| driver.app.shown().map.quests.len() == 1);
     driver.app.request_close();
     assert!(driver.app.closing);
+}
+
+#[test]
+fn a_number_that_is_clicked_and_left_keeps_its_digits() {
+    let mut driver = lamp();
+    driver.click("229.9");
+    driver.click("watts");
+    wait_for(&mut driver, "229.9");
+    assert_eq!(variable(&driver, "volts"), Value::Float(229.87654));
+}
+
+#[test]
+fn every_stopped_aspect_starts_again_however_many_there_are() {
+    let mut driver = Driver::new(Driver::options());
+    let fuses = r#"<entity name="fuse"><script file="fuse.rhai"/></entity>"#.repeat(50);
+    let scene = format!(r#"<scene format="1" name="Fuses">{fuses}</scene>"#);
+    std::fs::write(driver.file("fuses.xml"), scene).unwrap();
+    std::fs::write(driver.file("fuse.rhai"), r#"fn on_start() { throw "blown" }"#).unwrap();
+    let path = driver.file("fuses.xml");
+    open_file(&mut driver.app, &path).unwrap();
+    wait_for(&mut driver, "50 aspects stopped");
+    driver.click("Start again");
+    driver.until("each to fail twice", |driver| opened(driver).output.len() >= 100);
+}
+
+#[test]
+fn an_animation_runs_the_scene_in_view_and_not_the_world() {
+    let mut driver = lamp();
+    driver.key(Chord::Key(KeyCode::Space));
+    driver.key(Chord::Command(KeyCode::G));
+    driver.choose_file("lamp.gif");
+    assert!(driver.app.scenes.is_running() && driver.app.session.paused());
+}
+
+#[test]
+fn a_world_that_is_opened_takes_the_place_of_the_scene() {
+    let mut driver = lamp();
+    crate::ui::learn::begin(&mut driver.app, crate::lab::lesson::BUILT_IN[1].clone());
+    driver.until("the lesson", |driver| driver.shows("Try this"));
+    assert!(driver.app.scenes.is_running());
 }

@@ -3,7 +3,7 @@
 use super::listing::Listing;
 use super::one_line;
 use crate::scene::{EntityId, Value};
-use crate::ui::{style, words};
+use crate::ui::{style, widgets, words};
 use egui::{Align, DragValue, Layout, RichText, Ui, vec2};
 
 const NAME_WIDTH: f32 = 96.0;
@@ -49,22 +49,17 @@ pub fn row(
 
 fn control(ui: &mut Ui, value: &mut Value, listing: &Listing) -> Vec<egui::Response> {
     let width = ui.available_width();
-    let number = |ui: &mut Ui, width: f32, field: DragValue| {
-        ui.add_sized([width, HEIGHT], field.update_while_editing(false))
-            .on_hover_text("Drag it, or click and type")
-    };
     match value {
         Value::Bool(on) => vec![ui.checkbox(on, "").on_hover_text("True or false")],
-        Value::Int(whole) => vec![number(ui, width, DragValue::new(whole).speed(0.25))],
-        Value::Float(part) => vec![number(ui, width, float(part))],
-        Value::Vector(parts) => {
-            parts.iter_mut().map(|part| number(ui, width / 2.0 - 2.0, float(part))).collect()
+        Value::Int(whole) => {
+            vec![ui.add_sized([width, HEIGHT], |ui: &mut Ui| number(ui, DragValue::new(whole).speed(0.25)))]
         }
+        Value::Float(part) => vec![float(ui, width, part)],
+        Value::Vector(parts) => parts.iter_mut().map(|part| float(ui, width / 2.0 - 2.0, part)).collect(),
         Value::Text(text) => {
             let mut typed = text.to_string();
-            let field =
-                egui::TextEdit::singleline(&mut typed).margin(vec2(6.0, 3.0)).desired_width(f32::INFINITY);
-            let response = ui.add(field).on_hover_text("Type, and press Enter");
+            let response =
+                widgets::field(ui, egui::TextEdit::singleline(&mut typed), "Type, and press Enter");
             *text = typed.into();
             vec![response]
         }
@@ -76,21 +71,31 @@ fn control(ui: &mut Ui, value: &mut Value, listing: &Listing) -> Vec<egui::Respo
     }
 }
 
-/// Four digits are shown, and all that are typed are kept.
-fn float(part: &mut f64) -> DragValue<'_> {
+fn number(ui: &mut Ui, field: DragValue) -> egui::Response {
+    ui.add(field.update_while_editing(false)).on_hover_text("Drag it, or click and type")
+}
+
+/// While it has the keyboard it shows every digit, since leaving it sets the variable to what it shows.
+fn float(ui: &mut Ui, width: f32, part: &mut f64) -> egui::Response {
     let speed = if *part == 0.0 { 0.01 } else { (part.abs() / 100.0).max(1e-4) };
-    DragValue::new(part).speed(speed).custom_formatter(|number, _| match number.abs() {
-        1e7.. => format!("{number:.2e}"),
-        size => {
-            let text = format!(
-                "{number:.*}",
-                4usize.saturating_sub(size.max(0.1).log10() as usize + usize::from(size >= 1.0)).max(1)
-            );
-            text.trim_end_matches('0')
-                .trim_end_matches('.')
-                .replace("-0", if size < 5e-5 { "0" } else { "-0" })
-        }
+    ui.add_sized([width, HEIGHT], |ui: &mut Ui| {
+        let (id, ctx) = (ui.next_auto_id(), ui.ctx().clone());
+        let text = move |value: f64, _| {
+            if ctx.memory(|memory| memory.has_focus(id)) { format!("{value:?}") } else { four_digits(value) }
+        };
+        number(ui, DragValue::new(part).speed(speed).custom_formatter(text))
     })
+}
+
+fn four_digits(number: f64) -> String {
+    match number.abs() {
+        0.0 => "0".into(),
+        size @ 1e-3..1e7 => {
+            let decimals = (3.0 - size.log10().floor()).clamp(1.0, 4.0) as usize;
+            format!("{number:.decimals$}").trim_end_matches('0').trim_end_matches('.').into()
+        }
+        _ => format!("{number:.1e}"),
+    }
 }
 
 fn summary(value: &Value, listing: &Listing) -> String {
@@ -103,5 +108,16 @@ fn summary(value: &Value, listing: &Listing) -> String {
             format!("{name} {id}")
         }
         other => other.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_zero_is_shown_as_zero() {
+        assert_eq!(
+            [-0.0, 2e-6, -0.012345, 9.81, 1200.0, 3e9].map(super::four_digits),
+            ["0", "2.0e-6", "-0.0123", "9.81", "1200", "3.0e9"]
+        );
     }
 }

@@ -5,12 +5,12 @@ use super::listing::Listing;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{
-    Cluster, Edit, EntityId, Figure, GameLink, Input, Loaded, Mode, NodeId, Notice, Registry, Reloader,
-    Runner, Settings,
+    AspectState, Cluster, Edit, EntityId, Figure, GameLink, Input, Loaded, Mode, NodeId, Notice, Registry,
+    Reloader, Runner, Settings,
 };
 use crossbeam::channel::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -39,6 +39,8 @@ pub enum Order {
     Restart(Spread),
     Select(Option<EntityId>),
     Edit(Edit),
+    /// Starts every aspect that has stopped again.
+    Revive,
     Input(Input),
     AddNode,
     KillNode(NodeId),
@@ -69,7 +71,7 @@ struct Shared {
 
 impl Shared {
     fn outbox(&self) -> MutexGuard<'_, (Option<View>, Vec<Event>)> {
-        self.outbox.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::server::lock(&self.outbox)
     }
 
     fn report(&self, events: impl IntoIterator<Item = Event>) {
@@ -205,6 +207,11 @@ impl Stagehand {
             (Order::Select(entity), _) => self.selected = entity,
             (_, None) => {}
             (Order::Edit(edit), Some(runner)) => runner.edit(edit)?,
+            (Order::Revive, Some(runner)) => {
+                let stopped: Vec<_> =
+                    runner.aspects().filter(|it| matches!(it.state, AspectState::Failed(_))).collect();
+                stopped.into_iter().try_for_each(|it| runner.edit(Edit::Replace(it.id, it.spec)))?;
+            }
             (Order::Input(input), Some(runner)) => runner.input(input),
             (Order::AddNode, Some(runner)) => runner.add_local_node()?,
             (Order::KillNode(node), Some(runner)) => runner.kill_local_node(node)?,
