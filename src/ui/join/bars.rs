@@ -53,9 +53,9 @@ fn figures(ui: &mut Ui, model: &Model, address: &str) {
     if let Some(me) = model.me() {
         say(format!("Life {} of {MAX_LIFE}", me.seen.amount).into());
         say(format!("Guards {}", model.guards).into());
-        say(format!("At {} {}", me.seen.at.x, me.seen.at.y).into());
+        say(format!("At ({}, {})", me.seen.at.x, me.seen.at.y).into());
     }
-    let latency = model.latency.map(|latency| format!("Ping {}", words::time(latency.as_nanos() as f64)));
+    let latency = model.latency.map(|latency| format!("Latency {}", words::time(latency.as_nanos() as f64)));
     let left = model.time_left.map(|left| format!("{} min left today", left.as_secs().div_ceil(60)));
     [latency, left].into_iter().flatten().for_each(|text| say(RichText::new(text).color(palette.muted)));
     for (is_on, text) in [(model.is_flying, "Autopilot"), (model.is_paused, "The host has paused the world")]
@@ -85,8 +85,8 @@ pub fn log(ctx: &Context, client: &mut Client, prompt: &mut Option<(Command, Str
         ui.horizontal(|ui| {
             ui.label(widgets::bold(command.prompt().unwrap_or_default()));
             let field = egui::TextEdit::singleline(answer).password(*command == Command::ClaimAdmin);
-            ui.add(field.hint_text("Enter sends it, and Esc does not").desired_width(f32::INFINITY))
-                .request_focus();
+            const HOW: &str = "Enter sends it, and Esc does not";
+            widgets::field(ui, field.hint_text(HOW), HOW).request_focus();
         });
         let [is_sent, is_cancelled] =
             [egui::Key::Enter, egui::Key::Escape].map(|key| ui.input(|it| it.key_pressed(key)));
@@ -102,12 +102,15 @@ pub fn page(ctx: &Context, client: &Client) {
         ui.horizontal(|ui| {
             ui.heading(page.title());
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                widgets::button(ui, "×", "Close (Esc)").then(|| client.show(None));
+                widgets::button(ui, "Close", "Back to the map (Esc)").then(|| client.show(None));
             });
         });
-        egui::ScrollArea::vertical().id_salt(page.title()).auto_shrink(false).show(ui, |ui| {
+        // Posts wrap, and tables keep their columns.
+        let is_prose = matches!(page, Page::Radio | Page::News | Page::Attacks);
+        egui::ScrollArea::new([!is_prose, true]).id_salt(page.title()).auto_shrink(false).show(ui, |ui| {
             for line in client.model().lines_of(page) {
-                ui.add(egui::Label::new(RichText::new(line).monospace()).wrap());
+                let label = egui::Label::new(RichText::new(line).monospace());
+                ui.add(if is_prose { label.wrap() } else { label.extend() });
             }
         });
     });

@@ -116,6 +116,8 @@ impl Join {
             (KeyCode::Escape, ..) => client.show(None),
             (KeyCode::Q, true, _) => self.closing = true,
             (KeyCode::T, true, _) => self.settings.toggle_theme(),
+            (KeyCode::Equal, true, _) => self.settings.step_scale(1),
+            (KeyCode::Minus, true, _) => self.settings.step_scale(-1),
             (_, false, Some('+' | '=')) => self.zoom *= 1.5,
             (_, false, Some('-')) => self.zoom /= 1.5,
             _ => controls::command_of(press).into_iter().for_each(|command| self.perform(client, command)),

@@ -96,12 +96,21 @@ fn things(model: &Model, progress: f32, sketch: &mut Sketch) {
         let is_near = centre.distance(viewport.area.centre()) <= LIFE_WITHIN * viewport.scale;
         let shows_life =
             matches!((seen.identity, is_near), (Identity::Bot(_), true) | (Identity::Person(_), _));
-        lives.extend(shows_life.then_some((centre, seen)));
+        lives.extend(shows_life.then_some((centre, thing)));
     }
     sketch.shapes.push(Shape::Dots { side, sprite: Some(Sprite::Apple), dots: apples });
     sketch.shapes.push(Shape::Dots { side, sprite: Some(Sprite::Player), dots: players });
-    let names = lives.iter().filter(|(_, seen)| matches!(seen.identity, Identity::Person(_))).count();
-    for (centre, seen) in lives.into_iter().filter(|_| side > 5.0) {
+    if side > 5.0 {
+        life_bars(model, &lives, side, sketch);
+    }
+    sketch.person_mark(viewport.area.centre(), palette.accent);
+}
+
+/// And the names of other people.
+fn life_bars(model: &Model, lives: &[(Spot, &Tracked)], side: f32, sketch: &mut Sketch) {
+    let palette = sketch.palette;
+    let names = lives.iter().filter(|(_, thing)| matches!(thing.seen.identity, Identity::Person(_))).count();
+    for (centre, Tracked { seen, .. }) in lives {
         // The stronger wins a fight, so a bar's colour tells whom to fear.
         let colour = match model.life().map(|mine| seen.amount.cmp(&mine)) {
             Some(std::cmp::Ordering::Greater) => palette.alarm,
@@ -112,14 +121,13 @@ fn things(model: &Model, progress: f32, sketch: &mut Sketch) {
             (centre.offset(-side * 0.7, -side * 0.9 - 3.0), f32::from(seen.amount) / f32::from(MAX_LIFE));
         sketch.area(Area::new(left.x, left.y, side * 1.4, 2.0), palette.border, Stroke::NONE);
         sketch.area(Area::new(left.x, left.y, side * 1.4 * life, 2.0), colour, Stroke::NONE);
-        match seen.identity {
-            Identity::Person(key) if Some(key) == model.key => sketch.person_mark(centre, palette.accent),
-            Identity::Person(key) if names <= MOST_NAMES => {
-                let name = model.name_of(key).to_string();
-                let at = centre.offset(-Weight::Regular.width_of(&name, 12.0) / 2.0, side * 0.5 + 9.0);
-                sketch.text(at, name, 12.0, Weight::Regular, palette.text);
-            }
-            _ => {}
+        if let Identity::Person(key) = seen.identity
+            && Some(key) != model.key
+            && names <= MOST_NAMES
+        {
+            let name = model.name_of(key).to_string();
+            let at = centre.offset(-Weight::Regular.width_of(&name, 12.0) / 2.0, side * 0.5 + 9.0);
+            sketch.text(at, name, 12.0, Weight::Regular, palette.text);
         }
     }
 }

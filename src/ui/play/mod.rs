@@ -8,10 +8,10 @@ use super::app::Input;
 use super::keys::{Binding, Chord, KeyCode, KeyPress, key};
 use super::session::FIRST_SPEED;
 use super::{App, style, widgets};
-use crate::game::{Goal, PersonKey};
+use crate::game::Goal;
 use crate::net::Command as Key;
 use crate::picture::{Selection, Sketch, Spot};
-use crate::probe::{PlayerView, Snapshot};
+use crate::probe::{PersonView, PlayerView, Snapshot};
 use crate::server::{Command, Errand, Seat, Speed};
 use crate::world::{Direction, EntityId, MAX_LIFE, Point};
 use controls::Held;
@@ -24,7 +24,7 @@ pub const HELP: [(&str, &str); 5] = [
     ("Step; with Shift, run", "W A S D  or arrows"),
     ("Eat, attack", "X  F"),
     ("Deploy a guard, retrieve it", "G  Shift+G"),
-    ("Autopilot to an apple, a quest", "L  K"),
+    ("Autopilot: apple, quest, guard", "L  K  H"),
     ("Autopilot to a place", "Right click"),
 ];
 /// World units round the player that are in view at first.
@@ -38,14 +38,14 @@ pub struct Playing {
     seen_at: Option<Point>,
 }
 
-fn me(snapshot: &Snapshot) -> Option<(EntityId, &PlayerView)> {
-    let me = snapshot.people.persons.iter().find(|person| person.key == PersonKey::LOCAL.0)?;
-    Some((me.player, &snapshot.players[me.player.index()]))
+fn me(snapshot: &Snapshot) -> Option<(&PersonView, &PlayerView)> {
+    let me = snapshot.people.persons.iter().find(|person| person.is_local)?;
+    Some((me, &snapshot.players[me.player.index()]))
 }
 
 /// Whether no one else steers it.
 pub fn is_free(snapshot: &Snapshot, player: EntityId) -> bool {
-    snapshot.people.persons.iter().all(|person| person.player != player || person.key == PersonKey::LOCAL.0)
+    snapshot.people.persons.iter().all(|person| person.player != player || person.is_local)
 }
 
 /// Takes the selected player, or else the one nearest to the middle of the view.
@@ -54,15 +54,14 @@ pub fn toggle(app: &mut App) {
         return;
     }
     let (snapshot, middle) = (app.shown(), app.canvas.viewport().centre.floor());
-    let selected = if let Some(Selection::Player(id)) = app.selection() {
-        Some(id)
-    } else {
-        me(snapshot).map(|me| me.0)
+    let selected = match app.selection() {
+        Some(Selection::Player(id)) => Some(id),
+        _ => me(snapshot).map(|(person, _)| person.player),
     };
     let free = (0..snapshot.players.len() as u32).map(EntityId).filter(|&id| is_free(snapshot, id));
     match free.min_by_key(|&id| (Some(id) != selected, snapshot.players[id.index()].at.steps_to(middle))) {
         Some(player) => take_over(app, player),
-        None => app.notices.tell("There is no bot to take over. Add some players first"),
+        None => app.notices.tell("There is no bot to take over. Add some players first."),
     }
 }
 
@@ -86,8 +85,13 @@ pub fn take_over(app: &mut App, player: EntityId) {
 pub fn take_keys(app: &mut App, ctx: &Context, input: &Input, is_typing: bool) -> Vec<KeyPress> {
     let mut others = if is_typing { Vec::new() } else { input.keys.clone() };
     let Some(playing) = &mut app.playing else { return others };
-    let held = playing.held.update(ctx, input, !is_typing);
+    // A scene in view has the keys.
+    let has_keys = !is_typing && !app.scenes.is_in_view();
+    let held = playing.held.update(ctx, input, has_keys);
     playing.seat.hold(held.and_then(|command| command.order(playing.heading)));
+    if !has_keys {
+        return others;
+    }
     let mut stops = false;
     others.retain(|&press| {
         let command = controls::command_of(press);
@@ -100,6 +104,7 @@ pub fn take_keys(app: &mut App, ctx: &Context, input: &Input, is_typing: bool) -
             }
             (Some(Key::FlyToApple), _) => playing.seat.fly(Goal::Apple),
             (Some(Key::FlyToQuest), _) => playing.seat.fly(Goal::Quest),
+            (Some(Key::FlyToGuard), _) => playing.seat.fly(Goal::Guard),
             _ if command == Some(Key::Quit) || press.code == KeyCode::Escape => stops = true,
             _ => return true,
         }
@@ -116,7 +121,7 @@ pub fn fly_to(app: &App, place: Spot) {
 /// Keeps the player in view, and passes on what the seat has to say.
 pub fn follow(app: &mut App) {
     if app.playing.take_if(|playing| playing.seat.is_over()).is_some() {
-        app.notices.tell("Your player has left the world");
+        app.notices.tell("Your player has left the world.");
     }
     let at = me(app.shown()).map(|(_, me)| me.at);
     let Some(playing) = &mut app.playing else { return };
@@ -148,18 +153,20 @@ pub fn draw(app: &App, sketch: &mut Sketch) {
 /// The bar over the map that says who is being played.
 pub fn show(app: &mut App, ctx: &Context) {
     let (snapshot, palette) = (app.shown().clone(), app.palette());
-    let Some((id, me)) = me(&snapshot).filter(|_| app.playing.is_some()) else { return };
-    let own = snapshot.people.guards.iter().filter(|guard| guard.is_local);
-    let guards: u32 = own.map(|guard| u32::from(guard.strength)).sum();
+    let Some((person, me)) = me(&snapshot).filter(|_| app.playing.is_some()) else { return };
     egui::TopBottomPanel::top("playing").frame(style::panel(palette, 10, 5)).show(ctx, |ui| {
         ui.horizontal_wrapped(|ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             if widgets::button(ui, "Stop playing", "Its bot takes over again, and your guards go (Esc)") {
                 app.playing = None;
             }
-            ui.label(widgets::bold(format!("Player {}", id.0)).color(palette.accent));
-            ui.label(format!("Life {} of {MAX_LIFE}  ·  Guards {guards}", me.life));
-            let keys = "Arrows move  ·  X eats  ·  F attacks  ·  G guards  ·  L, K or a right click flies";
-            ui.label(RichText::new(keys).small().color(palette.muted));
+            ui.label(widgets::bold(format!("Player {}", person.player.0)).color(palette.accent));
+            ui.label(format!("Life {} of {MAX_LIFE}", me.life));
+            ui.label(format!("Guards {}", person.guards));
+            let keys = "Arrows move  ·  X eats  ·  F attacks  ·  G guards  ·  L, K, H or a right click flies";
+            ui.horizontal(|ui| {
+                ui.add(egui::Label::new(RichText::new(keys).small().color(palette.muted)).truncate())
+            });
         });
     });
 }

@@ -54,6 +54,37 @@ fn the_autopilot_flies_to_a_place_or_says_why_not() {
 }
 
 #[test]
+fn the_autopilot_flies_home_to_a_guard() {
+    let mut driver = playing();
+    let home = crate::world::Square::at(player(&driver).at).area();
+    let run = |driver: &mut Driver| {
+        driver.key(Chord::Sign('h'));
+        driver.app.session.send(Command::Pause(false));
+    };
+    run(&mut driver);
+    driver.until("the refusal", |driver| driver.shows("you have no guard"));
+    driver.key(Chord::Key(KeyCode::Space));
+    act(&mut driver, Chord::Sign('g'));
+    let away = if home.min.x < 512 { 'd' } else { 'a' };
+    (0..10).for_each(|_| act(&mut driver, Chord::Sign(away)));
+    assert!(!home.contains(player(&driver).at));
+    run(&mut driver);
+    driver.until("the arrival", |driver| home.contains(player(driver).at));
+}
+
+#[test]
+fn a_scene_in_view_has_the_keys_and_not_the_player() {
+    let mut driver = playing();
+    let from = player(&driver).at;
+    crate::ui::scene::open_file(&mut driver.app, "pile".as_ref()).unwrap();
+    for chord in [Chord::Sign('s'), Chord::Key(KeyCode::Escape), Chord::Key(KeyCode::F10)] {
+        driver.key(chord);
+    }
+    driver.step(1);
+    assert!(driver.app.playing.is_some() && player(&driver).at == from);
+}
+
+#[test]
 fn a_restart_ends_the_play() {
     let mut driver = playing();
     act(&mut driver, Chord::Key(KeyCode::R));
