@@ -1,15 +1,17 @@
 //! The exercise's last question: the methods side by side, on the schedule and measured at scale.
 
-use super::panel::{TableRow, table};
+use super::table::{self, Row};
 use crate::config::Choice;
 use crate::error::Result;
 use crate::persist::comparison::{self, Measurement, USUAL, USUAL_WORDS};
 use crate::persist::exercise::{self, Method, Schedule};
+use crate::ui::background::Background;
 use crate::ui::{style, widgets, words};
-use crossbeam::channel::{Receiver, bounded};
 use egui::Ui;
 
 const ROW_HEIGHT: f32 = 18.0;
+/// In less, one table stands under the other.
+const ROOM_FOR_TWO: f32 = 860.0;
 const OF_SCHEDULE: [(&str, &str); 4] = [
     ("Objects written", "In all of its checkpoints"),
     ("Skipped", "Checkpoints that fell due while the writer was busy"),
@@ -24,26 +26,56 @@ const MEASURED: [(&str, &str); 5] = [
     ("Memory", "Over the size of the records"),
 ];
 
-type Measured = Result<[Vec<Measurement>; 2]>;
-
-#[derive(Default)]
 pub struct Comparison {
     /// Each method's cells, and the schedule that they are of.
     of_schedule: Option<(Schedule, Vec<Vec<String>>)>,
-    measuring: Option<Receiver<Measured>>,
-    measured: Option<Measured>,
+    /// With few updates and with many. They are asked for by the number of their round.
+    measurements: Background<u32, Result<[Vec<Measurement>; 2]>>,
+    round: u32,
+}
+
+impl Default for Comparison {
+    fn default() -> Self {
+        let measurements = Background::new(|_| {
+            let [few, many] = USUAL.map(comparison::measure::<USUAL_WORDS>);
+            Ok([few?, many?])
+        });
+        Self { of_schedule: None, measurements, round: 0 }
+    }
 }
 
 impl Comparison {
-    fn measure(&mut self, ctx: egui::Context) {
-        let (sender, receiver) = bounded(1);
-        self.measuring = Some(receiver);
-        std::thread::spawn(move || {
-            let [few, many] = USUAL.map(comparison::measure::<USUAL_WORDS>);
-            _ = sender.send(few.and_then(|few| Ok([few, many?])));
-            ctx.request_repaint();
+    pub fn show(&mut self, schedule: &Schedule, current: Method, ui: &mut Ui) {
+        self.of_schedule.take_if(|(of, _)| of != schedule);
+        let (_, cells) = self.of_schedule.get_or_insert_with(|| {
+            (schedule.clone(), Method::ALL.iter().map(|&method| cells(method, schedule)).collect())
         });
+        widgets::section(ui, "On this schedule");
+        let rows =
+            Method::ALL.iter().zip(&*cells).map(|(&method, cells)| row(method, current, cells.clone()));
+        table::show(ui, "", &OF_SCHEDULE, rows, ROW_HEIGHT);
+
+        let (records, bytes) = (words::count(USUAL[0].records as u64), 8 * USUAL_WORDS);
+        widgets::section(ui, &format!("Measured here, in memory, on {records} records of {bytes} bytes"));
+        let is_ready = self.measurements.want(ui.ctx(), &self.round).is_some();
+        match self.measurements.latest().map(|latest| &latest.1) {
+            Some(Ok(measured)) => at_scale(measured, current, ui),
+            Some(Err(error)) => {
+                widgets::tinted_note(ui, words::capitalised(&error.to_string()), style::palette(ui).alarm);
+            }
+            None => {}
+        }
+        let tip = "It takes a moment. A world that is running competes for the cores, so pause it for steadier figures";
+        if !is_ready {
+            widgets::note(ui, "Measuring…");
+        } else if widgets::button(ui, "Measure again", tip) {
+            self.round += 1;
+        }
     }
+}
+
+fn row(method: Method, current: Method, cells: Vec<String>) -> Row {
+    Row { name: method.name(), tip: method.summary(), is_current: method == current, cells }
 }
 
 fn cells(method: Method, schedule: &Schedule) -> Vec<String> {
@@ -57,76 +89,23 @@ fn cells(method: Method, schedule: &Schedule) -> Vec<String> {
     ]
 }
 
-pub fn show(comparison: &mut Comparison, schedule: &Schedule, current: Method, ui: &mut Ui) {
-    comparison.of_schedule.take_if(|(of, _)| of != schedule);
-    let (_, rows) = comparison.of_schedule.get_or_insert_with(|| {
-        (schedule.clone(), Method::ALL.iter().map(|&method| cells(method, schedule)).collect())
-    });
-    let row = |method: Method, cells| TableRow {
-        name: method.name(),
-        tip: method.summary(),
-        is_current: method == current,
-        cells,
-    };
-    widgets::section(ui, "On this schedule");
-    table(
-        ui,
-        "",
-        &OF_SCHEDULE,
-        Method::ALL.iter().zip(&*rows).map(|(&method, cells)| row(method, cells.clone())),
-        ROW_HEIGHT,
-    );
-
-    if let Some(measured) = comparison.measuring.as_ref().and_then(|receiver| receiver.try_recv().ok()) {
-        (comparison.measured, comparison.measuring) = (Some(measured), None);
-    }
-    widgets::section(
-        ui,
-        &format!(
-            "Measured here, in memory, on {} records of {} bytes",
-            words::count(USUAL[0].records as u64),
-            8 * USUAL_WORDS
-        ),
-    );
-    match &comparison.measured {
-        Some(Ok(measured)) => {
-            ui.columns(2, |columns| {
-                for ((ui, workload), measured) in columns.iter_mut().zip(USUAL).zip(measured) {
-                    let rows = measured.iter().map(|one| {
-                        let (times, shares) = (
-                            [one.pause_ns, one.update_ns].map(words::time),
-                            [one.written, one.flags_read].map(words::percent),
-                        );
-                        row(
-                            Method::Sound(one.algorithm),
-                            [&times[..], &shares, &[format!("{:.2} ×", one.memory)]].concat(),
-                        )
-                    });
-                    table(
-                        ui,
-                        &format!("{} updates", words::count(workload.updates as u64)),
-                        &MEASURED,
-                        rows,
-                        ROW_HEIGHT,
-                    );
-                }
+fn at_scale(measured: &[Vec<Measurement>; 2], current: Method, ui: &mut Ui) {
+    let (count, tables) =
+        (if ui.available_width() < ROOM_FOR_TWO { 1 } else { 2 }, USUAL.iter().zip(measured));
+    ui.columns(count, |columns| {
+        for (place, (workload, measured)) in tables.enumerate() {
+            let rows = measured.iter().map(|one| {
+                let times = [one.pause_ns, one.update_ns].map(words::time);
+                let shares = [one.written, one.flags_read].map(words::percent);
+                let cells = [&times[..], &shares, &[format!("{:.2} ×", one.memory)]].concat();
+                row(Method::Sound(one.algorithm), current, cells)
             });
-            ui.add_space(6.0);
-            comparison::findings(&measured[0], &measured[1])
-                .into_iter()
-                .for_each(|finding| _ = ui.add(egui::Label::new(finding).wrap()));
+            let title = words::counted(workload.updates as u64, "update");
+            table::show(&mut columns[place % count], &title, &MEASURED, rows, ROW_HEIGHT);
         }
-        Some(Err(error)) => {
-            _ = widgets::tinted_note(ui, words::capitalised(&error.to_string()), style::palette(ui).alarm)
-        }
-        None => {}
-    }
-    let tip =
-        "It takes a moment. A world that is running competes for the cores, so pause it for steadier figures";
-    if comparison.measuring.is_some() {
-        widgets::note(ui, "Measuring…");
-        ui.ctx().request_repaint_after(std::time::Duration::from_millis(100));
-    } else if comparison.measured.is_none() || widgets::button(ui, "Measure again", tip) {
-        comparison.measure(ui.ctx().clone());
+    });
+    ui.add_space(6.0);
+    for finding in comparison::findings(&measured[0], &measured[1]) {
+        ui.add(egui::Label::new(finding).wrap());
     }
 }

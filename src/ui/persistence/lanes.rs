@@ -1,6 +1,5 @@
 //! The three threads that save the world, each as a lane over the latest stretch of time.
 
-use super::bytes;
 use crate::picture::{Colour, Palette};
 use crate::probe::{SaveSpan, SaveStatus, SaveWork};
 use crate::ui::time::caption;
@@ -40,7 +39,7 @@ fn describe(span: &SaveSpan, name: &str) -> String {
     parts.extend(
         (span.work != SaveWork::Skip).then(|| words::time((span.time_ns.end - span.time_ns.start) as f64)),
     );
-    parts.extend((span.bytes > 0).then(|| bytes(span.bytes as f64)));
+    parts.extend((span.bytes > 0).then(|| words::bytes(span.bytes as f64)));
     parts.extend(span.has_failed.then(|| "failed".into()));
     format!("{name}\n{}", parts.join(", "))
 }

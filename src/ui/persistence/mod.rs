@@ -6,8 +6,10 @@ mod comparison;
 mod exercise;
 mod lanes;
 mod panel;
+mod table;
 #[cfg(test)]
 mod tests;
+mod ticks;
 
 pub use panel::{draw, show as show_tab};
 
@@ -25,9 +27,7 @@ use std::sync::Arc;
 pub const PERSISTENCE: &str = "Persistence";
 
 pub const KEYS: &[Binding] = &[
-    key(Chord::Key(KeyCode::F4), "The Persistence panel", |app| {
-        app.dock_tab = (app.dock_tab != Some(PERSISTENCE)).then_some(PERSISTENCE)
-    }),
+    key(Chord::Key(KeyCode::F4), "The Persistence panel", |app| app.toggle_dock(PERSISTENCE)),
     key(Chord::Shift(KeyCode::F4), "The checkpoint exercise", open_exercise),
 ];
 
@@ -58,14 +58,6 @@ fn status(app: &App) -> Option<Arc<SaveStatus>> {
 /// The last part of a folder's path, as plain text.
 fn name_of(folder: &Path) -> String {
     folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().replace(char::is_control, " ")
-}
-
-fn bytes(count: f64) -> String {
-    match count {
-        ..999.5 => format!("{count:.0} B"),
-        ..999_500.0 => format!("{} kB", words::amount(count / 1e3)),
-        _ => format!("{} MB", words::amount(count / 1e6)),
-    }
 }
 
 pub fn file_menu(app: &mut App, ui: &mut egui::Ui) {

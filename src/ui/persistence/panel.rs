@@ -1,39 +1,47 @@
 //! The Persistence panel: the switches, the writer's lanes, and what each algorithm has cost.
 
-use super::{PERSISTENCE, bytes, lanes, name_of, status};
+use super::table::{self, Row};
+use super::{PERSISTENCE, lanes, name_of, status};
 use crate::config::{CheckpointAlgorithm, Choice};
 use crate::limits;
-use crate::picture::{Dot, Shape, Sketch, Weight};
+use crate::picture::{Dot, Shape, Sketch};
 use crate::probe::{SaveStatus, SaveTally};
 use crate::server::Switch;
-use crate::ui::{App, style, widgets, words};
+use crate::ui::{App, widgets, words};
 use crate::world::{BODY, Direction};
-use egui::{Align2, Rect, Sense, Ui, vec2};
+use egui::{Align, Layout, Ui};
 
 const CONTROLS_WIDTH: f32 = 280.0;
+const FIGURES_WIDTH: f32 = 520.0;
 const ROW_HEIGHT: f32 = 15.0;
 
+/// In a narrow dock the figures stand under the controls.
 pub fn show(app: &mut App, ui: &mut Ui) {
     let status = status(app);
-    egui::ScrollArea::both().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
-        let figures_width = (ui.available_width() - CONTROLS_WIDTH - 32.0).max(520.0);
-        ui.horizontal_top(|ui| {
+    let needed = if status.is_some() { FIGURES_WIDTH } else { CONTROLS_WIDTH };
+    let is_wide = ui.available_width() >= CONTROLS_WIDTH + 32.0 + needed;
+    let layout = if is_wide { Layout::left_to_right(Align::TOP) } else { Layout::top_down(Align::LEFT) };
+    egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
+        ui.with_layout(layout, |ui| {
             ui.vertical(|ui| {
                 ui.set_width(CONTROLS_WIDTH);
                 controls(app, status.as_deref(), ui);
             });
-            ui.add_space(12.0);
-            ui.vertical(|ui| {
-                ui.set_width(figures_width);
-                match &status {
-                    Some(status) => {
-                        lanes::show(status, &mut app.persistence.lanes_zoom, ui);
-                        tallies(status, app.session.options().checkpoint, ui);
-                    }
-                    None => invitation(app, ui),
-                }
+            ui.add_space(if is_wide { 12.0 } else { 0.0 });
+            ui.vertical(|ui| match &status {
+                Some(status) => figures(app, status, ui),
+                None => invitation(app, ui),
             });
         });
+    });
+}
+
+fn figures(app: &mut App, status: &SaveStatus, ui: &mut Ui) {
+    let width = (ui.available_width() - 12.0).max(FIGURES_WIDTH);
+    egui::ScrollArea::horizontal().drag_to_scroll(false).show(ui, |ui| {
+        ui.set_width(width);
+        lanes::show(status, &mut app.persistence.lanes_zoom, ui);
+        tallies(status, app.session.options().checkpoint, ui);
     });
 }
 
@@ -41,18 +49,12 @@ fn controls(app: &mut App, status: Option<&SaveStatus>, ui: &mut Ui) {
     let (algorithm, every) =
         (app.session.options().checkpoint, app.session.options().frames_between_checkpoints());
     let tip = "How a checkpoint is kept apart from the frames that run while it is written";
-    if let Some(chosen) =
-        widgets::row(ui, "Algorithm", tip, |ui| widgets::choice(ui, "checkpoint", algorithm))
-    {
+    if let Some(chosen) = widgets::choice_row(ui, "Algorithm", tip, algorithm) {
         app.session.switch(Switch::Checkpoint(chosen));
     }
-    let (tip, most) = (
-        "Frames between checkpoints. Recovery replays the rest from the log",
-        limits::CHECKPOINT_FRAMES as u32,
-    );
-    if let Some(frames) =
-        widgets::row(ui, "Every", tip, |ui| widgets::number(ui, every as u32, 1..=2000, most, tip))
-    {
+    let tip = "Frames between checkpoints. Recovery replays the rest from the log";
+    let most = limits::CHECKPOINT_FRAMES as u32;
+    if let Some(frames) = widgets::number_row(ui, "Every", tip, every as u32, 1..=2000, most) {
         app.session.switch(Switch::CheckpointEvery(frames.into()));
     }
     ui.horizontal(|ui| {
@@ -66,11 +68,8 @@ fn controls(app: &mut App, status: Option<&SaveStatus>, ui: &mut Ui) {
                 super::stop(app);
             }
         }
-        if widgets::button(
-            ui,
-            "Exercise…",
-            "Step through the algorithms tick by tick, and compare them (Shift+F4)",
-        ) {
+        let tip = "Step through the algorithms tick by tick, and compare them (Shift+F4)";
+        if widgets::button(ui, "Exercise…", tip) {
             super::open_exercise(app);
         }
     });
@@ -93,7 +92,7 @@ fn state(app: &mut App, status: &SaveStatus, ui: &mut Ui) {
     let tip = "The frame that a crash now would come back to, and that of the newest checkpoint on the disk";
     widgets::fact(ui, "Safe up to", format!("frame {safe}; checkpoint {checkpoint}"), tip);
     if app.session.strategy().is_sound {
-        let each = bytes(status.log_bytes as f64 / status.logged_frames.max(1) as f64);
+        let each = words::bytes(status.log_bytes as f64 / status.logged_frames.max(1) as f64);
         let tip = "The order in which actions took effect, with edits and switches";
         let size = if status.logged_frames == 0 { "no frame yet".into() } else { format!("{each} a frame") };
         widgets::fact(ui, "Action log", size, tip);
@@ -140,7 +139,7 @@ const COLUMNS: [(&str, &str); 7] = [
 
 fn cells(tally: &SaveTally) -> [String; 7] {
     let mean = |sum: u64, count: u64, words: fn(f64) -> String| {
-        if count == 0 { "–".into() } else { words(sum as f64 / count as f64) }
+        if count == 0 { table::BLANK.into() } else { words(sum as f64 / count as f64) }
     };
     [
         words::count(tally.written),
@@ -148,7 +147,7 @@ fn cells(tally: &SaveTally) -> [String; 7] {
         mean(tally.pause_ns, tally.begun, words::time),
         mean(tally.longest_pause_ns, tally.begun.min(1), words::time),
         mean(tally.frame_ns, tally.frames, words::time),
-        mean(tally.bytes, tally.written, bytes),
+        mean(tally.bytes, tally.written, words::bytes),
         mean(tally.memory_bytes as u64, tally.state_bytes as u64, |times| format!("{times:.2} ×")),
     ]
 }
@@ -156,77 +155,11 @@ fn cells(tally: &SaveTally) -> [String; 7] {
 fn tallies(status: &SaveStatus, current: CheckpointAlgorithm, ui: &mut Ui) {
     let rows = CheckpointAlgorithm::ALL.iter().map(|&algorithm| {
         let tally = status.tallies.iter().find(|(one, _)| *one == algorithm);
-        let cells = tally.map_or_else(|| vec!["–".into(); COLUMNS.len()], |(_, tally)| cells(tally).into());
-        TableRow { name: algorithm.name(), tip: algorithm.summary(), is_current: algorithm == current, cells }
+        let cells =
+            tally.map_or_else(|| vec![table::BLANK.into(); COLUMNS.len()], |(_, tally)| cells(tally).into());
+        Row { name: algorithm.name(), tip: algorithm.summary(), is_current: algorithm == current, cells }
     });
-    table(ui, "", &COLUMNS, rows, ROW_HEIGHT);
-}
-
-pub struct TableRow {
-    pub name: &'static str,
-    pub tip: &'static str,
-    pub is_current: bool,
-    pub cells: Vec<String>,
-}
-
-/// Names at the left, and figures flush right under headings that have tooltips.
-pub fn table(
-    ui: &mut Ui,
-    title: &str,
-    columns: &[(&str, &str)],
-    rows: impl Iterator<Item = TableRow>,
-    row_height: f32,
-) {
-    let (palette, font, rows) =
-        (style::palette(ui), style::font(12.0, Weight::Regular), rows.collect::<Vec<_>>());
-    let (whole, _) = ui.allocate_exact_size(
-        vec2(ui.available_width(), row_height * (rows.len() + 1) as f32),
-        Sense::hover(),
-    );
-    let names_width = (whole.width() * 0.22).max(130.0);
-    let width = (whole.width() - names_width - 6.0) / columns.len() as f32;
-    let cell = |row: usize, left: f32, width: f32| {
-        Rect::from_min_size(whole.min + vec2(left, row_height * row as f32), vec2(width, row_height))
-    };
-    let (painter, column) =
-        (ui.painter_at(whole), |row, column: usize| cell(row, names_width + width * column as f32, width));
-    let name_at = |row| cell(row, 6.0, names_width).left_center();
-    painter.text(
-        name_at(0),
-        Align2::LEFT_CENTER,
-        title,
-        style::font(12.0, Weight::Bold),
-        palette.text.into(),
-    );
-    for (index, &(name, tip)) in columns.iter().enumerate() {
-        painter.text(
-            column(0, index).right_center(),
-            Align2::RIGHT_CENTER,
-            name,
-            font.clone(),
-            palette.muted.into(),
-        );
-        ui.interact(column(0, index), ui.id().with((title, name)), Sense::hover()).on_hover_text(tip);
-    }
-    for (place, row) in (1..).zip(rows) {
-        let line = cell(place, 0.0, whole.width());
-        if row.is_current {
-            painter.rect_filled(line, 3, palette.accent.faded(0.14));
-        }
-        let ink = if row.is_current { palette.accent } else { palette.muted };
-        painter.text(name_at(place), Align2::LEFT_CENTER, row.name, font.clone(), ink.into());
-        ui.interact(line, ui.id().with((title, row.name)), Sense::hover()).on_hover_text(row.tip);
-        for (index, text) in row.cells.iter().enumerate() {
-            let ink = if text == "–" { palette.muted } else { palette.text };
-            painter.text(
-                column(place, index).right_center(),
-                Align2::RIGHT_CENTER,
-                text,
-                font.clone(),
-                ink.into(),
-            );
-        }
-    }
+    table::show(ui, "", &COLUMNS, rows, ROW_HEIGHT);
 }
 
 /// Puts a halo under each dirty entity, while the panel is open on the present.
