@@ -1,4 +1,4 @@
-//! Lessons: a scene, a few sentences and a thing to try, in one file that a teacher can hand out.
+//! Lessons: a world, a few sentences and a thing to try, in one file that a teacher can hand out.
 
 mod read;
 pub mod ring;

@@ -121,18 +121,7 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
         return Err(again.fault("the map is given twice"));
     }
     let inline = map.filter(|map| map.value.get_ref().is_table());
-    let mut options = Options::default();
-    for field in map.filter(|_| inline.is_none()).into_iter().chain(&fields) {
-        options = field.set_in(&options)?;
-    }
-
-    if BuiltInMap::named(&options.map).is_none() {
-        options.map = beside(path, &options.map);
-    }
-    if let Some(quests) = options.quests.as_mut().filter(|quests| Scenario::named(quests).is_none()) {
-        *quests = beside(path, quests);
-    }
-
+    let mut options = options_of(map.filter(|_| inline.is_none()).into_iter().chain(&fields), path)?;
     let blame =
         |field: Option<&Field>, cause: String| field.map_or(Fault::new(&cause), |it| it.fault(&cause));
     let mut loaded = match inline {
@@ -157,6 +146,17 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
             .map_err(|error| blame(option("quests"), error.to_string()))?;
     }
     Ok((options, loaded))
+}
+
+fn options_of<'a>(mut fields: impl Iterator<Item = &'a Field<'a>>, path: &Path) -> Parsed<Options> {
+    let mut options = fields.try_fold(Options::default(), |options, field| field.set_in(&options))?;
+    if BuiltInMap::named(&options.map).is_none() {
+        options.map = beside(path, &options.map);
+    }
+    if let Some(quests) = options.quests.as_mut().filter(|quests| Scenario::named(quests).is_none()) {
+        *quests = beside(path, quests);
+    }
+    Ok(options)
 }
 
 /// A lesson travels with its files, so they are looked for beside it. A word that is no file there

@@ -1,10 +1,10 @@
-//! Saving the scene as a lesson, with a teacher's own words.
+//! Saving the world as a lesson, with a teacher's own words.
 
 use crate::lab::lesson::Lesson;
 use crate::limits;
 use crate::server::Speed;
 use crate::ui::files::FileRequest;
-use crate::ui::{App, style, widgets};
+use crate::ui::{App, widgets};
 use egui::{TextEdit, Ui};
 
 /// The words outlast the dialog, so that a stray click or a cancelled save loses none.
@@ -43,7 +43,7 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
         let request =
             FileRequest { title: "Save the lesson", saving: true, extensions: &["toml"], suggested };
         app.files.ask(request, |app, path| {
-            lesson_of_scene(app).write(path)?;
+            lesson_of_world(app).write(path)?;
             app.learn.draft = Draft::default();
             app.notices.tell(format!("Saved the lesson as {}", path.display()));
             Ok(())
@@ -51,7 +51,7 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
     }
 }
 
-fn lesson_of_scene(app: &App) -> Lesson {
+fn lesson_of_world(app: &App) -> Lesson {
     let (draft, open) = (&app.learn.draft, app.learn.open.as_ref().map(|open| &open.lesson));
     Lesson {
         title: draft.title.clone(),
@@ -74,11 +74,7 @@ impl Draft {
     fn form(&mut self, ui: &mut Ui) -> (bool, bool) {
         let mut field = |name: &str, tip: &str, edit: TextEdit| {
             ui.label(name);
-            let outlined = ui.scope(|ui| {
-                ui.visuals_mut().widgets.inactive.bg_stroke = style::palette(ui).border.stroke(1.0).into();
-                ui.add(edit.desired_width(f32::INFINITY).margin(6)).on_hover_text(tip)
-            });
-            outlined.inner
+            widgets::field(ui, edit, tip)
         };
         let prose =
             |words, rows| TextEdit::multiline(words).desired_rows(rows).char_limit(limits::LESSON_TEXT_CHARS);
@@ -100,11 +96,11 @@ impl Draft {
         let has_title = !self.title.trim().is_empty();
         let entered = title.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         let buttons = ui.horizontal(|ui| {
-            let save =
-                ui.add_enabled_ui(has_title, |ui| widgets::main_button(ui, "Save…", "Choose a file for it"));
-            save.response.on_disabled_hover_text("A lesson needs a title");
+            let obstacle = (!has_title).then_some("A lesson needs a title");
+            let saves =
+                widgets::unless(ui, obstacle, |ui| widgets::main_button(ui, "Save…", "Choose a file for it"));
             (
-                save.inner || entered && has_title,
+                saves || entered && has_title,
                 widgets::button(ui, "Cancel", "The words are kept for later (Esc)"),
             )
         });

@@ -11,7 +11,7 @@ use egui::{Sense, Ui, vec2};
 const TIP: &str = "Shared memory as it is now. A box is what a thread has asked about, a tinted leaf is locked, \
                    and a ring is a move that is held back until the commit.";
 
-/// In a narrower leaf, its two labels name the threads by number alone.
+/// In a narrower leaf, labels are cut short.
 const ROOM_FOR_WORDS: f32 = 226.0;
 
 pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) {
@@ -89,19 +89,24 @@ fn action(sketch: &mut Sketch, stepper: &Stepper, thread: usize) {
 
 fn things(sketch: &mut Sketch, stepper: &Stepper) {
     let (viewport, palette) = (sketch.viewport, sketch.palette);
+    let is_terse = viewport.area.width() < 2.0 * ROOM_FOR_WORDS;
     for (thing, amount) in stepper.things() {
         let (id, centre) = (thing.id().index(), viewport.body_centre(thing.at()));
         // Player 0's label goes above it and player 1's below, so that they stay apart when the two meet.
         let (sprite, colour, heading, name, rows) = match stepper.setup().scene.actors.get(id) {
             Some(actor) => {
-                let name = format!("Player {id}, life {amount}");
+                let name =
+                    if is_terse { format!("Life {amount}") } else { format!("Player {id}, life {amount}") };
                 (Sprite::Player, palette.thread(id), actor.heading, name, [-1.0, 1.0][id])
+            }
+            None if is_terse => {
+                (Sprite::Apple, palette.apple, Direction::Right, format!("Food {amount}"), -2.0)
             }
             None => (Sprite::Apple, palette.apple, Direction::Right, format!("Apple, food {amount}"), 2.0),
         };
         let dots = vec![Dot { centre, colour, heading }];
         sketch.shapes.push(Shape::Dots { side: viewport.scale * 2.6, sprite: Some(sprite), dots });
-        let at = centre.offset(-48.0, rows * (viewport.scale + 15.0));
+        let at = centre.offset(if is_terse { -24.0 } else { -48.0 }, rows * (viewport.scale + 15.0));
         sketch.label(Spot::new(at.x.max(viewport.area.min.x + 3.0), at.y), &name, colour);
     }
 }

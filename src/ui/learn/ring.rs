@@ -6,7 +6,7 @@ use crate::picture::Weight;
 use crate::server::Command;
 use crate::ui::background::Background;
 use crate::ui::{App, style, widgets, words};
-use egui::{Align2, Context, Rect, RichText, Sense, Ui, vec2};
+use egui::{Align2, Context, Rect, Sense, Ui, vec2};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -69,10 +69,12 @@ impl RingLesson {
     fn show(&mut self, ui: &mut Ui) -> bool {
         ui.label(STORY);
         ui.add_space(4.0);
-        widgets::row(ui, "Ring size", "An index has just the bits that make it wrap round by itself", |ui| {
+        let tip = "An index has just the bits that make it wrap round by itself";
+        widgets::row(ui, "Ring size", tip, |ui| {
             let mut bits = self.size.ilog2();
             ui.spacing_mut().slider_width = (ui.available_width() - 90.0).max(20.0);
-            widgets::slider(ui, egui::Slider::new(&mut bits, 2..=crate::limits::RING_SLOTS.ilog2()));
+            widgets::slider(ui, egui::Slider::new(&mut bits, 2..=crate::limits::RING_SLOTS.ilog2()))
+                .on_hover_text(tip);
             self.size = 1 << bits;
             ui.label(format!("{} slots", words::count(self.size.into())));
         });
@@ -90,7 +92,7 @@ impl RingLesson {
             widgets::note(ui, "This machine has one core, so the threads take turns and seldom collide.");
         }
         ui.add_space(8.0);
-        widgets::main_button(ui, "Close", "Back to the map (Esc)")
+        widgets::main_button(ui, "Close", "Back to the world (Esc)")
     }
 
     fn by_size(&self, ui: &mut Ui) {
@@ -147,21 +149,13 @@ fn draw_words(ui: &mut Ui, packing: Packing, bits: u32) {
 
 fn figures(ui: &mut Ui, Tally { sent, lost_updates, skipped, repeated }: Tally) {
     let palette = style::palette(ui);
-    let harm = |count| {
-        widgets::bold(words::count(count)).color(if count > 0 { palette.alarm } else { palette.good })
-    };
-    widgets::fact(
-        ui,
-        "Messages sent",
-        RichText::new(words::count(sent)),
-        "By two real threads, on this machine",
-    );
-    widgets::fact(
-        ui,
-        "Lost updates",
-        harm(lost_updates),
-        "A thread found its own index other than it had left it",
-    );
-    widgets::fact(ui, "Messages skipped", harm(skipped), "The head fell back, and they were written over");
-    widgets::fact(ui, "Messages repeated", harm(repeated), "The tail fell back, and they were read again");
+    widgets::fact(ui, "Messages sent", words::count(sent), "By two real threads, on this machine");
+    for (name, count, tip) in [
+        ("Lost updates", lost_updates, "A thread found its own index other than it had left it"),
+        ("Messages skipped", skipped, "The head fell back, and they were written over"),
+        ("Messages repeated", repeated, "The tail fell back, and they were read again"),
+    ] {
+        let colour = if count > 0 { palette.alarm } else { palette.good };
+        widgets::fact(ui, name, widgets::bold(words::count(count)).color(colour), tip);
+    }
 }

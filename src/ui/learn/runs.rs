@@ -1,8 +1,9 @@
 //! For a lesson whose runs all stop at one frame: the world that each of them came to.
 
+use crate::probe::FrameStats;
 use crate::server::Change;
 use crate::ui::session::Session;
-use crate::ui::{App, widgets};
+use crate::ui::{App, widgets, words};
 use egui::{RichText, Ui};
 
 const MOST_SHOWN: usize = 6;
@@ -13,8 +14,9 @@ pub struct Runs {
     pub ended: Vec<(String, u64)>,
     /// How the one that is under way is being run, and its latest frame.
     current: Option<(String, u64)>,
-    /// The run that ended last has not been left yet.
-    is_stopped: bool,
+    /// While the world stands at the last frame: how long that took. It tells one run from the next,
+    /// even if all of that passed between two pictures.
+    stopped: Option<u64>,
 }
 
 impl Runs {
@@ -24,17 +26,17 @@ impl Runs {
             return;
         }
         let (frame, options) = (view.snapshot.frame, &view.snapshot.options);
-        let threads =
-            if options.threads == 1 { "1 thread".into() } else { format!("{} threads", options.threads) };
+        let threads = words::counted(options.threads as u64, "thread");
         let how = match (self.current.take(), format!("{}, {threads}", options.sync)) {
             (Some((before, latest)), now) if (1..=frame).contains(&latest) && before != now => {
                 "switched midway".into()
             }
             (_, now) => now,
         };
+        let took_ns = session.timeline().frames().back().map_or(0, FrameStats::frame_ns);
         if frame < last_frame {
-            (self.current, self.is_stopped) = (Some((how, frame)), false);
-        } else if !std::mem::replace(&mut self.is_stopped, true) {
+            (self.current, self.stopped) = (Some((how, frame)), None);
+        } else if frame == last_frame && self.stopped.replace(took_ns) != Some(took_ns) {
             self.ended.push((how, view.snapshot.world_hash));
             self.ended.drain(..self.ended.len().saturating_sub(MOST_SHOWN));
         }
@@ -53,7 +55,7 @@ impl Runs {
                 &format!("The world's hash is {hash:016x}. Equal hashes mean the same world"),
             );
         }
-        if !self.is_stopped {
+        if self.stopped.is_none() {
             widgets::note(ui, "This run has not got there yet.");
         } else if widgets::button(
             ui,

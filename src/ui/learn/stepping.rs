@@ -1,9 +1,10 @@
-//! The stepper's dialog: the scene and its switches at the left, and the two threads' steps at the right.
+//! The stepper's dialog: the picture and its switches at the left, and the two threads' steps at the right.
 
 use super::{diagram, steps, verdict};
 use crate::server::Command;
 use crate::server::stepper::{self, PRESETS, Preset, Setup, Stepper};
 use crate::ui::keys::{KeyCode, KeyPress};
+use crate::ui::panels::controls;
 use crate::ui::widgets::{self, row};
 use crate::ui::{App, style};
 use egui::{Context, Ui, vec2};
@@ -14,9 +15,8 @@ const WIDEST: f32 = 1500.0;
 /// In a lower window the dialog scrolls.
 const LEAST_HEIGHT: f32 = 220.0;
 const ROOM_FOR_WORDS: f32 = 420.0;
-const GUTTER: f32 = 20.0;
 const KEYS: &str = "← and → step a thread. Space takes the suggested step, and Backspace takes one back. \
-                    P plays, R starts again, S goes to the next strategy, and the digits choose a scene.";
+                    P plays, R starts again, S goes to the next strategy, and the digits choose a preset.";
 
 pub struct Stepping {
     preset: &'static Preset,
@@ -150,11 +150,9 @@ impl Stepping {
 
         let height = (ui.ctx().screen_rect().height() - 136.0).clamp(LEAST_HEIGHT, 900.0);
         let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), egui::Sense::hover());
-        let (left, right) = whole.split_left_right_at_fraction(0.41);
-        let mut part = |rect| ui.new_child(egui::UiBuilder::new().max_rect(rect));
-        let (left, right) = (&mut part(left.with_max_x(left.right() - GUTTER)), &mut part(right));
+        let [left, right] = &mut widgets::panes(ui, whole, 0.4 * whole.width());
 
-        egui::ScrollArea::vertical().id_salt("scene").show(left, |ui| {
+        egui::ScrollArea::vertical().show(left, |ui| {
             diagram::show(app, ui, &self.stepper);
             ui.label(egui::RichText::new(self.preset.story).size(15.0).line_height(Some(21.0)));
             ui.add_space(4.0);
@@ -177,44 +175,27 @@ impl Stepping {
 
     /// Gives the setup if the user changed it.
     fn switches(&self, ui: &mut Ui) -> Option<Setup> {
-        let (mut setup, info) = (self.stepper.setup().clone(), self.stepper.strategy());
-        let (options, mut changed) = (&mut setup.options, false);
-        fn set<T>(changed: &mut bool, setting: &mut T, chosen: Option<T>) {
-            *changed |= chosen.map(|chosen| *setting = chosen).is_some();
-        }
-        let strategies = stepper::strategies().map(|info| (info.name, info.summary));
+        let (before, info) = (self.stepper.setup(), self.stepper.strategy());
+        let mut setup = before.clone();
+        let (options, mut strategies) = (&mut setup.options, stepper::strategies());
         let tip = "The real code that the two threads run. A change starts again (S goes to the next)";
-        let chosen =
-            row(ui, "Strategy", tip, |ui| widgets::list(ui, "stepped", info.name, strategies.clone()));
-        set(
-            &mut changed,
-            &mut options.sync,
-            chosen.and_then(|at| Some(strategies.clone().nth(at)?.0.into())),
-        );
+        let items = strategies.clone().map(|info| (info.name, info.summary));
+        let chosen = row(ui, "Strategy", tip, |ui| widgets::list(ui, "stepped", info.name, items));
+        options.sync = chosen.and_then(|at| strategies.nth(at)).map_or(info.name, |info| info.name).into();
         widgets::note(ui, info.summary);
         if info.uses_stm {
-            let tip = "When conflicts are found, and what a writer does about readers";
-            let chosen = row(ui, "Protocol", tip, |ui| widgets::choice(ui, "stepped protocol", options.stm));
-            set(&mut changed, &mut options.stm, chosen);
-            let tip = "What one ownership record guards";
-            let chosen =
-                row(ui, "Granularity", tip, |ui| widgets::choice(ui, "stepped grain", options.granularity));
-            set(&mut changed, &mut options.granularity, chosen);
-            let tip = "Which of two transactions gives way";
-            let chosen =
-                row(ui, "Contention", tip, |ui| widgets::choice(ui, "stepped manager", options.contention));
-            set(&mut changed, &mut options.contention, chosen);
-            let tip = "A conflict reruns the action only from the sub-action that it touched";
-            let chosen = widgets::toggle(ui, options.partial_rollback, "Partial rollback", tip);
-            set(&mut changed, &mut options.partial_rollback, chosen);
+            for control in
+                [controls::protocol, controls::granularity, controls::contention, controls::partial_rollback]
+            {
+                control(ui, options).into_iter().for_each(|switch| switch.apply_to(options));
+            }
         }
-        if self.stepper.setup().heeds_lock_ordering() {
+        if before.heeds_lock_ordering() {
             let tip =
                 "On, every action takes its leaves in the tree's order. Off, it takes its own leaf first";
-            let chosen = widgets::toggle(ui, setup.lock_ordering, "Lock ordering", tip);
-            set(&mut changed, &mut setup.lock_ordering, chosen);
+            setup.lock_ordering ^= widgets::toggle(ui, setup.lock_ordering, "Lock ordering", tip).is_some();
         }
-        changed.then_some(setup)
+        (setup.options != before.options || setup.lock_ordering != before.lock_ordering).then_some(setup)
     }
 
     fn transport(&self, ui: &mut Ui, wishes: &mut Vec<Wish>) {
@@ -223,25 +204,17 @@ impl Stepping {
             let play = if self.due.is_some() { "Pause" } else { "Play" };
             let plays = widgets::main_button(ui, play, "Take the suggested steps, one a second (P)");
             wishes.extend(plays.then_some(Wish::PlayOrPause));
-            let (has_begun, again) = (!self.stepper.entries().is_empty(), self.stepper.setup().clone());
-            for (text, tip, is_possible, wish) in [
-                (
-                    if is_narrow { "Step" } else { "Suggested step" },
-                    "The one that is outlined (Space)",
-                    self.suggestion().is_some(),
-                    Wish::Suggested,
-                ),
-                ("Back", "Take back the last step (Backspace)", has_begun, Wish::Back),
-                (
-                    if is_narrow { "Again" } else { "Start again" },
-                    "Take back every step (R)",
-                    has_begun,
-                    Wish::Start(again.into()),
-                ),
+            let (step, again) = if is_narrow { ("Step", "Again") } else { ("Suggested step", "Start again") };
+            let is_over = self.suggestion().is_none().then_some("No step is left");
+            let is_new = self.stepper.entries().is_empty().then_some("No step has been taken");
+            for (text, tip, obstacle, wish) in [
+                (step, "The one that is outlined (Space)", is_over, Wish::Suggested),
+                ("Back", "Take back the last step (Backspace)", is_new, Wish::Back),
+                (again, "Take back every step (R)", is_new, Wish::Start(self.stepper.setup().clone().into())),
             ] {
-                let button = ui.add_enabled(is_possible, egui::Button::new(text));
-                wishes
-                    .extend(button.on_hover_text(tip).on_disabled_hover_text(tip).clicked().then_some(wish));
+                wishes.extend(
+                    widgets::unless(ui, obstacle, |ui| widgets::button(ui, text, tip)).then_some(wish),
+                );
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 wishes.extend(widgets::button(ui, "Close", "Back to the world (Esc)").then_some(Wish::Close));

@@ -67,7 +67,7 @@ pub fn columns(ui: &mut Ui, stepper: &Stepper) {
             format(14.0, Weight::Regular, palette.text),
         );
         let (result, ink) = result(stepper, entry, palette);
-        text.append(&result, 8.0, format(14.0, Weight::Bold, ink));
+        text.append(&format!("  {result}"), 0.0, format(14.0, Weight::Bold, ink));
         if let Some(cause) = entry.abort_cause() {
             let why = format!("\n{}", words::abort_cause(cause));
             text.append(&why, 0.0, format(12.0, Weight::Regular, palette.muted));
@@ -92,7 +92,7 @@ fn format(size: f32, weight: Weight, colour: Colour) -> TextFormat {
     TextFormat::simple(style::font(size, weight), colour.into())
 }
 
-/// The scenes have two players, and at most one apple.
+/// The presets have two players, and at most one apple.
 pub fn entity(id: EntityId) -> String {
     if id.0 < 2 { format!("player {}", id.0) } else { "the apple".into() }
 }

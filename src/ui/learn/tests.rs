@@ -44,12 +44,21 @@ fn runs_stop_at_the_lessons_frame_and_their_worlds_are_compared() {
     let hash = driver.app.shown().world_hash;
     assert_eq!(ended(&driver), [("regions, 2 threads".into(), hash), ("regions, 3 threads".into(), hash)]);
     assert_eq!(driver.app.shown().frame, 12);
+
+    // A whole run between two pictures.
+    driver.app.session.change(Change::Restart);
+    while !driver.app.session.caught_up() || driver.app.shown().frame < 12 {
+        std::thread::yield_now();
+        driver.app.poll();
+    }
+    driver.settle();
+    assert_eq!(ended(&driver).len(), 3);
     driver.click("Close");
     driver.until("the world goes on", |driver| driver.app.shown().frame > 12);
 }
 
 #[test]
-fn the_scene_is_saved_as_a_lesson_and_opened_again() {
+fn the_world_is_saved_as_a_lesson_and_opened_again() {
     let mut driver = on_learn_tab();
     driver.app.session.switch(Switch::Sync("precise".into()));
     driver.click("Save as a lesson…");
