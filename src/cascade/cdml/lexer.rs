@@ -1,7 +1,7 @@
 //! Splits CDML into tokens. The braces after the word `rust` and all between them are one token.
 
 use super::diagnostic::{Checked, Span, refuse};
-use super::limits;
+use super::{embedded, limits};
 
 /// The longer before the shorter.
 const SYMBOLS: [&str; 34] = [
@@ -38,7 +38,7 @@ pub fn tokens(text: &str) -> Checked<Vec<Token<'_>>> {
             return Ok(tokens);
         };
         let (kind, length) = if first == '{' && std::mem::take(&mut expects_rust) {
-            let Some(length) = rust_block_length(rest) else {
+            let Some(length) = embedded::block_length(rest) else {
                 return refuse(here(1), "this block of Rust never ends", "close it with `}`");
             };
             (TokenKind::Rust, length)
@@ -94,55 +94,5 @@ fn number_length(text: &str) -> usize {
     match text.as_bytes()[whole..] {
         [b'.', b'0'..=b'9', ..] => whole + 1 + word_length(&text[whole + 1..]),
         _ => whole,
-    }
-}
-
-/// Up to the matching brace. Braces in Rust's comments, strings and characters do not count.
-fn rust_block_length(text: &str) -> Option<usize> {
-    let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0_usize);
-    loop {
-        at += match bytes.get(at..)? {
-            [] => return None,
-            [b'}', ..] if depth == 1 => return Some(at + 1),
-            [brace @ (b'{' | b'}'), ..] => {
-                depth = if *brace == b'{' { depth + 1 } else { depth - 1 };
-                1
-            }
-            [b'/', b'/', ..] => text[at..].find('\n')?,
-            [b'/', b'*', ..] => nested_comment_length(&bytes[at..])?,
-            [b'"', ..] => string_length(text, at)?,
-            [b'\'', b'\\', _, rest @ ..] => 4 + rest.iter().position(|&byte| byte == b'\'')?,
-            [b'\'', _, b'\'', ..] => 3,
-            _ => 1,
-        };
-    }
-}
-
-fn nested_comment_length(bytes: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (2, 1);
-    while depth > 0 {
-        (at, depth) = match bytes.get(at..at + 2)? {
-            b"/*" => (at + 2, depth + 1),
-            b"*/" => (at + 2, depth - 1),
-            _ => (at + 1, depth),
-        };
-    }
-    Some(at)
-}
-
-/// Of the string whose quote is at `start`. It is raw if `r` and any number of `#` come before that.
-fn string_length(text: &str, start: usize) -> Option<usize> {
-    let prefix = text[..start].trim_end_matches('#');
-    if prefix.ends_with('r') {
-        let closing = format!("\"{}", &text[prefix.len()..start]);
-        return Some(1 + text[start + 1..].find(&closing)? + closing.len());
-    }
-    let mut at = start + 1;
-    loop {
-        match text.as_bytes().get(at)? {
-            b'"' => return Some(at + 1 - start),
-            b'\\' => at += 2,
-            _ => at += 1,
-        }
     }
 }

@@ -16,6 +16,7 @@
 
 mod check;
 mod diagnostic;
+mod embedded;
 mod file;
 mod graphviz;
 mod lexer;

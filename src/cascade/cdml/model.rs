@@ -218,7 +218,7 @@ pub struct Value {
 }
 
 pub enum Term {
-    /// As Rust spells it too.
+    /// As Rust spells it.
     Literal(String),
     Constant(usize),
     Root(Root),

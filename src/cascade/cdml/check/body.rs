@@ -101,9 +101,11 @@ impl<'a> Scope<'a> {
 
     fn block(&mut self, statements: &[Statement]) -> Checked<Vec<Action>> {
         let outer = self.visible.len();
-        let actions = statements.iter().map(|statement| self.statement(statement)).collect();
+        let mut actions = statements.iter().map(|it| self.statement(it)).collect::<Checked<Vec<_>>>()?;
         self.visible.truncate(outer);
-        actions
+        // Rust would take a loop or an `if` after the last `return` for the function's result.
+        actions.truncate(actions.iter().position(always_returns).map_or(usize::MAX, |at| at + 1));
+        Ok(actions)
     }
 
     fn statement(&mut self, statement: &Statement) -> Checked<Action> {
@@ -294,11 +296,11 @@ impl<'a> Scope<'a> {
     }
 }
 
-pub fn always_returns(actions: &[Action]) -> bool {
-    actions.iter().any(|action| match action {
+pub fn always_returns(action: &Action) -> bool {
+    match action {
         Action::If(arms, otherwise) => {
-            arms.iter().all(|arm| always_returns(&arm.1)) && always_returns(otherwise)
+            arms.iter().map(|arm| &arm.1).chain([otherwise]).all(|it| it.last().is_some_and(always_returns))
         }
         other => matches!(other, Action::Return(_)),
-    })
+    }
 }

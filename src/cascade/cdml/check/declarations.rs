@@ -113,14 +113,14 @@ impl Checker {
             scope.bind(self.variable(parameter)?)?;
         }
         let body = scope.finish(&written.body)?;
-        if !always_returns(&body.statements) {
+        if !body.statements.last().is_some_and(always_returns) {
             return refuse(
                 head.name.span,
                 format!("`{}` may end without a result", head.name),
                 "end it with `return`",
             );
         }
-        self.notes.extend(self.narrow_function(&body.uses, constraints));
+        self.notes.extend(self.narrow(&body.uses, None, constraints));
         self.model.functions.push(Function { head, parameters: written.parameters.len(), body });
         self.define(&written.head.name, Meaning::Function(self.model.functions.len() - 1))
     }

@@ -87,7 +87,7 @@ impl Checker {
             );
             return error(flow.span, message, "send from an iterator over that list, or leave out `from`");
         }
-        match sends_once(&sender.body.statements, flow.channel, None) {
+        match sends_once(&sender.body.statements, flow.channel, None, &mut None) {
             Err(span) => error(span, twice, "send at most once for each element, or to a `collector`"),
             Ok(_) => Ok(()),
         }
@@ -118,7 +118,9 @@ impl Checker {
                     .filter(|&task| self.touches(task, written[task], data, must_modify))
                     .collect()
             };
-            let ours = touching(&ours, false);
+            // An order that was stated is kept, even if no part of a composed transformation needs it.
+            let ours =
+                Some(touching(&ours, false)).filter(|it| !it.is_empty()).unwrap_or_else(|| ours.clone());
             for (other, is_first) in
                 after.iter().map(|it| (it, true)).chain(before.iter().map(|it| (it, false)))
             {
@@ -160,8 +162,14 @@ impl Checker {
     }
 }
 
-/// Where a send may have happened when these actions end without returning. An error is where a second one may.
-fn sends_once(actions: &[Action], channel: usize, mut sent: Option<Span>) -> Result<Option<Span>, Span> {
+/// Where a send may have happened when these actions run to their end. An error is where a second one may.
+/// `jumped` is told the same of the ways that leave them by `break` or `continue`.
+fn sends_once(
+    actions: &[Action],
+    channel: usize,
+    mut sent: Option<Span>,
+    jumped: &mut Option<Span>,
+) -> Result<Option<Span>, Span> {
     for action in actions {
         match action {
             Action::Send(used, _, span) if *used == channel && sent.replace(*span).is_some() => {
@@ -173,14 +181,20 @@ fn sends_once(actions: &[Action], channel: usize, mut sent: Option<Span>) -> Res
             Action::If(arms, otherwise) => {
                 let before = sent.take();
                 for block in arms.iter().map(|arm| &arm.1).chain([otherwise]) {
-                    sent = sends_once(block, channel, before)?.or(sent);
+                    sent = sends_once(block, channel, before, jumped)?.or(sent);
                 }
             }
-            Action::While(_, block) | Action::For(.., block) => match sends_once(block, channel, sent)? {
-                Some(span) if sent.is_none() => return Err(span),
-                _ => {}
-            },
-            Action::Jump(_) => break,
+            Action::While(_, block) | Action::For(.., block) => {
+                let mut jumped = None;
+                match sends_once(block, channel, sent, &mut jumped)?.or(jumped) {
+                    Some(span) if sent.is_none() => return Err(span),
+                    _ => {}
+                }
+            }
+            Action::Jump(_) => {
+                *jumped = jumped.or(sent);
+                return Ok(None);
+            }
             Action::Return(_) => return Ok(None),
             _ => {}
         }

@@ -6,10 +6,6 @@ use crate::cascade::cdml::model::{Data, Element, Part, Task, Use, Uses};
 use crate::cascade::cdml::syntax::{Constraint, Constraints};
 
 impl Checker {
-    pub(super) fn narrow_function(&self, uses: &Uses, constraints: &Constraints) -> Vec<Diagnostic> {
-        self.narrow(uses, None, constraints)
-    }
-
     pub(super) fn narrow_task(&self, task: &Task, constraints: &Constraints) -> Vec<Diagnostic> {
         let idle = task.channels.iter().enumerate().filter(|(channel, _)| !task.body.sends.contains(channel));
         let idle = idle.map(|(_, it)| {
@@ -34,7 +30,12 @@ impl Checker {
         self.narrow(&inherited, None, constraints)
     }
 
-    fn narrow(&self, uses: &Uses, element: Option<&Element>, constraints: &Constraints) -> Vec<Diagnostic> {
+    pub(super) fn narrow(
+        &self,
+        uses: &Uses,
+        element: Option<&Element>,
+        constraints: &Constraints,
+    ) -> Vec<Diagnostic> {
         let views = constraints.views.iter().map(|it| ("views", it));
         let stated = views.chain(constraints.modifies.iter().map(|it| ("modifies", it)));
         let note = |(category, Constraint { data: name, after, before }): (&str, &Constraint)| {

@@ -170,7 +170,8 @@ fn number(text: &str, span: Span) -> Checked<Value> {
             Ok(Value { term: Term::Literal(whole.to_string()), kind: Type::INT, known: Some(whole) })
         }
         (_, Ok(real)) if text.contains('.') && real.is_finite() => {
-            Ok(Value::new(Term::Literal(text.into()), Type::FLOAT))
+            // Without the suffix, Rust would work out `int(0.29 * 100.0)` in 64 bits.
+            Ok(Value::new(Term::Literal(format!("{text}_f32")), Type::FLOAT))
         }
         _ => refuse(span, "this number is too large", "`int` and `float` have 32 bits"),
     }

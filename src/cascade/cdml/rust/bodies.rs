@@ -1,6 +1,7 @@
 //! Functions, filters and transformations as Rust functions, statement by statement.
 
 use super::Writer;
+use crate::cascade::cdml::embedded::has_long_string;
 use crate::cascade::cdml::model::{
     Action, Body, Data, Embedded, Function, Root, Task, Term, Type, Value, Variable,
 };
@@ -221,8 +222,8 @@ impl Writer<'_> {
 
     /// Indented to fit, unless that might change a string of several lines.
     fn verbatim(&mut self, code: &str) {
-        if code.contains("#\"") || code.lines().any(|line| line.matches('"').count() % 2 == 1) {
-            return self.line(code);
+        if has_long_string(code) {
+            return self.line(code.trim());
         }
         let margin = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
         let least =

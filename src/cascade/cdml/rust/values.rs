@@ -91,9 +91,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn subscript(&self, frame: &Frame, index: &Value) -> String {
-        match &index.term {
-            Term::Literal(text) => text.clone(),
-            Term::IndexOfElement => frame.index.clone(),
+        match (&index.term, index.known) {
+            // A cast would make a `usize` of the number under the minus sign.
+            (Term::Literal(_) | Term::Unary(..), Some(known)) => known.to_string(),
+            (Term::IndexOfElement, _) => frame.index.clone(),
             _ => format!("{} as usize", self.at_least(frame, index, PREFIX)),
         }
     }

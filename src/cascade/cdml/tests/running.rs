@@ -36,6 +36,12 @@ fn the_kept_translations_are_fresh() {
 }
 
 #[test]
+fn what_rust_would_read_otherwise_keeps_its_meaning() {
+    assert!(tour::has_thirty_two_bits() && tour::keeps_its_literals());
+    assert_eq!([tour::second_or(&[4, 5], 6), tour::second_or(&[4], 6)], [5, 6]);
+}
+
+#[test]
 fn followers_see_their_leader_as_it_was_before_the_papers_transformation() {
     let expected = [
         "frame 1: alertness [0, 0, 0, 0], 0 hunting",

@@ -42,6 +42,31 @@ pub fn largest(values: &[i32], offset: i32) -> i32 {
     }
 }
 
+pub fn has_thirty_two_bits() -> bool {
+    ((0.29_f32 * 100.0_f32) as i32) == 29 && 16777216.0_f32 + 1.0_f32 == 16777216.0_f32
+}
+
+pub fn second_or(values: &[i32], otherwise: i32) -> i32 {
+    if (values.len() as i32) > 1 {
+        return values[1];
+    } else {
+        return otherwise;
+    }
+}
+
+pub fn keeps_its_literals() -> bool {
+    let mut kept: bool = Default::default();
+    {
+        fn embedded(kept: &mut bool) {
+            let (letters, lines) = (['é','{'], "\"
+\"");
+        *kept = letters.len() == 2 && lines.len() == 3;
+        }
+        embedded(&mut kept);
+    }
+    kept
+}
+
 /// The task `begin`.
 /// - `modifies: order, offset, total`
 pub fn begin(order: &mut Vec<i32>, offset: &mut i32, total: &mut i32) {
@@ -117,10 +142,8 @@ pub fn mark(item: i32, cell: &mut Cell) {
 pub fn double(number: i32, mut doubled: impl FnMut(i32)) {
     {
         fn embedded(number: i32, mut doubled: impl FnMut(i32)) {
-            
-        let brace = '}'; // {
-        doubled(number * 2 + i32::from(brace != '\u{7d}') + r#""}"#.len() as i32 - 2);
-    
+            let brace = '}'; // {
+            doubled(number * 2 + i32::from(brace != '\u{7d}') + r#""}"#.len() as i32 - 2);
         }
         embedded(number, &mut doubled);
     }
@@ -178,7 +201,7 @@ pub fn finish(
     index.push(largest(order, offset));
     let at = ((index.len() as i32) - 1) as usize;
     index[at] += index[0] - index[0];
-    *root = f32::sqrt(total as f32) + 0.5;
+    *root = f32::sqrt(total as f32) + 0.5_f32;
     {
         fn embedded(total: i32, journal: &mut Journal, steps: &mut i32) {
             journal.insert(total, format!("{steps}"));

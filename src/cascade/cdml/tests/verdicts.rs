@@ -51,11 +51,18 @@ fn an_element_flows_to_a_consumer_at_most_once() {
         "o << 1; $o << 2;",
         "if (e.f) { o << 1; } $o << 2;",
         "while (e.f) { $o << 1; }",
+        "while (e.f) { if (e.b > 0) { $o << 1; continue; } return; }",
+        "while (e.f) { if (e.b > 0) { $o << 1; break; } return; } o << 2;",
+        "for (int k in 0..2) { while (e.f) { if (e.b > 0) { $o << 1; break; } return; } }",
         "rust sends: $o { }",
     ] {
         assert_refused(&program(twice), "race with itself");
     }
-    for once in ["if (e.f) { o << 1; } else { o << 2; }", "while (e.f) { o << 1; return; } o << 2;"] {
+    for once in [
+        "if (e.f) { o << 1; } else { o << 2; }",
+        "while (e.f) { o << 1; return; } o << 2;",
+        "while (e.f) { if (e.b > 0) { break; } o << 1; return; } o << 2;",
+    ] {
         accepted(&program(once));
     }
 }
@@ -125,6 +132,14 @@ fn a_composed_transformation_inherits_constraints_and_orders_only_parts_that_con
     let expected = "task t\n    modifies: n\ntask u\n    modifies: m\ntask v\n    modifies: n\n    after: t\n\
                     task w\n    views: m\n    after: u\n";
     assert_eq!(program.summary(), expected);
+}
+
+#[test]
+fn a_stated_order_is_kept_though_nothing_needs_it() {
+    for idle in ["task t() views: n < w { }", "task t() { } composed g views: n < w { t; }"] {
+        let program = accepted(&format!("task w() modifies: n {{ n = 1; }} {idle}"));
+        assert!(program.summary().ends_with("task t\n    after: w\n"), "{idle}");
+    }
 }
 
 #[test]
