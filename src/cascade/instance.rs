@@ -61,9 +61,9 @@ impl Instance<'_> {
         loop {
             let batch = self.desk.outboxes[at].batch.items.typed::<T>();
             let room = size - batch.len();
-            // An iterator that is handed over whole is copied faster.
+            // `take` would slow the loop, and moving the iterator would stall on the stores that made it.
             if items.size_hint().1.is_some_and(|most| most <= room) {
-                batch.extend(items);
+                batch.extend(&mut items);
                 let filled = batch.len();
                 return self.note_filled(at, filled);
             }

@@ -36,13 +36,16 @@
 //! ```
 //!
 //! # A full channel
-//! A sender that finds a channel full runs the receiver itself, inside [`Instance::send`]. If all its
-//! instances are busy, the sender helps further downstream, or waits. So do not send while holding a lock that a task downstream takes.
+//! A sender that finds a channel full runs the receiver itself, inside [`Instance::send`], and may do so
+//! once it is three quarters full. If all its instances are busy, the sender helps further downstream, or
+//! waits. So do not send while holding a lock that a task downstream takes.
+//!
 //! Only if the receiver cannot run there and then, because a logical edge holds it back or it is pinned
 //! to a worker that is doing something else, does the channel grow past its capacity. It keeps that room
 //! for later runs. No graph can therefore deadlock on its channels, at any number of threads.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 mod batch;
 mod builder;

@@ -54,10 +54,10 @@ impl Queue {
     }
 
     /// The ring stays shut while anything is in the overflow, or newer batches would overtake it.
-    pub fn is_full(&self) -> bool {
+    pub fn room(&self) -> usize {
         match &self.ring {
-            Some(ring) => ring.is_full() || self.overflow.len() > 0,
-            None => self.overflow.len() >= self.capacity,
+            Some(_) if self.overflow.len() > 0 => 0,
+            _ => self.capacity.saturating_sub(self.len()),
         }
     }
 

@@ -41,8 +41,8 @@ pub struct Outbox {
     pub sent: usize,
     /// Batches put in the queue and not yet added to what the receiver has pending.
     pub unbooked: u64,
-    /// The queue was full when last seen, and so many more batches pass it by before it is looked at again.
-    pub was_full: bool,
+    /// The queue is looked at again when so many more batches have gone into it, or have passed it by.
+    pub room: usize,
     pub passing: usize,
 }
 
@@ -230,7 +230,7 @@ impl Desk {
                 is_empty: true,
                 sent: 0,
                 unbooked: 0,
-                was_full: false,
+                room: 0,
                 passing: 0,
             })
         };

@@ -195,13 +195,18 @@ impl Worker<'_> {
             if can_hand_over && outbox.passing > 0 {
                 outbox.passing -= 1;
             } else if !(can_hand_over && self.plan.tasks[task].is_eager) {
-                // Looking first takes a cache line from the receiver, so it pays only if a push would fail.
-                outbox.was_full = outbox.was_full && queue.is_full() || !self.enqueue(outbox, false);
-                if !outbox.was_full {
+                // Each look at the queue, and each push that fails, takes cache lines from its receivers.
+                // So it is filled in bursts of a quarter or more, with one look before each.
+                if outbox.room == 0 {
+                    let (room, least) = (queue.room(), if can_hand_over { queue.capacity() / 4 } else { 0 });
+                    outbox.room = if room >= least { room } else { 0 };
+                }
+                if outbox.room > 0 && self.enqueue(outbox, false) {
+                    outbox.room -= 1;
                     return;
                 }
-                // Filling the queue in bursts moves fewer cache lines than topping it up.
-                outbox.passing = (queue.capacity() / self.state.workers).saturating_sub(1);
+                (outbox.room, outbox.passing) =
+                    (0, (queue.capacity() / self.state.workers).saturating_sub(1));
             }
             if can_hand_over {
                 // The queue has work enough for the others, and this batch is warm in the cache.
@@ -232,7 +237,7 @@ impl Worker<'_> {
         if let Some(other) = next() {
             return self.take_turn(other, || false);
         }
-        let can_send = || !receiver.inbox().queue.is_full() || receiver.has_free_seat();
+        let can_send = || receiver.inbox().queue.room() > 0 || receiver.has_free_seat();
         let can_go_on = || can_send() || next().is_some() || state.is_abandoned();
         let interrupted = state.tape.turn_to(self.index, None);
         state.bell.wait_until(can_go_on);
@@ -245,6 +250,8 @@ impl Worker<'_> {
         let receiver = &self.state.tasks[outbox.receiver];
         let inbox = receiver.inbox();
         let batch = std::mem::replace(&mut outbox.batch, inbox.take_spare(outbox.size));
+        // The spare comes from another core's cache. Asked for now, it arrives while the push waits for ours.
+        std::hint::black_box(outbox.batch.items.count());
         if may_overflow {
             inbox.queue.push_or_overflow(batch);
         } else if let Err(batch) = inbox.queue.push(batch) {
