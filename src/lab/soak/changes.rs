@@ -7,20 +7,16 @@ use crate::sync::STRATEGIES;
 use crate::world::{Bitmap, Cell, Dice, EntityId, Map, Point, Quest};
 use std::sync::Arc;
 
-fn pick<'a, T>(dice: &mut Dice, values: &'a [T]) -> &'a T {
-    &values[dice.below(values.len() as u32) as usize]
-}
-
 fn any<T: Choice>(dice: &mut Dice) -> T {
-    *pick(dice, T::ALL)
+    *dice.pick(T::ALL)
 }
 
 pub fn switch(dice: &mut Dice) -> Switch {
     match dice.below(22) {
-        0..3 => Switch::Sync(pick(dice, STRATEGIES).name.into()),
+        0..3 => Switch::Sync(dice.pick(STRATEGIES).name.into()),
         3..6 => Switch::Scheduler(any(dice)),
-        6 | 7 => Switch::Threads(*pick(dice, &[1, 2, 3, 8])),
-        8 => Switch::Balancer(pick(dice, BALANCERS).name.into()),
+        6 | 7 => Switch::Threads(*dice.pick(&[1, 2, 3, 8])),
+        8 => Switch::Balancer(dice.pick(BALANCERS).name.into()),
         9 => Switch::Protocol(any(dice)),
         10 => Switch::Granularity(any(dice)),
         11 => Switch::Contention(any(dice)),
@@ -31,7 +27,7 @@ pub fn switch(dice: &mut Dice) -> Switch {
         16 => Switch::Players(dice.below(500)),
         17 => Switch::Apples(dice.below(300)),
         18 => Switch::Range(any(dice)),
-        19 => Switch::Physics(*pick(dice, &[Physics::Off, Physics::On, Physics::On])),
+        19 => Switch::Physics(*dice.pick(&[Physics::Off, Physics::On, Physics::On])),
         20 => Switch::Pipelines(dice.percent(60)),
         _ => [Switch::PartialRollback, Switch::AlwaysWrite, Switch::Explain][dice.below(3) as usize](
             dice.percent(50),

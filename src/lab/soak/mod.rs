@@ -5,6 +5,7 @@
 //! fixes the events; how threads and clients interleave is up to the machine.
 
 mod changes;
+mod holdings;
 
 use crate::config::Options;
 use crate::error::Error;
@@ -15,11 +16,13 @@ use crate::net::{
 use crate::persist;
 use crate::server::{Change, Plan, Server, is_replayable};
 use crate::world::{Bitmap, Dice, Direction, Map};
+use holdings::Holdings;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 const LEAST_EVENTS: u64 = 400;
+const EVENTS_A_SAMPLE: u64 = 10;
 const MOST_CLIENTS: usize = 12;
 const ACCOUNTS: u32 = 3;
 
@@ -185,19 +188,13 @@ impl Soak {
     }
 }
 
-/// The memory that the process holds, in kB, where the system tells.
-fn resident_kb() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok().filter(|_| cfg!(target_os = "linux"))?;
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB")?.parse().ok())
-}
-
 #[test]
 fn everything_with_everything() {
     let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().expect("a whole number"));
     let (time, seed) =
         (Duration::from_secs(number("SOAK_SECONDS").unwrap_or(0)), number("SOAK_SEED").unwrap_or(1));
     let (mut soak, start, mut events) = (Soak::new(seed), Instant::now(), 0);
-    let mut peaks = [0; 4];
+    let mut quarters: [Vec<Holdings>; 4] = Default::default();
     let is_thorough = |seen: &Seen| {
         [seen.frames_with_guards, seen.rewinds, seen.crashes, seen.visits].iter().all(|&count| count > 0)
     };
@@ -205,10 +202,13 @@ fn everything_with_everything() {
         assert!(start.elapsed() < time + Duration::from_secs(600), "only {:?}", soak.seen);
         soak.event();
         events += 1;
-        let quarter = (4.0 * start.elapsed().div_duration_f64(time)).min(3.0) as usize;
-        peaks[quarter] = peaks[quarter].max(resident_kb().unwrap_or(0));
+        if events % EVENTS_A_SAMPLE == 0 {
+            let quarter = (4.0 * start.elapsed().div_duration_f64(time)).min(3.0) as usize;
+            quarters[quarter].push(Holdings::now());
+        }
     }
-    println!("{events} events: {:?}; the most kB held in each quarter: {peaks:?}", soak.seen);
+    let held = quarters.map(|samples| Holdings::median(&samples));
+    println!("{events} events: {:?}\nthe medians of each quarter: {held:#?}", soak.seen);
     // Only a long run has the process to itself. Its first quarter fills the history and the allocator's pools.
-    assert!(time.as_secs() < 60 || peaks[3] <= peaks[1] + peaks[1] / 4, "memory grew");
+    assert!(time.as_secs() < 60 || !held[3].has_grown_from(&held[1]), "something leaks");
 }
