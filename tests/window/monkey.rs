@@ -10,6 +10,8 @@ const KEYS: &str = "a b c d e f g k l m n p q r s t v w x y z 0 1 2 3 4 5 6 9 sp
 const SIZES: [(u64, u64); 8] =
     [(1280, 720), (1280, 720), (1280, 720), (900, 600), (500, 700), (1280, 150), (120, 90), (1, 1)];
 
+const ARGUMENTS: [&str; 4] = ["--players", "300", "--threads", "2"];
+
 struct Monkey {
     state: u64,
     size: (u64, u64),
@@ -53,18 +55,30 @@ impl Monkey {
     }
 }
 
+/// Where the system tells. It is only shown, since a click may well ask for a far larger world.
+fn resident_kb(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB")?.parse().ok())
+}
+
 #[test]
 fn no_run_of_clicks_keys_and_sizes_ends_or_hangs_the_window() {
     let number =
         |name, usual| std::env::var(name).map_or(usual, |text| text.parse().expect("a whole number"));
-    let mut window = Window::open(&["--players", "300", "--threads", "2"]);
-    let (id, mut monkey) = (window.id(), Monkey { state: number("MONKEY_SEED", 1), size: SIZES[0] });
+    let mut window = Window::open(&ARGUMENTS);
+    let (mut id, mut monkey) = (window.id(), Monkey { state: number("MONKEY_SEED", 1), size: SIZES[0] });
+    let mut most_kb = 0;
     for count in 1..=number("MONKEY_ACTIONS", 200) {
         let action = monkey.action(&id);
         if let Some(status) = window.try_xdotool(&action.split(' ').collect::<Vec<_>>()) {
             assert!(status.success(), "{status} before action {count}, `{action}`");
-            // It found Quit in the menu.
-            return println!("closed after {count} actions");
+            println!("it found Quit after {count} actions");
+            window.start(&ARGUMENTS);
+            (id, monkey.size) = (window.id(), SIZES[0]);
+        }
+        most_kb = most_kb.max(resident_kb(window.process_id()).unwrap_or(0));
+        if count % 500 == 0 {
+            println!("{count} actions: at most {} kB since the last line", std::mem::take(&mut most_kb));
         }
     }
     window.xdotool(&["windowsize", &id, "1280", "720"]);
