@@ -55,6 +55,8 @@ pub fn begin(app: &mut App, lesson: Lesson) {
 }
 
 fn start_world(app: &mut App, lesson: Lesson) {
+    // Its words are about one world.
+    app.session.send(Command::EndRace);
     app.session.change(Change::Open(lesson.options.clone().into(), lesson.map.clone()));
     app.select(None);
     app.canvas.camera.fit();

@@ -150,7 +150,7 @@ impl Stepping {
 
         let height = (ui.ctx().screen_rect().height() - 136.0).clamp(LEAST_HEIGHT, 900.0);
         let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), egui::Sense::hover());
-        let [left, right] = &mut widgets::panes(ui, whole, 0.4 * whole.width());
+        let [left, right] = &mut widgets::panes(ui, whole, 0.38 * whole.width());
 
         egui::ScrollArea::vertical().show(left, |ui| {
             diagram::show(app, ui, &self.stepper);

@@ -16,7 +16,7 @@ const KEYS: [&str; 2] = ["←", "→"];
 /// Gives the thread whose button was pressed.
 pub fn buttons(ui: &mut Ui, stepper: &Stepper, suggested: Option<usize>) -> Option<usize> {
     let (palette, mut pressed) = (style::palette(ui), None);
-    let size = vec2((ui.available_width() - GAP) / 2.0, 52.0);
+    let size = vec2((ui.available_width() - GAP).max(0.0) / 2.0, 52.0);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = GAP;
         for (thread, key) in KEYS.into_iter().enumerate() {

@@ -165,6 +165,16 @@ fn a_lesson_is_put_away_when_another_world_is_opened() {
 }
 
 #[test]
+fn a_lesson_ends_a_race() {
+    let mut driver = Driver::new(Driver::options());
+    driver.key(Chord::Shift(KeyCode::F8));
+    driver.until("the race", |driver| driver.app.session.view().race.is_some());
+    begin(&mut driver.app, BUILT_IN[1].clone());
+    driver.settle();
+    assert!(driver.shows("Try this") && driver.app.session.view().race.is_none());
+}
+
+#[test]
 fn every_panel_and_dialog_bears_a_tiny_window() {
     let mut driver = Driver::new(Driver::options());
     begin(&mut driver.app, BUILT_IN[0].clone());

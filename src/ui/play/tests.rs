@@ -65,8 +65,7 @@ fn the_autopilot_flies_home_to_a_guard() {
     driver.until("the refusal", |driver| driver.shows("you have no guard"));
     driver.key(Chord::Key(KeyCode::Space));
     act(&mut driver, Chord::Sign('g'));
-    let away = if home.min.x < 512 { 'd' } else { 'a' };
-    (0..10).for_each(|_| act(&mut driver, Chord::Sign(away)));
+    (0..10).for_each(|_| act(&mut driver, Chord::Sign('s')));
     assert!(!home.contains(player(&driver).at));
     run(&mut driver);
     driver.until("the arrival", |driver| home.contains(player(driver).at));
