@@ -81,20 +81,19 @@ fn under_every_strategy_the_graph_is_either_there_or_explained() {
 #[test]
 fn a_switch_that_would_do_nothing_is_greyed_out_with_its_reason() {
     let mut driver = Driver::new(Options { sync: "serial".into(), ..Driver::options() });
-    driver.size.y = 1200.0;
-    driver.settle();
-    driver.click("More switches");
     let before = in_force(&driver).clone();
+    driver.app.dock_tab = Some(super::race::RACE);
     for (tab, control, reason) in [
         ("Run", "Batch", "“barriers” has no batches"),
         ("Run", "1", "“serial” runs on one thread"),
         ("STM", "Partial rollback", "“serial” does not use the STM"),
     ] {
-        driver.click(tab);
-        driver.click(control);
-        driver.show(vec![egui::Event::PointerMoved(driver.find(control) + vec2(1.0, 0.0))], Input::default());
+        driver.app.side_tab = tab;
+        driver.settle();
+        driver.show(vec![egui::Event::PointerMoved(driver.find(control))], Input::default());
         driver.until(reason, |driver| driver.texts().contains(&reason));
     }
+    driver.click("Partial rollback");
     assert_eq!(in_force(&driver), &before);
 }
 

@@ -62,8 +62,9 @@ fn speed(app: &mut App, ui: &mut Ui, is_wide: bool) {
     let size = vec2(if is_wide { 110.0 } else { 56.0 }, 24.0);
     ui.spacing_mut().slider_width = size.x;
     // With its size known, it can wrap to the next line.
-    let slider =
-        ui.allocate_ui(size, |ui| widgets::slider(ui, egui::Slider::new(&mut chosen, 0..=SPEEDS.len())));
+    let slider = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        widgets::slider(ui, egui::Slider::new(&mut chosen, 0..=SPEEDS.len()))
+    });
     if slider.inner.on_hover_text(TIP).changed() {
         set_notch(app, chosen);
     }

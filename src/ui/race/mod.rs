@@ -158,10 +158,10 @@ pub fn badges(app: &App, ctx: &egui::Context) {
             ui.set_clip_rect(*pane);
             style::floating(app.palette()).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
-                ui.set_min_width(BADGE_WIDTH);
                 ui.add(egui::Label::new(widgets::bold(&names[side])).extend());
                 let figures = last_frame(&sides[side], race.times_whole_frames);
                 for line in figures.filter(|_| pane.height() >= 3.0 * BADGE_HEIGHT).into_iter().flatten() {
+                    ui.set_min_width(BADGE_WIDTH);
                     ui.add(egui::Label::new(RichText::new(line).small().color(app.palette().muted)).extend());
                 }
             });

@@ -25,8 +25,11 @@ pub fn show(app: &mut App, ctx: &Context) {
         ctx,
         |ui| {
             ui.horizontal_centered(|ui| {
-                if app.studio.tool == Tool::Inspect || ui.available_width() >= NARROWEST_WITH_BOTH {
+                if app.studio.tool == Tool::Inspect {
                     title(app, ui);
+                } else if ui.available_width() >= NARROWEST_WITH_BOTH {
+                    title(app, ui);
+                    ui.separator();
                 }
                 settings(app.studio.tool, &mut app.studio.options, ui);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(app, ui));
@@ -76,7 +79,6 @@ fn settings(tool: Tool, options: &mut ToolOptions, ui: &mut Ui) {
     if tool == Tool::Inspect {
         return;
     }
-    ui.separator();
     ui.label(RichText::new(tool.name()).color(style::palette(ui).accent));
     let number = |ui: &mut Ui, value: &mut u32, name: &str, most: u32, tip: &str| {
         ui.add(DragValue::new(value).range(1..=most).speed(0.2).prefix(name)).on_hover_text(tip);

@@ -230,7 +230,7 @@ impl Chart {
             .width(size.x)
             .height(size.y + UNUSED_AXIS)
             .min_size(vec2(1.0, 1.0))
-            .custom_x_axes(vec![frames.label_spacing(0.0..=1.0)])
+            .custom_x_axes(vec![frames.label_spacing(0.0..=1.0).min_thickness(UNUSED_AXIS + 10.0)])
             .custom_y_axes(vec![amounts.label_spacing(0.0..=1.0).min_thickness(28.0)])
             .x_grid_spacer(grid(52.0, size.x - 28.0, 1.0))
             .y_grid_spacer(grid(18.0, size.y - 16.0, 0.0))
