@@ -94,8 +94,11 @@ trials! {
     };
     #[ignore = "dear"]
     heap_bytes: SCENE_HEAP_BYTES, 1024 MiB, 60 s, saying "256 MiB" => |sandbox, n| {
-        let variables = format!("{} let variables = #{{ a: text }};", text(SCENE_VALUE_BYTES / 2));
-        creating(sandbox, n.div_ceil(SCENE_VALUE_BYTES / 2), 64, &variables, "publish(\"\", text)")
+        // The script's own parameter counts too.
+        let (bytes, share) = (n - "file".len() - "a.rhai".len(), SCENE_VALUE_BYTES / 2);
+        let rest = format!("if step() == 2 {{ set(\"rest\", text.sub_string(0, {})) }}", bytes % share);
+        let variables = format!("{} {rest} let variables = #{{ a: text }};", text(share));
+        creating(sandbox, bytes / share, 64, &variables, "publish(\"\", text)")
     };
     effect_bytes: SCENE_EFFECT_BYTES, saying "16 MiB" => |sandbox, n| {
         // A little of each share goes to the message itself.
