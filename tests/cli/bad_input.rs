@@ -1,6 +1,6 @@
 //! Each mistake gets one clear message, before any work is done.
 
-use crate::sandbox::{SMALL, Sandbox, messages};
+use crate::sandbox::Sandbox;
 
 /// A run that would never end, so a refusal that came only afterwards would hang the test.
 const ENDLESS: &str = "run --frames 1000000000000";
@@ -109,8 +109,8 @@ fn a_refused_run_leaves_older_results_alone() {
 #[cfg(target_os = "linux")]
 #[test]
 fn without_a_display_the_window_says_so_and_points_to_run() {
-    let output = Sandbox::new().call(SMALL);
-    let message = messages(&output);
+    let output = Sandbox::new().call(crate::sandbox::SMALL);
+    let message = crate::sandbox::messages(&output);
     assert!(matches!(output.status.code(), Some(1 | 2)), "{message}");
     assert!(message.contains("display") && message.contains("synquake run"), "{message}");
     assert_eq!(message.lines().filter(|line| !line.starts_with("warning")).count(), 1, "{message}");

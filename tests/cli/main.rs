@@ -20,4 +20,5 @@ mod schedule;
 mod schedulers;
 #[cfg(unix)]
 mod signals;
+#[cfg(unix)]
 mod terminal;

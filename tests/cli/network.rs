@@ -11,6 +11,7 @@ pub struct Serving {
     child: Option<Child>,
     pub address: String,
     /// What it printed up to the address.
+    #[cfg_attr(not(unix), expect(dead_code))]
     heading: String,
 }
 
@@ -27,6 +28,7 @@ impl Serving {
         panic!("{}", messages(&child.wait_with_output().unwrap()));
     }
 
+    #[cfg(unix)]
     fn key(&self) -> &str {
         self.heading.lines().find_map(|line| line.strip_prefix("key ")).unwrap()
     }
