@@ -152,12 +152,12 @@ impl<T: Copy + Send + Sync + 'static> Store<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> T {
         each!(self, store => store.get(index))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, index: usize, record: T) {
         each!(self, store => store.set(index, record));
     }
