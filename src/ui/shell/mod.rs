@@ -235,7 +235,13 @@ impl Shell {
         egui_macroquad::cfg(|ctx| ctx.set_pixels_per_point(window::dpi_scale() * scale));
         let [red, green, blue, _] = theme.palette().backdrop.0;
         macroquad::window::clear_background(macroquad::color::Color::from_rgba(red, green, blue, u8::MAX));
-        egui_macroquad::ui(|ctx| show(ctx, &self.listener.finish(ctx, buttons_up())));
+        egui_macroquad::ui(|ctx| {
+            // Bars and dialogs are placed by their sizes in the picture before.
+            if self.drawn_size != window::screen_size() {
+                ctx.request_repaint();
+            }
+            show(ctx, &self.listener.finish(ctx, buttons_up()));
+        });
         egui_macroquad::draw();
         self.pictures += 1;
         self.drawn_size = window::screen_size();
