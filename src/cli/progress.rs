@@ -43,7 +43,8 @@ impl Progress {
             return;
         }
         let rate = frame.saturating_sub(self.first).max(1) as f64 / elapsed.as_secs_f64();
-        let left = Duration::from_secs((self.total.saturating_sub(frame) as f64 / rate).clamp(1.0, 1e12) as u64);
+        let left =
+            Duration::from_secs((self.total.saturating_sub(frame) as f64 / rate).clamp(1.0, 1e12) as u64);
         let message = format!("{}, about {} left", place(), HumanDuration(left));
         if self.bar.is_hidden() {
             terminal::say(&message);

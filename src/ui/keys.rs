@@ -3,7 +3,7 @@
 use super::panels::{switches, transport};
 use super::{App, export, studio};
 use crate::picture::Overlay;
-use crate::server::{Change, Command};
+use crate::server::Command;
 pub use macroquad::input::KeyCode;
 
 /// The name of the key that most shortcuts are held with.
@@ -105,7 +105,7 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
 const RUN: &[Binding] = &[
     key(Chord::Key(KeyCode::Space), "Pause or run", transport::toggle_pause),
     repeating(Chord::Sign('.'), "Step one frame", |app| _ = app.session.send(Command::Step)),
-    key(Chord::Key(KeyCode::R), "Restart with the same seed", |app| _ = app.session.change(Change::Restart)),
+    key(Chord::Key(KeyCode::R), "Restart with the same seed", transport::restart),
     key(Chord::Key(KeyCode::PageUp), "Faster", |app| transport::step_speed(app, 1)),
     key(Chord::Key(KeyCode::PageDown), "Slower", |app| transport::step_speed(app, -1)),
     key(Chord::Key(KeyCode::S), "Next strategy", switches::next_strategy),

@@ -51,7 +51,7 @@ struct Open {
 
 /// Replaces the world with the lesson's, once the user has said what becomes of an unsaved map.
 pub fn begin(app: &mut App, lesson: Lesson) {
-    studio::once_work_is_safe(app, |app| start_world(app, lesson));
+    studio::once_map_may_go(app, |app| start_world(app, lesson));
 }
 
 fn start_world(app: &mut App, lesson: Lesson) {

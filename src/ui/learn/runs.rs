@@ -1,7 +1,7 @@
 //! For a lesson whose runs all stop at one frame: the world that each of them came to.
 
 use crate::probe::FrameStats;
-use crate::server::Change;
+use crate::ui::panels::transport;
 use crate::ui::session::Session;
 use crate::ui::{App, widgets, words};
 use egui::{RichText, Ui};
@@ -62,7 +62,7 @@ impl Runs {
             "Run again",
             "From frame 0, with the same seed and the switches as they are (R)",
         ) {
-            app.session.change(Change::Restart);
+            transport::restart(app);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Pause, step, restart and speed, with the frame counter and the audit's badge.
 
 use crate::server::{Change, Command, Speed, Switch};
-use crate::ui::{App, style, widgets, words};
+use crate::ui::{App, studio, style, widgets, words};
 use egui::{RichText, Shape, Ui, vec2};
 
 /// Frames a second. Past the last comes flat out.
@@ -9,6 +9,10 @@ const SPEEDS: [f64; 9] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 250.0];
 
 /// With less room than this after the buttons, the speed and the badge go without their words.
 const ROOM_FOR_WORDS: f32 = 600.0;
+
+pub fn restart(app: &mut App) {
+    studio::once_world_may_end(app, |app| _ = app.session.change(Change::Restart));
+}
 
 pub fn toggle_pause(app: &mut App) {
     app.session.send(Command::Pause(!app.session.paused()));
@@ -42,7 +46,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         app.session.send(Command::Step);
     }
     if icon_button(ui, Icon::Restart, "Restart with the same seed (R)") {
-        app.session.change(Change::Restart);
+        restart(app);
     }
     ui.spacing_mut().item_spacing.x = 10.0;
     ui.add_space(8.0);

@@ -2,9 +2,10 @@ use super::*;
 use crate::net::{Client, ClientSettings, Credentials, Host, HostSettings, Lag, Port, Trust};
 use crate::server::Errand;
 use crate::ui::driver::Driver;
+use crate::ui::{learn, panels, studio};
 
-#[test]
-fn the_host_sees_who_is_connected_and_can_end_a_connection() {
+/// A window that serves its world, and at which address.
+fn hosting() -> (Driver, Host, String) {
     let (mut driver, port) = (Driver::new(Driver::options()), Port::open("127.0.0.1:0").unwrap());
     let (address, (sender, started)) = (port.address().to_string(), crossbeam::channel::bounded(1));
     driver.app.session.send(Command::Errand(Errand::new(move |server| {
@@ -13,6 +14,40 @@ fn the_host_sees_who_is_connected_and_can_end_a_connection() {
     })));
     let host = started.recv().unwrap();
     begin(&mut driver.app, host.handle(), 20);
+    (driver, host, address)
+}
+
+#[test]
+fn a_served_world_is_ended_only_when_the_host_has_agreed() {
+    let ways: [fn(&mut App); 3] = [
+        panels::transport::restart,
+        |app| learn::begin(app, crate::lab::lesson::BUILT_IN[0].clone()),
+        |app| {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("room.map");
+            std::fs::write(&path, "type octile\nheight 2\nwidth 2\nmap\n..\n..\n").unwrap();
+            studio::open_dropped(app, &path);
+        },
+    ];
+    for way in ways {
+        let (mut driver, _host, _) = hosting();
+        driver.step(3);
+        let sent = driver.app.session.commands_sent();
+        for answer in ["Cancel", "Start anew"] {
+            way(&mut driver.app);
+            driver.until("the question", |driver| driver.shows("End the world that is served?"));
+            driver.settle();
+            assert_eq!(driver.app.session.commands_sent(), sent);
+            driver.click(answer);
+            driver.settle();
+        }
+        assert!(driver.app.session.commands_sent() > sent && !driver.shows("Start anew"));
+    }
+}
+
+#[test]
+fn the_host_sees_who_is_connected_and_can_end_a_connection() {
+    let (mut driver, _host, address) = hosting();
     driver.app.session.send(Command::Pause(false));
     driver.until("the tab", |driver| driver.shows("Nobody is connected") && driver.shows(&address));
 

@@ -55,6 +55,21 @@ pub fn once_work_is_safe(app: &mut App, then: impl FnOnce(&mut App) + 'static) {
     }
 }
 
+/// Runs `then` now, unless the world is served: no slip of the hand should end other people's game.
+pub fn once_world_may_end(app: &mut App, then: impl FnOnce(&mut App) + 'static) {
+    if app.hosting.is_some() {
+        app.studio.gesture = None;
+        app.studio.dialog = Some(Dialog::Served(Box::new(then)));
+    } else {
+        then(app);
+    }
+}
+
+/// Before another map, with a world of its own, takes this one's place.
+pub fn once_map_may_go(app: &mut App, then: impl FnOnce(&mut App) + 'static) {
+    once_world_may_end(app, |app| once_work_is_safe(app, then));
+}
+
 pub fn ask_to_open(app: &mut App) {
     let request =
         FileRequest { title: "Open a map", saving: false, extensions: &READABLE, suggested: "".into() };
@@ -98,7 +113,7 @@ pub fn open(app: &mut App, path: &Path, with_options: bool) -> Result<()> {
 }
 
 pub fn open_imported(app: &mut App, map: Map, path: PathBuf, import: Import) {
-    once_work_is_safe(app, move |app| {
+    once_map_may_go(app, move |app| {
         remember(app, &path);
         let name = path.to_string_lossy().into_owned();
         start_world(app, Document::new(Arc::new(map), Some(path)), name, import);
@@ -110,13 +125,13 @@ pub fn open_built_in(app: &mut App, built_in: &'static BuiltInMap) {
 }
 
 pub fn open_unfiled(app: &mut App, map: Map, name: &'static str) {
-    once_work_is_safe(app, move |app| {
+    once_map_may_go(app, move |app| {
         start_world(app, Document::new(Arc::new(map), None), name.into(), Import::default())
     });
 }
 
 pub fn recover(app: &mut App, Orphan { slot, map, source, .. }: Orphan) {
-    once_work_is_safe(app, move |app| {
+    once_map_may_go(app, move |app| {
         let name = source.as_ref().map_or_else(|| map.name.clone(), |path| path.to_string_lossy().into());
         start_world(app, Document::recovered(Arc::new(map), source), name, Import::default());
         app.studio.autosave.adopt(slot);

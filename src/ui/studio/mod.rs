@@ -22,7 +22,7 @@ mod tests;
 mod timeline;
 mod tool;
 
-pub use filing::{once_work_is_safe, open_dropped};
+pub use filing::{once_map_may_go, once_world_may_end, open_dropped};
 pub use gesture::pointer;
 pub use menus::{EDIT_KEYS, MAP_KEYS, TOOL_KEYS, file_menu, menus};
 pub use preview::draw;
@@ -188,7 +188,7 @@ pub fn edit_for_scene(app: &mut App, edit: impl FnOnce(&mut Map)) {
 
 /// Whether the window may close now. If not, the studio asks the user and then sets `app.closing`.
 pub fn may_close(app: &mut App) -> bool {
-    once_work_is_safe(app, |app| app.closing = true);
+    filing::once_work_is_safe(app, |app| app.closing = true);
     app.closing
 }
 

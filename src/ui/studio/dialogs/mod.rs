@@ -20,6 +20,7 @@ use std::ops::RangeInclusive;
 
 pub enum Dialog {
     Unsaved(Sequel),
+    Served(Sequel),
     Recover(Vec<Orphan>),
     Size(SizeForm),
     Generate(GenerateForm),
@@ -38,6 +39,7 @@ pub fn show(app: &mut App, ctx: &Context) {
     // Each gives itself back while it waits. One that has ended may have opened the next.
     let waiting = match dialog {
         Dialog::Unsaved(then) => unsaved(app, ctx, then).map(Dialog::Unsaved),
+        Dialog::Served(then) => served(app, ctx, then).map(Dialog::Served),
         Dialog::Recover(orphans) => recover(app, ctx, orphans).map(Dialog::Recover),
         Dialog::Size(form) => form.show(app, ctx).map(Dialog::Size),
         Dialog::Generate(form) => form.show(app, ctx).map(Dialog::Generate),
@@ -166,6 +168,19 @@ fn unsaved(app: &mut App, ctx: &Context, then: Sequel) -> Option<Sequel> {
         then(app);
     } else if !cancel && !dismissed {
         return Some(then);
+    }
+    None
+}
+
+fn served(app: &mut App, ctx: &Context, then: Sequel) -> Option<Sequel> {
+    let answer = form(ctx, "End the world that is served?", "Start anew", |ui| {
+        ui.label("Everyone who plays in it begins again in the new one, without their life and guards.");
+        None
+    });
+    match answer {
+        Answer::Waiting => return Some(then),
+        Answer::Accepted => then(app),
+        Answer::Cancelled => {}
     }
     None
 }
