@@ -110,6 +110,12 @@ impl Job {
             terminal::warn(Error::file(config, Some(entry.line), mode.refusal(flag.name)));
             return Ok(());
         }
+        // A file that is shared with `run` means the world's frames and outputs, and not a scene's.
+        if mode == Mode::Scene && ["frames", "json", "dump", "gif"].contains(&flag.name) {
+            let cause = format!("`synquake scene run` takes --{} only as a flag", flag.name);
+            terminal::warn(Error::file(config, Some(entry.line), cause));
+            return Ok(());
+        }
         // A config file travels with its map, so that is where an input is looked for first.
         let beside = config.with_file_name(&entry.value);
         let is_input = matches!(flag.name, "map" | "quests") && !flag.lists(&entry.value);
@@ -168,6 +174,15 @@ impl Job {
             taken.push((flag, file));
         }
         Ok(())
+    }
+
+    /// Refuses an output that would replace `input`, which is `what`.
+    pub fn check_spares(&self, input: &Path, what: &str) -> Result<()> {
+        let Some(input) = identity(input) else { return Ok(()) };
+        match self.outputs().find(|(_, path)| identity(path).as_ref() == Some(&input)) {
+            Some((flag, path)) => Err(Error::file(path, None, format!("--{flag} would overwrite {what}"))),
+            None => Ok(()),
+        }
     }
 }
 

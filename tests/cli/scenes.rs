@@ -88,3 +88,27 @@ fn saved_files_reload_while_the_scene_runs_even_on_another_node() {
         assert_eq!(heard, [true; 4], "{spread}");
     }
 }
+
+#[test]
+fn no_output_replaces_a_file_of_the_scene() {
+    let sandbox = Sandbox::new();
+    sandbox.done("scene copy pile p");
+    for file in ["p/pile.xml", "p/pile.rhai"] {
+        let before = sandbox.text(file);
+        for flag in ["--dump", "--gif"] {
+            sandbox
+                .refused(&format!("scene run p/pile.xml --frames 1 {flag} ./{file}"), &["would overwrite"]);
+        }
+        assert_eq!(sandbox.text(file), before);
+    }
+}
+
+#[test]
+fn a_scene_passes_over_the_frames_and_outputs_in_a_config_of_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.toml", "frames = 3\njson = true\ndump = 'w.json'\ngif = 'w.gif'\n");
+    let output = sandbox.call("scene run pile --bodies 2 --config c.toml");
+    assert!(output.status.success() && !output.stdout.starts_with(b"{"));
+    assert_eq!(crate::sandbox::messages(&output).matches("only as a flag").count(), 4);
+    assert!(!sandbox.path("w.json").exists() && !sandbox.path("w.gif").exists());
+}

@@ -93,6 +93,9 @@ fn play(matches: &ArgMatches) -> Result<()> {
     let (staging, mut registry) = (Staging::read(matches, &mut loaded.description)?, Registry::built_in());
     registry.register(staging.game.kind());
     loaded.check(&registry)?;
+    for (_, path) in loaded.files.on_disk() {
+        staging.job.check_spares(&path, "a file of the scene")?;
+    }
     let reloader = Reloader::new(as_saved, registry.clone());
     let settings =
         Settings { mode, registry, assets: loaded.files.clone(), is_watched: staging.wants_pictures() };
