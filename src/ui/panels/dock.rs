@@ -59,13 +59,12 @@ fn dock(app: &mut App, ctx: &Context, tab: &Tab) {
     }
 }
 
-/// In the room that the tabs leave: what is going on, or else where the pointer is.
+/// In the room that the tabs leave: what is going on, and where the pointer is.
 fn status(app: &App, ui: &mut egui::Ui) {
     let is_slow = app.session.kept_waiting().is_some_and(|waited| waited >= NOTICEABLE);
     let slow = is_slow.then(|| "Waiting for the server…".into());
     let busy = [slow, export::progress(&app.exports), persistence::progress(app)];
-    let busy: Vec<String> = busy.into_iter().flatten().collect();
-    let text = if busy.is_empty() { whereabouts(app) } else { busy.join("  ·  ") };
+    let text = Vec::from_iter(busy.into_iter().flatten().chain([whereabouts(app)])).join("  ·  ");
     let room = ui.available_size_before_wrap();
     if room.x >= 60.0 {
         let label = egui::Label::new(RichText::new(text).small().color(app.palette().muted)).truncate();

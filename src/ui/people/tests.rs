@@ -33,7 +33,7 @@ fn a_served_world_is_ended_only_when_the_host_has_agreed() {
         let (mut driver, _host, _) = hosting();
         driver.step(3);
         let sent = driver.app.session.commands_sent();
-        for answer in ["Cancel", "Start anew"] {
+        for answer in ["Cancel", "End it"] {
             way(&mut driver.app);
             driver.until("the question", |driver| driver.shows("End the world that is served?"));
             driver.settle();
@@ -41,7 +41,7 @@ fn a_served_world_is_ended_only_when_the_host_has_agreed() {
             driver.click(answer);
             driver.settle();
         }
-        assert!(driver.app.session.commands_sent() > sent && !driver.shows("Start anew"));
+        assert!(driver.app.session.commands_sent() > sent && !driver.shows("End it"));
     }
 }
 

@@ -111,16 +111,19 @@ fn ask_to_open(app: &mut App) {
     app.files.ask(request, |app, folder| {
         persist::check_holds_world(folder)?;
         let folder = folder.to_owned();
-        send(app, true, move |server| {
-            if server.keeper().is_some_and(|keeper| persist::is_same_folder(&keeper.status().folder, &folder))
-            {
-                server.stop_keeping()?;
-            }
-            let (recovery, warnings) = take_over(server, &folder)?;
-            let text = format!("Opened {} at frame {}.", name_of(&folder), words::count(recovery.frame));
-            Ok(News { text, warnings, is_another_world: true })
-        });
+        super::studio::once_world_may_end(app, |app| open(app, folder));
         Ok(())
+    });
+}
+
+fn open(app: &mut App, folder: PathBuf) {
+    send(app, true, move |server| {
+        if server.keeper().is_some_and(|keeper| persist::is_same_folder(&keeper.status().folder, &folder)) {
+            server.stop_keeping()?;
+        }
+        let (recovery, warnings) = take_over(server, &folder)?;
+        let text = format!("Opened {} at frame {}.", name_of(&folder), words::count(recovery.frame));
+        Ok(News { text, warnings, is_another_world: true })
     });
 }
 

@@ -173,8 +173,8 @@ fn unsaved(app: &mut App, ctx: &Context, then: Sequel) -> Option<Sequel> {
 }
 
 fn served(app: &mut App, ctx: &Context, then: Sequel) -> Option<Sequel> {
-    let answer = form(ctx, "End the world that is served?", "Start anew", |ui| {
-        ui.label("Everyone who plays in it begins again in the new one, without their life and guards.");
+    let answer = form(ctx, "End the world that is served?", "End it", |ui| {
+        ui.label("Everyone who plays in it is moved to the next world. Their life and guards stay behind.");
         None
     });
     match answer {
