@@ -17,7 +17,7 @@ struct Place {
 }
 
 pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<Vec<Quest>> {
-    let places = places(&plainly_typed(text))?;
+    let places = places(text).or_else(|_| places(&plainly_typed(text)))?;
     let (width, height) = (f64::from(map.bounds().width()), f64::from(map.bounds().height()));
     let in_units = places.values().flat_map(|place| &place.along).any(|(number, _)| *number > 1.0);
     if in_units {
@@ -88,7 +88,8 @@ impl Heading {
 
 fn cells(line: &str, gap: u8) -> Vec<String> {
     if gap == b' ' {
-        return without_comment(line).split_whitespace().map(String::from).collect();
+        let words = line.split_whitespace().map(without_comment);
+        return words.take_while(|word| !word.is_empty()).map(String::from).collect();
     }
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(gap).has_headers(false).trim(csv::Trim::All).buffer_capacity(256);
@@ -187,6 +188,8 @@ mod tests {
             "sep=;\nphase;location;;x;y\n0;0;;0,25;0,5",
             "\tphase\tlocation\tx\ty\n7\t0\t0\t0.25\t0.5",
             "phase, location, x, y\n0 0 0.25 0.5",
+            "phase,location,x,y,note\n0,0,0.25,0.5,\"the “north, upper” gate\"",
+            "name phase location x y\ngate#1 0 0 0.25 0.5 # a comment",
         ] {
             assert_eq!(quests(form), quests("0 0 0.25 0.5"), "{form}");
         }
