@@ -231,7 +231,10 @@ impl Context {
     fn spend(&mut self, bytes: usize) -> Outcome {
         let spent = &mut self.spent.entry(self.aspect).or_default().bytes;
         *spent += ENTRY_BYTES + bytes;
-        self.spent_in_all += ENTRY_BYTES + bytes;
+        // A script can catch its own refusals, which must not use up the others' share.
+        if *spent <= limits::SCENE_EFFECT_BYTES {
+            self.spent_in_all += ENTRY_BYTES + bytes;
+        }
         let (holder, most, span) = if *spent > limits::SCENE_EFFECT_BYTES {
             ("an aspect may write, create and publish", limits::SCENE_EFFECT_BYTES, "one step")
         } else if *spent > MODEST_BYTES && self.spent_in_all > STEP_BYTES {

@@ -203,6 +203,18 @@ fn many_aspects_share_one_limit_in_a_step_however_small_their_effects() {
 }
 
 #[test]
+fn what_one_aspect_is_refused_costs_the_others_nothing() {
+    let mut context = Context::new(Arc::default(), Arc::new(NoAssets), None);
+    let text = Value::text(&"x".repeat(limits::SCENE_VALUE_BYTES));
+    for serial in [1, 2] {
+        context.aspect = AspectId { entity: id(1), serial };
+        let tries = (1 << 30) / limits::SCENE_VALUE_BYTES;
+        let published = (0..tries).filter(|_| context.publish("", text.clone()).is_ok()).count();
+        assert!((2..tries).contains(&published), "{published}");
+    }
+}
+
+#[test]
 fn a_watch_lasts_until_its_aspect_goes_whoever_else_comes_and_goes() {
     let ear = kind("ear", |context, hook| match hook {
         "start" => context.watch(id(1), "angle"),
