@@ -97,18 +97,25 @@ fn pipelines(pool: &ThreadPool) {
     {
         let sum = chain.sum();
         let tokens: Vec<_> = rivals.iter().map(|rival| rival.best_tokens(chain, batch, sum)).collect();
-        let times = per_item(chain, rivals.len() + 1, |contender| match rivals.get(contender) {
+        // Eager kernels leave all to the source's worker, so they are only for work that is not worth sharing.
+        let ours =
+            &[("", Wiring::LockFree), (", eager", Wiring::Eager)][..if chain == EMPTY { 2 } else { 1 }];
+        let times = per_item(chain, rivals.len() + ours.len(), |contender| match rivals.get(contender) {
             Some(rival) => rival.run_ns(chain, batch, tokens[contender], RUNS, sum),
-            None => chain.dataflow_ns(pool, Wiring::LockFree, batch, RUNS, sum),
+            None => chain.dataflow_ns(pool, ours[contender - rivals.len()].1, batch, RUNS, sum),
         });
-        let ours = &times[rivals.len()];
-        for ((rival, theirs), tokens) in rivals.iter().zip(&times).zip(tokens) {
-            row(
-                &format!("{} instructions, batch {batch}: time over {}'s", chain.instructions, rival.name),
-                &ours.over(theirs),
-                if chain == EMPTY { Target::AtMost(1.0) } else { Target::None },
-                &format!("{:.1} ns / {:.1} ns, with {tokens} tokens", ours.median(), theirs.median()),
-            );
+        for ((way, _), ours) in ours.iter().zip(&times[rivals.len()..]) {
+            for ((rival, theirs), tokens) in rivals.iter().zip(&times).zip(&tokens) {
+                row(
+                    &format!(
+                        "{} instructions, batch {batch}{way}: time over {}'s",
+                        chain.instructions, rival.name
+                    ),
+                    &ours.over(theirs),
+                    if chain == EMPTY { Target::AtMost(1.0) } else { Target::None },
+                    &format!("{:.1} ns / {:.1} ns, with {tokens} tokens", ours.median(), theirs.median()),
+                );
+            }
         }
     }
 }

@@ -31,6 +31,15 @@ pub enum Wiring {
     Mutex,
     /// A logical edge beside each channel, which is how the paper emulates parallel-for.
     HeldBack,
+    /// Each kernel takes its batches on the sender's worker, which suits work that is less than a cache miss.
+    #[cfg_attr(not(feature = "internals"), allow(dead_code))]
+    Eager,
+}
+
+impl Wiring {
+    fn kernel<'b>(self, builder: &'b mut Builder<Sums>, name: &str) -> NewTask<'b, Sums> {
+        if self == Self::Eager { builder.task(name).eager() } else { builder.task(name) }
+    }
 }
 
 type Sums = Vec<CachePadded<AtomicU64>>;
@@ -112,17 +121,17 @@ impl Chain {
         let [to_b, to_c, to_d] = ["to B", "to C", "to D"].map(|name| builder.channel::<u64>(name, CAPACITY));
         let source = builder.task("A").sends(to_b);
         let a = source.run(move |_, instance| instance.send_all(to_b, 0..self.items as u64));
-        let first = builder.task("B");
+        let first = wiring.kernel(&mut builder, "B");
         let b = self.relay(if self.has_serial_kernel { first.instances(1) } else { first }, to_b, to_c);
-        let c = self.relay(builder.task("C"), to_c, to_d);
-        let d = builder.task("D").receive_batch(to_d, move |sums, items, instance| {
+        let c = self.relay(wiring.kernel(&mut builder, "C"), to_c, to_d);
+        let d = wiring.kernel(&mut builder, "D").receive_batch(to_d, move |sums, items, instance| {
             // No other worker writes this sum.
             let sum = &sums[instance.worker()];
             let worked = items.map(|item| kernel(item, self.instructions));
             sum.store(worked.fold(sum.load(Relaxed), u64::wrapping_add), Relaxed);
         });
         match wiring {
-            Wiring::LockFree => {}
+            Wiring::LockFree | Wiring::Eager => {}
             Wiring::Mutex => builder.use_mutex_queues(),
             Wiring::HeldBack => {
                 [(a, b), (b, c), (c, d)].into_iter().for_each(|(one, next)| builder.order(one, next))

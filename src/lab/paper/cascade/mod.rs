@@ -32,6 +32,7 @@ impl Way {
         match self {
             Self::Graph(Wiring::LockFree) => "dataflow",
             Self::Graph(Wiring::Mutex) => "dataflow, mutex queues",
+            Self::Graph(Wiring::Eager) => "dataflow, eager",
             Self::Graph(Wiring::HeldBack) => "the graph with barriers",
             Self::Loops => "rayon's loops",
             Self::Ceiling => "independent runs",
