@@ -50,7 +50,6 @@ fn no_command_passes_over_a_key_in_silence() {
         assert!(output.status.success() && messages(&output).contains("line 4: --trace"), "{command}");
         sandbox.refused(&format!("{command} --trace t.json"), &["--trace", "synquake run"]);
     }
-    assert_eq!(sandbox.report("scene run pile --bodies 2 --config c.toml")["frames"], 2);
     assert!(!sandbox.path("t.json").exists());
 }
 

@@ -111,4 +111,5 @@ fn a_scene_passes_over_the_frames_and_outputs_in_a_config_of_run() {
     assert!(output.status.success() && !output.stdout.starts_with(b"{"));
     assert_eq!(crate::sandbox::messages(&output).matches("only as a flag").count(), 4);
     assert!(!sandbox.path("w.json").exists() && !sandbox.path("w.gif").exists());
+    assert_eq!(sandbox.report("scene run pile --bodies 2 --config c.toml")["frames"], 600);
 }
