@@ -25,7 +25,7 @@ fn run(name: &str) -> String {
     fs::copy(Path::new(ROOT).join("Cargo.lock"), copy.join("Cargo.lock")).unwrap();
     let mut cargo = Command::new(env!("CARGO"));
     cargo
-        .args(["run", "--offline", "--quiet"])
+        .args(["run", "--offline", "--quiet", "--example", name])
         .current_dir(copy)
         .env("CARGO_TARGET_DIR", work.join("outside-target"));
     let output = cargo.output().unwrap();
@@ -41,4 +41,21 @@ fn another_crate_uses_the_three_libraries_and_a_run() {
 #[test]
 fn another_crate_translates_cdml_in_its_build_script() {
     assert!(run("cdml-build").trim_end().ends_with("hunting"));
+}
+
+/// `cargo install --git` searches the whole repository, and stops if two crates have a binary.
+#[test]
+fn only_the_product_has_a_binary_to_install() {
+    let has_binary = |folder: &Path| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["metadata", "--offline", "--no-deps", "--format-version=1"]).current_dir(folder);
+        let output = cargo.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).contains(r#""kind":["bin"]"#)
+    };
+    assert!(has_binary(Path::new(ROOT)));
+    for example in fs::read_dir(Path::new(ROOT).join("examples")).unwrap() {
+        let folder = example.unwrap().path();
+        assert!(!folder.join("Cargo.toml").exists() || !has_binary(&folder), "{}", folder.display());
+    }
 }
