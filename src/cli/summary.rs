@@ -138,14 +138,12 @@ fn conflicts(report: &Report) -> Vec<Row> {
     if report.commits > 0 {
         let (aborts, wasted) = (words::count(report.aborts), duration(report.wasted_seconds));
         let share = percent(report.aborts, report.aborts + report.actions);
-        rows.push((
-            "Commits",
-            format!(
-                "{}; {:.2}% of their accesses were writes",
-                words::count(report.commits),
-                report.write_ratio * 100.0
-            ),
-        ));
+        let mut commits = words::count(report.commits);
+        // Not every strategy that commits counts its accesses.
+        if !report.histograms.read_set.is_empty() {
+            commits += &format!("; {:.2}% of their accesses were writes", report.write_ratio * 100.0);
+        }
+        rows.push(("Commits", commits));
         let cost = format!("{aborts}: {share} of attempts, wasting about {wasted}");
         rows.push(("Aborts", if report.aborts > 0 { cost } else { aborts }));
     }

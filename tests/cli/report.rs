@@ -32,6 +32,15 @@ fn the_figures_of_a_report_agree_with_each_other() {
 }
 
 #[test]
+fn a_share_of_writes_is_printed_only_where_it_was_counted() {
+    let sandbox = Sandbox::new();
+    for sync in ["serial", "locks", "regions", "precise", "stm"] {
+        let text = sandbox.done(&format!("run {SMALL} --frames 3 --sync {sync}"));
+        assert_eq!(text.contains("were writes"), sync == "stm", "{sync}: {text}");
+    }
+}
+
+#[test]
 fn no_frames_and_no_players_make_a_report_with_the_defaults_in_force() {
     let sandbox = Sandbox::new();
     let report = sandbox.report("run --frames 0");
