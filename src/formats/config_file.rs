@@ -11,8 +11,8 @@
 //! that one parser judges both.
 
 use super::fault::{Fault, Parsed, quoted};
-use super::text::{plainly_typed, read_text};
-use super::toml_text::syntax_fault;
+use super::text::read_text;
+use super::toml_text::parse_toml;
 use crate::error::Result;
 use crate::limits;
 use std::path::Path;
@@ -35,12 +35,11 @@ pub struct ConfigEntry {
 /// The file's entries, in the order of their lines.
 pub fn read_config(path: &Path) -> Result<Vec<ConfigEntry>> {
     let text = read_text(path, limits::SMALL_FILE_BYTES)?;
-    // Typographic marks may be meant where the file is sound with them, as in a file's name.
-    parse(&text).or_else(|_| parse(&plainly_typed(&text))).map_err(|fault| fault.in_file(path))
+    parse(&text).map_err(|fault| fault.in_file(path))
 }
 
 fn parse(text: &str) -> Parsed<Vec<ConfigEntry>> {
-    let table = DeTable::parse(text).map_err(|error| syntax_fault(text, &error))?;
+    let table = parse_toml(text)?;
     let table = table.get_ref();
     if table.keys().any(|key| key.get_ref() == "rows") {
         return Err(Fault::new("this is a map, not a config file: give it with --map"));

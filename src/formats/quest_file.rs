@@ -5,7 +5,7 @@
 //! A spreadsheet may add a heading with those four names, which then says where each stands.
 
 use super::fault::{Fault, Parsed, quoted};
-use super::text::{plainly_typed, whole_number, without_comment};
+use super::text::{whole_number, without_comment};
 use crate::limits;
 use crate::world::{Map, Point, Quest, phased_quests};
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ struct Place {
 }
 
 pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<Vec<Quest>> {
-    let places = places(text).or_else(|_| places(&plainly_typed(text)))?;
+    let places = places(text)?;
     let (width, height) = (f64::from(map.bounds().width()), f64::from(map.bounds().height()));
     let in_units = places.values().flat_map(|place| &place.along).any(|(number, _)| *number > 1.0);
     if in_units {
@@ -174,7 +174,7 @@ mod tests {
             "0,0,0.25,0.5",
             "0;0;0,25;0,5",
             "phase location x y\n\n0\t0  .25 0.5 # west",
-            "```\n#phase 0\n0 0 0.25 0.5\n```",
+            "#phase 0\n0 0 0.25 0.5",
         ] {
             assert_eq!(quests(form), quests("0 0 0.25 0.5"), "{form}");
         }

@@ -1,8 +1,7 @@
-//! Files as people save them: with any line ending, a byte order mark, or in UTF-16 or Latin-1.
+//! Text files as people save them: UTF-8, or UTF-16 with its byte order mark, with any line ending.
 
 use super::fault::{Fault, Parsed, quoted};
 use crate::error::{Error, Result};
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -30,25 +29,16 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
 }
 
 pub fn decode(bytes: &[u8]) -> Parsed<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let letters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
-        letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
-            Ok(text) => Cow::Borrowed(text),
-            Err(_) => rest.iter().copied().map(char::from).collect(),
-        },
-    };
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(Fault::new("this is not a text file. If it is meant to be one, save it as UTF-8"));
+    }
+    if is_malformed {
+        let before = with_plain_line_endings(text.split('\u{fffd}').next().unwrap_or_default());
+        return Err(Fault::at(line_at(&before, before.len()), "the file has another encoding: save it as UTF-8"));
+    }
     // DOS editors end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    if text.contains('\0') {
-        return Err(Fault::new("this is not a text file"));
-    }
     Ok(with_plain_line_endings(text))
 }
 
@@ -62,11 +52,21 @@ fn with_plain_line_endings(mut rest: &str) -> String {
     plain + rest
 }
 
-/// Undoes what word processors and web pages do to quotes and spaces, and blanks Markdown's fences.
-pub fn plainly_typed(text: &str) -> String {
-    let lines: Vec<&str> = text.lines().map(|line| if line.starts_with("```") { "" } else { line }).collect();
-    let quoted = lines.join("\n").replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'");
-    quoted.replace(['\u{a0}', '\u{202f}', '\u{200b}'], " ")
+/// Names what a word processor or a web page has left in a line that cannot be read. It is hard to see.
+pub fn stray_mark(line: &str) -> Option<String> {
+    if line.trim_start().starts_with("```") {
+        return Some("``` is Markdown's fence: delete the line".into());
+    }
+    line.chars().find_map(|mark| {
+        let (what, plain) = match mark {
+            '“' | '”' | '„' => ("a typographic quote", "\""),
+            '‘' | '’' => ("a typographic quote", "'"),
+            '–' | '—' | '−' => ("a typographic dash", "-"),
+            '\u{a0}' | '\u{202f}' | '\u{200b}' => ("an invisible character", "a plain space"),
+            _ => return None,
+        };
+        Some(format!("`{mark}` (U+{:04X}) is {what}: type {plain} in its place", u32::from(mark)))
+    })
 }
 
 /// Refuses a text with more than `most` of these bytes, before a parser builds something for each.
@@ -136,22 +136,34 @@ fn size(bytes: u64) -> String {
 mod tests {
     use super::*;
 
+    fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
+    }
+
     #[test]
     fn every_encoding_and_line_ending_reads_the_same() {
-        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-        let forms: [Vec<u8>; 8] = [
+        let forms: [Vec<u8>; 6] = [
             "a\r\r\nîle\r\r\n".into(),
             "a\r\nîle\r\n".into(),
             "a\rîle\r".into(),
             "\u{feff}a\nîle\n\u{1a}".into(),
-            b"a\n\xeele\n".into(),
             utf16("\u{feff}a\r\nîle\r\n", u16::to_le_bytes),
             utf16("\u{feff}a\nîle\n", u16::to_be_bytes),
-            utf16("a\nîle\n", u16::to_le_bytes),
         ];
         for form in forms {
             assert_eq!(decode(&form).unwrap(), "a\nîle\n", "{form:?}");
         }
+    }
+
+    #[test]
+    fn any_other_encoding_is_refused_at_its_first_strange_line() {
+        use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+        for (encoding, name) in [(WINDOWS_1252, "île"), (WINDOWS_1251, "Крепость"), (SHIFT_JIS, "迷路")] {
+            let fault = decode(&encoding.encode(&format!("a\rb\r\n{name}\n")).0).unwrap_err();
+            assert!(fault.line == Some(3) && fault.cause.ends_with("save it as UTF-8"), "{name}: {fault:?}");
+        }
+        let without_mark = decode(&utf16("a\nb\n", u16::to_le_bytes)).unwrap_err();
+        assert!(without_mark.cause.ends_with("save it as UTF-8"));
     }
 
     #[test]

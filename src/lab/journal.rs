@@ -62,7 +62,7 @@ impl Journal {
         let part = shard.map(|Shard { index, count }| format!("-{index}-of-{count}")).unwrap_or_default();
         let path = folder.join(format!("{STEM}{part}{EXTENSION}"));
         let unwritable = |error| Error::unwritable(&path, plain_cause(&error));
-        let mut start = [0; 2];
+        let mut start = [0; 3];
         if File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && is_reencoded(&start)
         {
             write_atomically(&path, read_text(&path, limits::JOURNAL_BYTES)?)?;
@@ -145,9 +145,9 @@ pub fn results_in(folder: &Path) -> Result<Results> {
     Ok(results)
 }
 
-/// Whether an editor has given the file a byte order mark, or saved it as UTF-16.
+/// Whether an editor has given the file a byte order mark.
 fn is_reencoded(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xef | 0xfe | 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..])
+    encoding_rs::Encoding::for_bom(bytes).is_some()
 }
 
 /// Gives each run to `take`.

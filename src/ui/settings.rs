@@ -67,14 +67,12 @@ impl Settings {
             return Ok(Self::default());
         }
         let text = formats::read_text(&path, crate::limits::SETTINGS_BYTES)?;
-        let mut settings = formats::with_toml(&text, |text, mut table| {
-            for key in ["theme", "overlays"] {
-                table.get_mut().get_mut(key).into_iter().for_each(|value| lower_case(value.get_mut()));
-            }
-            Self::deserialize(toml::de::Deserializer::from(table))
-                .map_err(|error| formats::toml_fault(text, &error))
-        })
-        .map_err(|fault| fault.in_file(&path))?;
+        let mut table = formats::parse_toml(&text).map_err(|fault| fault.in_file(&path))?;
+        for key in ["theme", "overlays"] {
+            table.get_mut().get_mut(key).into_iter().for_each(|value| lower_case(value.get_mut()));
+        }
+        let mut settings = Self::deserialize(toml::de::Deserializer::from(table))
+            .map_err(|error| formats::toml_fault(&text, &error).in_file(&path))?;
         if settings.format > FORMAT {
             return Err(Error::file(&path, None, "it was written by a newer SynQuake"));
         }

@@ -37,23 +37,8 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     if read.map_err(|cause| Error::of_file(&name, cause))? > limits::SOURCE_BYTES {
         return Err(Error::too_large(&name));
     }
-    let units =
-        |unit: fn([u8; 2]) -> u16| bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>();
-    Ok(match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => {
-            String::from_utf16_lossy(&units(u16::from_le_bytes))
-        }
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => {
-            String::from_utf16_lossy(&units(u16::from_be_bytes))
-        }
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| {
-            let bytes = error.as_bytes();
-            bytes
-                .strip_prefix(b"\xef\xbb\xbf")
-                .unwrap_or(bytes)
-                .iter()
-                .map(|&byte| char::from(byte))
-                .collect()
-        }),
-    })
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err(Error::of_file(&name, "the file has another encoding: save it as UTF-8")),
+    }
 }

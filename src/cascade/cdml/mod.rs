@@ -63,7 +63,7 @@ impl Program {
         }
     }
 
-    /// Verifies a file in UTF-8, UTF-16 or Latin-1.
+    /// Verifies a file in UTF-8, or in UTF-16 with its byte order mark.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Self::check(&path.display().to_string(), &file::read_text(path)?)

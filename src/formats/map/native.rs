@@ -22,7 +22,7 @@ use super::DEFAULT_CELL_SIZE;
 use super::grid::{PLAIN, blank};
 use crate::formats::fault::{Fault, Parsed};
 use crate::formats::text::line_at;
-use crate::formats::toml_text::{toml_fault, with_toml};
+use crate::formats::toml_text::{parse_toml, toml_fault};
 use crate::world::{Cell, Map, Quest};
 use serde::Deserialize;
 use toml::Spanned;
@@ -58,7 +58,7 @@ struct QuestTable {
 }
 
 pub fn read(text: &str, unnamed: &str) -> Parsed<Map> {
-    with_toml(text, |text, table| build(text, parse(text, table)?, unnamed))
+    build(text, parse(text, parse_toml(text)?)?, unnamed)
 }
 
 fn build(text: &str, file: MapFile, unnamed: &str) -> Parsed<Map> {

@@ -9,7 +9,7 @@
 
 use super::{DEFAULT_CELL_SIZE, picture};
 use crate::formats::fault::{Fault, Parsed, quoted};
-use crate::formats::text::{plainly_typed, read_bytes};
+use crate::formats::text::read_bytes;
 use crate::limits;
 use crate::world::{Bitmap, Cell, Map};
 use std::path::{Path, PathBuf};
@@ -48,7 +48,7 @@ pub fn read(text: &str, name: &str, yaml_path: &Path) -> Parsed<Map> {
         let most = limits::SMALL_FILE_BYTES >> 10;
         return Err(Fault::new(format!("the YAML is larger than the limit of {most} KiB")));
     }
-    let settings = Settings::read(text).or_else(|_| Settings::read(&plainly_typed(text)))?;
+    let settings = Settings::read(text)?;
     let (line, image) =
         settings.find("image")?.ok_or_else(|| Fault::new("this is not a ROS map: it names no `image`"))?;
     let (rule, path) = (Rule::of(&settings)?, find_picture(yaml_path, image));

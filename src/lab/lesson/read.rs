@@ -43,7 +43,7 @@ struct Field<'a> {
 
 /// `path` is where the files that it names are looked for.
 pub fn parse(text: &str, path: &Path) -> Parsed<Lesson> {
-    formats::with_toml(text, |text, table| {
+    let table = formats::parse_toml(text)?;
         let fields = fields_of(table.get_ref(), text)?;
         let field = |name: &str| fields.iter().find(|field| field.name == name);
         let title = field("title").ok_or_else(|| Fault::new("a lesson needs a `title`"))?;
@@ -70,7 +70,6 @@ pub fn parse(text: &str, path: &Path) -> Parsed<Lesson> {
             options,
             map: map.into(),
         })
-    })
 }
 
 /// A key as we spell it, however it was typed.

@@ -44,7 +44,7 @@ impl Schedule {
     pub fn parse(text: &str) -> Parsed<Self> {
         // 0 objects stands for as many as the updates name.
         let mut schedule = Self { objects: 0, every: 10, write_ticks: 2, updates: Vec::new() };
-        for (number, line) in (1..).zip(formats::plainly_typed(text).lines()) {
+        for (number, line) in (1..).zip(text.lines()) {
             let line = formats::without_comment(line).to_lowercase().replace(['_', '{', '}', '$', '"'], "");
             let words: Vec<&str> = line
                 .split(|letter: char| letter.is_whitespace() || ",;:=|".contains(letter))
