@@ -124,13 +124,20 @@ mod tests {
         for form in [
             "\u{feff}sync = 'locks'\r\nphase_frames = 1_000",
             "format = 1\n[options]\n\tSync=\"locks\" # rival\n\nPHASE_FRAMES = 0x3e8",
-            "sync\u{a0}= “locks”\n--phase-frames = \"1000\"",
-            "```toml\nsync = 'locks'\nphase-frames = 1000\n```",
-            "sync = ‘locks’\nphase-frames = 1000.0",
+            "sync = \"locks\"\r--phase-frames = \"1000\"",
+            "sync = 'locks'\nphase-frames = 1000.0",
         ] {
             assert_eq!(values(form), clean, "{form}");
         }
         assert_eq!(values("map = \"Jo’s.toml\"")[0].1, "Jo’s.toml");
+    }
+
+    #[test]
+    fn a_word_processors_mark_is_refused_by_line_and_name() {
+        for (line, mark) in [("sync = “locks”", "“"), ("sync\u{a0}= 'locks'", "U+00A0"), ("```toml", "`")] {
+            let error = parse(&format!("seed = 1\n{line}")).unwrap_err().to_string();
+            assert!(error.contains("line 2") && error.contains(mark), "{error}");
+        }
     }
 
     #[test]

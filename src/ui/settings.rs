@@ -173,7 +173,7 @@ mod tests {
         assert_eq!((settings.scale, settings.window), (1.0, Size { width: 480, height: 4320 }));
         assert!(loaded("format = 1\ntheme = 3").unwrap_err().to_string().contains("line 2"));
         assert_eq!(
-            loaded("theme = “Light”\noverlays = ['Heat']"),
+            loaded("theme = 'Light'\noverlays = ['Heat']"),
             loaded("theme = 'light'\noverlays = ['heat']")
         );
         assert!(loaded("format = 2").unwrap_err().to_string().contains("newer"));

@@ -51,7 +51,7 @@ fn typed_forms_read_like_the_clean_one() {
     let named = |map: &str| parse(&format!("format = 1\ntitle = 'a'\n{map}")).unwrap();
     assert_eq!(named("map = 'Bridge '"), named("[options]\nmap = 'bridge'"));
     for (clean, typed) in [
-        ("title = \"Two rooms\"", "Title\u{a0}= “Two rooms”"),
+        ("title = \"Two rooms\"", "Title\t= 'Two rooms'"),
         ("partial_rollback = true", "Partial-Rollback = 'on'"),
         ("players = 40", "players = 40.0"),
         ("threads = 2", "threads = \" 2\""),

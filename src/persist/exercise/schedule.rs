@@ -20,7 +20,7 @@ t22 O2 O3
 ";
 
 const FORMAT: u32 = 1;
-const PRIMES: [char; 4] = ['\'', '′', '″', '‴'];
+const PRIMES: [char; 5] = ['\'', '’', '′', '″', '‴'];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {

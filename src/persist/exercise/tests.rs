@@ -51,7 +51,7 @@ fn a_schedule_as_it_is_pasted_or_typed_reads_like_the_clean_one() {
         "Time\tObject\tNew Value\nt_6\tO_1\to'_1\nt_9\tO_2\to'_2\nt_{12}\tO_3\to'_3\nt_{15}\tO_1\to''_1\nt_{16}\tO_3\to''_3\nt_{22}\tO_2\to''_2\nt_{22}\tO_3\to'''_3",
         "tick,object\r\n22,2\r\n22,3\r\n6,1\r\n9,2\r\n12,3\r\n15,1\r\n16,3\r\n",
         "Every = 10\n\n  T6: o1\nt9: o2 # note\nt12: O3\nt15: O1\nt16: O3\nt22: O2, O3",
-        "```\n6.0,1.0\nt9 o2’\nt12 O3 o3'\nt15 o1''\nt16 O3\nt22 O2 o3'''\n```",
+        "6.0,1.0\nt9 o2’\nt12 O3 o3'\nt15 o1''\nt16 O3\nt22 O2 o3'''",
         include_str!("../../../tests/data/schedule-1.txt"),
     ] {
         assert_eq!(Schedule::parse(text), Ok(Schedule::of_sheet()), "{text}");
