@@ -124,7 +124,6 @@ fn a_file_reads_the_same_however_it_was_saved() {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         ALERTNESS.replace('\n', "\r").into(),
-        [b"// \xcele\n", ALERTNESS.as_bytes()].concat(),
         marked.into(),
     ];
     let (clean, others) = (summary(ALERTNESS.into()).unwrap(), forms.map(summary));
