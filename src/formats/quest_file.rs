@@ -2,10 +2,11 @@
 //!
 //! Phases and locations count from 0. x and y are fractions of the map, or world units if any of them
 //! is above 1. The phases repeat. A phase that no line names is a rest without quests.
+//! Where a location is given twice the first stands, as in the original.
 //! A spreadsheet may add a heading with those four names, which then says where each stands.
 
 use super::fault::{Fault, Parsed, quoted};
-use super::text::{whole_number, without_comment};
+use super::text::{stray_mark, whole_number, without_comment};
 use crate::limits;
 use crate::world::{Map, Point, Quest, phased_quests};
 use std::collections::BTreeMap;
@@ -16,8 +17,10 @@ struct Place {
     along: [(f64, String); 2],
 }
 
-pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<Vec<Quest>> {
-    let places = places(text)?;
+/// The quests, and a warning if lines were ignored.
+pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<(Vec<Quest>, Option<Fault>)> {
+    let mut repeats = Vec::new();
+    let places = places(text, &mut repeats)?;
     let (width, height) = (f64::from(map.bounds().width()), f64::from(map.bounds().height()));
     let in_units = places.values().flat_map(|place| &place.along).any(|(number, _)| *number > 1.0);
     if in_units {
@@ -33,7 +36,12 @@ pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<Vec<Quest>> {
         phases.resize(phase + 1, Vec::new());
         phases[phase].push(Point::new(x as i32, y as i32));
     }
-    Ok(phased_quests(map, &phases, phase_frames))
+    let warning = repeats.first().map(|(line, first)| {
+        let others: Vec<String> = repeats[1..].iter().take(20).map(|(line, _)| format!("line {line}")).collect();
+        let others = if others.is_empty() { String::new() } else { format!(", as are the repeats on {}", others.join(", ")) };
+        Fault::at(*line, format!("this repeats the phase and location of line {first}, and is ignored{others}"))
+    });
+    Ok((phased_quests(map, &phases, phase_frames), warning))
 }
 
 /// `1,010` and `1.010` are about one or about a thousand. Where both are on the map, only a number
@@ -98,8 +106,8 @@ fn cells(line: &str, gap: u8) -> Vec<String> {
     cells.iter().map(|cell| without_comment(cell).trim().to_owned()).collect()
 }
 
-/// By phase and location.
-fn places(text: &str) -> Parsed<BTreeMap<(usize, u32), Place>> {
+/// By phase and location. `repeats` gets each line that is ignored, with the line that it repeats.
+fn places(text: &str, repeats: &mut Vec<(usize, usize)>) -> Parsed<BTreeMap<(usize, u32), Place>> {
     let (mut places, heading) = (BTreeMap::new(), Heading::find(text));
     for (line, content) in (1..).zip(text.lines()).skip(heading.as_ref().map_or(0, |heading| heading.line)) {
         let words = words(content);
@@ -112,21 +120,22 @@ fn places(text: &str) -> Parsed<BTreeMap<(usize, u32), Place>> {
             Some(_) => return Err(Fault::at(line, "this row has other columns than the heading")),
         };
         let [phase, location, x, y] = &fields[..] else {
-            let content = quoted(content.trim());
-            return Err(Fault::at(line, format!("expected `phase location x y`, not {content}")));
+            let expected = || format!("expected `phase location x y`, not {}", quoted(content.trim()));
+            return Err(Fault::at(line, stray_mark(content).unwrap_or_else(expected)));
         };
         let key = (whole_number(line, "the phase", phase)?, whole_number(line, "the location", location)?);
+        if let Some(Place { line: first, .. }) = places.get(&key) {
+            repeats.push((line, *first));
+            continue;
+        }
         if key.0 >= limits::QUESTS || places.len() == limits::QUESTS {
             return Err(Fault::at(line, format!("the limit is {} quests or phases", limits::QUESTS)));
         }
         let place =
             Place { line, along: [(coordinate(line, x)?, x.clone()), (coordinate(line, y)?, y.clone())] };
-        if let Some(Place { line: first, .. }) = places.insert(key, place) {
-            let cause = format!("location {location} of phase {phase} was already given on line {first}");
-            return Err(Fault::at(line, cause));
-        }
+        places.insert(key, place);
     }
-    if places.is_empty() { Err(Fault::new("there are no quests in the file")) } else { Ok(places) }
+    Ok(places)
 }
 
 /// Commas part the fields only where nothing else does, so that a decimal comma survives.
@@ -151,7 +160,7 @@ mod tests {
     use crate::world::{Bitmap, Cell};
 
     fn quests(text: &str) -> Parsed<Vec<Quest>> {
-        read(text, &Map::new("", 4, Bitmap::new(100, 50)), 10)
+        read(text, &Map::new("", 4, Bitmap::new(100, 50)), 10).map(|(quests, _)| quests)
     }
 
     #[test]
@@ -199,7 +208,7 @@ mod tests {
     #[test]
     fn a_mark_that_may_part_thousands_is_refused_unless_the_file_shows_its_decimals() {
         let first_x =
-            |text: &str| read(text, &Map::new("", 4, Bitmap::new(512, 50)), 10).map(|it| it[0].at.x);
+            |text: &str| read(text, &Map::new("", 4, Bitmap::new(512, 50)), 10).map(|it| it.0[0].at.x);
         for doubtful in ["0;0;1.010;20", "0 0 1,010 20", "phase,location,x,y\n0,0,\"1,000\",20"] {
             assert!(first_x(doubtful).unwrap_err().cause.contains("two places"), "{doubtful}");
         }
@@ -211,7 +220,6 @@ mod tests {
     fn a_bad_line_is_refused_by_number() {
         for bad in [
             "0 1 0.5",
-            "0 0 0.1 0.1",
             "0 1 401 3",
             "0 1 nan 0",
             "-1 0 0 0",
@@ -221,5 +229,23 @@ mod tests {
         ] {
             assert_eq!(quests(&format!("0 0 0.5 0.5\n{bad}")).unwrap_err().line, Some(2), "{bad}");
         }
+    }
+
+    #[test]
+    fn an_empty_file_has_no_quests() {
+        for text in ["", "\n\n", "# none today\n", "phase,location,x,y\n"] {
+            assert_eq!(quests(text), Ok(Vec::new()), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_repeated_location_is_ignored_whole_with_a_warning() {
+        // Were the repeats read at all, 300 would turn the other lines' fractions into units.
+        let text = "0 0 0.1 0.2\n0 1 0.5 0.5\n0 0 300 9000\n0 1 0.9 0.9";
+        let (read, warning) = read(text, &Map::new("", 4, Bitmap::new(100, 50)), 10).unwrap();
+        assert_eq!(Ok(read), quests("0 0 0.1 0.2\n0 1 0.5 0.5"));
+        let warning = warning.unwrap();
+        assert_eq!(warning.line, Some(3));
+        assert!(warning.to_string().contains("line 1") && warning.to_string().contains("line 4"), "{warning}");
     }
 }

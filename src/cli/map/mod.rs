@@ -2,13 +2,13 @@
 
 mod path;
 
-use super::terminal::{print, printable, say};
-use crate::config::{Choice, Options};
+use super::terminal::{note, print, printable, say};
+use crate::config::{Choice, Options, TileList};
 use crate::edit::{Landscape, Recipe};
 use crate::error::{Error, Result};
-use crate::formats::{self, BUILT_IN_MAPS, DEFAULT_CELL_SIZE, MapFormat};
+use crate::formats::{self, BUILT_IN_MAPS, DEFAULT_CELL_SIZE, Loaded, MapFormat};
 use crate::picture::words;
-use crate::world::{Floor, Map};
+use crate::world::Floor;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use path::PathArguments;
@@ -63,6 +63,9 @@ struct Source {
     /// The Tiled layer that holds the walls
     #[arg(long, value_name = "NAME")]
     layer: Option<String>,
+    /// The tiles of that layer that are walls, such as 2,5-9 [default: all]
+    #[arg(long, value_name = "LIST")]
+    wall_tiles: Option<TileList>,
     /// A picture's pixel is a wall below this brightness [default: 128]
     #[arg(long, value_name = "0-255")]
     threshold: Option<u8>,
@@ -134,11 +137,8 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> Result<()> {
     match MapCommand::from_arg_matches(matches).map_err(Error::refused)? {
-        MapCommand::Info { source, json } => {
-            let (map, format) = source.load()?;
-            print(&describe(&map, format, json))
-        }
-        MapCommand::Convert { source, out, json } => write(&out, json, || Ok(source.load()?.0)),
+        MapCommand::Info { source, json } => print(&describe(&source.load()?, json)),
+        MapCommand::Convert { source, out, json } => write(&out, json, || source.load()),
         MapCommand::Path(arguments) => arguments.run(),
         MapCommand::Generate(arguments) => write(&arguments.out, arguments.json, || arguments.generate()),
         MapCommand::List { json: true } => {
@@ -152,52 +152,57 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
 }
 
 impl Source {
-    fn load(self) -> Result<(Map, Option<MapFormat>)> {
+    fn load(self) -> Result<Loaded> {
         let Self {
             map,
             cell_size,
             layer,
+            wall_tiles,
             threshold,
             invert,
             quests: QuestArguments { quests, phase_frames },
         } = self;
         let options =
-            Options { map, cell_size, layer, threshold, invert, quests, phase_frames, ..Options::default() };
+            Options { map, cell_size, layer, wall_tiles, threshold, invert, quests, phase_frames, ..Options::default() };
         options.check_limits()?;
-        formats::load_map_and_format(&options)
+        formats::read_map(&options).inspect(|loaded| note(&loaded.notes))
     }
 }
 
 impl GenerateArguments {
-    fn generate(&self) -> Result<Map> {
+    fn generate(&self) -> Result<Loaded> {
         let Self { kind: landscape, size: (width, height), cell_size, seed, .. } = *self;
         let density = self.density.unwrap_or(landscape.usual_density());
         let mut map = Recipe { landscape, width, height, cell_size, density, seed }
             .generate()
             .map_err(Error::refused)?;
         if let Some(quests) = &self.quests.quests {
-            map.quests = formats::load_quests(quests, &map, self.quests.phase_frames)?;
+            let mut notes = Vec::new();
+            map.quests = formats::load_quests(quests, &map, self.quests.phase_frames, &mut notes)?;
+            note(&notes);
         }
-        Ok(map)
+        Ok(Loaded::new(map, None))
     }
 }
 
-fn write(out: &Path, json: bool, make: impl FnOnce() -> Result<Map>) -> Result<()> {
+fn write(out: &Path, json: bool, make: impl FnOnce() -> Result<Loaded>) -> Result<()> {
     let format = MapFormat::for_writing(out)?;
     formats::check_writable(out)?;
-    let map = make()?;
-    formats::write_map(out, &map)?;
-    if let Some(losses) = format.losses(&map) {
+    let written = Loaded { format: Some(format), ..make()? };
+    let map = &written.map;
+    formats::write_map(out, map)?;
+    if let Some(losses) = format.losses(map) {
         say(&format!("note: a {} file does not keep the map's {losses}; a .toml file does", format.name()));
     }
     if json {
-        return print(&describe(&map, Some(format), true));
+        return print(&describe(&written, true));
     }
     say(&format!("wrote {}: {} x {} cells", printable(&out.to_string_lossy()), map.width(), map.height()));
     Ok(())
 }
 
-fn describe(map: &Map, format: Option<MapFormat>, json: bool) -> String {
+fn describe(loaded: &Loaded, json: bool) -> String {
+    let Loaded { map, format, layer, .. } = loaded;
     let (floor, format) = (Floor::largest(map), format.map_or("built-in", MapFormat::name));
     let (cells, walls, apples) =
         (u64::from(map.width() * map.height()), map.walls.count(), map.orchard.count());
@@ -210,7 +215,8 @@ fn describe(map: &Map, format: Option<MapFormat>, json: bool) -> String {
             "name": map.name, "format": format, "width": map.width(), "height": map.height(),
             "cell_size": map.cell_size, "wall_cells": walls, "apple_cells": apples,
             "connected_cells": floor.count(), "sealed_cells": sealed,
-            "quests": map.quests.len(), "unreachable_quests": unreachable,
+            "quests": map.quests.len(), "unreachable_quests": unreachable, "layer": layer,
+            "tiles": loaded.tiles.iter().map(|(tile, cells)| json!({ "tile": tile, "cells": cells })).collect::<Vec<_>>(),
         });
         return report.to_string();
     }
@@ -235,6 +241,9 @@ fn describe(map: &Map, format: Option<MapFormat>, json: bool) -> String {
         format!("apples   {} cells", words::count(apples)),
         format!("quests   {}", map.quests.len()),
     ];
+    if let Some(layer) = layer {
+        lines.extend([format!("layer    {}", printable(layer)), format!("tiles    {}", loaded.tile_shares())]);
+    }
     lines.extend(unreachable.iter().map(|number| format!("warning  quest {number} cannot be reached")));
     lines.join("\n")
 }

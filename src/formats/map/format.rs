@@ -23,6 +23,9 @@ pub enum MapFormat {
     Ros,
 }
 
+/// One of these is in every project and level that LDtk saves.
+const LDTK_KEYS: [&str; 2] = ["\"jsonVersion\"", "\"layerInstances\""];
+
 impl MapFormat {
     pub const ALL: [Self; 11] = {
         use MapFormat::*;
@@ -113,6 +116,12 @@ impl MapFormat {
         Ok(match named {
             Some(format @ (Self::Native | Self::Ros)) => format,
             _ if first.starts_with('<') => Self::Tmx,
+            _ if first.starts_with('{') && LDTK_KEYS.iter().any(|key| text.contains(key)) => {
+                return Err(Fault::new(
+                    "this is an LDtk project, which is read by its Tiled export: turn on `Save Tiled (TMX) files` \
+                     in its project settings, and open a level's .tmx",
+                ));
+            }
             _ if first.starts_with('{') => Self::Tmj,
             _ if moving_ai::has_header(text) => Self::MovingAi,
             _ if has_key("format =") || has_key("format=") => Self::Native,

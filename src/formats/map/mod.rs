@@ -13,13 +13,14 @@ mod tiled;
 pub use format::MapFormat;
 pub use picture::DEFAULT_THRESHOLD;
 
-use super::fault::Parsed;
+use super::fault::{Fault, Parsed, quoted};
 use super::text::{decode, read_bytes, read_text};
 use super::{BUILT_IN_MAPS, BuiltInMap, quest_file, write_atomically};
-use crate::config::{Choice, Options};
+use crate::config::{Choice, Options, TileList};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::world::{Map, Quest, Scenario};
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 /// World units per cell of a map whose file does not say.
@@ -30,6 +31,7 @@ pub const DEFAULT_CELL_SIZE: u32 = 4;
 pub struct Import {
     pub cell_size: Option<u32>,
     pub layer: Option<String>,
+    pub wall_tiles: Option<TileList>,
     pub threshold: Option<u8>,
     pub invert: bool,
 }
@@ -37,7 +39,59 @@ pub struct Import {
 impl From<&Options> for Import {
     fn from(options: &Options) -> Self {
         let Options { cell_size, threshold, invert, .. } = *options;
-        Self { cell_size, layer: options.layer.clone(), threshold, invert }
+        Self { cell_size, layer: options.layer.clone(), wall_tiles: options.wall_tiles.clone(), threshold, invert }
+    }
+}
+
+/// A map, and how it was read.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub map: Map,
+    /// A built-in map has none.
+    pub format: Option<MapFormat>,
+    /// The Tiled layer that was taken.
+    pub layer: Option<String>,
+    /// Each tile of that layer with the cells that it fills, the commonest first.
+    pub tiles: Vec<(u32, u32)>,
+    /// What the user should be told.
+    pub notes: Vec<String>,
+}
+
+impl Loaded {
+    pub fn new(map: Map, format: Option<MapFormat>) -> Self {
+        Self { map, format, layer: None, tiles: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn has_floor(&self) -> bool {
+        self.map.walls.count() < u64::from(self.map.width() * self.map.height())
+    }
+
+    /// A count of cells as a percentage of the map.
+    pub fn share(&self, cells: u32) -> f64 {
+        100.0 * f64::from(cells) / f64::from(self.map.width() * self.map.height())
+    }
+
+    /// The commonest tiles, such as `1 (84%), 2 (16%)`.
+    pub fn tile_shares(&self) -> String {
+        const SHOWN: usize = 8;
+        let shares = self.tiles.iter().take(SHOWN).map(|&(tile, cells)| format!("{tile} ({:.1}%)", self.share(cells)));
+        let rest = (self.tiles.len() > SHOWN).then(|| format!("and {} more", self.tiles.len() - SHOWN));
+        shares.chain(rest).collect::<Vec<_>>().join(", ")
+    }
+
+    fn check_floor(&self) -> Parsed<()> {
+        let advice = match (&self.layer, self.format) {
+            _ if self.has_floor() => return Ok(()),
+            (Some(layer), _) => format!(
+                ", since layer {} fills every cell. Choose another with --layer, or say with --wall-tiles \
+                 which of its tiles are walls: {}",
+                quoted(layer),
+                self.tile_shares()
+            ),
+            (None, Some(format)) if format.is_picture() => ": try --threshold or --invert".into(),
+            _ => ": every cell is a wall".into(),
+        };
+        Err(Fault::new(format!("the map has no floor{advice}")))
     }
 }
 
@@ -78,17 +132,45 @@ impl MapFile {
         matches!(&self.contents, Contents::Layers(layers) if layers.obvious().is_none())
     }
 
-    pub fn map(&self, import: &Import) -> Result<Map> {
-        let name = name_of(&self.path);
-        let map = match &self.contents {
-            Contents::Map(map) => Ok(map.clone()),
-            Contents::Layers(layers) => layers.map(&name, import.layer.as_deref()),
+    pub fn load(&self, import: &Import) -> Result<Loaded> {
+        self.read(import).map_err(|fault| fault.in_file(&self.path))
+    }
+
+    fn read(&self, import: &Import) -> Parsed<Loaded> {
+        let (name, format) = (name_of(&self.path), Some(self.format));
+        let loaded = match &self.contents {
+            Contents::Map(map) => Loaded::new(map.clone(), format),
+            Contents::Layers(layers) => {
+                let wall_tiles = import.wall_tiles.as_ref();
+                of_layer(layers.walls(&name, import.layer.as_deref(), wall_tiles)?, self.format, wall_tiles)?
+            }
             Contents::Picture(shades) => {
-                Ok(shades.map(&name, import.threshold.unwrap_or(DEFAULT_THRESHOLD), import.invert))
+                let map = shades.map(&name, import.threshold.unwrap_or(DEFAULT_THRESHOLD), import.invert);
+                let hint = ros::description_of(&self.path).map(|yaml| {
+                    format!("{} describes this picture as a ROS map: open that to tell unknown space from floor", quoted(&yaml))
+                });
+                Loaded { notes: hint.into_iter().collect(), ..Loaded::new(map, format) }
             }
         };
-        map.and_then(|map| Ok(with_cell_size(map, import.cell_size)?))
-            .map_err(|fault| fault.in_file(&self.path))
+        Ok(Loaded { map: with_cell_size(loaded.map, import.cell_size)?, ..loaded })
+    }
+}
+
+fn of_layer(walls: tiled::Walls, format: MapFormat, wall_tiles: Option<&TileList>) -> Parsed<Loaded> {
+    let tiled::Walls { map, layer, tiles, cut_off } = walls;
+    let (name, mut tiles) = (quoted(&layer), Vec::from_iter(tiles));
+    tiles.sort_by_key(|&(_, cells)| Reverse(cells));
+    let mut notes = vec![match wall_tiles {
+        None => format!("the walls are layer {name}"),
+        Some(listed) => format!("the walls are tiles {listed} of layer {name}"),
+    }];
+    notes.extend((cut_off > 0).then(|| format!("the layer's offset moves {cut_off} of its walls off the map")));
+    let loaded = Loaded { map, format: Some(format), layer: Some(layer), tiles, notes };
+    match wall_tiles {
+        Some(listed) if *listed != TileList::default() && !loaded.tiles.iter().any(|&(tile, _)| listed.contains(tile)) => {
+            Err(Fault::new(format!("layer {name} has none of the tiles {listed}. It has: {}", loaded.tile_shares())))
+        }
+        _ => Ok(loaded),
     }
 }
 
@@ -114,48 +196,64 @@ fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().chars().take(limits::MAP_NAME_CHARS).collect()
 }
 
-/// The map that the options name, built in or a file, with the quests that they name.
-pub fn load_map(options: &Options) -> Result<Map> {
-    load_map_and_format(options).map(|(map, _)| map)
+/// The map that the options name, for a world to run on. See [`read_map`].
+pub fn load_map(options: &Options) -> Result<Loaded> {
+    let loaded = read_map(options)?;
+    loaded.check_floor().map_err(|fault| fault.in_file(Path::new(&options.map)))?;
+    Ok(loaded)
 }
 
-/// As [`load_map`]. A built-in map has no format.
-pub fn load_map_and_format(options: &Options) -> Result<(Map, Option<MapFormat>)> {
-    let path = Path::new(&options.map);
-    let (mut map, format) = match BuiltInMap::named(&options.map) {
-        Some(built_in) => (with_cell_size(built_in.map(), options.cell_size).map_err(Error::refused)?, None),
-        None if is_mistyped_name(path) => {
-            let names = BUILT_IN_MAPS.iter().map(|map| map.name);
-            return Err(Error::unknown_name("file or built-in map", &options.map, names));
+/// The map that the options name, built in or a file, with the quests that they name. It may have no floor.
+pub fn read_map(options: &Options) -> Result<Loaded> {
+    let mut loaded = match BuiltInMap::named(&options.map) {
+        Some(built_in) => {
+            Loaded::new(with_cell_size(built_in.map(), options.cell_size).map_err(Error::refused)?, None)
         }
         None => {
-            let file = MapFile::open(path)?;
-            (file.map(&options.into())?, Some(file.format))
+            check_map_name(&options.map)?;
+            MapFile::open(Path::new(&options.map))?.load(&options.into())?
         }
     };
     if let Some(quests) = &options.quests {
-        map.quests = load_quests(quests, &map, options.phase_frames)?;
+        loaded.map.quests = load_quests(quests, &loaded.map, options.phase_frames, &mut loaded.notes)?;
     }
-    Ok((map, format))
+    Ok(loaded)
 }
 
-/// The quests of a scenario or of a quest file, laid on `map`.
-pub fn load_quests(name: &str, map: &Map, phase_frames: u64) -> Result<Vec<Quest>> {
+/// The quests of a scenario or of a quest file, laid on `map`. Lines that were ignored go to `notes`.
+pub fn load_quests(name: &str, map: &Map, phase_frames: u64, notes: &mut Vec<String>) -> Result<Vec<Quest>> {
     Options { phase_frames, ..Options::default() }.check_limits()?;
-    let path = Path::new(name);
-    match Scenario::named(name) {
-        Some(scenario) => Ok(scenario.quests(map, phase_frames)),
-        None if is_mistyped_name(path) => {
-            let names = Scenario::ALL.iter().map(|scenario| scenario.name());
-            Err(Error::unknown_name("quest file or scenario", name, names))
-        }
-        None => quest_file::read(&read_text(path, limits::SMALL_FILE_BYTES)?, map, phase_frames)
-            .map_err(|fault| fault.in_file(path)),
+    if let Some(scenario) = Scenario::named(name) {
+        return Ok(scenario.quests(map, phase_frames));
     }
+    check_quests_name(name)?;
+    let path = Path::new(name);
+    let (quests, ignored) = quest_file::read(&read_text(path, limits::SMALL_FILE_BYTES)?, map, phase_frames)
+        .map_err(|fault| fault.in_file(path))?;
+    notes.extend(ignored.map(|fault| fault.in_file(path).to_string()));
+    Ok(quests)
 }
 
-fn is_mistyped_name(path: &Path) -> bool {
-    path.extension().is_none() && path.components().count() <= 1 && !path.exists()
+/// Refuses, with the choices, what is neither a built-in map nor like a file's name.
+pub fn check_map_name(name: &str) -> Result<()> {
+    if BuiltInMap::named(name).is_none() && is_mistyped_name(name) {
+        return Err(Error::unknown_name("file or built-in map", name, BUILT_IN_MAPS.iter().map(|map| map.name)));
+    }
+    Ok(())
+}
+
+/// As [`check_map_name`], for a scenario.
+pub fn check_quests_name(name: &str) -> Result<()> {
+    if Scenario::named(name).is_none() && is_mistyped_name(name) {
+        let names = Scenario::ALL.iter().map(|scenario| scenario.name());
+        return Err(Error::unknown_name("quest file or scenario", name, names));
+    }
+    Ok(())
+}
+
+fn is_mistyped_name(name: &str) -> bool {
+    let path = Path::new(name);
+    path.extension().is_none_or(|extension| extension.is_empty()) && path.components().count() <= 1 && !path.exists()
 }
 
 fn with_cell_size(mut map: Map, cell_size: Option<u32>) -> std::result::Result<Map, String> {
@@ -172,7 +270,10 @@ pub fn write_map(path: &Path, map: &Map) -> Result<()> {
         MapFormat::MovingAi => moving_ai::write(map).into(),
         MapFormat::Text => grid::write(map).into(),
         MapFormat::Tmx => tiled::write_tmx(map).into(),
-        MapFormat::Tmj => tiled::write_tmj(map).into(),
+        MapFormat::Tmj => {
+            write_atomically(&path.with_file_name(tiled::WALL_TILE_FILE), tiled::wall_tile())?;
+            tiled::write_tmj(map).into()
+        }
         format => picture::write(&map.walls, format).map_err(unwritable)?,
     };
     write_atomically(path, bytes)

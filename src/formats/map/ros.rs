@@ -6,10 +6,11 @@
 //! free_thresh: 0.196
 //! ```
 //! A pixel's darkness is the chance that it is occupied. Only what is known to be free is floor.
+//! The modes are those of nav2's `map_io`.
 
 use super::{DEFAULT_CELL_SIZE, picture};
 use crate::formats::fault::{Fault, Parsed, quoted};
-use crate::formats::text::read_bytes;
+use crate::formats::text::{read_bytes, read_text, stray_mark};
 use crate::limits;
 use crate::world::{Bitmap, Cell, Map};
 use std::path::{Path, PathBuf};
@@ -40,7 +41,8 @@ enum Mode {
 struct Rule {
     mode: Mode,
     negate: bool,
-    free_below: f64,
+    /// The greatest chance of being occupied that still counts as free.
+    free: f64,
 }
 
 pub fn read(text: &str, name: &str, yaml_path: &Path) -> Parsed<Map> {
@@ -62,10 +64,9 @@ pub fn read(text: &str, name: &str, yaml_path: &Path) -> Parsed<Map> {
 
 impl Rule {
     fn of(settings: &Settings) -> Parsed<Self> {
-        let free_below = settings.get("free_thresh", "a number from 0 to 1", |word| {
+        let free = settings.get("free_thresh", "a number from 0 to 1", |word| {
             word.parse().ok().filter(|share: &f64| (0.0..=1.0).contains(share))
         })?;
-        let free_below = free_below.ok_or_else(|| Fault::new("`free_thresh` is missing"))?;
         let negate = settings.get("negate", "0 or 1", |word| match word {
             "0" | "false" => Some(false),
             "1" | "true" => Some(true),
@@ -77,21 +78,33 @@ impl Rule {
             "raw" => Some(Mode::Raw),
             _ => None,
         })?;
-        Ok(Self { mode: mode.unwrap_or(Mode::Trinary), negate: negate.unwrap_or(false), free_below })
+        let free = free.ok_or_else(|| Fault::new("`free_thresh` is missing"))?;
+        Ok(Self { mode: mode.unwrap_or(Mode::Trinary), negate: negate.unwrap_or(false), free })
     }
 
     fn is_wall(&self, pixel: [u8; 4]) -> bool {
         let [red, green, blue, opacity] = pixel.map(u32::from);
         let shade = (red + green + blue) / 3;
         let occupancy = match (self.mode, self.negate) {
-            (Mode::Raw, _) => f64::from(shade) / 100.0,
-            _ if opacity < 255 => 1.0,
-            (Mode::Trinary, false) if shade == UNKNOWN => 1.0,
+            // The shade is itself the occupancy, whatever the thresholds, `negate` and the opacity.
+            (Mode::Raw, _) => return shade > 0,
+            _ if opacity < 255 => return true,
+            (Mode::Trinary, false) if shade == UNKNOWN => return true,
             (_, false) => f64::from(255 - shade) / 255.0,
             (_, true) => f64::from(shade) / 255.0,
         };
-        occupancy >= self.free_below
+        occupancy > self.free
     }
+}
+
+/// The name of the ROS map beside a picture, if that is the picture which it names.
+pub fn description_of(picture: &Path) -> Option<String> {
+    let describes = |yaml: &PathBuf| -> Option<bool> {
+        let settings = Settings::read(&read_text(yaml, limits::SMALL_FILE_BYTES).ok()?).ok()?;
+        Some(find_picture(yaml, settings.find("image").ok()??.1).file_name() == picture.file_name())
+    };
+    let mut beside = ["yaml", "yml"].into_iter().map(|extension| picture.with_extension(extension));
+    Some(beside.find(|yaml| describes(yaml) == Some(true))?.file_name()?.to_string_lossy().into())
 }
 
 /// Savers often write a path on the robot, so the picture is also looked for beside the YAML.
@@ -141,7 +154,8 @@ impl Settings {
     fn get<T>(&self, key: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Parsed<Option<T>> {
         let parse = |(line, word): (usize, &str)| {
             parse(&word.to_ascii_lowercase())
-                .ok_or_else(|| Fault::at(line, format!("`{key}` must be {expected}, not {}", quoted(word))))
+                .ok_or_else(|| stray_mark(word).unwrap_or_else(|| format!("`{key}` must be {expected}, not {}", quoted(word))))
+                .map_err(|cause| Fault::at(line, cause))
         };
         self.find(key)?.map(parse).transpose()
     }

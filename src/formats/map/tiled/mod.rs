@@ -1,35 +1,52 @@
-//! Maps of the Tiled editor. Any tile on the chosen layer is a wall, so tilesets are never opened.
+//! Maps of the Tiled editor. Walls are told by layer and by tile number, so tilesets are never opened.
 //!
 //! Only the chosen layer is unpacked, and never past the size that it claims.
 
+mod choice;
 mod tiles;
 mod tmj;
 mod tmx;
 
-pub use tmj::{read as read_tmj, write as write_tmj};
-pub use tmx::{read as read_tmx, write as write_tmx};
+pub use tmj::{WALL_TILE_FILE, read as read_tmj, write as write_tmj};
+pub use tmx::{read as read_tmx, wall_tile, write as write_tmx};
 
 use super::DEFAULT_CELL_SIZE;
 use super::grid::blank;
+use crate::config::TileList;
 use crate::formats::fault::{Fault, Parsed, quoted};
 use crate::limits;
 use crate::world::{Cell, Map};
+use std::collections::BTreeMap;
 use tiles::Tiles;
 
-/// A layer is plainly the walls if a word of its name is one of these, or its plural. Earlier groups win.
-const WALL_WORDS: [&[&str]; 2] = [&["collision", "collider", "collide"], &["wall", "obstacle", "solid"]];
+/// Right and down, in pixels of the screen.
+type Offset = [f64; 2];
+
+/// A layer as walls.
+pub struct Walls {
+    pub map: Map,
+    pub layer: String,
+    /// How many cells each tile fills, by its number.
+    pub tiles: BTreeMap<u32, u32>,
+    /// Walls that the layer's offset moves off the map.
+    pub cut_off: u32,
+}
 
 pub struct Layers {
     /// The top left cell. That of an infinite map may be negative.
     origin: (i64, i64),
     size: (u64, u64),
     layers: Vec<Layer>,
+    /// For each layer, its offset in whole cells.
+    shifts: Vec<(i64, i64)>,
 }
 
 struct Layer {
     name: String,
     /// Its groups' names and its own, joined by `/`.
     path: String,
+    /// Its groups' offsets and its own, summed.
+    offset: Offset,
     chunks: Vec<Chunk>,
 }
 
@@ -52,6 +69,10 @@ struct Header<'a> {
     orientation: (usize, &'a str),
     /// `None` for an infinite map, which is as large as its chunks.
     size: Option<(u64, u64)>,
+    /// A tile's width and height, in pixels.
+    tile: [f64; 2],
+    /// How far an oblique map leans with each row and each column, in pixels.
+    skew: [f64; 2],
 }
 
 impl Header<'_> {
@@ -71,6 +92,27 @@ impl Header<'_> {
         self.size.map_or(Ok(()), |size| self.check_size(size))
     }
 
+    /// The nearest whole cells to a layer's offset.
+    fn shift(&self, layer: &Layer) -> Parsed<(i64, i64)> {
+        let ([x, y], [width, height]) = (layer.offset, self.tile);
+        if layer.offset == [0.0; 2] {
+            return Ok((0, 0));
+        }
+        // Where one column on, and one row down, lie on the screen.
+        let (column, row) = match self.orientation.1 {
+            "isometric" => ([width / 2.0, height / 2.0], [-width / 2.0, height / 2.0]),
+            "oblique" => ([width, self.skew[1]], [self.skew[0], height]),
+            _ => ([width, 0.0], [0.0, height]),
+        };
+        let area = column[0] * row[1] - column[1] * row[0];
+        let cells = [x * row[1] - y * row[0], y * column[0] - x * column[1]].map(|it| (it / area).round());
+        if cells.iter().all(|cells| cells.abs() <= f64::from(i32::MAX)) {
+            return Ok((cells[0] as i64, cells[1] as i64));
+        }
+        let (name, tile) = (quoted(&layer.name), format!("{width:?} x {height:?}"));
+        Err(Fault::at(self.line, format!("layer {name} cannot be offset by ({x:?}, {y:?}) on tiles of {tile}")))
+    }
+
     fn check_size(&self, (width, height): (u64, u64)) -> Parsed<()> {
         Map::check_size(width, height, DEFAULT_CELL_SIZE).map_err(|cause| Fault::at(self.line, cause))
     }
@@ -82,86 +124,64 @@ impl Layers {
             return Err(Fault::at(header.line, "the map has no tile layer to take the walls from"));
         }
         tell_namesakes_apart(&mut layers);
-        let chunks = layers.iter().flat_map(|layer| &layer.chunks);
-        let extent = |range: fn(&Chunk) -> (i32, u32)| {
-            let ranges =
-                chunks.clone().map(range).map(|(start, length)| (i64::from(start), i64::from(length)));
+        let shifts = layers.iter().map(|layer| header.shift(layer)).collect::<Parsed<Vec<_>>>()?;
+        let boxes = layers.iter().zip(&shifts).flat_map(|(layer, &(x, y))| {
+            let placed = move |it: &Chunk| [(i64::from(it.x) + x, it.width), (i64::from(it.y) + y, it.height)];
+            layer.chunks.iter().map(placed)
+        });
+        let [across, down] = [0, 1].map(|axis| {
+            let ranges = boxes.clone().map(|sides| sides[axis]);
             let start = ranges.clone().map(|range| range.0).min().unwrap_or(0);
-            (start, ranges.map(|range| range.0 + range.1 - start).max().unwrap_or(0) as u64)
-        };
-        let (across, down) =
-            (extent(|chunk| (chunk.x, chunk.width)), extent(|chunk| (chunk.y, chunk.height)));
+            (start, ranges.map(|range| range.0 + i64::from(range.1) - start).max().unwrap_or(0) as u64)
+        });
         let (origin, size) =
             header.size.map_or(((across.0, down.0), (across.1, down.1)), |size| ((0, 0), size));
         header.check_size(size)?;
-        Ok(Self { origin, size, layers })
+        Ok(Self { origin, size, layers, shifts })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.layers.iter().map(|layer| layer.name.as_str())
     }
 
-    /// The place in the list of the only layer, or of the only one that is named like walls.
-    pub fn obvious(&self) -> Option<usize> {
-        let named_like = |stems: &[&str]| -> Vec<usize> {
-            let is_like = |name: &str| {
-                let name = name.to_lowercase();
-                let mut words = name.split(|letter: char| !letter.is_alphabetic());
-                words.any(|word| stems.contains(&word.trim_end_matches('s')))
-            };
-            self.names().enumerate().filter(|(_, name)| is_like(name)).map(|(index, _)| index).collect()
-        };
-        let candidates = WALL_WORDS.into_iter().map(named_like).find(|found| !found.is_empty());
-        match candidates.as_deref() {
-            Some(&[only]) => Some(only),
-            _ => (self.layers.len() == 1).then_some(0),
-        }
-    }
-
-    fn choose(&self, wanted: Option<&str>) -> Parsed<&Layer> {
-        let found = match wanted {
-            None => self.obvious().map(|index| &self.layers[index]),
-            Some(wanted) => {
-                let loose = |name: &str| name.trim().to_lowercase();
-                let exact = self.layers.iter().find(|layer| layer.name == wanted || layer.path == wanted);
-                exact.or_else(|| self.layers.iter().find(|layer| loose(&layer.name) == loose(wanted)))
-            }
-        };
-        found.ok_or_else(|| {
-            let names = self.names().map(quoted).collect::<Vec<_>>().join(", ");
-            Fault::new(match wanted {
-                None => format!("say with --layer which tile layer holds the walls: {names}"),
-                Some(wanted) => format!("there is no tile layer {}. Choose from: {names}", quoted(wanted)),
-            })
-        })
-    }
-
-    pub fn map(&self, name: &str, wanted: Option<&str>) -> Parsed<Map> {
-        let layer = self.choose(wanted)?;
+    /// The layer that is `wanted`, or the obvious one. Every tile is a wall unless `wall_tiles` lists some.
+    pub fn walls(&self, name: &str, wanted: Option<&str>, wall_tiles: Option<&TileList>) -> Parsed<Walls> {
+        let index = self.choose(wanted)?;
         let mut map = blank(name, self.size.0, self.size.1, DEFAULT_CELL_SIZE)?;
-        let mut cells_left = self.size.0 * self.size.1;
+        let (mut tiles, mut cut_off) = (BTreeMap::new(), 0);
+        self.for_each_tile(index, |cell, tile| {
+            *tiles.entry(tile).or_default() += u32::from(cell.is_some());
+            match cell {
+                _ if wall_tiles.is_some_and(|listed| !listed.contains(tile)) => {}
+                Some(cell) => map.walls.set(cell, true),
+                None => cut_off += 1,
+            }
+        })?;
+        Ok(Walls { map, layer: self.layers[index].name.clone(), tiles, cut_off })
+    }
+
+    /// Visits each tile of a layer with its cell, which is `None` off the map.
+    fn for_each_tile(&self, index: usize, mut visit: impl FnMut(Option<Cell>, u32)) -> Parsed<()> {
+        let (layer, shift, (width, height)) = (&self.layers[index], self.shifts[index], self.size);
+        let on_map = |place: i64, side: u64| (0..side as i64).contains(&place).then_some(place as u32);
+        let mut cells_left = width * height;
         for chunk in &layer.chunks {
             let fault = |cause| Fault::at(chunk.line, format!("layer {}: {cause}", quoted(&layer.name)));
-            let (left, top) = (i64::from(chunk.x) - self.origin.0, i64::from(chunk.y) - self.origin.1);
             let count = u64::from(chunk.width) * u64::from(chunk.height);
-            let fits =
-                |start: i64, length: u32, room: u64| start >= 0 && start as u64 + u64::from(length) <= room;
-            if count > cells_left
-                || !fits(left, chunk.width, self.size.0)
-                || !fits(top, chunk.height, self.size.1)
-            {
-                return Err(fault(format!("it is larger than the map of {} x {}", self.size.0, self.size.1)));
+            if count > cells_left || u64::from(chunk.width) > width || u64::from(chunk.height) > height {
+                return Err(fault(format!("it is larger than the map of {width} x {height}")));
             }
             cells_left -= count;
-            let mut set_wall = |index: u32| {
-                map.walls.set(
-                    Cell::new(left as u32 + index % chunk.width, top as u32 + index / chunk.width),
-                    true,
-                );
+            let left = i64::from(chunk.x) + shift.0 - self.origin.0;
+            let top = i64::from(chunk.y) + shift.1 - self.origin.1;
+            let mut filled = |place: u32, tile: u32| {
+                let x = on_map(left + i64::from(place % chunk.width), width);
+                let y = on_map(top + i64::from(place / chunk.width), height);
+                visit(x.zip(y).map(|(x, y)| Cell::new(x, y)), tile);
             };
-            chunk.tiles.for_each_filled(count as u32, &mut set_wall).map_err(fault)?;
+            chunk.tiles.for_each_filled(count as u32, &mut filled).map_err(fault)?;
         }
-        Ok(map)
+        Ok(())
     }
 }
 

@@ -14,8 +14,7 @@ const FLIPS: u32 = 0xf000_0000;
 const LEAST_ZSTD_WINDOW: u64 = 8 << 20;
 
 pub enum Tiles {
-    /// Whether each cell is filled.
-    Listed(Vec<bool>),
+    Listed(Vec<u32>),
     Csv(String),
     Base64 {
         text: String,
@@ -23,19 +22,15 @@ pub enum Tiles {
     },
 }
 
-pub fn is_filled(tile: u32) -> bool {
-    tile & !FLIPS != 0
-}
-
 impl Tiles {
-    /// Calls `filled` with the place of every tile that is not empty. There must be `count` cells.
-    pub fn for_each_filled(&self, count: u32, filled: &mut dyn FnMut(u32)) -> Result<(), String> {
+    /// Calls `filled` with the place and the number of every tile. There must be `count` cells.
+    pub fn for_each_filled(&self, count: u32, filled: &mut dyn FnMut(u32, u32)) -> Result<(), String> {
         match self {
             Self::Listed(cells) => visit(cells.iter().copied().map(Ok), count, filled),
             Self::Csv(text) => {
                 let words = text.split([',', '\n']).map(str::trim).filter(|word| !word.is_empty());
                 let parse = |word: &str| word.parse().map_err(|_| format!("{} is not a tile", quoted(word)));
-                visit(words.map(|word| parse(word).map(is_filled)), count, filled)
+                visit(words.map(parse), count, filled)
             }
             Self::Base64 { text, compression } => {
                 let letters: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
@@ -46,7 +41,7 @@ impl Tiles {
                 let tiles = std::iter::from_fn(|| {
                     let mut tile = [0; 4];
                     match bytes.read_exact(&mut tile) {
-                        Ok(()) => Some(Ok(is_filled(u32::from_le_bytes(tile)))),
+                        Ok(()) => Some(Ok(u32::from_le_bytes(tile))),
                         Err(error) if error.kind() == ErrorKind::UnexpectedEof => None,
                         Err(error) => Some(Err(format!("it cannot be unpacked: {error}"))),
                     }
@@ -58,16 +53,16 @@ impl Tiles {
 }
 
 fn visit(
-    cells: impl Iterator<Item = Result<bool, String>>,
+    cells: impl Iterator<Item = Result<u32, String>>,
     count: u32,
-    filled: &mut dyn FnMut(u32),
+    filled: &mut dyn FnMut(u32, u32),
 ) -> Result<(), String> {
     let mut seen = 0;
     for cell in cells {
-        match cell? {
+        match cell? & !FLIPS {
             _ if seen == count => return Err(format!("it holds more than its {count} tiles")),
-            true => filled(seen),
-            false => {}
+            0 => {}
+            tile => filled(seen, tile),
         }
         seen += 1;
     }

@@ -1,9 +1,9 @@
 //! Tiled's JSON: `layers` of type `tilelayer` or `group`, whose `data` or `chunks` hold the tiles as
 //! a list of numbers or as base64.
 
-use super::tiles::{Tiles, is_filled, pack};
-use super::tmx::{TILE_PIXELS, wall_tile};
-use super::{Chunk, Header, Layer, Layers, check_room, nested};
+use super::tiles::{Tiles, pack};
+use super::tmx::TILE_PIXELS;
+use super::{Chunk, Header, Layer, Layers, Offset, check_room, nested};
 use crate::formats::fault::{Fault, Parsed, quoted, without_type_names};
 use crate::formats::text::{LineCounter, check_marks};
 use crate::limits;
@@ -13,6 +13,9 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::json;
 use std::borrow::Cow;
+
+/// Tiled loads no picture from inside a JSON map, so the tile's is a file beside it.
+pub const WALL_TILE_FILE: &str = "synquake-wall.png";
 
 /// The map, a group, a layer or a chunk. The parser gives no positions, but a key that it lends is a
 /// slice of the file, and so tells where it stands. That is why this is read by hand.
@@ -30,6 +33,9 @@ struct Object<'a> {
     y: f64,
     width: u32,
     height: u32,
+    offset: Offset,
+    tile: [f64; 2],
+    skew: [f64; 2],
     compression: String,
     data: Option<Data>,
     chunks: Vec<Object<'a>>,
@@ -67,6 +73,12 @@ impl<'de> Visitor<'de> for Object<'de> {
                 "y" => self.y = entries.next_value()?,
                 "width" => self.width = entries.next_value::<Whole>()?.0,
                 "height" => self.height = entries.next_value::<Whole>()?.0,
+                "offsetx" => self.offset[0] = entries.next_value()?,
+                "offsety" => self.offset[1] = entries.next_value()?,
+                "tilewidth" => self.tile[0] = entries.next_value()?,
+                "tileheight" => self.tile[1] = entries.next_value()?,
+                "skewx" => self.skew[0] = entries.next_value()?,
+                "skewy" => self.skew[1] = entries.next_value()?,
                 "compression" => self.compression = entries.next_value()?,
                 "data" => self.data = entries.next_value()?,
                 "chunks" => self.chunks = entries.next_value()?,
@@ -100,7 +112,7 @@ impl TryFrom<f64> for Whole {
 
 /// Read by hand, since an untagged enum would first copy every tile into 32 bytes.
 enum Data {
-    Listed(Vec<bool>),
+    Listed(Vec<u32>),
     Base64(String),
 }
 
@@ -125,7 +137,7 @@ impl<'de> Visitor<'de> for DataVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut tiles: A) -> Result<Data, A::Error> {
         let cells = std::iter::from_fn(|| tiles.next_element().transpose());
-        cells.map(|tile| tile.map(|Whole(tile)| is_filled(tile))).collect::<Result<_, _>>().map(Data::Listed)
+        cells.map(|tile| tile.map(|Whole(tile)| tile)).collect::<Result<_, _>>().map(Data::Listed)
     }
 }
 
@@ -155,9 +167,11 @@ pub fn read(text: &str) -> Parsed<Layers> {
         version: (reader.line_of(&map, "version"), version.trim_matches('"')),
         orientation: (reader.line_of(&map, "orientation"), &map.orientation),
         size: (!map.infinite).then_some((map.width.into(), map.height.into())),
+        tile: map.tile,
+        skew: map.skew,
     };
     header.check()?;
-    reader.read_group(map.layers, "", 0)?;
+    reader.read_group(map.layers, "", [0.0; 2], 0)?;
     Layers::new(&header, reader.layers)
 }
 
@@ -175,19 +189,20 @@ impl Reader<'_> {
         self.lines.line_at(found.map_or(0, |key| key.as_ptr().addr() - self.text.as_ptr().addr()))
     }
 
-    fn read_group(&mut self, group: Vec<Object>, path: &str, depth: usize) -> Parsed<()> {
+    fn read_group(&mut self, group: Vec<Object>, path: &str, [left, top]: Offset, depth: usize) -> Parsed<()> {
         for object in group.into_iter().filter(|object| matches!(&*object.kind, "group" | "tilelayer")) {
             let line = self.line_of(&object, "name");
             let path = nested(path, &object.name, depth).map_err(|cause| Fault::at(line, cause))?;
+            let offset = [left + object.offset[0], top + object.offset[1]];
             if object.kind == "group" {
-                self.read_group(object.layers, &path, depth + 1)?;
+                self.read_group(object.layers, &path, offset, depth + 1)?;
             } else {
                 check_room(&self.layers).map_err(|cause| Fault::at(line, cause))?;
                 let name = object.name.clone();
                 let chunks = self.read_chunks(object);
                 let chunks = chunks
                     .ok_or_else(|| Fault::at(line, format!("layer {} has no `data`", quoted(&name))))?;
-                self.layers.push(Layer { name, path, chunks });
+                self.layers.push(Layer { name, path, offset, chunks });
             }
         }
         Ok(())
@@ -213,8 +228,7 @@ impl Reader<'_> {
 }
 
 pub fn write(map: &Map) -> String {
-    let (width, height, image) =
-        (map.width(), map.height(), format!("data:image/png;base64,{}", wall_tile()));
+    let (width, height) = (map.width(), map.height());
     let document = json!({
         "type": "map", "version": "1.10", "orientation": "orthogonal", "renderorder": "right-down",
         "width": width, "height": height, "tilewidth": TILE_PIXELS, "tileheight": TILE_PIXELS,
@@ -222,7 +236,7 @@ pub fn write(map: &Map) -> String {
         "tilesets": [{
             "firstgid": 1, "name": "Wall", "tilewidth": TILE_PIXELS, "tileheight": TILE_PIXELS,
             "tilecount": 1, "columns": 0, "margin": 0, "spacing": 0,
-            "tiles": [{ "id": 0, "image": image, "imagewidth": TILE_PIXELS, "imageheight": TILE_PIXELS }],
+            "tiles": [{ "id": 0, "image": WALL_TILE_FILE, "imagewidth": TILE_PIXELS, "imageheight": TILE_PIXELS }],
         }],
         "layers": [{
             "type": "tilelayer", "id": 1, "name": "Walls", "x": 0, "y": 0, "width": width, "height": height,

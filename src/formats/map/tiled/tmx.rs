@@ -1,14 +1,15 @@
 //! Tiled's XML: a `<map>` holds `<layer>`s, perhaps in `<group>`s, and each layer's `<data>` holds
 //! its tiles, perhaps in `<chunk>`s.
 
-use super::tiles::{Tiles, is_filled, pack};
-use super::{Chunk, Header, Layer, Layers, check_room, nested};
+use super::tiles::{Tiles, pack};
+use super::{Chunk, Header, Layer, Layers, Offset, check_room, nested};
 use crate::formats::fault::{Fault, Parsed, quoted};
 use crate::formats::map::{MapFormat, picture};
 use crate::formats::text::{LineCounter, check_marks, line_at};
 use crate::limits;
 use crate::world::{Bitmap, Map};
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use roxmltree::{Document, Node, ParsingOptions};
 use std::str::FromStr;
 
@@ -40,9 +41,11 @@ pub fn read(text: &str) -> Parsed<Layers> {
         version: (line, root.attribute("version").unwrap_or_default()),
         orientation: (line, root.attribute("orientation").unwrap_or_default()),
         size: size.transpose()?,
+        tile: reader.pair(root, ["tilewidth", "tileheight"])?,
+        skew: reader.pair(root, ["skewx", "skewy"])?,
     };
     header.check()?;
-    reader.read_group(root, "", 0)?;
+    reader.read_group(root, "", [0.0; 2], 0)?;
     Layers::new(&header, reader.layers)
 }
 
@@ -62,16 +65,18 @@ fn parse(text: &str) -> Parsed<Document<'_>> {
 }
 
 impl Reader<'_> {
-    fn read_group(&mut self, group: Node, path: &str, depth: usize) -> Parsed<()> {
+    fn read_group(&mut self, group: Node, path: &str, [left, top]: Offset, depth: usize) -> Parsed<()> {
         for node in group.children().filter(|node| node.has_tag_name("group") || node.has_tag_name("layer")) {
             let name = node.attribute("name").unwrap_or_default();
             let path = nested(path, name, depth).map_err(|cause| self.fault(node, cause))?;
+            let [x, y] = self.pair(node, ["offsetx", "offsety"])?;
+            let offset = [left + x, top + y];
             if node.has_tag_name("group") {
-                self.read_group(node, &path, depth + 1)?;
+                self.read_group(node, &path, offset, depth + 1)?;
             } else {
                 check_room(&self.layers).map_err(|cause| self.fault(node, cause))?;
                 let chunks = self.read_chunks(node)?;
-                self.layers.push(Layer { name: name.to_owned(), path, chunks });
+                self.layers.push(Layer { name: name.to_owned(), path, offset, chunks });
             }
         }
         Ok(())
@@ -105,7 +110,7 @@ impl Reader<'_> {
                 let tiles = part.children().filter(|node| node.has_tag_name("tile"));
                 let gid =
                     |tile: Node| if tile.has_attribute("gid") { self.number(tile, "gid") } else { Ok(0) };
-                Tiles::Listed(tiles.map(|tile| gid(tile).map(is_filled)).collect::<Parsed<_>>()?)
+                Tiles::Listed(tiles.map(gid).collect::<Parsed<_>>()?)
             }
             other => return Err(self.fault(data, format!("the encoding {} is unknown", quoted(other)))),
         };
@@ -118,22 +123,27 @@ impl Reader<'_> {
         word.trim().parse().map_err(|_| self.fault(node, format!("`{name}` cannot be {}", quoted(word))))
     }
 
+    /// Two attributes that are 0 unless given.
+    fn pair(&self, node: Node, [x, y]: [&str; 2]) -> Parsed<[f64; 2]> {
+        let number = |name| if node.has_attribute(name) { self.number(node, name) } else { Ok(0.0) };
+        Ok([number(x)?, number(y)?])
+    }
+
     fn fault(&self, node: Node, cause: String) -> Fault {
         Fault::at(line_at(self.text, node.range().start), cause)
     }
 }
 
-/// The picture of the one tile that we write, a black square, as base64 of PNG.
-pub fn wall_tile() -> String {
+/// The picture of the one tile that we write: a black square, as PNG.
+pub fn wall_tile() -> Vec<u8> {
     let square = Bitmap::from_fn(TILE_PIXELS, TILE_PIXELS, |_| true);
-    base64::engine::general_purpose::STANDARD
-        .encode(picture::write(&square, MapFormat::Png).unwrap_or_default())
+    picture::write(&square, MapFormat::Png).expect("a small picture can be written to memory")
 }
 
 pub fn write(map: &Map) -> String {
     let size = format!(r#"width="{}" height="{}""#, map.width(), map.height());
     let tile_size = format!(r#"tilewidth="{TILE_PIXELS}" tileheight="{TILE_PIXELS}""#);
-    let (tile, tiles) = (wall_tile(), pack(&map.walls));
+    let (tile, tiles) = (STANDARD.encode(wall_tile()), pack(&map.walls));
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <map version="1.10" orientation="orthogonal" renderorder="right-down" {size} {tile_size} infinite="0" nextlayerid="2" nextobjectid="1">
