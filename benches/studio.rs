@@ -66,7 +66,7 @@ fn saved(folder: &Path, side: u32, extension: &str) -> Options {
 /// The server, and the wall time until the map was read and until the world stood.
 fn open(options: &Options) -> (Server, (Duration, Duration)) {
     let start = Instant::now();
-    let map = load_map(options).expect("the map was just written");
+    let map = load_map(options).expect("the map was just written").map;
     let read = start.elapsed();
     let server = Server::new(options.clone(), Arc::new(map)).expect("the players fit");
     (server, (read, start.elapsed()))

@@ -43,7 +43,7 @@ pub fn with(mut options: Options, change: impl FnOnce(&mut Options)) -> Options 
 }
 
 pub fn start(options: &Options) -> Server {
-    Server::new(options.clone(), load_map(options).unwrap().into()).unwrap()
+    Server::new(options.clone(), load_map(options).unwrap().map.into()).unwrap()
 }
 
 pub fn run(server: &mut Server, frames: u64) -> Vec<FrameStats> {

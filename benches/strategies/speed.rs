@@ -118,7 +118,7 @@ pub fn start_sized(options: Options, is_large: bool) -> Server {
     if !is_large {
         return start(&options);
     }
-    let paper = load_map(&options).unwrap();
+    let paper = load_map(&options).unwrap().map;
     let side = (f64::from(paper.width()) * 10_f64.sqrt()).round() as u32;
     let walls = Bitmap::from_fn(side, side, |cell| {
         paper.walls.get(Cell::new(cell.x % paper.width(), cell.y % paper.height()))

@@ -46,6 +46,10 @@ pub fn warn(cause: impl std::fmt::Display) {
     say(&format!("warning: {}", printable(&cause.to_string())));
 }
 
+pub fn note(notes: &[String]) {
+    notes.iter().for_each(|note| say(&format!("note: {}", printable(note))));
+}
+
 pub fn complain(error: &Error) {
     say(&format!("error: {}", printable(&error.to_string())));
 }

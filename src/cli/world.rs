@@ -16,10 +16,11 @@ use std::path::Path;
 const COMPARED_FROM: u64 = 100;
 
 /// The options that make a world what it is. The others say how it is run, and may change on resuming.
-const OF_THE_WORLD: [&str; 13] = [
+const OF_THE_WORLD: [&str; 14] = [
     "map",
     "cell-size",
     "layer",
+    "wall-tiles",
     "threshold",
     "invert",
     "quests",

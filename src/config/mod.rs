@@ -5,6 +5,7 @@
 mod choices;
 mod folders;
 mod physics;
+mod tile_list;
 
 pub(crate) use choices::plug_in;
 pub use choices::{
@@ -12,6 +13,7 @@ pub use choices::{
 };
 pub use folders::Folders;
 pub use physics::Physics;
+pub use tile_list::TileList;
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -83,6 +85,8 @@ pub struct Options {
     pub pipelines: bool,
     /// How many views the `dataflow` and `services` schedulers pass on at a time.
     pub batch: u32,
+    /// The tiles of `layer` that are walls. `None` takes them all.
+    pub wall_tiles: Option<TileList>,
 }
 
 impl Default for Options {
@@ -91,6 +95,7 @@ impl Default for Options {
             map: "paper".into(),
             cell_size: None,
             layer: None,
+            wall_tiles: None,
             threshold: None,
             invert: false,
             quests: None,

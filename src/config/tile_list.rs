@@ -1,12 +1,14 @@
 //! The value of `--wall-tiles`.
 
 use crate::formats::quoted;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 /// Tiles of a Tiled map, by the numbers that its file gives them, written like `2,5-9`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct TileList(Vec<RangeInclusive<u32>>);
 
 impl TileList {
@@ -49,6 +51,20 @@ impl FromStr for TileList {
         };
         let parts = text.split(',').filter(|part| !part.trim().is_empty());
         parts.map(range).collect::<Result<_, _>>().map(Self::of_ranges)
+    }
+}
+
+impl TryFrom<String> for TileList {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<TileList> for String {
+    fn from(list: TileList) -> Self {
+        list.to_string()
     }
 }
 

@@ -149,7 +149,7 @@ mod tests {
     /// Real aborts depend on how the threads happen to interleave, so the test plays the window and reports its own.
     #[test]
     fn the_tuner_takes_locks_while_aborts_are_many_and_transactions_while_they_are_few() {
-        let map = crate::formats::load_map(&small_world()).unwrap();
+        let map = crate::formats::load_map(&small_world()).unwrap().map;
         let mut world = Server::new(small_world(), map.into()).unwrap().snapshot();
         let (game, scene, mut registry) =
             (GameLink::to_window(world.clone().into()), load("tuner").unwrap(), Registry::built_in());

@@ -34,7 +34,7 @@ impl Driver {
 
     /// A paused window.
     pub fn new(options: Options) -> Self {
-        let map = Arc::new(crate::formats::load_map(&options).unwrap());
+        let map = Arc::new(crate::formats::load_map(&options).unwrap().map);
         let mut session = Session::start(Server::new(options, map).unwrap(), None, Box::new(|_, _| ()));
         session.send(Command::Pause(true));
         session.send(Command::Speed(Speed::FlatOut));

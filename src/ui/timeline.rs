@@ -174,7 +174,7 @@ mod tests {
     #[test]
     fn the_details_of_old_frames_go_once_they_hold_too_many_actions() {
         let options = Options { players: Some(10), threads: 1, ..Options::default() };
-        let map = crate::formats::load_map(&options).unwrap();
+        let map = crate::formats::load_map(&options).unwrap().map;
         let mut server = crate::server::Server::new(options, map.into()).unwrap();
         server.run(crate::server::Plan { frames: 1, deadline: None, record_last: true }, &|| false).unwrap();
         let (mut snapshot, quarter) = (server.snapshot(), limits::LIVE_TRACE_ACTIONS / 4);

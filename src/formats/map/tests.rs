@@ -27,7 +27,7 @@ fn layer(name: &str) -> Import {
 }
 
 fn read(path: &Path, import: &Import) -> Result<Map> {
-    MapFile::open(path)?.map(import)
+    Ok(MapFile::open(path)?.load(import)?.map)
 }
 
 /// Reads `bytes` as a file of this name, beside the picture that the ROS fixture needs.
@@ -288,7 +288,7 @@ fn a_mutant_of_any_format_is_a_sound_map_or_is_refused() {
                 assert!(has_line || is_of_all || !name.contains(".tm"), "{error}");
             })?;
             let imports = file.layers().into_iter().map(layer).chain([import_for(name)]);
-            imports.into_iter().try_for_each(|import| file.map(&import).map(|map| map.check().unwrap()))
+            imports.into_iter().try_for_each(|import| file.load(&import).map(|loaded| loaded.map.check().unwrap()))
         });
     }
 }
@@ -298,7 +298,7 @@ fn a_mutant_of_a_quest_file_gives_sound_quests_or_is_refused() {
     let (file, map) = (tempfile::NamedTempFile::new().unwrap(), Map::new("", 4, Bitmap::new(9, 7)));
     for sample in ["0 0 0.25 0.5\n0 1 1 1\n2 0 0 0 # west\n", "phase;location;x;y\n0;0;36;2,5\n1;0;3;28"] {
         crate::fuzz::file(file.path(), sample.as_bytes(), 500, |path| {
-            let quests = load_quests(path.to_str().unwrap(), &map, 10);
+            let quests = load_quests(path.to_str().unwrap(), &map, 10, &mut Vec::new());
             quests.map(|quests| Map { quests, ..map.clone() }.check().unwrap())
         });
     }

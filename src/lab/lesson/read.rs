@@ -135,6 +135,7 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
             held
         }
         None => formats::load_map(&Options { quests: None, ..options.clone() })
+            .map(|loaded| loaded.map)
             .map_err(|error| blame(map.or(option("map")).or(option("cell_size")), error.to_string()))?,
     };
     if let Some(count) = option("players").or(option("apples")) {
@@ -255,7 +256,7 @@ impl Field<'_> {
                 self.fault(Error::unknown_name("option", &self.name, values.keys().map(String::as_str)))
             });
         }
-        let is_users_own = matches!(self.name.as_str(), "map" | "quests" | "layer");
+        let is_users_own = matches!(self.name.as_str(), "map" | "quests" | "layer" | "wall_tiles");
         values[&self.name] = match (self.value.get_ref(), self.whole()) {
             (DeValue::String(text), _) if is_users_own => text.as_ref().into(),
             (_, Some(number)) => number.into(),

@@ -119,7 +119,7 @@ fn what_is_written_is_read_back_and_needs_no_other_file() {
         lesson.write(&path).unwrap();
         assert!(is_lesson(&path));
         assert_eq!(&Lesson::read(&path).unwrap(), lesson);
-        assert_eq!(formats::load_map(&lesson.options).unwrap(), *lesson.map);
+        assert_eq!(formats::load_map(&lesson.options).unwrap().map, *lesson.map);
     }
 
     let mut painted = BUILT_IN[0].clone();

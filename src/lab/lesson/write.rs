@@ -22,8 +22,8 @@ pub fn as_toml(lesson: &Lesson) -> String {
         return format!("{text}map = \"{}\"\n{}", options.map, options_table(&options));
     }
     // What these did is part of the map by now.
-    let Options { cell_size, layer, threshold, invert, quests, phase_frames, .. } = Options::default();
-    let options = Options { cell_size, layer, threshold, invert, quests, phase_frames, ..options };
+    let Options { cell_size, layer, wall_tiles, threshold, invert, quests, phase_frames, .. } = Options::default();
+    let options = Options { cell_size, layer, wall_tiles, threshold, invert, quests, phase_frames, ..options };
     format!("{text}{}\n[map]\n{}", options_table(&options), formats::native_map_keys(&lesson.map, "map."))
 }
 
@@ -32,7 +32,7 @@ fn is_built_in(lesson: &Lesson) -> bool {
     let Options { map, quests, .. } = &lesson.options;
     BuiltInMap::named(map).is_some()
         && quests.as_deref().is_none_or(|quests| Scenario::named(quests).is_some())
-        && formats::load_map(&lesson.options).is_ok_and(|named| named == *lesson.map)
+        && formats::load_map(&lesson.options).is_ok_and(|named| named.map == *lesson.map)
 }
 
 /// The threads are always named, since their default depends on the machine.

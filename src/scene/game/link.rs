@@ -181,6 +181,6 @@ impl GameLink {
 fn started<'a>(options: &Options, server: &'a mut Option<Box<Server>>) -> Result<&'a mut Server> {
     match server {
         Some(server) => Ok(server),
-        None => Ok(server.insert(Server::new(options.clone(), formats::load_map(options)?.into())?.into())),
+        None => Ok(server.insert(Server::new(options.clone(), formats::load_map(options)?.map.into())?.into())),
     }
 }

@@ -20,7 +20,7 @@ struct Table {
 impl Table {
     fn new(guests: bool, asks_who: bool) -> Self {
         let options = Options { players: Some(0), map: "empty".into(), threads: 2, ..Options::default() };
-        let map = crate::formats::load_map(&options).unwrap().into();
+        let map = crate::formats::load_map(&options).unwrap().map.into();
         let (mut server, port) = (Server::new(options, map).unwrap(), Port::open("127.0.0.1:0").unwrap());
         let (address, trust) = (port.address().to_string(), Trust { file: None, expected: None });
         let host =

@@ -156,7 +156,7 @@ impl Autosave {
 
 fn read_orphan(path: PathBuf) -> Option<Orphan> {
     let slot = Slot::claim(path).ok()?;
-    let map = MapFile::open(&slot.path).and_then(|file| file.map(&Import::default())).ok()?;
+    let map = MapFile::open(&slot.path).and_then(|file| file.load(&Import::default())).ok()?.map;
     let file = File::open(&slot.path).ok()?;
     let age = file.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
     let first_line = BufReader::new(file).lines().next()?.ok()?;

@@ -46,7 +46,8 @@ impl Document {
         let own = options
             .quests
             .as_ref()
-            .and_then(|_| formats::load_map(&Options { quests: None, ..options.clone() }).ok());
+            .and_then(|_| formats::read_map(&Options { quests: None, ..options.clone() }).ok())
+.map(|loaded| loaded.map);
         let own =
             own.map_or_else(|| map.clone(), |own| Arc::new(Map { quests: own.quests, ..Map::clone(map) }));
         let is_file = BuiltInMap::named(&options.map).is_none() && Path::new(&options.map).is_file();

@@ -146,11 +146,12 @@ fn start_world(app: &mut App, document: Document, name: String, import: Import) 
     let crowd = u64::from(old.players.unwrap_or(0) + old.apples.unwrap_or(0));
     let keeps_counts = room(app.studio.map()) >= USUAL_CROWD && room(&map) >= crowd;
     let (players, apples) = if keeps_counts { (old.players, old.apples) } else { (None, None) };
-    let Import { cell_size, layer, threshold, invert } = import;
+    let Import { cell_size, layer, wall_tiles, threshold, invert } = import;
     let options = Options {
         map: name,
         cell_size,
         layer,
+        wall_tiles,
         threshold,
         invert,
         players,

@@ -40,7 +40,7 @@ fn fixture(name: &str) -> String {
 }
 
 fn read(path: &Path) -> Map {
-    formats::MapFile::open(path).unwrap().map(&formats::Import::default()).unwrap()
+    formats::MapFile::open(path).unwrap().load(&formats::Import::default()).unwrap().map
 }
 
 #[test]
@@ -280,7 +280,7 @@ fn an_autosave_is_offered_back_only_once_its_window_has_gone() {
     driver.until("the autosave", |_| std::fs::read_dir(&folder).into_iter().flatten().flatten().any(is_map));
     assert!(Autosave::new(&driver.app.folders).orphans().is_empty());
 
-    let paper = Arc::new(formats::load_map(&Driver::options()).unwrap());
+    let paper = Arc::new(formats::load_map(&Driver::options()).unwrap().map);
     driver.app.session.change(Change::Open(Box::new(Driver::options()), paper));
     driver.settle();
     driver.click("File");
