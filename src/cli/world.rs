@@ -37,7 +37,7 @@ const OF_THE_WORLD: [&str; 14] = [
 /// `check` may still refuse it before anything is written.
 pub fn start(job: &Job, check: impl Fn(&Server) -> Result<()>) -> Result<Server> {
     let Some(from) = &job.resume else {
-        let mut server = simulation::start_server(job.options.clone())?;
+        let mut server = simulation::start_server(job.options.clone(), terminal::note)?;
         check(&server)?;
         match &job.save {
             Some(folder) => persist::save(&mut server, folder)?,

@@ -122,7 +122,7 @@ impl Runner {
     pub fn start(&mut self, setup: &Setup, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Server> {
         let options = setup.options()?;
         if setup.settle == 0 {
-            return start_server(options);
+            return start_server(options, |_| ());
         }
         let mut server = self.settled(&options, setup.settle, interrupted)?.fork()?;
         for switch in switches(&options) {

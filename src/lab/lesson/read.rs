@@ -142,7 +142,7 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
         check_room(&options, &loaded).map_err(|error| count.fault(error))?;
     }
     if let Some(quests) = &options.quests {
-        loaded.quests = formats::load_quests(quests, &loaded, options.phase_frames)
+        loaded.quests = formats::load_quests(quests, &loaded, options.phase_frames, &mut Vec::new())
             .map_err(|error| blame(option("quests"), error.to_string()))?;
     }
     Ok((options, loaded))

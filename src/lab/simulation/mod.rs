@@ -51,7 +51,7 @@ impl Simulation {
     /// # Errors
     /// An option is out of range or names nothing, a file is unusable, or the players do not fit.
     pub fn new(options: Options) -> Result<Self> {
-        start_server(options).map(Self::of_server)
+        start_server(options, |_| ()).map(Self::of_server)
     }
 
     pub(crate) fn of_server(server: Server) -> Self {
@@ -134,8 +134,10 @@ impl std::fmt::Debug for Simulation {
     }
 }
 
-pub(crate) fn start_server(options: Options) -> Result<Server> {
+/// `tell` hears how the map was read.
+pub(crate) fn start_server(options: Options, tell: impl FnOnce(&[String])) -> Result<Server> {
     server::check_options(&options)?;
-    let map = formats::load_map(&options)?;
+    let formats::Loaded { map, notes, .. } = formats::load_map(&options)?;
+    tell(&notes);
     Server::new(options, Arc::new(map))
 }

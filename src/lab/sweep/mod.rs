@@ -107,21 +107,25 @@ impl Sweep {
     }
 
     /// Refuses, before anything runs, a combination that names nothing or a file that cannot be used.
-    pub fn check(&mut self) -> Result<()> {
+    /// Gives what there is to say of how the maps were read.
+    pub fn check(&mut self) -> Result<Vec<String>> {
         self.check_shape()?;
-        let mut loaded = HashSet::new();
+        let (mut loaded, mut notes) = (HashSet::new(), Vec::new());
         for cell in self.cells() {
             let options = cell.setup.options()?;
             server::check_options(&options)?;
-            let Options { map, quests, layer, cell_size, .. } = options.clone();
-            if loaded.insert((map, quests, layer, cell_size)) {
-                formats::load_map(&options)?;
+            let Options { map, quests, layer, wall_tiles, threshold, invert, cell_size, .. } = options.clone();
+            if loaded.insert((map, quests, layer, wall_tiles, threshold, invert, cell_size)) {
+                let said = formats::load_map(&options)?.notes.into_iter();
+                notes.extend(said.map(|note| format!("{}: {note}", options.map)));
             }
         }
         let inputs = self.axes.iter().filter(|axis| INPUTS.contains(&axis.name.as_str()));
         let names = inputs.flat_map(|axis| &axis.values).filter_map(Value::as_str);
         self.inputs = names.filter_map(|name| Some((name.to_owned(), checksum(Path::new(name))?))).collect();
-        Ok(())
+        notes.sort();
+        notes.dedup();
+        Ok(notes)
     }
 
     fn varied(&self) -> impl Iterator<Item = usize> + Clone + '_ {

@@ -6,11 +6,12 @@ use super::dialogs::{Dialog, ImportForm};
 use super::document::Document;
 use crate::config::Options;
 use crate::error::Result;
-use crate::formats::{self, BuiltInMap, Import, MapFile, MapFormat};
+use crate::formats::{self, BuiltInMap, Import, Loaded, MapFile, MapFormat};
 use crate::server::Change;
 use crate::ui::App;
 use crate::ui::files::FileRequest;
 use crate::world::Map;
+use crate::ui::words;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -104,16 +105,19 @@ pub fn open(app: &mut App, path: &Path, with_options: bool) -> Result<()> {
         return crate::ui::scene::open_file(app, path).inspect(|()| remember(app, path));
     }
     let file = MapFile::open(path)?;
-    if with_options || file.needs_layer() || file.format().is_picture() {
-        app.studio.dialog = Some(Dialog::Import(ImportForm::new(path, file)));
-    } else {
-        open_imported(app, file.map(&Import::default())?, path.to_owned(), Import::default());
+    let is_open_question = with_options || file.needs_layer() || file.format().is_picture();
+    let plain = (!is_open_question).then(|| file.load(&Import::default())).transpose()?;
+    // A layer without floor is the ground, and some of its tiles may be the walls.
+    match plain.filter(|loaded| loaded.has_floor() || loaded.layer.is_none()) {
+        Some(loaded) => open_imported(app, loaded, path.to_owned(), Import::default()),
+        None => app.studio.dialog = Some(Dialog::Import(ImportForm::new(path, file))),
     }
     Ok(())
 }
 
-pub fn open_imported(app: &mut App, map: Map, path: PathBuf, import: Import) {
+pub fn open_imported(app: &mut App, Loaded { map, notes, .. }: Loaded, path: PathBuf, import: Import) {
     once_map_may_go(app, move |app| {
+        notes.iter().for_each(|note| app.notices.tell(words::sentence(note)));
         remember(app, &path);
         let name = path.to_string_lossy().into_owned();
         start_world(app, Document::new(Arc::new(map), Some(path)), name, import);

@@ -206,10 +206,12 @@ pub fn set_quests(app: &mut App, scenario: Option<&str>) {
 }
 
 fn try_set_quests(app: &mut App, scenario: Option<&str>) -> crate::error::Result<()> {
+    let (phase_frames, mut notes) = (app.session.options().phase_frames, Vec::new());
     let quests = match scenario {
-        Some(name) => formats::load_quests(name, app.studio.map(), app.session.options().phase_frames)?,
+        Some(name) => formats::load_quests(name, app.studio.map(), phase_frames, &mut notes)?,
         None => app.studio.document.own_quests(),
     };
+    notes.into_iter().for_each(|note| app.notices.tell(note));
     let editor = app.studio.editor();
     editor.commit();
     editor.set_quests(scenario.map(String::from), quests);
