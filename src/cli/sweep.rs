@@ -51,7 +51,7 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
     let Some(path) = matches.get_one::<PathBuf>("sweep") else { return merge(matches, folder) };
     let shard = matches.get_one::<String>("shard").map(|text| text.parse()).transpose()?;
     let mut sweep = Sweep::read(path, experiment::read_option)?;
-    sweep.check()?;
+    super::terminal::note(&sweep.check()?);
     let part = Part { shard, retry: matches.get_flag("retry") };
     let findings = experiment::watched(|watch| sweep.run(folder, part, watch))?;
     print(matches, &findings)?;

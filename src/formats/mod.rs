@@ -21,7 +21,7 @@ pub use dump::write_dump;
 pub use fault::{Fault, Parsed, quoted};
 pub use map::native::{keys as native_map_keys, read as read_native_map, write as native_text};
 pub use map::{
-    DEFAULT_CELL_SIZE, DEFAULT_THRESHOLD, Import, Loaded, MapFile, MapFormat, check_map_name, check_quests_name, load_map,
+    DEFAULT_CELL_SIZE, DEFAULT_THRESHOLD, Import, Loaded, MapFile, MapFormat, check_input_name, load_map,
     load_quests, read_map, write_map,
 };
 pub use output::{

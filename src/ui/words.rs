@@ -46,6 +46,10 @@ pub fn node(snapshot: &Snapshot, node: NodeId) -> String {
     }
 }
 
+pub fn sentence(text: &str) -> String {
+    capitalised(text) + "."
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()

@@ -4,6 +4,7 @@ use super::Flag;
 use crate::balance::BALANCERS;
 use crate::cli::arguments::JSON_HELP;
 use crate::config::{CheckpointAlgorithm, Contention, Granularity, Protocol, Range, Scheduler};
+use crate::error::Error;
 use crate::formats::{BUILT_IN_MAPS, StatsFormat};
 use crate::limits;
 use crate::picture::{Format, Overlay, Theme};

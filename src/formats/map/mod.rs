@@ -210,7 +210,7 @@ pub fn read_map(options: &Options) -> Result<Loaded> {
             Loaded::new(with_cell_size(built_in.map(), options.cell_size).map_err(Error::refused)?, None)
         }
         None => {
-            check_map_name(&options.map)?;
+            check_input_name("map", &options.map)?;
             MapFile::open(Path::new(&options.map))?.load(&options.into())?
         }
     };
@@ -226,7 +226,7 @@ pub fn load_quests(name: &str, map: &Map, phase_frames: u64, notes: &mut Vec<Str
     if let Some(scenario) = Scenario::named(name) {
         return Ok(scenario.quests(map, phase_frames));
     }
-    check_quests_name(name)?;
+    check_input_name("quests", name)?;
     let path = Path::new(name);
     let (quests, ignored) = quest_file::read(&read_text(path, limits::SMALL_FILE_BYTES)?, map, phase_frames)
         .map_err(|fault| fault.in_file(path))?;
@@ -234,21 +234,19 @@ pub fn load_quests(name: &str, map: &Map, phase_frames: u64, notes: &mut Vec<Str
     Ok(quests)
 }
 
-/// Refuses, with the choices, what is neither a built-in map nor like a file's name.
-pub fn check_map_name(name: &str) -> Result<()> {
-    if BuiltInMap::named(name).is_none() && is_mistyped_name(name) {
-        return Err(Error::unknown_name("file or built-in map", name, BUILT_IN_MAPS.iter().map(|map| map.name)));
-    }
-    Ok(())
-}
-
-/// As [`check_map_name`], for a scenario.
-pub fn check_quests_name(name: &str) -> Result<()> {
-    if Scenario::named(name).is_none() && is_mistyped_name(name) {
-        let names = Scenario::ALL.iter().map(|scenario| scenario.name());
-        return Err(Error::unknown_name("quest file or scenario", name, names));
-    }
-    Ok(())
+/// Refuses, with the choices, a `map` or `quests` that is neither built in nor like a file's name.
+/// Any other option passes.
+pub fn check_input_name(option: &str, name: &str) -> Result<()> {
+    let (what, names): (_, Vec<&str>) = match option {
+        "map" if BuiltInMap::named(name).is_none() => {
+            ("file or built-in map", BUILT_IN_MAPS.iter().map(|map| map.name).collect())
+        }
+        "quests" if Scenario::named(name).is_none() => {
+            ("quest file or scenario", Scenario::ALL.iter().map(|scenario| scenario.name()).collect())
+        }
+        _ => return Ok(()),
+    };
+    if is_mistyped_name(name) { Err(Error::unknown_name(what, name, names)) } else { Ok(()) }
 }
 
 fn is_mistyped_name(name: &str) -> bool {

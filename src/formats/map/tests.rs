@@ -346,3 +346,113 @@ proptest! {
         }
     }
 }
+
+/// A map of 4 x 3 tiles of 16 x 8 pixels, in both of Tiled's syntaxes. A layer is its name, tiles and offset,
+/// and all of them are in a group with the offset `group`.
+fn tiled(orientation: &str, group: [i32; 2], layers: &[(&str, [u32; 12], [i32; 2])]) -> [(tempfile::TempDir, MapFile); 2] {
+    let xml = layers.iter().map(|(name, tiles, [x, y])| {
+        let tiles = tiles.map(|tile| tile.to_string()).join(",");
+        format!("<layer name='{name}' offsetx='{x}' offsety='{y}'><data encoding='csv'>{tiles}</data></layer>")
+    });
+    let xml = format!(
+        "<map orientation='{orientation}' width='4' height='3' tilewidth='16' tileheight='8'>\
+         <group offsetx='{}' offsety='{}'>{}</group></map>",
+        group[0], group[1], xml.collect::<String>()
+    );
+    let layers = layers.iter().map(|(name, tiles, [x, y])| {
+        serde_json::json!({ "type": "tilelayer", "name": name, "width": 4, "height": 3, "offsetx": x, "offsety": y, "data": tiles })
+    });
+    let json = serde_json::json!({
+        "orientation": orientation, "width": 4, "height": 3, "tilewidth": 16, "tileheight": 8,
+        "layers": [{ "type": "group", "offsetx": group[0], "offsety": group[1], "layers": layers.collect::<Vec<_>>() }],
+    });
+    [("a.tmx", xml), ("a.tmj", json.to_string())].map(|(name, text)| {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+        let file = MapFile::open(&folder.path().join(name)).unwrap();
+        (folder, file)
+    })
+}
+
+const CORNER: [u32; 12] = [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+
+#[test]
+fn offsets_of_layers_and_groups_move_walls_to_the_nearest_cell() {
+    for (orientation, group, layer, rows) in [
+        ("orthogonal", [0, 0], [32, 8], "....\n..#.\n....\n"),
+        ("orthogonal", [40, 0], [-17, 13], "....\n....\n.#..\n"),
+        ("orthogonal", [7, 3], [0, 0], "#...\n....\n....\n"),
+        ("isometric", [8, 4], [0, 8], "....\n..#.\n....\n"),
+        ("orthogonal", [0, 0], [-16, 0], "....\n....\n....\n"),
+    ] {
+        for (_folder, file) in tiled(orientation, group, &[("Walls", CORNER, layer)]) {
+            let loaded = file.load(&Import::default()).unwrap();
+            assert_eq!(grid::write(&loaded.map), rows, "{orientation} {group:?} {layer:?}");
+            assert_eq!(loaded.notes.iter().any(|note| note.contains("off the map")), !rows.contains('#'));
+        }
+    }
+}
+
+#[test]
+fn a_negated_or_empty_layer_is_not_taken_unasked() {
+    for (name, tiles, taken) in [
+        ("Collision", CORNER, true),
+        ("NorthWalls", CORNER, true),
+        ("No collision", CORNER, false),
+        ("nonSolid", CORNER, false),
+        ("collision_off", CORNER, false),
+        ("walls", [0; 12], false),
+    ] {
+        for (_folder, file) in tiled("", [0; 2], &[("Rocks", CORNER, [0; 2]), (name, tiles, [0; 2])]) {
+            match file.load(&Import::default()) {
+                Ok(loaded) => assert!(taken && loaded.notes[0].contains(name), "{name}"),
+                Err(error) => assert!(!taken && error.to_string().contains("--layer"), "{name}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_layer_of_ground_runs_only_once_its_wall_tiles_are_named() {
+    let flipped = 0x8000_0002;
+    for (_folder, file) in tiled("", [0; 2], &[("Ground", [1, 1, 1, 1, 1, 2, flipped, 1, 1, 1, 1, 7], [0; 2])]) {
+        let map = file.path.to_str().unwrap().to_owned();
+        let with = |tiles: &str| Options { map: map.clone(), wall_tiles: (!tiles.is_empty()).then(|| tiles.parse().unwrap()), ..Options::default() };
+        assert_eq!(read_map(&with("")).unwrap().tiles, [(1, 9), (2, 2), (7, 1)]);
+        let refusal = load_map(&with("")).unwrap_err().to_string();
+        assert!(refusal.contains("`Ground`") && refusal.contains("1 (75.0%)"), "{refusal}");
+        assert_eq!(grid::write(&load_map(&with("2,5-9")).unwrap().map), "....\n.##.\n...#\n");
+        assert!(load_map(&with("3")).unwrap_err().to_string().contains("none of the tiles 3"));
+    }
+}
+
+#[test]
+fn an_exported_json_map_names_a_picture_that_is_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.tmj");
+    write_map(&path, &BUILT_IN_MAPS[1].map()).unwrap();
+    let written: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let tile = folder.path().join(written["tilesets"][0]["tiles"][0]["image"].as_str().unwrap());
+    assert_eq!(MapFile::open(&tile).unwrap().format(), MapFormat::Png);
+}
+
+#[test]
+fn ros_pixels_are_free_where_nav2_finds_them_free() {
+    let folder = tempfile::tempdir().unwrap();
+    let pixels = [[0, 255], [0, 0], [10, 255], [255, 255], [255, 128], [204, 255]];
+    let picture = folder.path().join("a.png");
+    image::GrayAlphaImage::from_raw(6, 1, pixels.concat()).unwrap().save(&picture).unwrap();
+    assert!(MapFile::open(&picture).unwrap().load(&Import::default()).unwrap().notes.is_empty());
+    for (mode, row) in [("trinary", "###.#.\n"), ("scale", "###.#.\n"), ("raw", "..####\n")] {
+        let yaml = folder.path().join("a.yaml");
+        std::fs::write(&yaml, format!("image: a.png\nfree_thresh: 0.2\nmode: {mode}")).unwrap();
+        assert_eq!(grid::write(&MapFile::open(&yaml).unwrap().load(&Import::default()).unwrap().map), row, "{mode}");
+    }
+    assert!(MapFile::open(&picture).unwrap().load(&Import::default()).unwrap().notes[0].contains("a.yaml"));
+}
+
+#[test]
+fn an_ldtk_project_is_pointed_to_its_tiled_export() {
+    let fault = MapFormat::of_text(r#"{ "jsonVersion": "1.5.3", "levels": [] }"#, None).unwrap_err();
+    assert!(fault.to_string().contains("Tiled export"), "{fault}");
+}
