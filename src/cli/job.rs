@@ -120,10 +120,7 @@ impl Job {
         let beside = config.with_file_name(&entry.value);
         let is_input = matches!(flag.name, "map" | "quests") && !flag.lists(&entry.value);
         let value = beside.to_str().filter(|_| is_input && beside.is_file()).unwrap_or(&entry.value);
-        // A world that is resumed brings its map, whose name need not be a file's.
-        if self.resume.is_none() {
-            crate::formats::check_input_name(flag.name, value)?;
-        }
+        formats::check_input_name(flag.name, value)?;
         flag.set(self, value)
     }
 

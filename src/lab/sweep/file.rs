@@ -104,6 +104,7 @@ impl Sweep {
             "series" => self.series = Some(option()?),
             _ if names().any(|option| option == name) => {
                 let texts: Vec<_> = entry.items.iter().map(|text| beside(path, name, text)).collect();
+                texts.iter().try_for_each(|text| formats::check_input_name(name, text))?;
                 self.axes.push(Axis::read(name, &texts, reader)?);
             }
             _ if OF_SAVING.contains(&name) => {
