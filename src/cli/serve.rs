@@ -99,7 +99,6 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
         daily_limit: matches.get_one("daily-limit").copied().unwrap_or(usual.daily_limit),
         most_clients: number("max-clients") as usize,
         most_per_address: number("max-per-address") as usize,
-        folder: job.save.clone().or_else(|| job.resume.clone()),
         key_folder: Some(Folders::of_user().data),
         ..usual
     };
@@ -117,12 +116,8 @@ pub fn start(job: &Job, Hosting { address, settings }: Hosting) -> Result<(Serve
     job.check_outputs()?;
     let (port, wanted_clients) = (Port::open(&address)?, settings.most_clients);
     let mut server = world::start(job, |_| Ok(()))?;
-    match (&job.resume, &job.save) {
-        (Some(from), Some(to)) if !persist::is_same_folder(from, to) => net::copy_records(from, to)?,
-        (None, None) => {
-            terminal::warn("without --save or --resume, the world and its accounts end with this run")
-        }
-        _ => {}
+    if server.keeper().is_none() {
+        terminal::warn("without --save or --resume, the world and its accounts end with this run");
     }
     let host = Host::start(port, &mut server, settings)?;
     let status = host.handle().status();

@@ -55,11 +55,7 @@ pub fn start(job: &Job, check: impl Fn(&Server) -> Result<()>) -> Result<Server>
     let Recovered { server, recovery, .. } =
         match job.save.as_ref().filter(|to| !persist::is_same_folder(from, to)) {
             None => persist::resume(from, adjust)?,
-            Some(to) => {
-                let mut copy = persist::recover(from)?;
-                adjust(&mut copy.server)?;
-                persist::save(&mut copy.server, to).map(|()| copy)?
-            }
+            Some(to) => persist::copy(from, to, adjust)?,
         };
     save::warn(from, &recovery);
     terminal::say(&format!(

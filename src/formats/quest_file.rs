@@ -246,6 +246,6 @@ mod tests {
         assert_eq!(Ok(read), quests("0 0 0.1 0.2\n0 1 0.5 0.5"));
         let warning = warning.unwrap();
         assert_eq!(warning.line, Some(3));
-        assert!(warning.to_string().contains("line 1") && warning.to_string().contains("line 4"), "{warning}");
+        assert!(warning.cause.contains("line 1") && warning.cause.contains("line 4"), "{warning:?}");
     }
 }

@@ -18,7 +18,7 @@ mod walls;
 mod wire;
 
 pub use client::{Client, ClientSettings, Command, Line, Model, Page, Standing, Tone, Tracked};
-pub use host::{Connection, Host, HostHandle, HostSettings, HostStatus, Port, copy_records};
+pub use host::{Connection, Host, HostHandle, HostSettings, HostStatus, Port};
 pub use link::{Failure, Lag};
 pub use pins::Trust;
 pub use protocol::{Cause, Credentials, Destination};

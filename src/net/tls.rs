@@ -57,9 +57,8 @@ pub fn random<const BYTES: usize>() -> [u8; BYTES] {
 }
 
 /// Takes the key in the file, or makes one and keeps it there. Without a file, the key lasts for this run.
-pub fn acceptor(key_file: Option<&Path>) -> Result<(TlsAcceptor, Fingerprint)> {
-    let key = key_file.map_or_else(new_key, kept_key)?;
-    let certificate = CertificateParams::default().self_signed(&key).map_err(Error::failed)?;
+pub fn acceptor(key: &KeyPair) -> Result<(TlsAcceptor, Fingerprint)> {
+    let certificate = CertificateParams::default().self_signed(key).map_err(Error::failed)?;
     let secret = PrivateKeyDer::Pkcs8(key.serialize_der().into());
     let mut config = ServerConfig::builder_with_provider(provider())
         .with_protocol_versions(&[&TLS13])
@@ -70,20 +69,25 @@ pub fn acceptor(key_file: Option<&Path>) -> Result<(TlsAcceptor, Fingerprint)> {
 }
 
 /// rcgen's own choice is P-384, with which a handshake takes several times as long.
-fn new_key() -> Result<KeyPair> {
+pub fn new_key() -> Result<KeyPair> {
     KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
         .map_err(|cause| Error::failed(format!("no key could be made: {cause}")))
 }
 
-fn kept_key(path: &Path) -> Result<KeyPair> {
+/// The key in a file, which is made if there is none.
+pub fn kept_key(path: &Path) -> Result<KeyPair> {
     let _turn = private::lock_beside(path)?;
     let Some(text) = private::read(path, crate::limits::SMALL_FILE_BYTES)? else {
         let key = new_key()?;
         return private::write(path, key.serialize_pem().as_bytes()).map(|_| key);
     };
+    parse_key(&text, path)
+}
+
+pub fn parse_key(text: &str, path: &Path) -> Result<KeyPair> {
     let cause =
         "this is not a private key in PEM. Restore it, or remove it to make a key that no client knows";
-    KeyPair::from_pem(&text).map_err(|_| Error::file(path, None, cause))
+    KeyPair::from_pem(text).map_err(|_| Error::file(path, None, cause))
 }
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no other build tools")]

@@ -198,6 +198,26 @@ impl Folder {
         fs::remove_file(name.within(&self.path))
     }
 
+    /// Copies the world to the first free subfolder `replaced-N`, which has its name only once it is whole.
+    /// `finish` adds the files that are not the checkpoints' or the log's.
+    pub fn set_aside(&self, finish: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let failed = |error: io::Error| {
+            Error::unwritable(&self.path, format!("the world could not be set aside, so it stays: {}", plain_cause(&error)))
+        };
+        self.attempt(Operation::Create, Kind::Full).map_err(failed)?;
+        let copy = tempfile::Builder::new().prefix(".synquake-").tempdir_in(&self.path).map_err(failed)?;
+        for name in list(&self.path)? {
+            let to = name.within(copy.path());
+            let synced = || File::options().append(true).open(&to)?.sync_all();
+            fs::copy(name.within(&self.path), &to).and_then(|_| synced()).map_err(failed)?;
+        }
+        finish(copy.path())?;
+        let mut names = (1..).map(|number: u32| self.path.join(format!("replaced-{number}")));
+        let kept = names.find(|path| !path.exists()).expect("a folder cannot hold every number");
+        sync_folder(copy.path()).and_then(|()| fs::rename(copy.path(), &kept)).map_err(failed)?;
+        sync_folder(&self.path).map_err(failed).map(|()| kept)
+    }
+
     /// Removes what recovery from `oldest`, a full checkpoint, does not need. What stays is tried again next time.
     pub fn prune(&self, oldest: Name) {
         let names = list(&self.path).unwrap_or_default();

@@ -14,6 +14,7 @@ mod checkpoint_file;
 pub mod comparison;
 pub mod exercise;
 mod folder;
+mod host_files;
 mod journal;
 mod log_file;
 mod map_bytes;
@@ -35,6 +36,7 @@ use crate::server::Server;
 use folder::Folder;
 use saver::Saver;
 use std::path::Path;
+use std::sync::Arc;
 
 /// Keeps the server's world in a folder that holds none, from now on. Returns once it is on the disk.
 pub fn save(server: &mut Server, path: &Path) -> Result<()> {
@@ -55,8 +57,27 @@ pub fn check_holds_world(path: &Path) -> Result<()> {
 
 fn save_in(server: &mut Server, folder: Folder) -> Result<()> {
     check_holds_no_world(folder.path())?;
+    // First, so that no crash leaves the players without their accounts.
+    host_files::write(folder.path(), server.accounts().files())?;
+    if server.accounts().files().accounts.is_none() {
+        server.set_accounts(Arc::new(host_files::read(folder.path())?))?;
+    }
     let saver = Saver::start(server, folder, 1, None)?;
     server.keep_with(Box::new(saver))
+}
+
+/// Recovers the world in one folder, which is left as it is, and keeps it in another.
+pub fn copy(from: &Path, to: &Path, adjust: impl FnOnce(&mut Server) -> Result<()>) -> Result<Recovered> {
+    let mut copy = recover_whole(from)?;
+    adjust(&mut copy.server)?;
+    save(&mut copy.server, to).map(|()| copy)
+}
+
+/// With its accounts and key. They are read last, so that every player's account is among them even if
+/// a host is still at work in the folder.
+fn recover_whole(path: &Path) -> Result<Recovered> {
+    let mut recovered = recover(path)?;
+    recovered.server.set_accounts(Arc::new(host_files::read(path)?)).map(|()| recovered)
 }
 
 /// Recovers the world in a folder, and goes on keeping it there. `adjust` comes before anything is
@@ -65,7 +86,7 @@ pub fn resume(path: &Path, adjust: impl FnOnce(&mut Server) -> Result<()>) -> Re
     // Locking would leave a file in a folder that has nothing to do with us.
     check_holds_world(path)?;
     let folder = Folder::lock(path)?;
-    let mut recovered = recover(path)?;
+    let mut recovered = recover_whole(path)?;
     adjust(&mut recovered.server)?;
     let epoch = folder::list(path)?.last().map_or(0, |name| name.epoch).saturating_add(1);
     let saver = Saver::start(&recovered.server, folder, epoch, Some(recovered.base))?;

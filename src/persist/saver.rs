@@ -13,6 +13,8 @@ use crate::game::{Game, Outcome, Summary};
 use crate::probe::{SaveStatus, SaveWork};
 use crate::server::{Change, Keeper, Server, Setup, lock};
 use crate::world::{EntityId, Map};
+use crate::server::HostFiles;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -40,6 +42,8 @@ pub struct Saver {
     started: Option<Instant>,
     /// What `tend` last saw of the monitor.
     seen: (u64, bool),
+    /// Where the latest world that was replaced is kept.
+    replaced: Option<PathBuf>,
 }
 
 impl Saver {
@@ -63,6 +67,7 @@ impl Saver {
             actions: 0,
             started: None,
             seen: (0, false),
+            replaced: None,
         };
         saver.begin_checkpoint(game.summary());
         saver.wait().map(|()| saver)
@@ -73,6 +78,15 @@ impl Saver {
             let cause = format!("the world cannot be saved: {}", plain_cause(&error));
             Error::failed(Error::file(self.folder.path(), None, cause))
         })
+    }
+
+    /// Waits for the writer, and for a checkpoint of the present step if there is a summary of it.
+    fn write_last(&mut self, last: Option<Summary>) -> Result<()> {
+        // If the one under way fails, the last makes up for it.
+        _ = self.records.wait();
+        let is_saved = self.monitor.lock().checkpoint.is_some_and(|checkpoint| checkpoint.step == self.step);
+        last.filter(|_| !is_saved).into_iter().for_each(|summary| self.begin_checkpoint(summary));
+        self.wait()
     }
 
     /// The writer must be idle.
@@ -198,6 +212,12 @@ impl Keeper for Saver {
         self.catch_up(game);
     }
 
+    fn set_aside(&mut self, last: Option<Summary>, files: &HostFiles) -> Result<()> {
+        self.write_last(last)?;
+        self.replaced = Some(self.folder.set_aside(|copy| super::host_files::write(copy, files.clone()))?);
+        Ok(())
+    }
+
     fn tend(&mut self, game: &Game) -> bool {
         self.catch_up(game);
         let progress = self.monitor.lock();
@@ -211,16 +231,12 @@ impl Keeper for Saver {
 
     fn status(&self) -> SaveStatus {
         let dirty = (0..self.records.len()).map(|index| self.records.is_dirty(index)).collect();
-        SaveStatus { folder: self.folder.path().into(), dirty, ..self.monitor.lock().status() }
+        SaveStatus { folder: self.folder.path().into(), replaced: self.replaced.clone(), dirty, ..self.monitor.lock().status() }
     }
 
     fn close(mut self: Box<Self>, last: Option<Summary>) -> Result<()> {
         self.journal.finish();
-        // If that one failed, the last makes up for it.
-        _ = self.records.wait();
-        let is_saved = self.monitor.lock().checkpoint.is_some_and(|checkpoint| checkpoint.step == self.step);
-        last.filter(|_| !is_saved).into_iter().for_each(|summary| self.begin_checkpoint(summary));
-        self.wait().map_err(|error| {
+        self.write_last(last).map_err(|error| {
             Error::failed(format!(
                 "{error}. It would resume at frame {}",
                 self.monitor.lock().status().safe_frame

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SaveStatus {
     pub folder: PathBuf,
+    /// The subfolder that holds the world which this one replaced.
+    pub replaced: Option<PathBuf>,
     /// The frame that a crash now would come back to.
     pub safe_frame: u64,
     /// Of the newest checkpoint on the disk.

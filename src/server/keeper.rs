@@ -1,7 +1,7 @@
 //! What the server tells whoever keeps its world on a disk, and how a kept world is brought back.
 
 use super::crew::Lanes;
-use super::{Change, Core, Server, check_options};
+use super::{Change, Core, HostFiles, Server, check_options};
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::game::{Game, Outcome, Summary};
@@ -28,6 +28,8 @@ pub trait Keeper: Send + Sync {
     fn end_frame(&mut self, game: &Game, regrown: &[EntityId], is_serializable: bool);
     /// The world was changed between frames: by `change`, or in a way that no change describes.
     fn take_change(&mut self, game: &Game, setup: Setup, change: Option<&Change>);
+    /// Keeps the world where the next will not prune it, with a last checkpoint if it can be trusted.
+    fn set_aside(&mut self, last: Option<Summary>, host_files: &HostFiles) -> Result<()>;
     /// Does what is overdue while no frame runs. Says whether the status has changed.
     fn tend(&mut self, game: &Game) -> bool;
     fn problem(&self) -> Option<String>;
@@ -78,17 +80,21 @@ impl Server {
     /// The keeper must hold the world as it is now. One that was there before is closed.
     pub fn keep_with(&mut self, keeper: Box<dyn Keeper>) -> Result<()> {
         let closed = self.stop_keeping();
+        let moved = self.accounts.keep_in(Some(&keeper.status().folder));
         self.core.keeper = Some(keeper);
-        closed
+        closed.and(moved)
     }
 
     /// Waits until the world as it is now is on the disk, if it is being kept.
     pub fn stop_keeping(&mut self) -> Result<()> {
-        self.core.keeper.take().map_or(Ok(()), |keeper| keeper.close(self.trusted_summary()))
+        let Some(keeper) = self.core.keeper.take() else { return Ok(()) };
+        let flushed = self.accounts.keep_in(None);
+        keeper.close(self.trusted_summary()).and(flushed)
     }
 
     /// Leaves the disk as a crash would.
     pub fn cut_off_keeper(&mut self) {
+        _ = self.accounts.keep_in(None);
         self.core.keeper.take().into_iter().for_each(Keeper::cut_off);
     }
 
@@ -101,16 +107,17 @@ impl Server {
         self.failure.is_none().then(|| self.core.game.summary())
     }
 
-    /// Another world never takes the place of the one in the folder, so opening one ends the keeping.
-    pub(super) fn apply_and_keep(&mut self, change: Change, keeper: Box<dyn Keeper>) -> Result<()> {
-        let last = matches!(change, Change::Open(..)).then(|| self.trusted_summary());
-        match (self.apply(change.clone()), last) {
-            (Ok(()), Some(last)) => keeper.close(last),
-            (applied, _) => {
-                self.core.keeper = Some(keeper);
-                applied.map(|()| self.tell_keeper(Some(&change)))
-            }
+    /// Puts a new world in this one's place. If this one is being kept it is set aside, and the new one
+    /// is kept from now on. The accounts go to both.
+    pub(super) fn succeed_with(&mut self, mut next: Self) -> Result<()> {
+        let last = self.trusted_summary();
+        if let Some(keeper) = &mut self.core.keeper {
+            keeper.set_aside(last, &self.accounts.files())?;
         }
+        (next.core.keeper, next.accounts) = (self.core.keeper.take(), self.accounts.clone());
+        self.replace_with(next);
+        self.tell_keeper(None);
+        Ok(())
     }
 
     pub(super) fn tell_keeper(&mut self, change: Option<&Change>) {

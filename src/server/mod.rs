@@ -10,6 +10,7 @@ mod frame;
 mod gateway;
 mod history;
 mod keeper;
+mod accounts;
 mod live;
 mod meter;
 mod pilot;
@@ -29,6 +30,7 @@ pub use crate::game::Newcomer;
 pub use change::{Change, Switch};
 pub use frame::Plan;
 pub use gateway::Gateway;
+pub use accounts::{Accounts, HostFiles};
 pub use keeper::{Keeper, Setup, is_replayable};
 pub use live::{Command, Errand, Event, HistoryView, Live, Moment, Race, Speed, View};
 pub use pilot::{Pilot, PilotNews, Planner};
@@ -50,6 +52,7 @@ use schedulers::{Schedule, Shape};
 use std::sync::{Arc, Mutex};
 
 pub struct Server {
+    accounts: Arc<dyn Accounts>,
     core: Core,
     crew: Crew,
     /// The scheduler's graph or queues, kept from one run to the next.

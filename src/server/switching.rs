@@ -15,9 +15,15 @@ use std::sync::Arc;
 
 impl Server {
     pub fn apply(&mut self, change: Change) -> Result<()> {
-        if let Some(keeper) = self.core.keeper.take() {
-            return self.apply_and_keep(change, keeper);
-        }
+        // A new world tells the keeper itself, since no log could describe it.
+        let is_logged = self.core.keeper.is_some() && !matches!(change, Change::Restart | Change::Open(..));
+        let logged = is_logged.then(|| change.clone());
+        self.make(change)?;
+        logged.inspect(|change| self.tell_keeper(Some(change)));
+        Ok(())
+    }
+
+    fn make(&mut self, change: Change) -> Result<()> {
         let game = &mut self.core.game;
         match change {
             Change::Restart => {
@@ -50,7 +56,7 @@ impl Server {
 
     fn start_over(&mut self, options: Options, map: Arc<Map>) -> Result<()> {
         let keeps_history = self.core.history.is_some();
-        self.replace_with(Self::new(options, map)?);
+        self.succeed_with(Self::new(options, map)?)?;
         self.core.history = keeps_history.then(History::default);
         Ok(())
     }

@@ -34,7 +34,7 @@ pub struct PathArguments {
 
 impl PathArguments {
     pub fn run(self) -> Result<()> {
-        let (map, _) = self.source.load()?;
+        let map = self.source.load()?.map;
         let journeys = match &self.scen {
             Some(path) => formats::read_journeys(path, &map)?,
             None => {

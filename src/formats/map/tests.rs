@@ -83,7 +83,7 @@ fn every_format_gives_the_same_room() {
         let file = MapFile::open(&fixture(name)).unwrap();
         assert_eq!(file.layers().len(), count);
         for wanted in file.layers().into_iter().chain(["packed/gzip", " ZSTD"]) {
-            assert_eq!(grid::write(&file.map(&layer(wanted)).unwrap()), ROOM, "{name}: {wanted}");
+            assert_eq!(grid::write(&file.load(&layer(wanted)).unwrap().map), ROOM, "{name}: {wanted}");
         }
     }
 }
@@ -454,5 +454,5 @@ fn ros_pixels_are_free_where_nav2_finds_them_free() {
 #[test]
 fn an_ldtk_project_is_pointed_to_its_tiled_export() {
     let fault = MapFormat::of_text(r#"{ "jsonVersion": "1.5.3", "levels": [] }"#, None).unwrap_err();
-    assert!(fault.to_string().contains("Tiled export"), "{fault}");
+    assert!(fault.cause.contains("Tiled export"), "{fault:?}");
 }

@@ -63,7 +63,7 @@ impl Soak {
         server.keep_history(true);
         let address = port.address().to_string();
         let settings =
-            HostSettings { guests: true, folder: Some(folder.path().into()), ..HostSettings::default() };
+            HostSettings { guests: true, ..HostSettings::default() };
         let host = Host::start(port, &mut server, settings).unwrap();
         Self {
             dice: Dice::new(seed),

@@ -12,7 +12,6 @@
 
 use super::records::Account;
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::net::protocol::{Attack, Channel, Post};
 use crate::persist::private;
 use serde::{Deserialize, Serialize};
@@ -46,9 +45,8 @@ pub enum Record {
     },
 }
 
-/// Gives each record to `take`, which may refuse it with a cause.
-pub fn read(path: &Path, mut take: impl FnMut(Record) -> std::result::Result<(), String>) -> Result<()> {
-    let text = private::read(path, limits::ACCOUNTS_FILE_BYTES)?.unwrap_or_default();
+/// Gives each record to `take`, which may refuse it with a cause. Errors name `path`.
+pub fn read(text: &str, path: &Path, mut take: impl FnMut(Record) -> std::result::Result<(), String>) -> Result<()> {
     for (number, line) in (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty()) {
         let taken = match serde_json::from_str(line) {
             Ok(Record::Format(FORMAT)) => Ok(()),
@@ -63,6 +61,10 @@ pub fn read(path: &Path, mut take: impl FnMut(Record) -> std::result::Result<(),
         taken.map_err(|cause| Error::file(path, Some(number), cause))?;
     }
     Ok(())
+}
+
+pub fn lines(records: &[Record]) -> String {
+    records.iter().map(|record| serde_json::to_string(record).expect("a record is plain data") + "\n").collect()
 }
 
 pub struct Journal {
@@ -84,8 +86,7 @@ impl Journal {
     }
 
     pub fn write(&mut self, records: &[Record]) -> Result<()> {
-        let line = |record| serde_json::to_string(record).expect("a record is plain data") + "\n";
-        let (text, wants_all): (String, _) = (records.iter().map(line).collect(), self.wants_all());
+        let (text, wants_all) = (lines(records), self.wants_all());
         match self.file.take().filter(|_| !wants_all) {
             Some(mut file) => {
                 let appended = file.write_all(text.as_bytes()).and_then(|()| file.sync_data());

@@ -7,6 +7,7 @@
 //! A frame never waits for a socket, a disk or a password. It meets a connection only in a [`seat`],
 //! whose locks are held just to hand something over.
 
+mod accounts;
 mod board;
 mod clerk;
 mod connection;
@@ -36,6 +37,7 @@ use crate::persist::private;
 use crate::probe::FrameStats;
 use crate::server::{Plan, Server, lock};
 use crate::world::Map;
+use accounts::LiveAccounts;
 use clerk::Clerk;
 use crossbeam::channel::{self, Sender};
 use records::Records;
@@ -48,8 +50,6 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use tokio::sync::{Semaphore, watch};
 
-const KEY_FILE: &str = "server-key.pem";
-const ACCOUNTS_FILE: &str = "accounts.jsonl";
 /// After an edit, the walls are not packed again for so long, however fast the host paints.
 const WALLS_PACE: Duration = Duration::from_millis(250);
 
@@ -62,9 +62,7 @@ pub struct HostSettings {
     pub most_clients: usize,
     /// Connections from one address that is not loopback.
     pub most_per_address: usize,
-    /// The world's folder, for the accounts and the key. Without one, accounts last as long as the host.
-    pub folder: Option<PathBuf>,
-    /// Where the key is kept if there is no such folder. Without either, the key is new.
+    /// Where the key of a world that is not being saved is kept. Without it, such a world gets a new key.
     pub key_folder: Option<PathBuf>,
     /// How long a client may take to log in, or to answer a ping.
     pub patience: Duration,
@@ -78,7 +76,6 @@ impl Default for HostSettings {
             daily_limit: Some(Duration::from_secs(4 * 3600)),
             most_clients: 4096,
             most_per_address: 64,
-            folder: None,
             key_folder: None,
             patience: limits::LOGIN_TIME,
         }
@@ -119,10 +116,9 @@ impl Host {
     pub fn start(port: Port, server: &mut Server, mut settings: HostSettings) -> Result<Self> {
         let room = super::make_room_for(settings.most_clients + limits::LOGGING_IN);
         settings.most_clients = settings.most_clients.min(room - limits::LOGGING_IN.min(room / 8));
-        let key_folder = settings.folder.as_ref().or(settings.key_folder.as_ref());
-        let (acceptor, fingerprint) = tls::acceptor(key_folder.map(|it| it.join(KEY_FILE)).as_deref())?;
-        let accounts_file = settings.folder.as_ref().map(|folder| folder.join(ACCOUNTS_FILE));
-        let records = Arc::new(Records::open(accounts_file, server.game())?);
+        let accounts = Arc::new(LiveAccounts::of(server, settings.key_folder.as_deref())?);
+        let ((acceptor, fingerprint), records) = (tls::acceptor(&accounts.key)?, accounts.records.clone());
+        server.set_accounts(accounts)?;
         let (clerk, (to_gateway, mail)) = (Clerk::start(records.clone())?, channel::bounded(limits::MAIL));
         let map = server.game().board().map.clone();
         let (packed, packed_walls) = watch::channel(Arc::new(super::walls::pack(&map)));
@@ -150,6 +146,20 @@ impl Host {
         let runtime = port.serve(hub.clone(), acceptor);
         runtime.spawn(pack_edits(edited, packed));
         Ok(Self { hub, runtime: Some(runtime), clerk: Some(clerk) })
+    }
+
+    /// Sends everyone away from `old`, and serves `new` at the same address. It has accounts of its own,
+    /// and its own key unless it was never served. If those cannot be read, `old` is still served.
+    pub fn hand_over(&mut self, old: &mut Server, new: &mut Server) -> Result<()> {
+        let mut files = new.accounts().files();
+        files.key = files.key.or(old.accounts().files().key);
+        new.set_accounts(Arc::new(files))?;
+        LiveAccounts::of(new, None)?;
+        // The records are written again as the old world's saving stops, and a failure is told then.
+        _ = self.close();
+        old.admit(false);
+        *self = Self::start(Port::open(&self.hub.address.to_string())?, new, self.hub.settings.clone())?;
+        Ok(())
     }
 
     pub fn handle(&self) -> HostHandle {
@@ -206,17 +216,4 @@ async fn pack_edits(mut maps: watch::Receiver<Arc<Map>>, packed: watch::Sender<A
         }
         tokio::time::sleep(WALLS_PACE).await;
     }
-}
-
-/// For a world that goes on in another folder: its accounts and its key go with it.
-pub fn copy_records(from: &Path, to: &Path) -> Result<()> {
-    [KEY_FILE, ACCOUNTS_FILE].into_iter().try_for_each(|name| {
-        match private::read(&from.join(name), limits::ACCOUNTS_FILE_BYTES)? {
-            Some(_) if to.join(name).exists() => {
-                Err(Error::file(&to.join(name), None, "it is never overwritten"))
-            }
-            Some(text) => private::write(&to.join(name), text.as_bytes()).map(drop),
-            None => Ok(()),
-        }
-    })
 }

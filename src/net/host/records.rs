@@ -9,7 +9,7 @@ use crate::game::{Game, PersonKey};
 use crate::limits;
 use crate::net::protocol::{Attack, Bye, Cause, Channel, Post};
 use crate::net::text::{self, FIRST_GUEST, Text};
-use crate::server::lock;
+use crate::server::{HostFiles, lock};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -127,12 +127,15 @@ impl Book {
     fn take_records(&mut self, all: bool) -> Vec<Record> {
         let (dirty, mut records) =
             (std::mem::take(&mut self.dirty), std::mem::take(&mut self.unwritten_posts));
-        if !all {
-            records
-                .extend(dirty.into_iter().filter_map(|(key, number)| self.members.get(&key)?.record(number)));
-            return records;
+        if all {
+            return self.all_records();
         }
-        records = vec![Record::Format(FORMAT)];
+        records.extend(dirty.into_iter().filter_map(|(key, number)| self.members.get(&key)?.record(number)));
+        records
+    }
+
+    fn all_records(&self) -> Vec<Record> {
+        let mut records = vec![Record::Format(FORMAT)];
         for member in self.members.values() {
             records.push(Record::Account(member.account.clone()));
             let numbers = member.attacks.keys().copied().map(Some).chain([None]);
@@ -147,14 +150,26 @@ impl Book {
 
 impl Records {
     /// No new account gets the key of anyone in `game`, even if the file has lost them.
-    pub fn open(path: Option<PathBuf>, game: &Game) -> Result<Self> {
+    pub fn open(files: &HostFiles, game: &Game) -> Result<Self> {
         let keys =
             game.persons().iter().filter(|person| !text::is_guest(person.key)).map(|person| person.key.0);
         let mut book = Book { last_key: keys.max().unwrap_or(0), ..Book::default() };
-        path.iter().try_for_each(|path| journal::read(path, |record| book.take(record)))?;
+        let text = files.accounts.as_deref().unwrap_or_default();
+        journal::read(text, &files.folder.join(HostFiles::ACCOUNTS), |record| book.take(record))?;
         let backups = Backups { accounts: book.members.len(), ..Backups::default() }.into();
-        let records = Self { journal: path.map(Journal::new).into(), book: book.into(), backups };
-        records.flush().map(|()| records)
+        Ok(Self { journal: None.into(), book: book.into(), backups })
+    }
+
+    /// Writes what is due to the present file, and then everything to this one, which takes its place.
+    pub fn keep_in(&self, path: Option<PathBuf>) -> Result<()> {
+        let flushed = self.flush();
+        *lock(&self.journal) = path.map(Journal::new);
+        self.flush().and(flushed)
+    }
+
+    /// As the file would be if it were written now.
+    pub fn text(&self) -> String {
+        journal::lines(&lock(&self.book).all_records())
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -197,6 +212,10 @@ impl Records {
 
     pub fn make_admin(&self, key: PersonKey) -> Result<()> {
         self.write(self.look_at(key, |member| Account { is_admin: true, ..member.account.clone() }))
+    }
+
+    pub fn set_password(&self, key: PersonKey, hash: String) -> Result<()> {
+        self.write(self.look_at(key, |member| Account { hash, ..member.account.clone() }))
     }
 
     fn look_at<R>(&self, key: PersonKey, look: impl FnOnce(&Member) -> R) -> Option<R> {

@@ -88,7 +88,7 @@ fn a_client_keeps_so_many_lines_and_takes_only_so_long_a_message() {
 /// Tries `ACCOUNTS` and `ATTACKS`.
 #[test]
 fn the_records_hold_so_many_accounts_and_attacks() {
-    let records = Records::open(None, small_world(|_| {}).game()).unwrap();
+    let records = Records::open(&Default::default(), small_world(|_| {}).game()).unwrap();
     let register = |number: &usize| records.register(&format!("a{number}").into(), String::new()).is_ok();
     assert_eq!((0..=limits::ACCOUNTS).filter(register).count(), limits::ACCOUNTS);
 

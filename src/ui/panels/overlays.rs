@@ -103,7 +103,10 @@ pub fn hints(app: &mut App, ctx: &egui::Context) {
                     ui.label(egui::RichText::new(why).color(palette.muted));
                     let tip = if change == Change::Restart { "Back to frame 0" } else { "The world is kept" };
                     if widgets::button(ui, offer, tip) {
-                        app.session.change(change);
+                        match change {
+                            Change::Restart => super::transport::restart(app),
+                            change => _ = app.session.change(change),
+                        }
                     }
                 });
             });

@@ -40,6 +40,7 @@ pub struct Persistence {
     errands: Vec<(u64, Receiver<News>)>,
     /// What the user has been told: where the world is saved, and whether that is in trouble.
     told: Option<(PathBuf, bool)>,
+    told_replaced: Option<PathBuf>,
     exercise: exercise::Exercise,
 }
 
@@ -111,29 +112,35 @@ fn ask_to_open(app: &mut App) {
     app.files.ask(request, |app, folder| {
         persist::check_holds_world(folder)?;
         let folder = folder.to_owned();
-        super::studio::once_world_may_end(app, |app| open(app, folder));
+        super::studio::once_people_may_leave(app, |app| open(app, folder));
         Ok(())
     });
 }
 
 fn open(app: &mut App, folder: PathBuf) {
+    let host = app.hosting.as_ref().map(|hosting| hosting.host.clone());
     send(app, true, move |server| {
         if server.keeper().is_some_and(|keeper| persist::is_same_folder(&keeper.status().folder, &folder)) {
             server.stop_keeping()?;
         }
-        let (recovery, warnings) = take_over(server, &folder)?;
+        let Recovered { server: mut opened, recovery, .. } = persist::resume(&folder, |_| Ok(()))?;
+        let mut warnings = warnings_of(&recovery, &folder);
+        match host {
+            None => server.stop_keeping()?,
+            Some(host) => {
+                lock(&host).hand_over(server, &mut opened)?;
+                // The people have left, so there is no going back to the old world.
+                warnings.extend(server.stop_keeping().err());
+            }
+        }
+        server.replace_with(opened);
         let text = format!("Opened {} at frame {}.", name_of(&folder), words::count(recovery.frame));
         Ok(News { text, warnings, is_another_world: true })
     });
 }
 
-/// Puts the world of a folder in the server, once the one that is there now is safe.
-fn take_over(server: &mut Server, folder: &Path) -> Result<(Recovery, Vec<Error>)> {
-    let Recovered { server: recovered, recovery, .. } = persist::resume(folder, |_| Ok(()))?;
-    server.stop_keeping()?;
-    server.replace_with(recovered);
-    let warnings = recovery.warnings.iter().map(|warning| Error::file(folder, None, warning)).collect();
-    Ok((recovery, warnings))
+fn warnings_of(recovery: &Recovery, folder: &Path) -> Vec<Error> {
+    recovery.warnings.iter().map(|warning| Error::file(folder, None, warning)).collect()
 }
 
 fn stop(app: &mut App) {
@@ -148,7 +155,11 @@ fn crash(app: &mut App) {
         };
         let (folder, frame) = (keeper.status().folder, server.frame());
         server.cut_off_keeper();
-        let (recovery, warnings) = take_over(server, &folder)?;
+        let Recovered { server: mut recovered, recovery, .. } = persist::resume(&folder, |_| Ok(()))?;
+        // The host has not crashed, and goes on with the accounts that it holds.
+        recovered.set_accounts(server.accounts())?;
+        server.replace_with(recovered);
+        let warnings = warnings_of(&recovery, &folder);
         let [crashed, back, checkpoint, replayed] =
             [frame, recovery.frame, recovery.checkpoint_frame, recovery.replayed_frames].map(words::count);
         let took = words::time(recovery.took.as_nanos() as f64);
@@ -188,6 +199,12 @@ pub fn listen(app: &mut App) {
         news.warnings.iter().for_each(|warning| app.notices.fail(warning));
     }
     let status = status(app);
+    let replaced = status.as_ref().and_then(|status| status.replaced.clone());
+    if std::mem::replace(&mut app.persistence.told_replaced, replaced.clone()) != replaced
+        && let Some(folder) = replaced
+    {
+        app.notices.tell(format!("The world before this one is kept in {}.", folder.display()));
+    }
     let now = status.as_ref().map(|status| (status.folder.clone(), status.problem.is_some()));
     match (std::mem::replace(&mut app.persistence.told, now), status) {
         (Some((folder, _)), None) => app

@@ -11,6 +11,7 @@ use crate::server::Change;
 use crate::ui::App;
 use crate::ui::files::FileRequest;
 use crate::world::Map;
+use super::dialogs::Successor;
 use crate::ui::words;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -58,9 +59,18 @@ pub fn once_work_is_safe(app: &mut App, then: impl FnOnce(&mut App) + 'static) {
 
 /// Runs `then` now, unless the world is served: no slip of the hand should end other people's game.
 pub fn once_world_may_end(app: &mut App, then: impl FnOnce(&mut App) + 'static) {
-    if app.hosting.is_some() {
+    if app.hosting.is_some() || app.session.view().saving.is_some() {
         app.studio.gesture = None;
-        app.studio.dialog = Some(Dialog::Served(Box::new(then)));
+        app.studio.dialog = Some(Dialog::EndWorld(Successor::New, Box::new(then)));
+    } else {
+        then(app);
+    }
+}
+
+/// Before a saved world is opened. One that is being saved stays in its own folder, so only its people mind.
+pub fn once_people_may_leave(app: &mut App, then: impl FnOnce(&mut App) + 'static) {
+    if app.hosting.is_some() {
+        app.studio.dialog = Some(Dialog::EndWorld(Successor::Saved, Box::new(then)));
     } else {
         then(app);
     }

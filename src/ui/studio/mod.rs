@@ -22,7 +22,7 @@ mod tests;
 mod timeline;
 mod tool;
 
-pub use filing::{once_map_may_go, once_world_may_end, open_dropped};
+pub use filing::{once_map_may_go, once_people_may_leave, once_world_may_end, open_dropped};
 pub use gesture::pointer;
 pub use menus::{EDIT_KEYS, MAP_KEYS, TOOL_KEYS, file_menu, menus};
 pub use preview::draw;

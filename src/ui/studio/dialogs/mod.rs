@@ -20,7 +20,7 @@ use std::ops::RangeInclusive;
 
 pub enum Dialog {
     Unsaved(Sequel),
-    Served(Sequel),
+    EndWorld(Successor, Sequel),
     Recover(Vec<Orphan>),
     Size(SizeForm),
     Generate(GenerateForm),
@@ -39,7 +39,7 @@ pub fn show(app: &mut App, ctx: &Context) {
     // Each gives itself back while it waits. One that has ended may have opened the next.
     let waiting = match dialog {
         Dialog::Unsaved(then) => unsaved(app, ctx, then).map(Dialog::Unsaved),
-        Dialog::Served(then) => served(app, ctx, then).map(Dialog::Served),
+        Dialog::EndWorld(next, then) => end_world(app, ctx, next, then).map(|then| Dialog::EndWorld(next, then)),
         Dialog::Recover(orphans) => recover(app, ctx, orphans).map(Dialog::Recover),
         Dialog::Size(form) => form.show(app, ctx).map(Dialog::Size),
         Dialog::Generate(form) => form.show(app, ctx).map(Dialog::Generate),
@@ -172,9 +172,30 @@ fn unsaved(app: &mut App, ctx: &Context, then: Sequel) -> Option<Sequel> {
     None
 }
 
-fn served(app: &mut App, ctx: &Context, then: Sequel) -> Option<Sequel> {
-    let answer = form(ctx, "End the world that is served?", "End it", |ui| {
-        ui.label("Everyone who plays in it is moved to the next world. Their life and guards stay behind.");
+/// What takes the place of a world.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Successor {
+    New,
+    Saved,
+}
+
+fn end_world(app: &mut App, ctx: &Context, next: Successor, then: Sequel) -> Option<Sequel> {
+    let (is_served, saving) = (app.hosting.is_some(), app.session.view().saving.clone());
+    let title = if is_served { "End the world that is served?" } else { "Replace the saved world?" };
+    let answer = form(ctx, title, if is_served { "End it" } else { "Replace it" }, |ui| {
+        if is_served {
+            ui.label(match next {
+                Successor::New => "Everyone who plays in it is moved to the next world. Their life and guards stay behind.",
+                Successor::Saved => "Everyone who plays in it is disconnected, since the other world has accounts of its own.",
+            });
+        }
+        if let Some(saving) = saving.filter(|_| next == Successor::New) {
+            ui.label(format!(
+                "The new world is saved in {} from now on. This one is kept whole in a subfolder of it, \
+                 where Open world and --resume find it.",
+                saving.folder.display()
+            ));
+        }
         None
     });
     match answer {
