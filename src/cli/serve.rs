@@ -7,7 +7,7 @@ use super::{interrupt, network, pictures, run, terminal, world};
 use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
-use crate::net::{self, Host, HostHandle, HostSettings, Port};
+use crate::net::{Host, HostHandle, HostSettings, Port};
 use crate::picture::words;
 
 use crate::probe::FrameStats;

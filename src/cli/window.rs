@@ -7,7 +7,9 @@ use super::{interrupt, run, world};
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
-use crate::net::{Credentials, HostHandle, Secret};
+use crate::server::lock;
+use std::sync::{Arc, Mutex};
+use crate::net::{Credentials, Host, Secret};
 use crate::probe::FrameStats;
 use crate::server::Server;
 use crate::ui;
@@ -38,8 +40,9 @@ pub fn serve(job: Job, hosting: Hosting) -> Result<()> {
     let tick_rate = hosting.settings.tick_rate;
     let scene = job.scene.as_ref().map(crate::scene::load).transpose()?;
     let (server, host) = serve::start(&job, hosting)?;
-    let shown = show(job, server, scene, Some((host.handle(), tick_rate)));
-    host.stop().and(shown)
+    let host = Arc::new(Mutex::new(host));
+    let shown = show(job, server, scene, Some((host.clone(), tick_rate)));
+    lock(&host).stop().and(shown)
 }
 
 /// `synquake join`, without `--text`.
@@ -56,7 +59,7 @@ fn show(
     job: Job,
     server: Server,
     scene: Option<crate::scene::Loaded>,
-    host: Option<(HostHandle, u32)>,
+    host: Option<(Arc<Mutex<Host>>, u32)>,
 ) -> Result<()> {
     let (sender, receiver) = channel::bounded(BACKLOG);
     let writer = job.stats.map(|path| std::thread::spawn(move || write_stats(&path, &receiver)));

@@ -126,7 +126,7 @@ impl Server {
             is_damaged: false,
             options,
         };
-        let mut server = Self {
+        let mut server = Self { accounts: Arc::new(HostFiles::default()),
             core,
             crew,
             schedule: None,

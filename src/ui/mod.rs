@@ -66,7 +66,7 @@ pub struct Launch {
     /// Opened on top of the world.
     pub scene: Option<crate::scene::Loaded>,
     /// With its ticks a second. Its gateway is the server's already.
-    pub host: Option<(crate::net::HostHandle, u32)>,
+    pub host: Option<(std::sync::Arc<std::sync::Mutex<crate::net::Host>>, u32)>,
     /// How the Lab reads an option's value.
     pub read_option: crate::lab::sweep::OptionReader,
     pub on_frames: FrameSink,

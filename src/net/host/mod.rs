@@ -30,10 +30,9 @@ pub use status::{Connection, HostHandle, HostStatus};
 
 use super::protocol::Cause;
 use super::{DEFAULT_TICK_RATE, tls};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::PersonKey;
 use crate::limits;
-use crate::persist::private;
 use crate::probe::FrameStats;
 use crate::server::{Plan, Server, lock};
 use crate::world::Map;
@@ -44,7 +43,7 @@ use records::Records;
 use seat::Seat;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -156,7 +155,7 @@ impl Host {
         new.set_accounts(Arc::new(files))?;
         LiveAccounts::of(new, None)?;
         // The records are written again as the old world's saving stops, and a failure is told then.
-        _ = self.close();
+        _ = self.stop();
         old.admit(false);
         *self = Self::start(Port::open(&self.hub.address.to_string())?, new, self.hub.settings.clone())?;
         Ok(())
@@ -184,11 +183,7 @@ impl Host {
 
     /// Says goodbye to everyone, and waits until the records are on the disk. At its next turn the
     /// gateway parks the players and leaves the server.
-    pub fn stop(mut self) -> Result<()> {
-        self.close()
-    }
-
-    fn close(&mut self) -> Result<()> {
+    pub fn stop(&mut self) -> Result<()> {
         let Some(runtime) = self.runtime.take() else { return Ok(()) };
         self.hub.is_closing.store(true, Ordering::SeqCst);
         lock(&self.hub.seats).values().for_each(|seat| seat.dismiss(Cause::ShuttingDown.into()));
@@ -203,7 +198,7 @@ impl Host {
 
 impl Drop for Host {
     fn drop(&mut self) {
-        _ = self.close();
+        _ = self.stop();
     }
 }
 

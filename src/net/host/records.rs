@@ -315,7 +315,8 @@ mod tests {
     fn no_account_is_made_while_the_disk_fails_and_nothing_is_lost_once_it_works() {
         let (folder, server) = (tempfile::tempdir().unwrap(), small_world(|_| {}));
         let (path, post) = (folder.path().join("accounts"), crate::net::host::status::news(&"x".repeat(300)));
-        let records = Records::open(Some(path.clone()), server.game()).unwrap();
+        let records = Records::open(&HostFiles::default(), server.game()).unwrap();
+        records.keep_in(Some(path.clone())).unwrap();
         records.register(&"ann".into(), "hash".into()).unwrap();
         // So much that the next write compacts the file, whose place a folder has taken.
         (0..4000).for_each(|_| records.add_post(Channel::News, post.clone()));
@@ -330,7 +331,8 @@ mod tests {
         std::fs::remove_dir(&path).unwrap();
         records.flush().unwrap();
         assert!(records.backups().problem.is_none() && records.backups().bytes < 50_000);
-        let again = Records::open(Some(path), server.game()).unwrap();
+        let files = HostFiles { accounts: std::fs::read_to_string(path).ok(), ..HostFiles::default() };
+        let again = Records::open(&files, server.game()).unwrap();
         assert_eq!(
             (again.names().len(), again.boards().map(|it| it.posts().count())),
             (1, [1, limits::POSTS])

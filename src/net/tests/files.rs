@@ -106,7 +106,7 @@ fn a_mutant_of_the_accounts_the_key_or_the_pins_is_read_or_refused() {
         // What it has then written must be read again.
         open(folder.path()).map(drop).map(|()| open(folder.path()).unwrap())
     });
-    crate::fuzz::file(&key, &fs::read(&key).unwrap(), 200, |path| tls::acceptor(Some(path)));
+    crate::fuzz::file(&key, &fs::read(&key).unwrap(), 200, |path| tls::acceptor(&tls::kept_key(path)?));
     crate::fuzz::file(&pins, PINS.as_bytes(), 200, |path| {
         Trust { file: Some(path.into()), expected: None }
             .check("new.test:1", &"ab".repeat(32).parse().unwrap())

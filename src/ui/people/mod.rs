@@ -6,10 +6,12 @@ mod tests;
 
 use super::{App, play, widgets, words};
 use crate::game::PersonKey;
-use crate::net::{HostHandle, HostStatus};
+use crate::net::{Host, HostHandle, HostStatus};
 use crate::server::{Command, Speed};
 use egui::{Context, Ui};
 use std::collections::HashMap;
+use crate::server::lock;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub const PEOPLE: &str = "People";
@@ -18,6 +20,8 @@ const FACTS_WIDTH: f32 = 270.0;
 const SERVE: &str = "synquake serve --window --guests";
 
 pub struct Hosting {
+    /// Locked for long only while it is handed over to another world.
+    pub owner: Arc<Mutex<Host>>,
     host: HostHandle,
     status: HostStatus,
     read_at: Instant,
@@ -25,10 +29,11 @@ pub struct Hosting {
     traffic: HashMap<PersonKey, [f64; 2]>,
 }
 
-pub fn begin(app: &mut App, host: HostHandle, tick_rate: u32) {
+pub fn begin(app: &mut App, owner: Arc<Mutex<Host>>, tick_rate: u32) {
+    let host = lock(&owner).handle();
     app.session.send(Command::Speed(Speed::FramesPerSecond(tick_rate.into())));
     app.hosting =
-        Some(Hosting { status: host.status(), host, read_at: Instant::now(), traffic: HashMap::new() });
+        Some(Hosting { status: host.status(), owner, host, read_at: Instant::now(), traffic: HashMap::new() });
     app.dock_tab = Some(PEOPLE);
 }
 
@@ -47,6 +52,9 @@ pub fn update(app: &mut App, ctx: &Context) {
 
 impl Hosting {
     fn read(&mut self) {
+        if let Ok(owner) = self.owner.try_lock() {
+            self.host = owner.handle();
+        }
         let (status, seconds) = (self.host.status(), self.read_at.elapsed().as_secs_f64());
         let bytes = |it: &crate::net::Connection| (it.key, [it.bytes_sent, it.bytes_received]);
         let before: HashMap<_, _> = self.status.connections.iter().map(bytes).collect();

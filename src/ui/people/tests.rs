@@ -5,15 +5,15 @@ use crate::ui::driver::Driver;
 use crate::ui::{learn, panels, studio};
 
 /// A window that serves its world, and at which address.
-fn hosting() -> (Driver, Host, String) {
+fn hosting() -> (Driver, Arc<Mutex<Host>>, String) {
     let (mut driver, port) = (Driver::new(Driver::options()), Port::open("127.0.0.1:0").unwrap());
     let (address, (sender, started)) = (port.address().to_string(), crossbeam::channel::bounded(1));
     driver.app.session.send(Command::Errand(Errand::new(move |server| {
         Host::start(port, server, HostSettings { guests: true, ..HostSettings::default() })
             .map(|host| sender.send(host).unwrap())
     })));
-    let host = started.recv().unwrap();
-    begin(&mut driver.app, host.handle(), 20);
+    let host = Arc::new(Mutex::new(started.recv().unwrap()));
+    begin(&mut driver.app, host.clone(), 20);
     (driver, host, address)
 }
 

@@ -19,7 +19,7 @@ use super::{App, widgets, words};
 use crate::error::{Error, Result};
 use crate::persist::{self, Recovered, Recovery};
 use crate::probe::SaveStatus;
-use crate::server::{Command, Errand, Server};
+use crate::server::{Command, Errand, Server, lock};
 use crossbeam::channel::{Receiver, bounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -118,7 +118,7 @@ fn ask_to_open(app: &mut App) {
 }
 
 fn open(app: &mut App, folder: PathBuf) {
-    let host = app.hosting.as_ref().map(|hosting| hosting.host.clone());
+    let host = app.hosting.as_ref().map(|hosting| hosting.owner.clone());
     send(app, true, move |server| {
         if server.keeper().is_some_and(|keeper| persist::is_same_folder(&keeper.status().folder, &folder)) {
             server.stop_keeping()?;
