@@ -12,7 +12,7 @@ use crate::picture::words;
 
 use crate::probe::FrameStats;
 use crate::server::Server;
-use crate::{limits, persist};
+use crate::limits;
 use clap::{Arg, ArgMatches, Command};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -131,7 +131,7 @@ pub fn start(job: &Job, Hosting { address, settings }: Hosting) -> Result<(Serve
 }
 
 fn without_window(job: &Job, hosting: Hosting) -> Result<()> {
-    let (mut server, host) = start(job, hosting)?;
+    let (mut server, mut host) = start(job, hosting)?;
     let (handle, disk_problem) = (host.handle(), Mutex::new(None));
     let mut failures = Vec::new();
     // The ticks have a thread of their own, so that a terminal that takes no output cannot hold them up.

@@ -25,6 +25,15 @@ pub enum ToServer {
     Radio(Text),
     ClaimAdmin(Secret),
     ShutDown,
+    ChangePassword {
+        old: Secret,
+        new: Secret,
+    },
+    /// For the admin.
+    ResetPassword {
+        name: Text,
+        new: Secret,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,6 +149,8 @@ pub enum ToClient {
     Diagnostics(Vec<(Text, Text)>),
     Note(Text),
     MadeAdmin,
+    /// Only ever in answer to `ChangePassword`.
+    PasswordChanged,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 use super::Hub;
 use super::door::{Ending, Stream, ending_of};
 use super::gateway::Mail;
+use super::passwords;
 use super::rate::{Bucket, Pass};
 use super::seat::Seat;
 use crate::limits;
@@ -146,6 +147,16 @@ impl Connection<'_> {
                 Ok(()) => self.seat.post(&ToClient::MadeAdmin),
                 Err(refusal) => self.seat.tell(refusal),
             },
+            ToServer::ChangePassword { old, new } => {
+                match passwords::change(&self.hub, &self.seat, &self.pass, old, new).await {
+                    Ok(()) => self.seat.post(&ToClient::PasswordChanged),
+                    Err(refusal) => self.seat.tell(&refusal),
+                }
+            }
+            ToServer::ResetPassword { name, new } => {
+                let reset = passwords::reset(&self.hub, &self.seat, name.clone(), new).await;
+                self.seat.tell(&reset.err().unwrap_or_else(|| format!("{name} has the new password now.")));
+            }
             ToServer::ShutDown if self.seat.is_admin() => {
                 self.hub.announce(&format!("{} has shut the server down", self.seat.name));
                 self.hub.shutdown_asked.store(true, Ordering::SeqCst);

@@ -3,21 +3,18 @@
 use super::Hub;
 use super::door::{Ending, Stream, ending_of};
 use super::gateway::Mail;
+use super::passwords::{self, Hasher};
 use super::rate::Pass;
-use super::records::Account;
 use super::seat::Seat;
 use crate::game::PersonKey;
 use crate::net::protocol::{Bye, Cause, Credentials, ToServer, VERSION};
 use crate::net::text::{self, FIRST_GUEST, Secret, Text};
 use crate::server::lock;
-use argon2::Argon2;
-use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
-use tokio::time::{timeout, timeout_at};
+use tokio::time::timeout_at;
 
 pub(super) async fn enter(
     hub: &Arc<Hub>,
@@ -86,21 +83,17 @@ async fn identify(
     password: Secret,
     may_be_new: bool,
 ) -> Result<(PersonKey, Text), Bye> {
-    let busy = || Cause::Full.because("the server has too many logins to check");
-    let turn =
-        timeout(hub.settings.patience, hub.hashing.clone().acquire_owned()).await.map_err(|_| busy())?;
-    let (hub, pass) = (hub.clone(), pass.clone());
+    let pass = pass.clone();
     // Failures are counted within the turn, so guesses that are sent side by side gain nothing.
-    let check = move || {
-        let _turn = turn;
+    let check = move |hub: &Hub, hasher: &mut Hasher| {
         if !pass.may_guess(Instant::now()) {
             return Err(Cause::TooManyFailures.into());
         }
         let refusal = match hub.records.account_named(&name) {
-            Some(account) if is_password_of(&account, &password) => {
+            Some(account) if hasher.verify(&password, &account.hash) => {
                 return Ok((PersonKey(account.key), account.name));
             }
-            None if may_be_new => return register(&hub, &pass, name, &password),
+            None if may_be_new => return register(hub, hasher, &pass, name, &password),
             None => Cause::NoAccount,
             Some(_) if may_be_new => Cause::NameTaken,
             Some(_) => Cause::WrongPassword,
@@ -108,21 +101,16 @@ async fn identify(
         pass.note_failure(Instant::now());
         Err(refusal.into())
     };
-    tokio::task::spawn_blocking(check).await.map_err(|_| busy())?
+    let checked = passwords::in_turn(hub, check).await;
+    checked.ok_or_else(|| Cause::Full.because("the server has too many logins to check"))?
 }
 
-fn is_password_of(account: &Account, password: &Secret) -> bool {
-    let hash = PasswordHash::new(&account.hash);
-    hash.is_ok_and(|hash| Argon2::default().verify_password(password.0.as_bytes(), &hash).is_ok())
-}
-
-fn register(hub: &Hub, pass: &Pass, name: Text, password: &Secret) -> Result<(PersonKey, Text), Bye> {
+fn register(hub: &Hub, hasher: &mut Hasher, pass: &Pass, name: Text, password: &Secret) -> Result<(PersonKey, Text), Bye> {
     text::check_name(&name).and(text::check_password(password)).map_err(|why| Cause::Unfit.because(&why))?;
     if !pass.may_register(Instant::now()) {
         return Err(Cause::Crowded.because("too many accounts have been made from this address"));
     }
-    let hash = Argon2::default().hash_password(password.0.as_bytes()).map_err(|_| Cause::Unfit)?;
-    let key = hub.records.register(&name, hash.to_string())?;
+    let key = hub.records.register(&name, hasher.hash(password).ok_or(Cause::Unfit)?)?;
     hub.announce(&format!("{name} has made an account"));
     Ok((key, name))
 }

@@ -16,6 +16,7 @@ mod door;
 mod gateway;
 mod journal;
 mod login;
+mod passwords;
 mod rankings;
 mod rate;
 mod records;
@@ -47,7 +48,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
 /// After an edit, the walls are not packed again for so long, however fast the host paints.
 const WALLS_PACE: Duration = Duration::from_millis(250);
@@ -91,7 +92,7 @@ struct Hub {
     records: Arc<Records>,
     doorman: rate::Doorman,
     /// One password is hashed at a time, which bounds the memory and the processor that logins take.
-    hashing: Arc<Semaphore>,
+    hasher: Arc<tokio::sync::Mutex<passwords::Hasher>>,
     seats: Mutex<BTreeMap<PersonKey, Arc<Seat>>>,
     next_guest: AtomicU32,
     to_gateway: Sender<gateway::Mail>,
@@ -128,7 +129,7 @@ impl Host {
             admin_token: Mutex::new((!records.has_admin()).then(|| tls::hex(&tls::random::<12>()))),
             records,
             doorman: rate::Doorman::new(settings.most_per_address),
-            hashing: Arc::new(Semaphore::new(1)),
+            hasher: Arc::default(),
             seats: Mutex::default(),
             next_guest: AtomicU32::new(1),
             to_gateway,

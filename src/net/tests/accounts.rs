@@ -31,8 +31,7 @@ fn a_login_is_refused_with_its_reason_until_too_many_have_failed() {
 #[test]
 fn the_token_makes_one_admin_for_good_who_alone_can_shut_down() {
     let folder = tempfile::tempdir().unwrap();
-    let keep = |settings: &mut HostSettings| settings.folder = Some(folder.path().into());
-    let rig = Rig::start(keep);
+    let rig = Rig::of(saved_in(folder.path(), small_world(|_| {})), "127.0.0.1:0", |_| {});
     let (token, mut bob) = (rig.handle.status().admin_token.unwrap(), rig.member("bob"));
     bob.perform(Command::ClaimAdmin, &token[1..]);
     wait_for_line(&mut bob, "not the token");
@@ -44,7 +43,7 @@ fn the_token_makes_one_admin_for_good_who_alone_can_shut_down() {
     ["has its admin already", "Only the admin"].iter().for_each(|line| wait_for_line(&mut bob, line));
     drop((ann, bob));
 
-    let rig = Rig::of(rig.stop(), "127.0.0.1:0", keep);
+    let rig = Rig::of(resumed(rig.stop()), "127.0.0.1:0", |_| {});
     let mut ann = rig.member("ann");
     assert!(ann.model().is_admin && rig.handle.status().admin_token.is_none());
     ann.perform(Command::ShutDown, "yes");
@@ -55,16 +54,13 @@ fn the_token_makes_one_admin_for_good_who_alone_can_shut_down() {
 #[test]
 fn the_daily_limit_ends_a_visit_and_outlasts_a_restart() {
     let folder = tempfile::tempdir().unwrap();
-    let limit = |settings: &mut HostSettings| {
-        (settings.folder, settings.daily_limit) =
-            (Some(folder.path().into()), Some(Duration::from_millis(500)));
-    };
-    let (rig, day) = (Rig::start(limit), text::now() / 86_400);
+    let limit = |settings: &mut HostSettings| settings.daily_limit = Some(Duration::from_millis(500));
+    let (rig, day) = (Rig::of(saved_in(folder.path(), small_world(|_| {})), "127.0.0.1:0", limit), text::now() / 86_400);
     let mut clients = [registration("ann", PASSWORD), Credentials::Guest]
         .map(|it| Client::start(rig.settings(it)).unwrap());
     assert_eq!(clients.each_mut().map(cause_of_end), [Cause::TimeUp; 2]);
     wait_for_line(&mut clients[0], "Your time is up in");
-    let rig = Rig::of(rig.stop(), "127.0.0.1:0", limit);
+    let rig = Rig::of(resumed(rig.stop()), "127.0.0.1:0", limit);
     let mut again = Client::start(rig.settings(login("ann", PASSWORD))).unwrap();
     assert_eq!(cause_of_end(&mut again), Cause::TimeUp);
     assert!(again.model().key.is_none() || text::now() / 86_400 != day);
@@ -73,19 +69,19 @@ fn the_daily_limit_ends_a_visit_and_outlasts_a_restart() {
 #[test]
 fn a_client_comes_back_to_its_server_but_sends_nothing_to_another_key() {
     let [folder, home] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    let keep = |settings: &mut HostSettings| settings.folder = Some(folder.path().into());
     let trust = Trust { file: Some(home.path().join("new/pins.txt")), expected: None };
-    let rig = Rig::start(keep);
+    let rig = Rig::of(saved_in(folder.path(), small_world(|_| {})), "127.0.0.1:0", |_| {});
     let (address, old_key) = (rig.address.clone(), rig.handle.status().fingerprint);
     let settings = ClientSettings { trust: trust.clone(), ..rig.settings(registration("ann", PASSWORD)) };
     let mut client = playing(settings.clone());
     wait_for_line(&mut client, &old_key.to_string());
     let server = rig.stop();
     wait_for(&mut client, |model| matches!(model.standing, Standing::Reconnecting(_)));
-    let rig = Rig::of(server, &address, keep);
+    let rig = Rig::of(resumed(server), &address, |_| {});
     wait_for_line(&mut client, "Connected again, ann");
 
-    let rig = Rig::of(rig.stop(), &address, |_| {});
+    rig.stop();
+    let rig = Rig::of(small_world(|_| {}), &address, |_| {});
     let expecting =
         |key| ClientSettings { trust: Trust { expected: Some(key), ..trust.clone() }, ..settings.clone() };
     for mut client in

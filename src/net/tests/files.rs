@@ -8,8 +8,14 @@ const ACCOUNTS: &str = include_str!("../../../tests/data/accounts-1.jsonl");
 const PINS: &str = include_str!("../../../tests/data/known-servers-1.txt");
 
 fn open(folder: &Path) -> crate::error::Result<Host> {
-    let settings = HostSettings { folder: Some(folder.into()), ..HostSettings::default() };
-    Host::start(Port::open("127.0.0.1:0")?, &mut small_world(|options| options.threads = 1), settings)
+    let mut server = small_world(|options| options.threads = 1);
+    let started = crate::persist::save(&mut server, folder)
+        .and_then(|()| Host::start(Port::open("127.0.0.1:0")?, &mut server, HostSettings::default()));
+    // Only the host's files stay, so that the next world can be saved there.
+    drop(server);
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|it| it == "full" || it == "log")).for_each(|path| fs::remove_file(path).unwrap());
+    started
 }
 
 fn as_editors_save(text: &str) -> [Vec<u8>; 4] {
@@ -21,7 +27,7 @@ fn as_editors_save(text: &str) -> [Vec<u8>; 4] {
 fn the_stored_accounts_of_format_1_log_in_with_their_history_in_a_new_day() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("accounts.jsonl"), ACCOUNTS).unwrap();
-    let rig = Rig::start(|settings| settings.folder = Some(folder.path().into()));
+    let rig = Rig::of(saved_in(folder.path(), small_world(|_| {})), "127.0.0.1:0", |_| {});
     let mut bob = playing(rig.settings(login("bob", PASSWORD)));
     wait_for(&mut bob, |model| {
         model.attacks.is_some() && !model.posts[0].is_empty() && model.time_left.is_some()

@@ -41,6 +41,18 @@ pub struct Rig {
     thread: Option<JoinHandle<Server>>,
 }
 
+pub fn saved_in(folder: &std::path::Path, mut server: Server) -> Server {
+    crate::persist::save(&mut server, folder).unwrap();
+    server
+}
+
+/// As a new process would find the world on the disk.
+pub fn resumed(mut server: Server) -> Server {
+    let folder = server.keeper().unwrap().status().folder;
+    server.stop_keeping().unwrap();
+    crate::persist::resume(&folder, |_| Ok(())).unwrap().server
+}
+
 impl Rig {
     pub fn start(adjust: impl FnOnce(&mut HostSettings)) -> Self {
         Self::of(small_world(|_| {}), "127.0.0.1:0", adjust)

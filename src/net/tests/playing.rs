@@ -64,8 +64,7 @@ fn fly_to(client: &mut Client, goal: Point) {
 #[test]
 fn a_guard_hides_its_owner_and_its_fall_is_history_and_news_after_a_restart() {
     let folder = tempfile::tempdir().unwrap();
-    let keep = |settings: &mut HostSettings| settings.folder = Some(folder.path().into());
-    let rig = Rig::of(small_world(|options| options.apples = Some(0)), "127.0.0.1:0", keep);
+    let rig = Rig::of(saved_in(folder.path(), small_world(|options| options.apples = Some(0))), "127.0.0.1:0", |_| {});
     let (mut ann, mut bob) = (rig.member("ann"), rig.member("bob"));
     let (anns, bobs) = (ann.model().key.unwrap(), bob.model().key.unwrap());
     let sees_ann = |model: &Model| model.things.iter().any(|it| it.seen.identity == Identity::Person(anns));
@@ -99,7 +98,7 @@ fn a_guard_hides_its_owner_and_its_fall_is_history_and_news_after_a_restart() {
     });
     drop(bob);
 
-    let rig = Rig::of(rig.stop(), "127.0.0.1:0", keep);
+    let rig = Rig::of(resumed(rig.stop()), "127.0.0.1:0", |_| {});
     let mut ann = playing(rig.settings(login("ANN", PASSWORD)));
     wait_for(&mut ann, |model| model.page == Some(Page::Attacks) && model.posts[1].len() == 3);
     let lines = ann.model().lines_of(Page::Attacks);
