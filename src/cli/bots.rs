@@ -7,6 +7,7 @@ use crate::limits;
 use crate::net::robots::{self, Latency, Report, Settings};
 use crate::picture::words;
 use clap::{ArgMatches, Command, value_parser};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// A year.
@@ -14,7 +15,7 @@ const MOST_SECONDS: f64 = 365.0 * 86_400.0;
 
 pub fn command() -> Command {
     Command::new("bots")
-        .about("Plays robot guests on a server over real connections, and reports their latency")
+        .about("Plays robots on a server over real connections, and reports their latency")
         .arg(
             option("count", "N", "How many robots")
                 .value_parser(value_parser!(u32).range(1..=limits::CLIENTS as i64))
@@ -33,6 +34,10 @@ pub fn command() -> Command {
             option("seed", "N", "Their choices follow from this")
                 .value_parser(value_parser!(u64))
                 .default_value("1"),
+        )
+        .arg(
+            option("password-file", "FILE", "They log in as robot1, robot2, ... with this password, and not as guests")
+                .value_parser(value_parser!(PathBuf)),
         )
         .args(network::of_clients())
         .arg(json_switch())
@@ -53,6 +58,7 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
         lag: network::lag(matches),
         stay: matches.get_one("stay").copied(),
         seed: matches.get_one("seed").copied().unwrap_or_default(),
+        password: matches.get_one::<PathBuf>("password-file").map(|path| crate::net::read_password(path)).transpose()?,
     };
     interrupt::listen();
     let report = robots::run(settings, &interrupt::requested, &|failure| {

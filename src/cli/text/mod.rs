@@ -8,7 +8,7 @@ mod screen;
 use super::join::Joining;
 use super::{interrupt, terminal};
 use crate::error::{Error, Result};
-use crate::net::{Cause, Client, Command, Failure, Standing};
+use crate::net::{Prompt, Cause, Client, Command, Failure, Standing};
 use crate::world::Direction;
 use console::{Console, Typed, is_interrupt, type_into};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -75,7 +75,7 @@ fn press(key: KeyEvent, viewer: &mut Viewer, client: &mut Client) -> bool {
             match command_of(key) {
                 Some(Command::Quit) => return page.is_some(),
                 Some(Command::Show(asked)) if page == Some(asked) => {}
-                Some(command) if command.prompt().is_some() => viewer.prompt = Some((command, String::new())),
+                Some(command) if Prompt::of(command).is_some() => viewer.prompt = Prompt::of(command),
                 Some(command) => client.perform(command, ""),
                 None => {}
             }

@@ -3,7 +3,7 @@
 use super::console::Row;
 use super::map::{self, Zoom};
 use crate::game::Identity;
-use crate::net::{self, Command, Model, Page, Standing, Tone};
+use crate::net::{Prompt, self, Command, Model, Page, Standing, Tone};
 use crossterm::style::Color;
 use std::time::Instant;
 use unicode_width::UnicodeWidthChar;
@@ -15,7 +15,7 @@ const HINT: &str = "? help  wasd move  x eat  f attack  g guard  l apple  t talk
 #[derive(Default)]
 pub struct Viewer {
     /// The command whose answer is being typed.
-    pub prompt: Option<(Command, String)>,
+    pub prompt: Option<Prompt>,
     pub scroll: usize,
     pub zoom: Zoom,
 }
@@ -168,7 +168,7 @@ mod tests {
                 let mut model = client.model().clone();
                 model.page = page;
                 let mut viewer =
-                    Viewer { prompt: Some((Command::Talk, "x".repeat(150))), ..Viewer::default() };
+                    Viewer { prompt: Prompt::of(Command::Talk).map(|mut prompt| { prompt.typed = "x".repeat(150); prompt }), ..Viewer::default() };
                 let rows = viewer.rows(&model, "here", size, Instant::now());
                 let rows: Vec<String> =
                     rows.into_iter().map(|row| row.into_iter().map(|run| run.1).collect()).collect();

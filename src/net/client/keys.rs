@@ -21,7 +21,9 @@ pub enum Command {
     Stop,
     Talk,
     Show(Page),
+    ChangePassword,
     ClaimAdmin,
+    ResetPassword,
     ShutDown,
     /// This one is for the front end to carry out.
     Quit,
@@ -78,6 +80,8 @@ pub const BINDINGS: &[Binding] = {
         bind("r", &[('r', Show(Page::Rankings))], "rankings"),
         bind("e", &[('e', Show(Page::Attacks))], "attacks while you were away, and on your guards"),
         bind("z", &[('z', Show(Page::Diagnostics))], "buffers and backups"),
+        bind("p", &[('p', ChangePassword)], "change your password"),
+        bind("P", &[('P', ResetPassword)], "give someone a new password (admin)"),
         bind("!", &[('!', ClaimAdmin)], "give the admin token"),
         bind("^", &[('^', ShutDown)], "save and shut the server down (admin)"),
         bind("?", &[('?', Show(Page::Help))], "this help"),
@@ -104,14 +108,4 @@ impl Command {
         Some(Order { heading, stride, intent })
     }
 
-    /// What must be asked first. The answer goes to [`super::Client::perform`].
-    pub fn prompt(self) -> Option<&'static str> {
-        match self {
-            Self::FlyToPlace => Some("Fly to x y"),
-            Self::Talk => Some("Radio"),
-            Self::ClaimAdmin => Some("Admin token"),
-            Self::ShutDown => Some("Shut the server down? Type yes"),
-            _ => None,
-        }
-    }
 }

@@ -4,9 +4,11 @@
 mod keys;
 mod model;
 mod pages;
+mod prompt;
 mod session;
 
 pub use keys::{Command, Page};
+pub use prompt::Prompt;
 pub use model::{Line, Model, Standing, Tone, Tracked};
 
 use super::link::{Dialler, Lag};
@@ -107,7 +109,6 @@ impl Client {
     pub fn perform(&mut self, command: Command, answer: &str) {
         let answer = answer.trim();
         match command {
-            _ if command.prompt().is_some() && answer.is_empty() => {}
             Command::FlyToPlace => match place_in(answer) {
                 Some(place) => self.fly(Some(Destination::Place(place))),
                 None => self.warn("A place is two whole numbers, such as 512 300."),

@@ -179,6 +179,7 @@ impl Model {
             }
             ToClient::Diagnostics(rows) => self.diagnostics = Some(rows),
             ToClient::Note(text) => self.say(Tone::Plain, text.to_string()),
+            ToClient::PasswordChanged => self.say(Tone::Plain, "Your password has been changed."),
             ToClient::MadeAdmin => {
                 self.is_admin = true;
                 self.say(Tone::Plain, "You are the admin now.");

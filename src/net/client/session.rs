@@ -30,6 +30,8 @@ pub struct Session {
     credentials: Credentials,
     admin_token: Option<Secret>,
     held: Option<Order>,
+    /// What the server was asked to change the password to. Reconnecting takes it once that is done.
+    new_password: Option<Secret>,
 }
 
 /// The orders of one connection.
@@ -48,7 +50,7 @@ impl Session {
         credentials: Credentials,
         admin_token: Option<Secret>,
     ) -> Self {
-        Self { shared, wishes, credentials, admin_token, held: None }
+        Self { shared, wishes, credentials, admin_token, held: None, new_password: None }
     }
 
     /// A first login that fails is not tried again: its address or its password is more likely wrong.
@@ -117,7 +119,12 @@ impl Session {
                     None => return Ok(()),
                     Some(Wish::Order(order)) => orders.add(order),
                     Some(Wish::Hold(order)) => self.held = order,
-                    Some(Wish::Send(message)) => link.send(message),
+                    Some(Wish::Send(message)) => {
+                        if let ToServer::ChangePassword { new, .. } = &message {
+                            self.new_password = Some(new.clone());
+                        }
+                        link.send(message);
+                    }
                 },
                 () = sleep_until(due), if self.held.is_some() || !orders.waiting.is_empty() => {
                     let order = orders.waiting.pop_front().or(self.held);
@@ -130,7 +137,12 @@ impl Session {
         }
     }
 
-    fn take(&self, message: ToClient, orders: &mut Orders) -> Option<()> {
+    fn take(&mut self, message: ToClient, orders: &mut Orders) -> Option<()> {
+        if let (ToClient::PasswordChanged, Credentials::Login { password, .. } | Credentials::Register { password, .. }) =
+            (&message, &mut self.credentials)
+        {
+            *password = self.new_password.clone()?;
+        }
         let done = if let ToClient::Update(update) = &message { update.order } else { 0 };
         self.shared.change(|model| {
             let before = model.guards;

@@ -1,4 +1,4 @@
-//! Robot guests over real connections, for load.
+//! Robots over real connections, for load.
 //!
 //! Each sends one order a tick on a schedule that nothing shifts, and an order's latency counts from
 //! the time at which it was due. So a stall of the server, or of the robots, shows in every order
@@ -38,6 +38,8 @@ pub struct Settings {
     /// After about so long, a robot leaves and a new one takes its place.
     pub stay: Option<Duration>,
     pub seed: u64,
+    /// With it they are not guests, but log in as `robot1`, `robot2` and so on, making those accounts if need be.
+    pub password: Option<crate::net::Secret>,
 }
 
 /// Of the orders that were due in the measured time.

@@ -20,10 +20,13 @@ const MOST_PENDING: usize = 4096;
 
 pub(super) async fn live(swarm: Arc<Swarm>, number: usize) {
     let mut dice = Dice::new(swarm.settings.seed).keyed(number as u64);
+    let credentials = swarm.settings.password.clone().map_or(Credentials::Guest, |password| {
+        Credentials::Register { name: format!("robot{}", number + 1).into(), password }
+    });
     let (mut has_tried, mut has_joined) = (false, false);
     while !swarm.is_over(Instant::now()) {
         let turn = swarm.joining.acquire().await;
-        let entered = swarm.dialler.enter(Credentials::Guest).await;
+        let entered = swarm.dialler.enter(credentials.clone()).await;
         drop(turn);
         match &entered {
             Ok(_) => {

@@ -94,3 +94,79 @@ fn a_client_comes_back_to_its_server_but_sends_nothing_to_another_key() {
     drop(playing(expecting(rig.handle.status().fingerprint)));
     playing(settings);
 }
+
+fn answer(client: &mut Client, command: Command, answers: [&str; 3]) {
+    let enter = |mut prompt: Prompt, answer: &str| {
+        prompt.typed = answer.into();
+        prompt.enter(client)
+    };
+    assert!(answers.into_iter().try_fold(Prompt::of(command).unwrap(), enter).is_none());
+}
+
+#[test]
+fn a_person_changes_their_password_and_the_admin_resets_one() {
+    const NEW: &str = "another good one";
+    let folder = tempfile::tempdir().unwrap();
+    let rig = Rig::of(saved_in(folder.path(), small_world(|_| {})), "127.0.0.1:0", |_| {});
+    let admin_token = rig.handle.status().admin_token.map(Secret);
+    let mut ann = playing(ClientSettings { admin_token, ..rig.settings(registration("ann", PASSWORD)) });
+    let (mut bob, mut eve) = (rig.member("bob"), rig.member("eve"));
+    for (command, answers, reply) in [
+        (Command::ChangePassword, ["a wrong guess", NEW, NEW], "not your present password"),
+        (Command::ChangePassword, [PASSWORD, NEW, "mistyped one"], "differ"),
+        (Command::ChangePassword, [PASSWORD, "x", "x"], "stays as it was: "),
+        (Command::ResetPassword, ["ann", NEW, NEW], "Only the admin"),
+        (Command::ChangePassword, [PASSWORD, NEW, NEW], "has been changed"),
+    ] {
+        answer(&mut bob, command, answers);
+        wait_for_line(&mut bob, reply);
+    }
+    wait_for(&mut ann, |model| model.is_admin);
+    answer(&mut ann, Command::ResetPassword, ["Eve", NEW, NEW]);
+    assert_eq!(cause_of_end(&mut eve), Cause::WrongPassword);
+
+    let address = rig.address.clone();
+    let rig = Rig::of(resumed(rig.stop()), &address, |_| {});
+    wait_for_line(&mut bob, "Connected again, bob");
+    assert_eq!(cause_of_end(&mut Client::start(rig.settings(login("eve", PASSWORD))).unwrap()), Cause::WrongPassword);
+    drop([("eve", NEW), ("ann", PASSWORD)].map(|(name, password)| playing(rig.settings(login(name, password)))));
+}
+
+/// Each route by which a served world comes to be in another folder.
+#[test]
+fn accounts_and_key_follow_their_world() {
+    let home = tempfile::tempdir().unwrap();
+    let at = |name: &str| home.path().join(name);
+    let rig = Rig::start(|_| {});
+    let (key, ann) = (rig.handle.status().fingerprint, rig.member("ann").model().key);
+    let first = at("first");
+    rig.with_server(move |server| crate::persist::save(server, &first).unwrap());
+    let bob = rig.member("bob").model().key;
+    rig.with_server(|server| server.apply(Change::Restart).unwrap());
+    let mut server = rig.stop();
+    server.stop_keeping().unwrap();
+    let mut copy = crate::persist::copy(&at("first"), &at("copy"), |_| Ok(())).unwrap().server;
+    crate::persist::save(&mut copy, &at("copy of the copy")).unwrap();
+    drop(copy);
+    for folder in ["first", "first/replaced-1", "copy", "copy of the copy"] {
+        let rig = Rig::of(crate::persist::resume(&at(folder), |_| Ok(())).unwrap().server, "127.0.0.1:0", |_| {});
+        let keys = ["ann", "bob"].map(|name| playing(rig.settings(login(name, PASSWORD))).model().key);
+        assert_eq!((rig.handle.status().fingerprint, keys), (key, [ann, bob]), "{folder}");
+    }
+}
+
+#[test]
+fn a_host_that_is_handed_another_world_knows_only_its_accounts() {
+    let served = |name: &str| {
+        let rig = Rig::start(|_| {});
+        drop(rig.member(name));
+        (rig.handle.status().fingerprint, rig.stop())
+    };
+    let ((_, mut old), (key, mut new)) = (served("ann"), served("bob"));
+    let mut host = Host::start(Port::open("127.0.0.1:0").unwrap(), &mut old, HostSettings::default()).unwrap();
+    let address = host.handle().status().address;
+    host.hand_over(&mut old, &mut new).unwrap();
+    let (status, accounts) = (host.handle().status(), new.accounts().files().accounts.unwrap());
+    assert_eq!((status.address, status.fingerprint, status.accounts), (address, key, 1));
+    assert!(accounts.contains(r#""name":"bob""#) && !accounts.contains(r#""name":"ann""#));
+}

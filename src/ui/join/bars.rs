@@ -1,6 +1,6 @@
 //! What lies round a player's view: its figures above, the log below, and a page at the side.
 
-use crate::net::{Client, Command, Line, Model, Page, Standing, Tone};
+use crate::net::{Prompt, Client, Command, Line, Model, Page, Standing, Tone};
 use crate::ui::{style, widgets, words};
 use crate::world::MAX_LIFE;
 use egui::{Context, RichText, TopBottomPanel, Ui};
@@ -65,7 +65,7 @@ fn figures(ui: &mut Ui, model: &Model, address: &str) {
 }
 
 /// With the field for a prompt's answer, while one is asked.
-pub fn log(ctx: &Context, client: &mut Client, prompt: &mut Option<(Command, String)>) {
+pub fn log(ctx: &Context, client: &mut Client, prompt: &mut Option<Prompt>) {
     TopBottomPanel::bottom("log").frame(frame(ctx, 12, 8)).show(ctx, |ui| {
         let (palette, height) = (style::palette(ui), LOG_HEIGHT.min(ctx.screen_rect().height() / 5.0));
         let lines = egui::ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true);
@@ -81,17 +81,20 @@ pub fn log(ctx: &Context, client: &mut Client, prompt: &mut Option<(Command, Str
                 ui.add(egui::Label::new(RichText::new(text).color(colour)).wrap());
             }
         });
-        let Some((command, answer)) = prompt else { return };
+        let Some(asked) = prompt else { return };
         ui.horizontal(|ui| {
-            ui.label(widgets::bold(command.prompt().unwrap_or_default()));
-            let field = egui::TextEdit::singleline(answer).password(*command == Command::ClaimAdmin);
+            ui.label(widgets::bold(asked.question()));
+            let is_hidden = asked.is_hidden();
+            let field = egui::TextEdit::singleline(&mut asked.typed).password(is_hidden);
             const HOW: &str = "Enter sends it, and Esc does not";
             widgets::field(ui, field.hint_text(HOW), HOW).request_focus();
         });
         let [is_sent, is_cancelled] =
             [egui::Key::Enter, egui::Key::Escape].map(|key| ui.input(|it| it.key_pressed(key)));
-        is_sent.then(|| client.perform(*command, answer));
-        prompt.take_if(|_| is_sent || is_cancelled);
+        *prompt = prompt.take().filter(|_| !is_cancelled);
+        if is_sent {
+            *prompt = prompt.take().and_then(|asked| asked.enter(client));
+        }
     });
 }
 

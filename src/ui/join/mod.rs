@@ -12,7 +12,7 @@ use super::keys::{KeyCode, KeyPress};
 use super::play::controls::{self, Held};
 use super::settings::Settings;
 use super::style;
-use crate::net::{Client, ClientSettings, Command, Standing};
+use crate::net::{Prompt, Client, ClientSettings, Command, Standing};
 use crate::picture::Theme;
 use egui::Context;
 use login::Login;
@@ -26,7 +26,7 @@ pub struct Join {
     client: Option<Client>,
     login: Login,
     /// A command that waits for its answer, and the answer so far.
-    prompt: Option<(Command, String)>,
+    prompt: Option<Prompt>,
     held: Held,
     /// 1 shows all that is in sight.
     zoom: f32,
@@ -111,7 +111,7 @@ impl Join {
     fn press(&mut self, client: &mut Client, press: KeyPress) {
         match (press.code, press.command, press.typed) {
             _ if self.prompt.is_some() => {
-                self.prompt.iter_mut().for_each(|prompt| prompt.1.extend(press.typed))
+                self.prompt.iter_mut().for_each(|prompt| prompt.typed.extend(press.typed))
             }
             (KeyCode::Escape, ..) => client.show(None),
             (KeyCode::Q, true, _) => self.closing = true,
@@ -128,7 +128,7 @@ impl Join {
         match command {
             Command::Quit => self.closing = true,
             Command::Show(page) if client.model().page == Some(page) => client.show(None),
-            _ if command.prompt().is_some() => self.prompt = Some((command, String::new())),
+            _ if Prompt::of(command).is_some() => self.prompt = Prompt::of(command),
             _ => client.perform(command, ""),
         }
     }
