@@ -36,8 +36,12 @@ pub fn command() -> Command {
                 .default_value("1"),
         )
         .arg(
-            option("password-file", "FILE", "They log in as robot1, robot2, ... with this password, and not as guests")
-                .value_parser(value_parser!(PathBuf)),
+            option(
+                "password-file",
+                "FILE",
+                "They log in as robot1, robot2, ... with this password, and not as guests",
+            )
+            .value_parser(value_parser!(PathBuf)),
         )
         .args(network::of_clients())
         .arg(json_switch())
@@ -58,7 +62,10 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
         lag: network::lag(matches),
         stay: matches.get_one("stay").copied(),
         seed: matches.get_one("seed").copied().unwrap_or_default(),
-        password: matches.get_one::<PathBuf>("password-file").map(|path| crate::net::read_password(path)).transpose()?,
+        password: matches
+            .get_one::<PathBuf>("password-file")
+            .map(|path| crate::net::read_password(path))
+            .transpose()?,
     };
     interrupt::listen();
     let report = robots::run(settings, &interrupt::requested, &|failure| {

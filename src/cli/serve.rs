@@ -10,9 +10,9 @@ use crate::formats::{self, StatsFormat, StatsWriter};
 use crate::net::{Host, HostHandle, HostSettings, Port};
 use crate::picture::words;
 
+use crate::limits;
 use crate::probe::FrameStats;
 use crate::server::Server;
-use crate::limits;
 use clap::{Arg, ArgMatches, Command};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -131,7 +131,7 @@ pub fn start(job: &Job, Hosting { address, settings }: Hosting) -> Result<(Serve
 }
 
 fn without_window(job: &Job, hosting: Hosting) -> Result<()> {
-    let (mut server, mut host) = start(job, hosting)?;
+    let (mut server, host) = start(job, hosting)?;
     let (handle, disk_problem) = (host.handle(), Mutex::new(None));
     let mut failures = Vec::new();
     // The ticks have a thread of their own, so that a terminal that takes no output cannot hold them up.
@@ -189,7 +189,7 @@ fn tick(job: &Job, server: &mut Server, host: &Host, disk_problem: &Mutex<Option
 }
 
 /// The full save. One part that fails does not keep the others from being made.
-fn finish(job: &Job, server: &mut Server, host: Host) -> Vec<Error> {
+fn finish(job: &Job, server: &mut Server, mut host: Host) -> Vec<Error> {
     let snapshot = job.screenshot.is_some().then(|| server.snapshot());
     let stopped = host.stop();
     server.admit(false);

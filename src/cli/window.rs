@@ -7,14 +7,14 @@ use super::{interrupt, run, world};
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::formats::{self, StatsFormat, StatsWriter};
-use crate::server::lock;
-use std::sync::{Arc, Mutex};
 use crate::net::{Credentials, Host, Secret};
 use crate::probe::FrameStats;
 use crate::server::Server;
+use crate::server::lock;
 use crate::ui;
 use crossbeam::channel::{self, Receiver};
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 /// Batches of rows that may wait for the disk.
 const BACKLOG: usize = 1024;

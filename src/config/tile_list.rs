@@ -45,9 +45,11 @@ impl FromStr for TileList {
         let range = |part: &str| {
             let (first, last) = part.split_once('-').unwrap_or((part, part));
             let ends = first.trim().parse::<u32>().ok().zip(last.trim().parse().ok());
-            ends.filter(|&(first, last)| 0 < first && first <= last).map(|(first, last)| first..=last).ok_or_else(
-                || format!("expected tile numbers from 1 up, such as 2,5-9, not {}", quoted(part.trim())),
-            )
+            ends.filter(|&(first, last)| 0 < first && first <= last)
+                .map(|(first, last)| first..=last)
+                .ok_or_else(|| {
+                    format!("expected tile numbers from 1 up, such as 2,5-9, not {}", quoted(part.trim()))
+                })
         };
         let parts = text.split(',').filter(|part| !part.trim().is_empty());
         parts.map(range).collect::<Result<_, _>>().map(Self::of_ranges)

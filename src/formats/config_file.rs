@@ -134,7 +134,8 @@ mod tests {
 
     #[test]
     fn a_word_processors_mark_is_refused_by_line_and_name() {
-        for (line, mark) in [("sync = “locks”", "“"), ("sync\u{a0}= 'locks'", "U+00A0"), ("```toml", "`")] {
+        for (line, mark) in [("sync = “locks”", "“"), ("sync\u{a0}= 'locks'", "U+00A0"), ("```toml", "`")]
+        {
             let error = parse(&format!("seed = 1\n{line}")).unwrap_err();
             assert!(error.line == Some(2) && error.cause.contains(mark), "{error:?}");
         }

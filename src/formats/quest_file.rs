@@ -37,9 +37,17 @@ pub fn read(text: &str, map: &Map, phase_frames: u64) -> Parsed<(Vec<Quest>, Opt
         phases[phase].push(Point::new(x as i32, y as i32));
     }
     let warning = repeats.first().map(|(line, first)| {
-        let others: Vec<String> = repeats[1..].iter().take(20).map(|(line, _)| format!("line {line}")).collect();
-        let others = if others.is_empty() { String::new() } else { format!(", as are the repeats on {}", others.join(", ")) };
-        Fault::at(*line, format!("this repeats the phase and location of line {first}, and is ignored{others}"))
+        let others: Vec<String> =
+            repeats[1..].iter().take(20).map(|(line, _)| format!("line {line}")).collect();
+        let others = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", as are the repeats on {}", others.join(", "))
+        };
+        Fault::at(
+            *line,
+            format!("this repeats the phase and location of line {first}, and is ignored{others}"),
+        )
     });
     Ok((phased_quests(map, &phases, phase_frames), warning))
 }
@@ -218,15 +226,9 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_refused_by_number() {
-        for bad in [
-            "0 1 0.5",
-            "0 1 401 3",
-            "0 1 nan 0",
-            "-1 0 0 0",
-            "99999 0 0 0",
-            "#N/A,1,0,0",
-            "0 1 0 #REF!",
-        ] {
+        for bad in
+            ["0 1 0.5", "0 1 401 3", "0 1 nan 0", "-1 0 0 0", "99999 0 0 0", "#N/A,1,0,0", "0 1 0 #REF!"]
+        {
             assert_eq!(quests(&format!("0 0 0.5 0.5\n{bad}")).unwrap_err().line, Some(2), "{bad}");
         }
     }

@@ -35,7 +35,10 @@ pub fn decode(bytes: &[u8]) -> Parsed<String> {
     }
     if is_malformed {
         let before = with_plain_line_endings(text.split('\u{fffd}').next().unwrap_or_default());
-        return Err(Fault::at(line_at(&before, before.len()), "the file has another encoding: save it as UTF-8"));
+        return Err(Fault::at(
+            line_at(&before, before.len()),
+            "the file has another encoding: save it as UTF-8",
+        ));
     }
     // DOS editors end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
@@ -158,7 +161,8 @@ mod tests {
     #[test]
     fn any_other_encoding_is_refused_at_its_first_strange_line() {
         use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-        for (encoding, name) in [(WINDOWS_1252, "île"), (WINDOWS_1251, "Крепость"), (SHIFT_JIS, "迷路")] {
+        for (encoding, name) in [(WINDOWS_1252, "île"), (WINDOWS_1251, "Крепость"), (SHIFT_JIS, "迷路")]
+        {
             let fault = decode(&encoding.encode(&format!("a\rb\r\n{name}\n")).0).unwrap_err();
             assert!(fault.line == Some(3) && fault.cause.ends_with("save it as UTF-8"), "{name}: {fault:?}");
         }

@@ -17,7 +17,7 @@ mod tls;
 mod walls;
 mod wire;
 
-pub use client::{Client, ClientSettings, Command, Line, Model, Page, Standing, Tone, Tracked};
+pub use client::{Client, ClientSettings, Command, Line, Model, Page, Prompt, Standing, Tone, Tracked};
 pub use host::{Connection, Host, HostHandle, HostSettings, HostStatus, Port};
 pub use link::{Failure, Lag};
 pub use pins::Trust;

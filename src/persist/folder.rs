@@ -202,7 +202,10 @@ impl Folder {
     /// `finish` adds the files that are not the checkpoints' or the log's.
     pub fn set_aside(&self, finish: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let failed = |error: io::Error| {
-            Error::unwritable(&self.path, format!("the world could not be set aside, so it stays: {}", plain_cause(&error)))
+            Error::unwritable(
+                &self.path,
+                format!("the world could not be set aside, so it stays: {}", plain_cause(&error)),
+            )
         };
         self.attempt(Operation::Create, Kind::Full).map_err(failed)?;
         let copy = tempfile::Builder::new().prefix(".synquake-").tempdir_in(&self.path).map_err(failed)?;

@@ -22,11 +22,14 @@ pub fn write(folder: &Path, mut files: HostFiles) -> Result<()> {
         match (ours.take(), theirs) {
             (Some(ours), None) => missing.push((name, ours)),
             (Some(ours), Some(theirs)) if ours != *theirs => {
-                let cause = "the world has its own, and this file is never overwritten. Choose another folder";
+                let cause =
+                    "the world has its own, and this file is never overwritten. Choose another folder";
                 return Err(Error::file(&folder.join(name), None, cause));
             }
             _ => {}
         }
     }
-    missing.into_iter().try_for_each(|(name, text)| private::write(&folder.join(name), text.as_bytes()).map(drop))
+    missing
+        .into_iter()
+        .try_for_each(|(name, text)| private::write(&folder.join(name), text.as_bytes()).map(drop))
 }

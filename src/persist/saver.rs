@@ -11,9 +11,9 @@ use crate::checkpoint::Checkpointer;
 use crate::error::{Error, Result, plain_cause};
 use crate::game::{Game, Outcome, Summary};
 use crate::probe::{SaveStatus, SaveWork};
+use crate::server::HostFiles;
 use crate::server::{Change, Keeper, Server, Setup, lock};
 use crate::world::{EntityId, Map};
-use crate::server::HostFiles;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -231,7 +231,12 @@ impl Keeper for Saver {
 
     fn status(&self) -> SaveStatus {
         let dirty = (0..self.records.len()).map(|index| self.records.is_dirty(index)).collect();
-        SaveStatus { folder: self.folder.path().into(), replaced: self.replaced.clone(), dirty, ..self.monitor.lock().status() }
+        SaveStatus {
+            folder: self.folder.path().into(),
+            replaced: self.replaced.clone(),
+            dirty,
+            ..self.monitor.lock().status()
+        }
     }
 
     fn close(mut self: Box<Self>, last: Option<Summary>) -> Result<()> {

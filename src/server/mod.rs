@@ -1,5 +1,6 @@
 //! The server: a game, a strategy, a balancer, and the pool of workers that runs its frames.
 
+mod accounts;
 mod admin;
 mod audit;
 mod change;
@@ -10,7 +11,6 @@ mod frame;
 mod gateway;
 mod history;
 mod keeper;
-mod accounts;
 mod live;
 mod meter;
 mod pilot;
@@ -27,10 +27,10 @@ mod stream;
 mod switching;
 
 pub use crate::game::Newcomer;
+pub use accounts::{Accounts, HostFiles};
 pub use change::{Change, Switch};
 pub use frame::Plan;
 pub use gateway::Gateway;
-pub use accounts::{Accounts, HostFiles};
 pub use keeper::{Keeper, Setup, is_replayable};
 pub use live::{Command, Errand, Event, HistoryView, Live, Moment, Race, Speed, View};
 pub use pilot::{Pilot, PilotNews, Planner};
@@ -126,7 +126,8 @@ impl Server {
             is_damaged: false,
             options,
         };
-        let mut server = Self { accounts: Arc::new(HostFiles::default()),
+        let mut server = Self {
+            accounts: Arc::new(HostFiles::default()),
             core,
             crew,
             schedule: None,

@@ -94,10 +94,16 @@ fn import() -> Vec<Flag> {
         Flag::new("layer", "NAME", "The layer of a Tiled map that holds the walls", |job, given| {
             given.name().map(|name| job.options.layer = Some(name))
         }),
-        Flag::new("wall-tiles", "LIST", "The tiles of that layer that are walls, such as 2,5-9 [default: all]", |job, given| {
-            let tiles = given.name()?.parse().map_err(|cause| Error::refused(format!("wall-tiles: {cause}")));
-            tiles.map(|tiles| job.options.wall_tiles = Some(tiles))
-        }),
+        Flag::new(
+            "wall-tiles",
+            "LIST",
+            "The tiles of that layer that are walls, such as 2,5-9 [default: all]",
+            |job, given| {
+                let tiles =
+                    given.name()?.parse().map_err(|cause| Error::refused(format!("wall-tiles: {cause}")));
+                tiles.map(|tiles| job.options.wall_tiles = Some(tiles))
+            },
+        ),
         Flag::new(
             "threshold",
             "N",

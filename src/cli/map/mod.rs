@@ -162,8 +162,17 @@ impl Source {
             invert,
             quests: QuestArguments { quests, phase_frames },
         } = self;
-        let options =
-            Options { map, cell_size, layer, wall_tiles, threshold, invert, quests, phase_frames, ..Options::default() };
+        let options = Options {
+            map,
+            cell_size,
+            layer,
+            wall_tiles,
+            threshold,
+            invert,
+            quests,
+            phase_frames,
+            ..Options::default()
+        };
         options.check_limits()?;
         formats::read_map(&options).inspect(|loaded| note(&loaded.notes))
     }
@@ -242,7 +251,8 @@ fn describe(loaded: &Loaded, json: bool) -> String {
         format!("quests   {}", map.quests.len()),
     ];
     if let Some(layer) = layer {
-        lines.extend([format!("layer    {}", printable(layer)), format!("tiles    {}", loaded.tile_shares())]);
+        lines
+            .extend([format!("layer    {}", printable(layer)), format!("tiles    {}", loaded.tile_shares())]);
     }
     lines.extend(unreachable.iter().map(|number| format!("warning  quest {number} cannot be reached")));
     lines.join("\n")

@@ -56,8 +56,10 @@ impl PathArguments {
 fn report_lengths(journeys: &[Journey], lengths: &[Option<f64>], json: bool) -> Result<()> {
     let compared =
         journeys.iter().zip(lengths).filter_map(|(journey, length)| Some((journey.published?, *length)));
-    let differing =
-        compared.clone().filter(|(theirs, ours)| ours.is_none_or(|ours| (theirs - ours).abs() > PUBLISHED_ROUNDING)).count();
+    let differing = compared
+        .clone()
+        .filter(|(theirs, ours)| ours.is_none_or(|ours| (theirs - ours).abs() > PUBLISHED_ROUNDING))
+        .count();
     if json {
         print(&json!({ "lengths": lengths, "differing": differing }).to_string())?;
     } else {

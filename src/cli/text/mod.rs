@@ -8,7 +8,7 @@ mod screen;
 use super::join::Joining;
 use super::{interrupt, terminal};
 use crate::error::{Error, Result};
-use crate::net::{Prompt, Cause, Client, Command, Failure, Standing};
+use crate::net::{Cause, Client, Command, Failure, Prompt, Standing};
 use crate::world::Direction;
 use console::{Console, Typed, is_interrupt, type_into};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -52,10 +52,10 @@ fn press(key: KeyEvent, viewer: &mut Viewer, client: &mut Client) -> bool {
     if is_interrupt(key) {
         return false;
     }
-    if let Some((command, mut answer)) = viewer.prompt.take() {
-        match type_into(&mut answer, key) {
-            Typed::More => viewer.prompt = Some((command, answer)),
-            Typed::Done => client.perform(command, &answer),
+    if let Some(mut prompt) = viewer.prompt.take() {
+        match type_into(&mut prompt.typed, key) {
+            Typed::More => viewer.prompt = Some(prompt),
+            Typed::Done => viewer.prompt = prompt.enter(client),
             Typed::Cancelled => {}
         }
         return true;

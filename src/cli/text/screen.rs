@@ -3,7 +3,7 @@
 use super::console::Row;
 use super::map::{self, Zoom};
 use crate::game::Identity;
-use crate::net::{Prompt, self, Command, Model, Page, Standing, Tone};
+use crate::net::{self, Model, Page, Prompt, Standing, Tone};
 use crossterm::style::Color;
 use std::time::Instant;
 use unicode_width::UnicodeWidthChar;
@@ -35,8 +35,9 @@ impl Viewer {
         };
         body.resize(room, Row::new());
         let foot = match &self.prompt {
-            Some((command, answer)) => {
-                let line = format!("{}: {answer}_", command.prompt().unwrap_or_default());
+            Some(prompt) => {
+                let typed = if prompt.is_hidden() { "*".repeat(prompt.typed.chars().count()) } else { prompt.typed.clone() };
+                let line = format!("{}: {typed}_", prompt.question());
                 (Color::Reset, tail(&line, columns))
             }
             None => (Color::DarkGrey, hint),
@@ -167,8 +168,13 @@ mod tests {
             for page in [None, Some(Page::Help), Some(Page::Radio), Some(Page::Rankings)] {
                 let mut model = client.model().clone();
                 model.page = page;
-                let mut viewer =
-                    Viewer { prompt: Prompt::of(Command::Talk).map(|mut prompt| { prompt.typed = "x".repeat(150); prompt }), ..Viewer::default() };
+                let mut viewer = Viewer {
+                    prompt: Prompt::of(crate::net::Command::Talk).map(|mut prompt| {
+                        prompt.typed = "x".repeat(150);
+                        prompt
+                    }),
+                    ..Viewer::default()
+                };
                 let rows = viewer.rows(&model, "here", size, Instant::now());
                 let rows: Vec<String> =
                     rows.into_iter().map(|row| row.into_iter().map(|run| run.1).collect()).collect();

@@ -39,7 +39,13 @@ pub struct Import {
 impl From<&Options> for Import {
     fn from(options: &Options) -> Self {
         let Options { cell_size, threshold, invert, .. } = *options;
-        Self { cell_size, layer: options.layer.clone(), wall_tiles: options.wall_tiles.clone(), threshold, invert }
+        Self {
+            cell_size,
+            layer: options.layer.clone(),
+            wall_tiles: options.wall_tiles.clone(),
+            threshold,
+            invert,
+        }
     }
 }
 
@@ -74,7 +80,8 @@ impl Loaded {
     /// The commonest tiles, such as `1 (84%), 2 (16%)`.
     pub fn tile_shares(&self) -> String {
         const SHOWN: usize = 8;
-        let shares = self.tiles.iter().take(SHOWN).map(|&(tile, cells)| format!("{tile} ({:.1}%)", self.share(cells)));
+        let shares =
+            self.tiles.iter().take(SHOWN).map(|&(tile, cells)| format!("{tile} ({:.1}%)", self.share(cells)));
         let rest = (self.tiles.len() > SHOWN).then(|| format!("and {} more", self.tiles.len() - SHOWN));
         shares.chain(rest).collect::<Vec<_>>().join(", ")
     }
@@ -147,7 +154,10 @@ impl MapFile {
             Contents::Picture(shades) => {
                 let map = shades.map(&name, import.threshold.unwrap_or(DEFAULT_THRESHOLD), import.invert);
                 let hint = ros::description_of(&self.path).map(|yaml| {
-                    format!("{} describes this picture as a ROS map: open that to tell unknown space from floor", quoted(&yaml))
+                    format!(
+                        "{} describes this picture as a ROS map: open that to tell unknown space from floor",
+                        quoted(&yaml)
+                    )
                 });
                 Loaded { notes: hint.into_iter().collect(), ..Loaded::new(map, format) }
             }
@@ -164,11 +174,19 @@ fn of_layer(walls: tiled::Walls, format: MapFormat, wall_tiles: Option<&TileList
         None => format!("the walls are layer {name}"),
         Some(listed) => format!("the walls are tiles {listed} of layer {name}"),
     }];
-    notes.extend((cut_off > 0).then(|| format!("the layer's offset moves {cut_off} of its walls off the map")));
+    notes.extend(
+        (cut_off > 0).then(|| format!("the layer's offset moves {cut_off} of its walls off the map")),
+    );
     let loaded = Loaded { map, format: Some(format), layer: Some(layer), tiles, notes };
     match wall_tiles {
-        Some(listed) if *listed != TileList::default() && !loaded.tiles.iter().any(|&(tile, _)| listed.contains(tile)) => {
-            Err(Fault::new(format!("layer {name} has none of the tiles {listed}. It has: {}", loaded.tile_shares())))
+        Some(listed)
+            if *listed != TileList::default()
+                && !loaded.tiles.iter().any(|&(tile, _)| listed.contains(tile)) =>
+        {
+            Err(Fault::new(format!(
+                "layer {name} has none of the tiles {listed}. It has: {}",
+                loaded.tile_shares()
+            )))
         }
         _ => Ok(loaded),
     }
@@ -251,7 +269,9 @@ pub fn check_input_name(option: &str, name: &str) -> Result<()> {
 
 fn is_mistyped_name(name: &str) -> bool {
     let path = Path::new(name);
-    path.extension().is_none_or(|extension| extension.is_empty()) && path.components().count() <= 1 && !path.exists()
+    path.extension().is_none_or(|extension| extension.is_empty())
+        && path.components().count() <= 1
+        && !path.exists()
 }
 
 fn with_cell_size(mut map: Map, cell_size: Option<u32>) -> std::result::Result<Map, String> {

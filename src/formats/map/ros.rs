@@ -154,7 +154,10 @@ impl Settings {
     fn get<T>(&self, key: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Parsed<Option<T>> {
         let parse = |(line, word): (usize, &str)| {
             parse(&word.to_ascii_lowercase())
-                .ok_or_else(|| stray_mark(word).unwrap_or_else(|| format!("`{key}` must be {expected}, not {}", quoted(word))))
+                .ok_or_else(|| {
+                    stray_mark(word)
+                        .unwrap_or_else(|| format!("`{key}` must be {expected}, not {}", quoted(word)))
+                })
                 .map_err(|cause| Fault::at(line, cause))
         };
         self.find(key)?.map(parse).transpose()

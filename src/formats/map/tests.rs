@@ -288,7 +288,9 @@ fn a_mutant_of_any_format_is_a_sound_map_or_is_refused() {
                 assert!(has_line || is_of_all || !name.contains(".tm"), "{error}");
             })?;
             let imports = file.layers().into_iter().map(layer).chain([import_for(name)]);
-            imports.into_iter().try_for_each(|import| file.load(&import).map(|loaded| loaded.map.check().unwrap()))
+            imports
+                .into_iter()
+                .try_for_each(|import| file.load(&import).map(|loaded| loaded.map.check().unwrap()))
         });
     }
 }
@@ -349,15 +351,23 @@ proptest! {
 
 /// A map of 4 x 3 tiles of 16 x 8 pixels, in both of Tiled's syntaxes. A layer is its name, tiles and offset,
 /// and all of them are in a group with the offset `group`.
-fn tiled(orientation: &str, group: [i32; 2], layers: &[(&str, [u32; 12], [i32; 2])]) -> [(tempfile::TempDir, MapFile); 2] {
+fn tiled(
+    orientation: &str,
+    group: [i32; 2],
+    layers: &[(&str, [u32; 12], [i32; 2])],
+) -> [(tempfile::TempDir, MapFile); 2] {
     let xml = layers.iter().map(|(name, tiles, [x, y])| {
         let tiles = tiles.map(|tile| tile.to_string()).join(",");
-        format!("<layer name='{name}' offsetx='{x}' offsety='{y}'><data encoding='csv'>{tiles}</data></layer>")
+        format!(
+            "<layer name='{name}' offsetx='{x}' offsety='{y}'><data encoding='csv'>{tiles}</data></layer>"
+        )
     });
     let xml = format!(
         "<map orientation='{orientation}' width='4' height='3' tilewidth='16' tileheight='8'>\
          <group offsetx='{}' offsety='{}'>{}</group></map>",
-        group[0], group[1], xml.collect::<String>()
+        group[0],
+        group[1],
+        xml.collect::<String>()
     );
     let layers = layers.iter().map(|(name, tiles, [x, y])| {
         serde_json::json!({ "type": "tilelayer", "name": name, "width": 4, "height": 3, "offsetx": x, "offsety": y, "data": tiles })
@@ -415,9 +425,15 @@ fn a_negated_or_empty_layer_is_not_taken_unasked() {
 #[test]
 fn a_layer_of_ground_runs_only_once_its_wall_tiles_are_named() {
     let flipped = 0x8000_0002;
-    for (_folder, file) in tiled("", [0; 2], &[("Ground", [1, 1, 1, 1, 1, 2, flipped, 1, 1, 1, 1, 7], [0; 2])]) {
+    for (_folder, file) in
+        tiled("", [0; 2], &[("Ground", [1, 1, 1, 1, 1, 2, flipped, 1, 1, 1, 1, 7], [0; 2])])
+    {
         let map = file.path.to_str().unwrap().to_owned();
-        let with = |tiles: &str| Options { map: map.clone(), wall_tiles: (!tiles.is_empty()).then(|| tiles.parse().unwrap()), ..Options::default() };
+        let with = |tiles: &str| Options {
+            map: map.clone(),
+            wall_tiles: (!tiles.is_empty()).then(|| tiles.parse().unwrap()),
+            ..Options::default()
+        };
         assert_eq!(read_map(&with("")).unwrap().tiles, [(1, 9), (2, 2), (7, 1)]);
         let refusal = load_map(&with("")).unwrap_err().to_string();
         assert!(refusal.contains("`Ground`") && refusal.contains("1 (75.0%)"), "{refusal}");
@@ -446,7 +462,11 @@ fn ros_pixels_are_free_where_nav2_finds_them_free() {
     for (mode, row) in [("trinary", "###.#.\n"), ("scale", "###.#.\n"), ("raw", "..####\n")] {
         let yaml = folder.path().join("a.yaml");
         std::fs::write(&yaml, format!("image: a.png\nfree_thresh: 0.2\nmode: {mode}")).unwrap();
-        assert_eq!(grid::write(&MapFile::open(&yaml).unwrap().load(&Import::default()).unwrap().map), row, "{mode}");
+        assert_eq!(
+            grid::write(&MapFile::open(&yaml).unwrap().load(&Import::default()).unwrap().map),
+            row,
+            "{mode}"
+        );
     }
     assert!(MapFile::open(&picture).unwrap().load(&Import::default()).unwrap().notes[0].contains("a.yaml"));
 }

@@ -44,32 +44,30 @@ struct Field<'a> {
 /// `path` is where the files that it names are looked for.
 pub fn parse(text: &str, path: &Path) -> Parsed<Lesson> {
     let table = formats::parse_toml(text)?;
-        let fields = fields_of(table.get_ref(), text)?;
-        let field = |name: &str| fields.iter().find(|field| field.name == name);
-        let title = field("title").ok_or_else(|| Fault::new("a lesson needs a `title`"))?;
-        check_version(field("format"))?;
-        if let Some(stray) = fields.iter().find(|field| !KEYS.contains(&field.name.as_str())) {
-            return Err(stray.misplaced());
-        }
-        let prose = |name| field(name).map_or(Ok(String::new()), |it| it.prose(limits::LESSON_TEXT_CHARS));
-        let number = |name, most| field(name).map(|field| field.number(most)).transpose();
-        let presets = PRESETS.iter().map(|preset| preset.name);
-        let (options, map) = world(field("options"), field("map"), path)?;
-        Ok(Lesson {
-            title: Some(title.prose(limits::LESSON_TITLE_CHARS)?.replace("\n\n", " "))
-                .filter(|title| !title.is_empty())
-                .ok_or_else(|| title.fault("the title is empty"))?,
-            text: prose("text")?,
-            to_try: prose("try")?,
-            overlays: field("overlays").map_or(Ok(Overlays::default()), Field::overlays)?,
-            speed: number("speed", limits::LESSON_SPEED.into())?.map(|speed| speed as u32),
-            stop_at: number("stop_at", limits::FRAMES)?,
-            stepper: field("stepper")
-                .map(|it| it.among("stepper preset", it.string()?, presets))
-                .transpose()?,
-            options,
-            map: map.into(),
-        })
+    let fields = fields_of(table.get_ref(), text)?;
+    let field = |name: &str| fields.iter().find(|field| field.name == name);
+    let title = field("title").ok_or_else(|| Fault::new("a lesson needs a `title`"))?;
+    check_version(field("format"))?;
+    if let Some(stray) = fields.iter().find(|field| !KEYS.contains(&field.name.as_str())) {
+        return Err(stray.misplaced());
+    }
+    let prose = |name| field(name).map_or(Ok(String::new()), |it| it.prose(limits::LESSON_TEXT_CHARS));
+    let number = |name, most| field(name).map(|field| field.number(most)).transpose();
+    let presets = PRESETS.iter().map(|preset| preset.name);
+    let (options, map) = world(field("options"), field("map"), path)?;
+    Ok(Lesson {
+        title: Some(title.prose(limits::LESSON_TITLE_CHARS)?.replace("\n\n", " "))
+            .filter(|title| !title.is_empty())
+            .ok_or_else(|| title.fault("the title is empty"))?,
+        text: prose("text")?,
+        to_try: prose("try")?,
+        overlays: field("overlays").map_or(Ok(Overlays::default()), Field::overlays)?,
+        speed: number("speed", limits::LESSON_SPEED.into())?.map(|speed| speed as u32),
+        stop_at: number("stop_at", limits::FRAMES)?,
+        stepper: field("stepper").map(|it| it.among("stepper preset", it.string()?, presets)).transpose()?,
+        options,
+        map: map.into(),
+    })
 }
 
 /// A key as we spell it, however it was typed.

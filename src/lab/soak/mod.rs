@@ -62,8 +62,7 @@ impl Soak {
         persist::save(&mut server, folder.path()).unwrap();
         server.keep_history(true);
         let address = port.address().to_string();
-        let settings =
-            HostSettings { guests: true, ..HostSettings::default() };
+        let settings = HostSettings { guests: true, ..HostSettings::default() };
         let host = Host::start(port, &mut server, settings).unwrap();
         Self {
             dice: Dice::new(seed),

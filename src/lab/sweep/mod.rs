@@ -114,7 +114,8 @@ impl Sweep {
         for cell in self.cells() {
             let options = cell.setup.options()?;
             server::check_options(&options)?;
-            let Options { map, quests, layer, wall_tiles, threshold, invert, cell_size, .. } = options.clone();
+            let Options { map, quests, layer, wall_tiles, threshold, invert, cell_size, .. } =
+                options.clone();
             if loaded.insert((map, quests, layer, wall_tiles, threshold, invert, cell_size)) {
                 let said = formats::load_map(&options)?.notes.into_iter();
                 notes.extend(said.map(|note| format!("{}: {note}", options.map)));

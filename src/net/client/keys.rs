@@ -107,5 +107,4 @@ impl Command {
         };
         Some(Order { heading, stride, intent })
     }
-
 }

@@ -8,8 +8,8 @@ mod prompt;
 mod session;
 
 pub use keys::{Command, Page};
-pub use prompt::Prompt;
 pub use model::{Line, Model, Standing, Tone, Tracked};
+pub use prompt::Prompt;
 
 use super::link::{Dialler, Lag};
 use super::pins::Trust;

@@ -60,7 +60,9 @@ impl Prompt {
             return Some(self);
         }
         match (self.command, &self.answers[..]) {
-            (_, [_, new, again]) if new != again => client.warn("The two new passwords differ. Nothing was changed."),
+            (_, [_, new, again]) if new != again => {
+                client.warn("The two new passwords differ. Nothing was changed.")
+            }
             (Command::ChangePassword, [old, new, _]) => {
                 client.send(ToServer::ChangePassword { old: Secret(old.clone()), new: Secret(new.clone()) });
             }

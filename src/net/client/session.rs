@@ -138,8 +138,10 @@ impl Session {
     }
 
     fn take(&mut self, message: ToClient, orders: &mut Orders) -> Option<()> {
-        if let (ToClient::PasswordChanged, Credentials::Login { password, .. } | Credentials::Register { password, .. }) =
-            (&message, &mut self.credentials)
+        if let (
+            ToClient::PasswordChanged,
+            Credentials::Login { password, .. } | Credentials::Register { password, .. },
+        ) = (&message, &mut self.credentials)
         {
             *password = self.new_password.clone()?;
         }

@@ -29,7 +29,11 @@ impl LiveAccounts {
 
 impl Accounts for LiveAccounts {
     fn files(&self) -> HostFiles {
-        HostFiles { key: Some(self.key.serialize_pem()), accounts: Some(self.records.text()), ..HostFiles::default() }
+        HostFiles {
+            key: Some(self.key.serialize_pem()),
+            accounts: Some(self.records.text()),
+            ..HostFiles::default()
+        }
     }
 
     fn keep_in(&self, folder: Option<&Path>) -> Result<()> {

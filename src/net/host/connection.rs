@@ -148,7 +148,7 @@ impl Connection<'_> {
                 Err(refusal) => self.seat.tell(refusal),
             },
             ToServer::ChangePassword { old, new } => {
-                match passwords::change(&self.hub, &self.seat, &self.pass, old, new).await {
+                match passwords::change(&self.hub, &self.seat, self.pass, old, new).await {
                     Ok(()) => self.seat.post(&ToClient::PasswordChanged),
                     Err(refusal) => self.seat.tell(&refusal),
                 }

@@ -46,7 +46,11 @@ pub enum Record {
 }
 
 /// Gives each record to `take`, which may refuse it with a cause. Errors name `path`.
-pub fn read(text: &str, path: &Path, mut take: impl FnMut(Record) -> std::result::Result<(), String>) -> Result<()> {
+pub fn read(
+    text: &str,
+    path: &Path,
+    mut take: impl FnMut(Record) -> std::result::Result<(), String>,
+) -> Result<()> {
     for (number, line) in (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty()) {
         let taken = match serde_json::from_str(line) {
             Ok(Record::Format(FORMAT)) => Ok(()),
@@ -64,7 +68,10 @@ pub fn read(text: &str, path: &Path, mut take: impl FnMut(Record) -> std::result
 }
 
 pub fn lines(records: &[Record]) -> String {
-    records.iter().map(|record| serde_json::to_string(record).expect("a record is plain data") + "\n").collect()
+    records
+        .iter()
+        .map(|record| serde_json::to_string(record).expect("a record is plain data") + "\n")
+        .collect()
 }
 
 pub struct Journal {

@@ -105,7 +105,13 @@ async fn identify(
     checked.ok_or_else(|| Cause::Full.because("the server has too many logins to check"))?
 }
 
-fn register(hub: &Hub, hasher: &mut Hasher, pass: &Pass, name: Text, password: &Secret) -> Result<(PersonKey, Text), Bye> {
+fn register(
+    hub: &Hub,
+    hasher: &mut Hasher,
+    pass: &Pass,
+    name: Text,
+    password: &Secret,
+) -> Result<(PersonKey, Text), Bye> {
     text::check_name(&name).and(text::check_password(password)).map_err(|why| Cause::Unfit.because(&why))?;
     if !pass.may_register(Instant::now()) {
         return Err(Cause::Crowded.because("too many accounts have been made from this address"));

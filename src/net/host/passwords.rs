@@ -38,7 +38,8 @@ impl Hasher {
 
     pub fn verify(&mut self, password: &Secret, hash: &str) -> bool {
         // Outputs are compared in constant time.
-        PasswordHash::new(hash).is_ok_and(|hash| hash.hash.is_some() && self.output(&hash, password) == hash.hash)
+        PasswordHash::new(hash)
+            .is_ok_and(|hash| hash.hash.is_some() && self.output(&hash, password) == hash.hash)
     }
 
     /// What the password gives with the salt and costs of `like`.
@@ -48,7 +49,12 @@ impl Hasher {
         let mut output = vec![0; params.output_len().unwrap_or(Params::DEFAULT_OUTPUT_LEN)];
         self.memory.resize(params.block_count(), Block::default());
         let argon2 = Argon2::new(Algorithm::try_from(like.algorithm.as_str()).ok()?, version, params);
-        let done = argon2.hash_password_into_with_memory(password.0.as_bytes(), like.salt.as_ref()?, &mut output, &mut self.memory);
+        let done = argon2.hash_password_into_with_memory(
+            password.0.as_bytes(),
+            like.salt.as_ref()?,
+            &mut output,
+            &mut self.memory,
+        );
         // Guesses are cheaper to test against the first blocks than against the hash.
         self.memory.fill(Block::default());
         done.ok().and_then(|()| Output::new(&output).ok())
@@ -69,20 +75,17 @@ pub(super) async fn in_turn<R: Send + 'static>(
 const BUSY: &str = "The server is busy. Try again.";
 
 /// A person changes their own. The error is what they are told.
-pub(super) async fn change(hub: &Arc<Hub>, seat: &Seat, pass: &Arc<Pass>, old: Secret, new: Secret) -> Result<(), String> {
-    let (name, pass) = (seat.name.clone(), pass.clone());
-    let change = move |hub: &Hub, hasher: &mut Hasher| {
-        let account = hub.records.account_named(&name).ok_or("A guest has no password.")?;
-        if !pass.may_guess(Instant::now()) {
-            return Err("Too many tries have failed. Wait a minute.".into());
-        }
-        if !hasher.verify(&old, &account.hash) {
-            pass.note_failure(Instant::now());
-            return Err("That is not your present password. It stays as it was.".into());
-        }
-        set(hub, hasher, PersonKey(account.key), &new)
-    };
-    in_turn(hub, change).await.ok_or(BUSY)?
+pub(super) async fn change(hub: &Arc<Hub>, seat: &Seat, pass: &Pass, old: Secret, new: Secret) -> Result<(), String> {
+    let account = hub.records.account_named(&seat.name).ok_or("A guest has no password.")?;
+    if !pass.may_guess(Instant::now()) {
+        return Err("Too many tries have failed. Wait a minute.".into());
+    }
+    let key = seat.key;
+    let change = move |hub: &Hub, hasher: &mut Hasher| hasher.verify(&old, &account.hash).then(|| set(hub, hasher, key, &new));
+    in_turn(hub, change).await.ok_or(BUSY)?.unwrap_or_else(|| {
+        pass.note_failure(Instant::now());
+        Err("That is not your present password. It stays as it was.".into())
+    })
 }
 
 /// The admin gives another account a new one. Whoever is logged in to it is sent away.

@@ -1,6 +1,8 @@
 //! Logins, the admin, the daily limit, pins and reconnecting.
 
 use super::*;
+use crate::net::Prompt;
+use crate::server::Change;
 
 #[test]
 fn a_login_is_refused_with_its_reason_until_too_many_have_failed() {
@@ -55,7 +57,8 @@ fn the_token_makes_one_admin_for_good_who_alone_can_shut_down() {
 fn the_daily_limit_ends_a_visit_and_outlasts_a_restart() {
     let folder = tempfile::tempdir().unwrap();
     let limit = |settings: &mut HostSettings| settings.daily_limit = Some(Duration::from_millis(500));
-    let (rig, day) = (Rig::of(saved_in(folder.path(), small_world(|_| {})), "127.0.0.1:0", limit), text::now() / 86_400);
+    let (rig, day) =
+        (Rig::of(saved_in(folder.path(), small_world(|_| {})), "127.0.0.1:0", limit), text::now() / 86_400);
     let mut clients = [registration("ann", PASSWORD), Credentials::Guest]
         .map(|it| Client::start(rig.settings(it)).unwrap());
     assert_eq!(clients.each_mut().map(cause_of_end), [Cause::TimeUp; 2]);
@@ -128,8 +131,14 @@ fn a_person_changes_their_password_and_the_admin_resets_one() {
     let address = rig.address.clone();
     let rig = Rig::of(resumed(rig.stop()), &address, |_| {});
     wait_for_line(&mut bob, "Connected again, bob");
-    assert_eq!(cause_of_end(&mut Client::start(rig.settings(login("eve", PASSWORD))).unwrap()), Cause::WrongPassword);
-    drop([("eve", NEW), ("ann", PASSWORD)].map(|(name, password)| playing(rig.settings(login(name, password)))));
+    assert_eq!(
+        cause_of_end(&mut Client::start(rig.settings(login("eve", PASSWORD))).unwrap()),
+        Cause::WrongPassword
+    );
+    drop(
+        [("eve", NEW), ("ann", PASSWORD)]
+            .map(|(name, password)| playing(rig.settings(login(name, password)))),
+    );
 }
 
 /// Each route by which a served world comes to be in another folder.
@@ -149,7 +158,8 @@ fn accounts_and_key_follow_their_world() {
     crate::persist::save(&mut copy, &at("copy of the copy")).unwrap();
     drop(copy);
     for folder in ["first", "first/replaced-1", "copy", "copy of the copy"] {
-        let rig = Rig::of(crate::persist::resume(&at(folder), |_| Ok(())).unwrap().server, "127.0.0.1:0", |_| {});
+        let rig =
+            Rig::of(crate::persist::resume(&at(folder), |_| Ok(())).unwrap().server, "127.0.0.1:0", |_| {});
         let keys = ["ann", "bob"].map(|name| playing(rig.settings(login(name, PASSWORD))).model().key);
         assert_eq!((rig.handle.status().fingerprint, keys), (key, [ann, bob]), "{folder}");
     }
@@ -163,7 +173,8 @@ fn a_host_that_is_handed_another_world_knows_only_its_accounts() {
         (rig.handle.status().fingerprint, rig.stop())
     };
     let ((_, mut old), (key, mut new)) = (served("ann"), served("bob"));
-    let mut host = Host::start(Port::open("127.0.0.1:0").unwrap(), &mut old, HostSettings::default()).unwrap();
+    let mut host =
+        Host::start(Port::open("127.0.0.1:0").unwrap(), &mut old, HostSettings::default()).unwrap();
     let address = host.handle().status().address;
     host.hand_over(&mut old, &mut new).unwrap();
     let (status, accounts) = (host.handle().status(), new.accounts().files().accounts.unwrap());

@@ -14,7 +14,9 @@ fn open(folder: &Path) -> crate::error::Result<Host> {
     // Only the host's files stay, so that the next world can be saved there.
     drop(server);
     let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    files.filter(|path| path.extension().is_some_and(|it| it == "full" || it == "log")).for_each(|path| fs::remove_file(path).unwrap());
+    files
+        .filter(|path| path.extension().is_some_and(|it| it == "full" || it == "log"))
+        .for_each(|path| fs::remove_file(path).unwrap());
     started
 }
 

@@ -61,7 +61,7 @@ impl Rig {
     pub fn of(mut server: Server, address: &str, adjust: impl FnOnce(&mut HostSettings)) -> Self {
         let mut settings = HostSettings { guests: true, tick_rate: 100, ..HostSettings::default() };
         adjust(&mut settings);
-        let host = Host::start(Port::open(address).unwrap(), &mut server, settings).unwrap();
+        let mut host = Host::start(Port::open(address).unwrap(), &mut server, settings).unwrap();
         let (handle, (errands, inbox)) = (host.handle(), channel::unbounded::<Errand>());
         let thread = std::thread::spawn(move || {
             loop {

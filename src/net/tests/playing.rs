@@ -64,7 +64,11 @@ fn fly_to(client: &mut Client, goal: Point) {
 #[test]
 fn a_guard_hides_its_owner_and_its_fall_is_history_and_news_after_a_restart() {
     let folder = tempfile::tempdir().unwrap();
-    let rig = Rig::of(saved_in(folder.path(), small_world(|options| options.apples = Some(0))), "127.0.0.1:0", |_| {});
+    let rig = Rig::of(
+        saved_in(folder.path(), small_world(|options| options.apples = Some(0))),
+        "127.0.0.1:0",
+        |_| {},
+    );
     let (mut ann, mut bob) = (rig.member("ann"), rig.member("bob"));
     let (anns, bobs) = (ann.model().key.unwrap(), bob.model().key.unwrap());
     let sees_ann = |model: &Model| model.things.iter().any(|it| it.seen.identity == Identity::Person(anns));
@@ -236,7 +240,7 @@ fn a_delay_is_added_each_way_and_jitter_keeps_the_order() {
 fn robots_account_for_every_request_and_a_stall_shows_in_their_latency() {
     let rig = Rig::start(|_| {});
     let (address, duration) = (rig.address.clone(), Duration::from_millis(1500));
-    let settings = robots::Settings {
+    let settings = robots::Settings { password: None,
         address,
         count: 5,
         duration,

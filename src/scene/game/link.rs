@@ -181,6 +181,8 @@ impl GameLink {
 fn started<'a>(options: &Options, server: &'a mut Option<Box<Server>>) -> Result<&'a mut Server> {
     match server {
         Some(server) => Ok(server),
-        None => Ok(server.insert(Server::new(options.clone(), formats::load_map(options)?.map.into())?.into())),
+        None => {
+            Ok(server.insert(Server::new(options.clone(), formats::load_map(options)?.map.into())?.into()))
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What lies round a player's view: its figures above, the log below, and a page at the side.
 
-use crate::net::{Prompt, Client, Command, Line, Model, Page, Standing, Tone};
+use crate::net::{Client, Command, Line, Model, Page, Prompt, Standing, Tone};
 use crate::ui::{style, widgets, words};
 use crate::world::MAX_LIFE;
 use egui::{Context, RichText, TopBottomPanel, Ui};

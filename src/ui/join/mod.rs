@@ -12,7 +12,7 @@ use super::keys::{KeyCode, KeyPress};
 use super::play::controls::{self, Held};
 use super::settings::Settings;
 use super::style;
-use crate::net::{Prompt, Client, ClientSettings, Command, Standing};
+use crate::net::{Client, ClientSettings, Command, Prompt, Standing};
 use crate::picture::Theme;
 use egui::Context;
 use login::Login;

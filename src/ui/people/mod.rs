@@ -7,10 +7,10 @@ mod tests;
 use super::{App, play, widgets, words};
 use crate::game::PersonKey;
 use crate::net::{Host, HostHandle, HostStatus};
+use crate::server::lock;
 use crate::server::{Command, Speed};
 use egui::{Context, Ui};
 use std::collections::HashMap;
-use crate::server::lock;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -32,8 +32,13 @@ pub struct Hosting {
 pub fn begin(app: &mut App, owner: Arc<Mutex<Host>>, tick_rate: u32) {
     let host = lock(&owner).handle();
     app.session.send(Command::Speed(Speed::FramesPerSecond(tick_rate.into())));
-    app.hosting =
-        Some(Hosting { status: host.status(), owner, host, read_at: Instant::now(), traffic: HashMap::new() });
+    app.hosting = Some(Hosting {
+        status: host.status(),
+        owner,
+        host,
+        read_at: Instant::now(),
+        traffic: HashMap::new(),
+    });
     app.dock_tab = Some(PEOPLE);
 }
 

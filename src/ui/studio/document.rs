@@ -47,7 +47,7 @@ impl Document {
             .quests
             .as_ref()
             .and_then(|_| formats::read_map(&Options { quests: None, ..options.clone() }).ok())
-.map(|loaded| loaded.map);
+            .map(|loaded| loaded.map);
         let own =
             own.map_or_else(|| map.clone(), |own| Arc::new(Map { quests: own.quests, ..Map::clone(map) }));
         let is_file = BuiltInMap::named(&options.map).is_none() && Path::new(&options.map).is_file();

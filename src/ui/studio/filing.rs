@@ -2,6 +2,7 @@
 //! the user has said what becomes of unsaved work.
 
 use super::autosave::Orphan;
+use super::dialogs::Successor;
 use super::dialogs::{Dialog, ImportForm};
 use super::document::Document;
 use crate::config::Options;
@@ -10,9 +11,8 @@ use crate::formats::{self, BuiltInMap, Import, Loaded, MapFile, MapFormat};
 use crate::server::Change;
 use crate::ui::App;
 use crate::ui::files::FileRequest;
-use crate::world::Map;
-use super::dialogs::Successor;
 use crate::ui::words;
+use crate::world::Map;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 

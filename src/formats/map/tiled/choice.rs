@@ -18,7 +18,8 @@ impl Layers {
         let is_alone = self.layers.len() == 1;
         match WALL_WORDS.into_iter().map(named_like).find(|found| !found.is_empty()).as_deref() {
             Some(&[best]) => {
-                let is_negated = words(&self.layers[best].name).iter().any(|word| NEGATIONS.contains(&&**word));
+                let is_negated =
+                    words(&self.layers[best].name).iter().any(|word| NEGATIONS.contains(&&**word));
                 (!is_negated && (is_alone || !self.is_empty(best))).then_some(best)
             }
             _ => is_alone.then_some(0),
@@ -53,6 +54,7 @@ impl Layers {
 /// In lower case. A capital after a small letter starts a word, as in `NoCollision`.
 fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();
-    let runs = letters.chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()));
+    let runs = letters
+        .chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()));
     runs.map(|run| run.iter().collect::<String>().to_lowercase()).collect()
 }

@@ -110,7 +110,10 @@ impl Header<'_> {
             return Ok((cells[0] as i64, cells[1] as i64));
         }
         let (name, tile) = (quoted(&layer.name), format!("{width:?} x {height:?}"));
-        Err(Fault::at(self.line, format!("layer {name} cannot be offset by ({x:?}, {y:?}) on tiles of {tile}")))
+        Err(Fault::at(
+            self.line,
+            format!("layer {name} cannot be offset by ({x:?}, {y:?}) on tiles of {tile}"),
+        ))
     }
 
     fn check_size(&self, (width, height): (u64, u64)) -> Parsed<()> {
@@ -126,7 +129,8 @@ impl Layers {
         tell_namesakes_apart(&mut layers);
         let shifts = layers.iter().map(|layer| header.shift(layer)).collect::<Parsed<Vec<_>>>()?;
         let boxes = layers.iter().zip(&shifts).flat_map(|(layer, &(x, y))| {
-            let placed = move |it: &Chunk| [(i64::from(it.x) + x, it.width), (i64::from(it.y) + y, it.height)];
+            let placed =
+                move |it: &Chunk| [(i64::from(it.x) + x, it.width), (i64::from(it.y) + y, it.height)];
             layer.chunks.iter().map(placed)
         });
         let [across, down] = [0, 1].map(|axis| {

@@ -16,10 +16,7 @@ const LEAST_ZSTD_WINDOW: u64 = 8 << 20;
 pub enum Tiles {
     Listed(Vec<u32>),
     Csv(String),
-    Base64 {
-        text: String,
-        compression: String,
-    },
+    Base64 { text: String, compression: String },
 }
 
 impl Tiles {

@@ -189,7 +189,13 @@ impl Reader<'_> {
         self.lines.line_at(found.map_or(0, |key| key.as_ptr().addr() - self.text.as_ptr().addr()))
     }
 
-    fn read_group(&mut self, group: Vec<Object>, path: &str, [left, top]: Offset, depth: usize) -> Parsed<()> {
+    fn read_group(
+        &mut self,
+        group: Vec<Object>,
+        path: &str,
+        [left, top]: Offset,
+        depth: usize,
+    ) -> Parsed<()> {
         for object in group.into_iter().filter(|object| matches!(&*object.kind, "group" | "tilelayer")) {
             let line = self.line_of(&object, "name");
             let path = nested(path, &object.name, depth).map_err(|cause| Fault::at(line, cause))?;

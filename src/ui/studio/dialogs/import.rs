@@ -57,7 +57,11 @@ impl ImportForm {
         let share = words::percent(map.walls.count() as f64 / f64::from(map.width() * map.height()));
         widgets::note(ui, format!("{} × {} cells, of which {share} are wall.", map.width(), map.height()));
         loaded.notes.iter().for_each(|note| _ = widgets::note(ui, words::sentence(note)));
-        let advice = if loaded.layer.is_some() { "Untick the tiles that are ground." } else { "Every cell is a wall." };
+        let advice = if loaded.layer.is_some() {
+            "Untick the tiles that are ground."
+        } else {
+            "Every cell is a wall."
+        };
         (!loaded.has_floor()).then(|| format!("There is no floor. {advice}"))
     }
 

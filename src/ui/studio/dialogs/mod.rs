@@ -39,7 +39,9 @@ pub fn show(app: &mut App, ctx: &Context) {
     // Each gives itself back while it waits. One that has ended may have opened the next.
     let waiting = match dialog {
         Dialog::Unsaved(then) => unsaved(app, ctx, then).map(Dialog::Unsaved),
-        Dialog::EndWorld(next, then) => end_world(app, ctx, next, then).map(|then| Dialog::EndWorld(next, then)),
+        Dialog::EndWorld(next, then) => {
+            end_world(app, ctx, next, then).map(|then| Dialog::EndWorld(next, then))
+        }
         Dialog::Recover(orphans) => recover(app, ctx, orphans).map(Dialog::Recover),
         Dialog::Size(form) => form.show(app, ctx).map(Dialog::Size),
         Dialog::Generate(form) => form.show(app, ctx).map(Dialog::Generate),
@@ -185,8 +187,12 @@ fn end_world(app: &mut App, ctx: &Context, next: Successor, then: Sequel) -> Opt
     let answer = form(ctx, title, if is_served { "End it" } else { "Replace it" }, |ui| {
         if is_served {
             ui.label(match next {
-                Successor::New => "Everyone who plays in it is moved to the next world. Their life and guards stay behind.",
-                Successor::Saved => "Everyone who plays in it is disconnected, since the other world has accounts of its own.",
+                Successor::New => {
+                    "Everyone who plays in it is moved to the next world. Their life and guards stay behind."
+                }
+                Successor::Saved => {
+                    "Everyone who plays in it is disconnected, since the other world has accounts of its own."
+                }
             });
         }
         if let Some(saving) = saving.filter(|_| next == Successor::New) {
