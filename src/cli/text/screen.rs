@@ -36,7 +36,11 @@ impl Viewer {
         body.resize(room, Row::new());
         let foot = match &self.prompt {
             Some(prompt) => {
-                let typed = if prompt.is_hidden() { "*".repeat(prompt.typed.chars().count()) } else { prompt.typed.clone() };
+                let typed = if prompt.is_hidden() {
+                    "*".repeat(prompt.typed.chars().count())
+                } else {
+                    prompt.typed.clone()
+                };
                 let line = format!("{}: {typed}_", prompt.question());
                 (Color::Reset, tail(&line, columns))
             }
@@ -160,7 +164,7 @@ mod tests {
     fn every_screen_fits_a_terminal_of_any_size() {
         let rig = Rig::start(|_| {});
         let mut client = rig.guest();
-        client.perform(Command::Talk, &"宽 wide \u{1b}[2J".repeat(12));
+        client.perform(crate::net::Command::Talk, &"宽 wide \u{1b}[2J".repeat(12));
         wait_for(&mut client, |model| {
             model.map.is_some() && model.log.iter().any(|line| line.tone == Tone::Radio)
         });

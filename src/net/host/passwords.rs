@@ -75,13 +75,21 @@ pub(super) async fn in_turn<R: Send + 'static>(
 const BUSY: &str = "The server is busy. Try again.";
 
 /// A person changes their own. The error is what they are told.
-pub(super) async fn change(hub: &Arc<Hub>, seat: &Seat, pass: &Pass, old: Secret, new: Secret) -> Result<(), String> {
+pub(super) async fn change(
+    hub: &Arc<Hub>,
+    seat: &Seat,
+    pass: &Pass,
+    old: Secret,
+    new: Secret,
+) -> Result<(), String> {
     let account = hub.records.account_named(&seat.name).ok_or("A guest has no password.")?;
     if !pass.may_guess(Instant::now()) {
         return Err("Too many tries have failed. Wait a minute.".into());
     }
     let key = seat.key;
-    let change = move |hub: &Hub, hasher: &mut Hasher| hasher.verify(&old, &account.hash).then(|| set(hub, hasher, key, &new));
+    let change = move |hub: &Hub, hasher: &mut Hasher| {
+        hasher.verify(&old, &account.hash).then(|| set(hub, hasher, key, &new))
+    };
     in_turn(hub, change).await.ok_or(BUSY)?.unwrap_or_else(|| {
         pass.note_failure(Instant::now());
         Err("That is not your present password. It stays as it was.".into())

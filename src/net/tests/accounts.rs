@@ -161,7 +161,7 @@ fn accounts_and_key_follow_their_world() {
         let rig =
             Rig::of(crate::persist::resume(&at(folder), |_| Ok(())).unwrap().server, "127.0.0.1:0", |_| {});
         let keys = ["ann", "bob"].map(|name| playing(rig.settings(login(name, PASSWORD))).model().key);
-        assert_eq!((rig.handle.status().fingerprint, keys), (key, [ann, bob]), "{folder}");
+        assert_eq!((rig.handle.status().fingerprint, keys), (key.clone(), [ann, bob]), "{folder}");
     }
 }
 

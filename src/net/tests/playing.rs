@@ -240,7 +240,8 @@ fn a_delay_is_added_each_way_and_jitter_keeps_the_order() {
 fn robots_account_for_every_request_and_a_stall_shows_in_their_latency() {
     let rig = Rig::start(|_| {});
     let (address, duration) = (rig.address.clone(), Duration::from_millis(1500));
-    let settings = robots::Settings { password: None,
+    let settings = robots::Settings {
+        password: None,
         address,
         count: 5,
         duration,
