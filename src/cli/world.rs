@@ -39,6 +39,9 @@ pub fn start(job: &Job, check: impl Fn(&Server) -> Result<()>) -> Result<Server>
     let Some(from) = &job.resume else {
         let mut server = simulation::start_server(job.options.clone(), terminal::note)?;
         check(&server)?;
+        if job.options.pin && !server.options().pin {
+            terminal::warn("this system does not let threads be pinned to cores, so they run unpinned");
+        }
         match &job.save {
             Some(folder) => persist::save(&mut server, folder)?,
             None if job.given.iter().any(|flag| flag.starts_with("checkpoint")) => {

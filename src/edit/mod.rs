@@ -16,7 +16,7 @@ pub use editor::Editor;
 pub use generate::{Landscape, Recipe};
 pub use history::Revision;
 pub use paint::{Ink, paint, region_at};
-pub use resize::{Anchor, Resize};
+pub use resize::{Anchor, Resize, shifted};
 pub use roster::{Order, Player};
 pub use shape::{Area, Brush, Shape, Span, Spot};
 pub use stamp::Stamp;

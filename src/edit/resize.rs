@@ -38,7 +38,7 @@ impl Resize {
         )
     }
 
-    /// A quest that is cut off goes, and a waypoint that is cut off moves to the edge.
+    /// A quest or a waypoint that is cut off moves to the edge.
     pub fn apply(&self, map: &Map) -> Map {
         let shift = self.shift(map);
         let frame = Area::new(Spot::default() - shift, self.width, self.height);
@@ -46,14 +46,19 @@ impl Resize {
             orchard: cut(&map.orchard, frame),
             ..Map::new(&*map.name, self.cell_size, cut(&map.walls, frame))
         };
-        let kept = map.quests.iter().filter(|quest| frame.contains(quest.at.into()));
-        resized.quests = kept.map(|quest| shifted(quest, shift, &resized)).collect();
+        resized.quests = map.quests.iter().map(|quest| shifted(quest, shift, &resized)).collect();
         resized
+    }
+
+    /// How many of the map's quests would be moved to the edge, themselves or by a waypoint.
+    pub fn quests_cut_off(&self, map: &Map) -> usize {
+        let frame = Area::new(Spot::default() - self.shift(map), self.width, self.height);
+        map.quests.iter().filter(|quest| !quest.waypoints().all(|cell| frame.contains(cell.into()))).count()
     }
 }
 
 /// The quest moved by `shift`, but not off the map.
-pub(super) fn shifted(quest: &Quest, shift: Spot, map: &Map) -> Quest {
+pub fn shifted(quest: &Quest, shift: Spot, map: &Map) -> Quest {
     let moved = |cell: &Cell| (Spot::from(*cell) + shift).nearest_on(map);
     Quest { at: moved(&quest.at), path: quest.path.iter().map(moved).collect(), ..*quest }
 }

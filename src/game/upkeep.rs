@@ -64,6 +64,7 @@ impl Game {
     }
 
     fn keep_room_in_tree(&mut self) {
+        assert!(!self.board.tree.has_overflowed(), "the areanode tree ran out of room, and lost an entity");
         if !self.board.tree.has_room() {
             self.board.tree.rebuild(&self.state.places);
         }

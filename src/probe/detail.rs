@@ -18,6 +18,8 @@ pub struct FrameDetail {
     pub schedule: Option<FrameSchedule>,
     /// What went wrong for want of synchronisation.
     pub anomalies: Vec<Anomaly>,
+    /// How the overlaps among them came about, unless that was in a frame which was not recorded.
+    pub origins: Vec<std::sync::Arc<OverlapOrigin>>,
     /// Present under the balancer that builds one.
     pub graph: Option<LocalityGraph>,
     /// The players in the order in which their actions took effect, if tickets were drawn.
@@ -169,6 +171,47 @@ pub enum Anomaly {
     LostUpdate { entity: Thing, error: i32 },
     /// Two threads changed a list at once, and the entity fell out of the tree.
     Unlinked(Thing),
+}
+
+/// The actions that made an overlap, which may have stood for many frames since.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OverlapOrigin {
+    /// Where the two stand now.
+    pub pair: (Thing, Thing),
+    pub frame: u64,
+    /// One for each of the two that is a player.
+    pub actions: Vec<ActionRecord>,
+}
+
+impl FrameDetail {
+    pub fn origin_of(&self, anomaly: Anomaly) -> Option<&OverlapOrigin> {
+        self.origins.iter().map(|origin| &**origin).find(|it| Anomaly::Overlap(it.pair.0, it.pair.1) == anomaly)
+    }
+
+    /// The actions that caused an anomaly, two at most.
+    pub fn causes_of(&self, anomaly: Anomaly) -> Vec<&ActionRecord> {
+        match anomaly {
+            Anomaly::Overlap(..) => self.origin_of(anomaly).into_iter().flat_map(|origin| &origin.actions).collect(),
+            Anomaly::Unlinked(thing) => self.actions.get(thing.id().index()).into_iter().collect(),
+            Anomaly::LostUpdate { entity, .. } => {
+                let mut writers = self.actions.iter().filter(|action| action.changes_amount_of(entity.id()));
+                let first = writers.next();
+                first.into_iter().chain(writers.find(|other| Some(other.thread) != first.map(|it| it.thread))).collect()
+            }
+        }
+    }
+}
+
+impl ActionRecord {
+    fn changes_amount_of(&self, entity: EntityId) -> bool {
+        use SubActionKind::{Attack, Eat, Guard, Shoot};
+        self.sub_actions.iter().flatten().any(|sub_action| match sub_action.kind {
+            Eat(Some(contact)) | Attack(Some(contact)) | Shoot(Some(contact)) | Guard(Some(contact)) => {
+                contact.gained != 0 && [self.player, contact.target.id()].contains(&entity)
+            }
+            _ => false,
+        })
+    }
 }
 
 /// The locality balancer's view of the map.

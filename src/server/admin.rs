@@ -143,6 +143,10 @@ impl<'a> Admin<'a> {
                 }
                 _ => core.game.relink(),
             }
+            if let Some(record) = &mut record {
+                core.origins = explain::origins(&core.origins, record, &core.game);
+                record.origins.clone_from(&core.origins);
+            }
         }
         if let Some(record) = record.as_mut().filter(|_| frame.is_recorded) {
             record.graph = lock(&core.dispatcher).graph(core.game.board().layout());
@@ -236,7 +240,8 @@ impl<'a> Admin<'a> {
                 record: record.clone(),
                 stats: stats.clone(),
                 is_damaged: core.is_damaged,
-                quests: core.options.quests.clone(),
+                options: core.options.clone(),
+strategy: core.info.view(core.options.threads),
             });
         }
         self.last_record = (self.frame.is_recorded && self.frame.is_last).then_some(record);

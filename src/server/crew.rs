@@ -70,6 +70,8 @@ pub type Deals = PerWorker<Deal>;
 /// Nothing else is ever put on the workers' pool.
 pub struct Crew {
     pub pool: rayon::ThreadPool,
+    /// Some systems, such as macOS on Apple silicon, refuse to pin a thread.
+    pub is_pinned: bool,
     pub benches: PerWorker<Bench>,
     pub deals: Deals,
     pub lanes: Lanes,
@@ -77,19 +79,12 @@ pub struct Crew {
 
 impl Crew {
     pub fn new(workers: usize, pin: bool) -> Result<Self> {
-        let cores = core_affinity::get_core_ids().filter(|_| pin).unwrap_or_default();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
-            .thread_name(|thread| format!("worker {thread}"));
-        // Where the system does not let threads be pinned, they run unpinned.
-        let pool = pool.start_handler(move |thread| {
-            if let Some(core) = thread.checked_rem(cores.len()) {
-                core_affinity::set_for_current(cores[core]);
-            }
-        });
-        let pool = pool
+            .thread_name(|thread| format!("worker {thread}"))
             .build()
             .map_err(|cause| Error::failed(format!("cannot start {workers} threads: {cause}")))?;
+        let is_pinned = pin && pin_workers(&pool, &core_affinity::get_core_ids().unwrap_or_default());
         let lane = |thread| Lane {
             requests: Vec::new(),
             log: Log::default(),
@@ -98,9 +93,29 @@ impl Crew {
         };
         Ok(Self {
             pool,
+            is_pinned,
             benches: PerWorker::new(workers, |_| Bench::default()),
             deals: Deals::new(workers, |_| Deal::default()),
             lanes: Lanes::new(workers, lane),
         })
+    }
+}
+
+/// Says whether every worker is now on its core.
+fn pin_workers(pool: &rayon::ThreadPool, cores: &[core_affinity::CoreId]) -> bool {
+    let pin = |worker: usize| worker.checked_rem(cores.len()).is_some_and(|core| core_affinity::set_for_current(cores[core]));
+    pool.broadcast(|worker| pin(worker.index())).into_iter().all(|is_pinned| is_pinned)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn workers_count_as_pinned_only_if_the_system_pinned_them_all() {
+        let crew = Crew::new(2, true).unwrap();
+        let (real, absent) = (core_affinity::get_core_ids().unwrap()[0], core_affinity::CoreId { id: 1023 });
+        assert!(crew.is_pinned && !Crew::new(2, false).unwrap().is_pinned);
+        assert!(!pin_workers(&crew.pool, &[real, absent]) && !pin_workers(&crew.pool, &[]));
     }
 }

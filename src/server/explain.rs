@@ -6,25 +6,18 @@
 use super::record::FrameRecord;
 use crate::game::{Deed, Game, Outcome, Request};
 use crate::probe::{
-    ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, Sharing, SubAction, SubActionKind, Verdict,
+    OverlapOrigin, ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, Sharing, SubAction, SubActionKind, Verdict,
 };
-use crate::world::{EntityId, Rect, Thing};
+use crate::world::{Thing, EntityId, Rect, Thing};
+use std::sync::Arc;
 
 /// `game` is the world just before or just after the frame; only its map and rules are used.
 pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
     let mut actions = vec![ActionRecord::default(); record.requests.len()];
     let mut index_of = vec![0; actions.len()];
-    for (index, (request, outcome)) in record.requests.iter().zip(&record.outcomes).enumerate() {
-        let player = request.player.id();
-        index_of[player.index()] = index;
-        let action = &mut actions[player.index()];
-        describe(request, outcome, game, action);
-        action.thread = record.threads[index];
-        if let Some(timing) = record.timings.get(index) {
-            (action.time_ns, action.locked, action.held_ns) =
-                (timing.time_ns.clone(), timing.locked, timing.held_ns);
-            (action.waits, action.aborts) = (timing.waits, timing.aborts);
-        }
+    for (index, request) in record.requests.iter().enumerate() {
+        index_of[request.player.id().index()] = index;
+        actions[request.player.id().index()] = action(record, index, game);
     }
     let footprint = |player: EntityId| {
         let index = index_of[player.index()];
@@ -47,10 +40,37 @@ pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
         stages: record.schedule.iter().flat_map(|schedule| schedule.stages()).collect(),
         schedule: record.schedule.clone(),
         anomalies: record.anomalies.clone(),
+        origins: record.origins.clone(),
         graph: record.graph.clone(),
         order: record.order.iter().map(|&action| record.requests[action as usize].player.id()).collect(),
         actions,
     }
+}
+
+fn action(record: &FrameRecord, index: usize, game: &Game) -> ActionRecord {
+    let mut action = ActionRecord { thread: record.threads[index], ..ActionRecord::default() };
+    describe(&record.requests[index], &record.outcomes[index], game, &mut action);
+    if let Some(timing) = record.timings.get(index) {
+        (action.time_ns, action.locked, action.held_ns) = (timing.time_ns.clone(), timing.locked, timing.held_ns);
+        (action.waits, action.aborts) = (timing.waits, timing.aborts);
+    }
+    action
+}
+
+/// For each overlap after a frame's actions: those actions if it is new, and otherwise its `earlier` origin.
+pub fn origins(earlier: &[Arc<OverlapOrigin>], record: &FrameRecord, game: &Game) -> Vec<Arc<OverlapOrigin>> {
+    let index_of = |thing: Thing| record.requests.iter().position(|request| request.player.id() == thing.id());
+    let origin = |pair: (Thing, Thing)| {
+        let indexes = [pair.0, pair.1].map(|thing| (thing, index_of(thing)));
+        let [one, other] = indexes.map(|(thing, index)| index.map_or(thing, |index| record.requests[index].player));
+        if !one.body().intersects(other.body()) {
+            let actions = indexes.iter().filter_map(|&(_, index)| Some(action(record, index?, game))).collect();
+            return Some(Arc::new(OverlapOrigin { pair, frame: game.frame() + 1, actions }));
+        }
+        let origin = earlier.iter().find(|origin| origin.pair == (one, other))?;
+        Some(if origin.pair == pair { origin.clone() } else { Arc::new(OverlapOrigin { pair, ..(**origin).clone() }) })
+    };
+    game.overlaps().into_iter().filter_map(origin).collect()
 }
 
 fn describe(request: &Request, outcome: &Outcome, game: &Game, action: &mut ActionRecord) {

@@ -3,10 +3,11 @@
 use super::live::{HistoryView, Moment};
 use super::record::FrameRecord;
 use super::{Server, Setup, explain};
+use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::game::Saved;
 use crate::limits;
-use crate::probe::{FrameStats, Snapshot};
+use crate::probe::{FrameStats, Snapshot, StrategyView};
 use crate::world::Layout;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -19,8 +20,9 @@ pub struct Past {
     pub record: Arc<FrameRecord>,
     pub stats: FrameStats,
     pub is_damaged: bool,
-    /// The option that named the map's quests then.
-    pub quests: Option<String>,
+    /// Those that it ran under.
+    pub options: Options,
+    pub strategy: StrategyView,
 }
 
 /// Consecutive frames, bounded in number and in bytes.
@@ -101,7 +103,8 @@ impl Server {
         let (detail, mut stats) = (explain::detail(record, &game), past.stats.clone());
         stats.sharing = stats.recorded.then(|| explain::sharing(&detail));
         let mut snapshot = self.snapshot_of(&game, &record.threads_by_player());
-        snapshot.options.quests.clone_from(&past.quests);
+        (snapshot.options, snapshot.strategy) = (past.options.clone(), past.strategy);
+        super::describe_game(&game, &mut snapshot.options);
         Ok(Snapshot { frame: moment.frame, stats: Some(stats), detail: Some(Arc::new(detail)), ..snapshot })
     }
 
@@ -116,6 +119,7 @@ impl Server {
     pub fn go_back(&mut self, frame: u64) -> Result<()> {
         let (past, snapshot) = (self.past(frame)?, self.look_back(Moment { frame, actions: None })?);
         let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
+        self.core.origins.clone_from(&past.record.origins);
         (self.core.is_damaged, self.core.game) = (past.is_damaged, game);
         self.core.options.quests = snapshot.options.quests;
         self.chosen_depth = self.chosen_depth.and(snapshot.options.depth);

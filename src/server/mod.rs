@@ -86,6 +86,8 @@ struct Core {
     threads_of: Vec<u8>,
     /// Frames have run without synchronisation since the world was last mended.
     is_damaged: bool,
+    /// Of the overlaps that stood after the last frame that was kept.
+    origins: Vec<Arc<crate::probe::OverlapOrigin>>,
 }
 
 /// Checks limits and names, which needs no file to be read. Every combination of options that pass can
@@ -108,9 +110,10 @@ impl Server {
         Self::of_game(options, game)
     }
 
-    fn of_game(options: Options, game: Game) -> Result<Self> {
+    fn of_game(mut options: Options, game: Game) -> Result<Self> {
         let info = sync::named(&options.sync)?;
         let (crew, chosen_depth) = (Crew::new(info.workers(options.threads), options.pin)?, options.depth);
+        options.pin = crew.is_pinned;
         let core = Core {
             game,
             info,
@@ -124,6 +127,7 @@ impl Server {
             races_a_kept_world: false,
             threads_of: Vec::new(),
             is_damaged: false,
+            origins: Vec::new(),
             options,
         };
         let mut server = Self {

@@ -2,7 +2,7 @@
 
 use super::crew::Lanes;
 use crate::game::{Outcome, Request};
-use crate::probe::{Anomaly, ConflictRecord, FrameSchedule, LocalityGraph};
+use crate::probe::{Anomaly, ConflictRecord, FrameSchedule, LocalityGraph, OverlapOrigin};
 use crate::sync::Timing;
 
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub struct FrameRecord {
     pub conflicts_dropped: u64,
     pub schedule: Option<FrameSchedule>,
     pub anomalies: Vec<Anomaly>,
+    pub origins: Vec<std::sync::Arc<OverlapOrigin>>,
     pub graph: Option<LocalityGraph>,
 }
 
@@ -60,6 +61,7 @@ impl FrameRecord {
             + size_of_val(&self.timings[..])
             + size_of_val(&self.conflicts[..])
             + size_of_val(&self.anomalies[..])
+            + size_of_val(&self.origins[..])
             + self
                 .schedule
                 .iter()

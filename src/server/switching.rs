@@ -101,6 +101,9 @@ impl Server {
         let workers = info.workers(options.threads);
         let needs_crew = (workers, options.pin) != (self.crew.lanes.count(), self.core.options.pin);
         let crew = needs_crew.then(|| Crew::new(workers, options.pin)).transpose()?;
+        if options.pin && crew.as_ref().is_some_and(|crew| !crew.is_pinned) {
+            return Err(crate::error::Error::refused("this system does not let threads be pinned to cores"));
+        }
         self.mend_for(info)?;
         if let Some(crew) = crew {
             self.crew = crew;

@@ -85,6 +85,10 @@ impl StrategyInfo {
     pub fn workers(&self, threads: usize) -> usize {
         if self.schedule == Schedule::OneThread { 1 } else { threads }
     }
+
+    pub(crate) fn view(&self, threads: usize) -> crate::probe::StrategyView {
+        crate::probe::StrategyView { workers: self.workers(threads), uses_stm: self.uses_stm, is_sound: self.is_sound }
+    }
 }
 
 pub fn named(name: &str) -> Result<&'static StrategyInfo> {

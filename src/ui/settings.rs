@@ -39,6 +39,8 @@ pub struct Settings {
     pub picture: Size,
     /// The newest first.
     pub recent_maps: Vec<String>,
+    #[serde(skip)]
+    pub imposed: Imposed,
 }
 
 impl Default for Settings {
@@ -118,6 +120,36 @@ fn lower_case(value: &mut DeValue) {
     }
 }
 
+/// What a flag or a lesson has put in place of the user's own choices, each with that choice.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Imposed {
+    theme: Option<(Theme, Theme)>,
+    overlays: Option<(Overlays, Overlays)>,
+}
+
+impl Settings {
+    pub fn impose_theme(&mut self, theme: Theme) {
+        (self.imposed.theme, self.theme) = (Some((theme, self.own().theme)), theme);
+    }
+
+    pub fn impose_overlays(&mut self, overlays: Overlays) {
+        (self.imposed.overlays, self.overlays) = (Some((overlays, self.own().overlays)), overlays);
+    }
+
+    /// What is saved: without what was imposed, but with whatever the user has changed since.
+    fn own(&self) -> Self {
+        let mut own = Self { imposed: Imposed::default(), ..self.clone() };
+        if let Some((_, before)) = self.imposed.theme.filter(|&(imposed, _)| imposed == self.theme) {
+            own.theme = before;
+        }
+        if let Some((imposed, before)) = self.imposed.overlays {
+            let is_imposed = |it: &&Overlay| self.overlays.has(**it) == imposed.has(**it) && imposed.has(**it) != before.has(**it);
+            Overlay::ALL.iter().filter(is_imposed).for_each(|&overlay| own.overlays.toggle(overlay));
+        }
+        own
+    }
+}
+
 /// Saves the settings when they have changed, but not at every step of a drag.
 pub struct Keeper {
     /// `None` if the file could not be read or written. It is then left alone.
@@ -129,7 +161,7 @@ impl Keeper {
     const INTERVAL: Duration = Duration::from_secs(1);
 
     pub fn new(saved: Option<Settings>) -> Self {
-        Self { saved, last_saved: Instant::now() }
+        Self { saved: saved.as_ref().map(Settings::own), last_saved: Instant::now() }
     }
 
     pub fn save_soon(&mut self, settings: &Settings, folders: &Folders) -> Result<()> {
@@ -137,9 +169,10 @@ impl Keeper {
     }
 
     pub fn save_now(&mut self, settings: &Settings, folders: &Folders) -> Result<()> {
-        if self.saved.take_if(|saved| saved != settings).is_some() {
-            settings.save(folders)?;
-            *self = Self::new(Some(settings.clone()));
+        let own = settings.own();
+        if self.saved.take_if(|saved| *saved != own).is_some() {
+            own.save(folders)?;
+            *self = Self::new(Some(own));
         }
         Ok(())
     }
@@ -202,5 +235,19 @@ mod tests {
         let comment = "#".repeat(crate::limits::SETTINGS_BYTES as usize);
         assert_eq!(loaded(&comment), Ok(Settings::default()));
         assert!(loaded(&format!("{comment}#")).unwrap_err().to_string().contains("limit of 1 MiB"));
+    }
+
+    #[test]
+    fn what_a_flag_or_a_lesson_imposes_is_not_saved_but_what_the_user_changes_is() {
+        let (usual, mut heat) = (Settings::default(), Overlays::default());
+        heat.toggle(Overlay::Heat);
+        let mut settings = usual.clone();
+        settings.impose_theme(Theme::Light);
+        settings.impose_overlays(heat);
+        settings.impose_overlays(heat);
+        assert_eq!((settings.theme, settings.overlays, settings.own()), (Theme::Light, heat, usual.clone()));
+        settings.overlays.toggle(Overlay::Graph);
+        let own = settings.own().overlays;
+        assert_eq!((own.has(Overlay::Graph), own.has(Overlay::Heat)), (true, usual.overlays.has(Overlay::Heat)));
     }
 }

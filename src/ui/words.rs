@@ -182,10 +182,13 @@ pub fn verdict(snapshot: &Snapshot, conflict: &ConflictRecord) -> String {
 pub fn anomaly(snapshot: &Snapshot, anomaly: Anomaly) -> (&'static str, String) {
     let named = |id| entity(snapshot, id);
     let (name, sentence) = match anomaly {
-        Anomaly::Overlap(one, other) => (
-            "Overlap",
-            format!("{} and {} stand in one place. Each found it free.", named(one.id()), named(other.id())),
-        ),
+        Anomaly::Overlap(one, other) => {
+            let cause = match snapshot.detail.as_ref().and_then(|detail| detail.origin_of(anomaly)) {
+                Some(origin) => format!("Each found it free in frame {}.", count(origin.frame)),
+                None => "Each found it free in an earlier frame, which was not recorded.".into(),
+            };
+            ("Overlap", format!("{} and {} stand in one place. {cause}", named(one.id()), named(other.id())))
+        }
         Anomaly::LostUpdate { entity, error } => (
             "Lost update",
             format!("{} is off by {error:+}: one thread's write overwrote another's.", named(entity.id())),

@@ -45,11 +45,16 @@ impl Tree {
         (self.lines_used, self.entities) = (0.into(), places.len());
         self.blocks = lengths
             .iter()
-            .map(|length| AtomicU32::new(self.allocate(2 * length / LINE + 1, &[]).unwrap_or(0) as u32))
+            .map(|length| AtomicU32::new(self.allocate(2 * length / LINE + 1, &[]).expect("the arena is sized for this") as u32))
             .collect();
         for (id, &at) in (0..).zip(places) {
             self.link(self.layout.home_of(at), Thing::new(EntityId(id), at), |_| ());
         }
+    }
+
+    /// Whether the arena has run out since the last rebuild, so that an entity is in no list.
+    pub fn has_overflowed(&self) -> bool {
+        self.lines_used.load(Relaxed) > self.arena.len()
     }
 
     /// Whether another frame's moves are sure to fit. If not, it is time to rebuild.
@@ -115,7 +120,8 @@ impl Tree {
     pub fn link(&self, home: NodeId, thing: Thing, on_growth: impl FnOnce(usize)) {
         let mut list = self.list(home);
         if list.is_full() {
-            // Only racing threads can use up the arena, and the admin stage relinks after them.
+            // Racing threads can use up the arena, and the admin stage relinks after them. After any
+            // other frame it finds `has_overflowed`, and stops the server.
             let Some(first) = self.allocate(2 * list.words().len() / LINE, &list.words()[1..]) else {
                 return;
             };

@@ -60,7 +60,7 @@ fn start_world(app: &mut App, lesson: Lesson) {
     app.session.change(Change::Open(lesson.options.clone().into(), lesson.map.clone()));
     app.select(None);
     app.canvas.camera.fit();
-    app.settings.overlays = lesson.overlays;
+    app.settings.impose_overlays(lesson.overlays);
     present(app, lesson);
     app.session.send(Command::Pause(false));
 }

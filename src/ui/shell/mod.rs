@@ -115,8 +115,8 @@ async fn run(
     let mut app = App::new(session, remembered.clone().unwrap_or_default(), folders);
     app.studio.unattended = launch.frames.is_some();
     app.lab.reader = launch.read_option;
-    app.settings.theme = launch.theme.unwrap_or(app.settings.theme);
-    app.settings.overlays = launch.overlays.unwrap_or(app.settings.overlays);
+    launch.theme.inspect(|&theme| app.settings.impose_theme(theme));
+    launch.overlays.inspect(|&overlays| app.settings.impose_overlays(overlays));
     app.learn.keeps_last_frame = launch.frames.is_some();
     launch.lesson.into_iter().for_each(|lesson| super::learn::present(&mut app, lesson));
     launch.scene.map(|scene| super::scene::open(&mut app, scene)).transpose()?;

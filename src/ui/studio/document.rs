@@ -104,11 +104,7 @@ impl Document {
 
     /// Those that still fit, should the map have shrunk.
     pub fn own_quests(&self) -> Vec<Quest> {
-        let map = self.editor.map();
-        self.own_quests
-            .iter()
-            .filter(|quest| quest.check(map.width(), map.height()).is_ok())
-            .cloned()
-            .collect()
+        let on_map = |quest| crate::edit::shifted(quest, crate::edit::Spot::default(), self.editor.map());
+        self.own_quests.iter().map(on_map).collect()
     }
 }

@@ -35,7 +35,7 @@ impl SizeForm {
 
     pub fn show(mut self, app: &mut App, ctx: &Context) -> Option<Self> {
         let (title, verb) = if self.is_new { ("New map", "Create") } else { ("Resize or rename", "Apply") };
-        match form(ctx, title, verb, |ui| self.fields(ui)) {
+        match form(ctx, title, verb, |ui| self.fields(ui, app.studio.map())) {
             Answer::Waiting => return Some(self),
             Answer::Cancelled => {}
             Answer::Accepted if self.is_new => {
@@ -50,7 +50,7 @@ impl SizeForm {
         None
     }
 
-    fn fields(&mut self, ui: &mut Ui) -> Option<String> {
+    fn fields(&mut self, ui: &mut Ui, map: &Map) -> Option<String> {
         let name = egui::TextEdit::singleline(&mut self.name).char_limit(limits::MAP_NAME_CHARS);
         let tip = "Shown in pictures and reports";
         widgets::row(ui, "Name", tip, |ui| widgets::field(ui, name, tip));
@@ -63,6 +63,11 @@ impl SizeForm {
             ui,
             format!("The world will be {} × {} units.", *width * *cell_size, *height * *cell_size),
         );
+        match if self.is_new { 0 } else { self.resize.quests_cut_off(map) } {
+            0 => {}
+            1 => _ = widgets::note(ui, "One quest would be cut off, and moves to the edge."),
+            count => _ = widgets::note(ui, format!("{count} quests would be cut off, and move to the edge.")),
+        }
         self.resize.check().err().map(|cause| crate::ui::words::capitalised(&cause))
     }
 }

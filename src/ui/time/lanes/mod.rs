@@ -219,7 +219,8 @@ fn follow(app: &mut App, chosen: &[(usize, &Span)], length_ns: u64, x: Rangef) {
 
 /// From the first start to the last end of what is selected.
 fn time_of(selection: Selection, snapshot: &Snapshot) -> Option<Range<u64>> {
-    let times = selection.actions(snapshot).map(|action| action.time_ns.clone());
+    let is_of_this_frame = selection.frame(snapshot) == snapshot.frame;
+    let times = selection.actions(snapshot).filter(|_| is_of_this_frame).map(|action| action.time_ns.clone());
     times.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).filter(|time| time.start <= time.end)
 }
 
