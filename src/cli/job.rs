@@ -230,6 +230,7 @@ mod tests {
                 map, cell_size, layer, threshold, invert, quests, phase_frames, players, apples, range, physics, depth,
                 threads, pin, sync, granularity, stm, contention, partial_rollback, always_write, balancer, scheduler, batch,
                 seed, audit, explain, pipelines, checkpoint, checkpoint_every,
+                placed: Default::default(),
                 wall_tiles: threshold.map(|tile| [2, u32::from(tile) + 1].into_iter().collect()),
             }
         }

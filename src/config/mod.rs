@@ -87,6 +87,20 @@ pub struct Options {
     pub batch: u32,
     /// The tiles of `layer` that are walls. `None` takes them all.
     pub wall_tiles: Option<TileList>,
+    /// Where the first players start, as a lesson may say. The others start at random. It has no flag.
+    #[serde(skip)]
+    pub placed: std::sync::Arc<[PlacedPlayer]>,
+}
+
+/// Where a player starts, in world units. If that place is taken, it starts at the nearest that is free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlacedPlayer {
+    /// From the left edge.
+    pub x: i32,
+    /// From the top edge.
+    pub y: i32,
+    /// From 1 to 100.
+    pub life: u8,
 }
 
 impl Default for Options {
@@ -96,6 +110,7 @@ impl Default for Options {
             cell_size: None,
             layer: None,
             wall_tiles: None,
+            placed: Default::default(),
             threshold: None,
             invert: false,
             quests: None,

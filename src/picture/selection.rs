@@ -2,7 +2,7 @@
 
 use super::records::anomaly_place;
 use super::{Colour, Overlay, Scene, Sketch, Spot, Stroke, Viewport, conflict_place};
-use crate::probe::{FrameDetail, ActionRecord, Anomaly, Contested, Snapshot, SubActionKind};
+use crate::probe::{ActionRecord, Anomaly, Contested, FrameDetail, Snapshot, SubActionKind};
 use crate::world::{BODY, EntityId, NodeId, Point, Rect};
 
 /// How near a click must be to what it picks, in points.
@@ -89,8 +89,14 @@ impl Selection {
         let of = |detail| -> Vec<&ActionRecord> {
             let detail: &FrameDetail = detail;
             match self {
-                Self::Anomaly(index) => detail.anomalies.get(index).map(|&it| detail.causes_of(it)).unwrap_or_default(),
-                _ => self.players(snapshot).into_iter().filter_map(|id| detail.actions.get(id.index())).collect(),
+                Self::Anomaly(index) => {
+                    detail.anomalies.get(index).map(|&it| detail.causes_of(it)).unwrap_or_default()
+                }
+                _ => self
+                    .players(snapshot)
+                    .into_iter()
+                    .filter_map(|id| detail.actions.get(id.index()))
+                    .collect(),
             }
         };
         snapshot.detail.as_deref().map(of).unwrap_or_default().into_iter()
@@ -99,7 +105,9 @@ impl Selection {
     /// The frame in which its actions ran.
     pub fn frame(self, snapshot: &Snapshot) -> u64 {
         let origin = match (self, &snapshot.detail) {
-            (Self::Anomaly(index), Some(detail)) => detail.anomalies.get(index).and_then(|&it| detail.origin_of(it)),
+            (Self::Anomaly(index), Some(detail)) => {
+                detail.anomalies.get(index).and_then(|&it| detail.origin_of(it))
+            }
             _ => None,
         };
         origin.map_or(snapshot.frame, |origin| origin.frame)

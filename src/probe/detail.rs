@@ -185,18 +185,26 @@ pub struct OverlapOrigin {
 
 impl FrameDetail {
     pub fn origin_of(&self, anomaly: Anomaly) -> Option<&OverlapOrigin> {
-        self.origins.iter().map(|origin| &**origin).find(|it| Anomaly::Overlap(it.pair.0, it.pair.1) == anomaly)
+        self.origins
+            .iter()
+            .map(|origin| &**origin)
+            .find(|it| Anomaly::Overlap(it.pair.0, it.pair.1) == anomaly)
     }
 
     /// The actions that caused an anomaly, two at most.
     pub fn causes_of(&self, anomaly: Anomaly) -> Vec<&ActionRecord> {
         match anomaly {
-            Anomaly::Overlap(..) => self.origin_of(anomaly).into_iter().flat_map(|origin| &origin.actions).collect(),
+            Anomaly::Overlap(..) => {
+                self.origin_of(anomaly).into_iter().flat_map(|origin| &origin.actions).collect()
+            }
             Anomaly::Unlinked(thing) => self.actions.get(thing.id().index()).into_iter().collect(),
             Anomaly::LostUpdate { entity, .. } => {
                 let mut writers = self.actions.iter().filter(|action| action.changes_amount_of(entity.id()));
                 let first = writers.next();
-                first.into_iter().chain(writers.find(|other| Some(other.thread) != first.map(|it| it.thread))).collect()
+                first
+                    .into_iter()
+                    .chain(writers.find(|other| Some(other.thread) != first.map(|it| it.thread)))
+                    .collect()
             }
         }
     }

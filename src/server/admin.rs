@@ -241,7 +241,7 @@ impl<'a> Admin<'a> {
                 stats: stats.clone(),
                 is_damaged: core.is_damaged,
                 options: core.options.clone(),
-strategy: core.info.view(core.options.threads),
+                strategy: core.info.view(core.options.threads),
             });
         }
         self.last_record = (self.frame.is_recorded && self.frame.is_last).then_some(record);

@@ -103,7 +103,9 @@ impl Crew {
 
 /// Says whether every worker is now on its core.
 fn pin_workers(pool: &rayon::ThreadPool, cores: &[core_affinity::CoreId]) -> bool {
-    let pin = |worker: usize| worker.checked_rem(cores.len()).is_some_and(|core| core_affinity::set_for_current(cores[core]));
+    let pin = |worker: usize| {
+        worker.checked_rem(cores.len()).is_some_and(|core| core_affinity::set_for_current(cores[core]))
+    };
     pool.broadcast(|worker| pin(worker.index())).into_iter().all(|is_pinned| is_pinned)
 }
 

@@ -6,9 +6,10 @@
 use super::record::FrameRecord;
 use crate::game::{Deed, Game, Outcome, Request};
 use crate::probe::{
-    OverlapOrigin, ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, Sharing, SubAction, SubActionKind, Verdict,
+    ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, OverlapOrigin, Sharing, SubAction,
+    SubActionKind, Verdict,
 };
-use crate::world::{Thing, EntityId, Rect, Thing};
+use crate::world::{EntityId, Rect, Thing};
 use std::sync::Arc;
 
 /// `game` is the world just before or just after the frame; only its map and rules are used.
@@ -51,7 +52,8 @@ fn action(record: &FrameRecord, index: usize, game: &Game) -> ActionRecord {
     let mut action = ActionRecord { thread: record.threads[index], ..ActionRecord::default() };
     describe(&record.requests[index], &record.outcomes[index], game, &mut action);
     if let Some(timing) = record.timings.get(index) {
-        (action.time_ns, action.locked, action.held_ns) = (timing.time_ns.clone(), timing.locked, timing.held_ns);
+        (action.time_ns, action.locked, action.held_ns) =
+            (timing.time_ns.clone(), timing.locked, timing.held_ns);
         (action.waits, action.aborts) = (timing.waits, timing.aborts);
     }
     action
@@ -59,16 +61,23 @@ fn action(record: &FrameRecord, index: usize, game: &Game) -> ActionRecord {
 
 /// For each overlap after a frame's actions: those actions if it is new, and otherwise its `earlier` origin.
 pub fn origins(earlier: &[Arc<OverlapOrigin>], record: &FrameRecord, game: &Game) -> Vec<Arc<OverlapOrigin>> {
-    let index_of = |thing: Thing| record.requests.iter().position(|request| request.player.id() == thing.id());
+    let index_of =
+        |thing: Thing| record.requests.iter().position(|request| request.player.id() == thing.id());
     let origin = |pair: (Thing, Thing)| {
         let indexes = [pair.0, pair.1].map(|thing| (thing, index_of(thing)));
-        let [one, other] = indexes.map(|(thing, index)| index.map_or(thing, |index| record.requests[index].player));
-        if !one.body().intersects(other.body()) {
-            let actions = indexes.iter().filter_map(|&(_, index)| Some(action(record, index?, game))).collect();
+        let [one, other] =
+            indexes.map(|(thing, index)| index.map_or(thing, |index| record.requests[index].player));
+        if !one.body().overlaps(other.body()) {
+            let actions =
+                indexes.iter().filter_map(|&(_, index)| Some(action(record, index?, game))).collect();
             return Some(Arc::new(OverlapOrigin { pair, frame: game.frame() + 1, actions }));
         }
         let origin = earlier.iter().find(|origin| origin.pair == (one, other))?;
-        Some(if origin.pair == pair { origin.clone() } else { Arc::new(OverlapOrigin { pair, ..(**origin).clone() }) })
+        Some(if origin.pair == pair {
+            origin.clone()
+        } else {
+            Arc::new(OverlapOrigin { pair, ..(**origin).clone() })
+        })
     };
     game.overlaps().into_iter().filter_map(origin).collect()
 }

@@ -119,8 +119,7 @@ impl Server {
     pub fn go_back(&mut self, frame: u64) -> Result<()> {
         let (past, snapshot) = (self.past(frame)?, self.look_back(Moment { frame, actions: None })?);
         let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
-        self.core.origins.clone_from(&past.record.origins);
-        (self.core.is_damaged, self.core.game) = (past.is_damaged, game);
+        (self.core.is_damaged, self.core.origins, self.core.game) = (past.is_damaged, past.record.origins.clone(), game);
         self.core.options.quests = snapshot.options.quests;
         self.chosen_depth = self.chosen_depth.and(snapshot.options.depth);
         self.core.threads_of = snapshot.players.iter().map(|player| player.thread).collect();

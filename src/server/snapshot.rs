@@ -3,7 +3,7 @@
 use super::{Server, describe_game};
 use crate::game::{Game, Guard, Person, PersonKey};
 use crate::probe::{
-    AppleView, GuardView, Histograms, PeopleView, PersonView, PlayerView, Snapshot, StrategyView,
+    AppleView, GuardView, Histograms, PeopleView, PersonView, PlayerView, Snapshot,
 };
 
 impl Server {
@@ -38,11 +38,7 @@ impl Server {
             frame: game.frame(),
             world_hash: game.hash(),
             options,
-            strategy: StrategyView {
-                workers: self.crew.lanes.count(),
-                uses_stm: self.core.info.uses_stm,
-                is_sound: self.core.info.is_sound,
-            },
+            strategy: self.core.info.view(self.core.options.threads),
             map: game.board().map.clone(),
             layout: game.board().tree.layout().clone(),
             floor: game.floor().clone(),

@@ -87,7 +87,11 @@ impl StrategyInfo {
     }
 
     pub(crate) fn view(&self, threads: usize) -> crate::probe::StrategyView {
-        crate::probe::StrategyView { workers: self.workers(threads), uses_stm: self.uses_stm, is_sound: self.is_sound }
+        crate::probe::StrategyView {
+            workers: self.workers(threads),
+            uses_stm: self.uses_stm,
+            is_sound: self.is_sound,
+        }
     }
 }
 

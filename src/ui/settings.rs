@@ -45,7 +45,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
+        Self { imposed: Imposed::default(),
             format: FORMAT,
             theme: Theme::default(),
             scale: 1.0,
@@ -143,7 +143,9 @@ impl Settings {
             own.theme = before;
         }
         if let Some((imposed, before)) = self.imposed.overlays {
-            let is_imposed = |it: &&Overlay| self.overlays.has(**it) == imposed.has(**it) && imposed.has(**it) != before.has(**it);
+            let is_imposed = |it: &&Overlay| {
+                self.overlays.has(**it) == imposed.has(**it) && imposed.has(**it) != before.has(**it)
+            };
             Overlay::ALL.iter().filter(is_imposed).for_each(|&overlay| own.overlays.toggle(overlay));
         }
         own
@@ -248,6 +250,9 @@ mod tests {
         assert_eq!((settings.theme, settings.overlays, settings.own()), (Theme::Light, heat, usual.clone()));
         settings.overlays.toggle(Overlay::Graph);
         let own = settings.own().overlays;
-        assert_eq!((own.has(Overlay::Graph), own.has(Overlay::Heat)), (true, usual.overlays.has(Overlay::Heat)));
+        assert_eq!(
+            (own.has(Overlay::Graph), own.has(Overlay::Heat)),
+            (true, usual.overlays.has(Overlay::Heat))
+        );
     }
 }

@@ -45,7 +45,11 @@ impl Tree {
         (self.lines_used, self.entities) = (0.into(), places.len());
         self.blocks = lengths
             .iter()
-            .map(|length| AtomicU32::new(self.allocate(2 * length / LINE + 1, &[]).expect("the arena is sized for this") as u32))
+            .map(|length| {
+                AtomicU32::new(
+                    self.allocate(2 * length / LINE + 1, &[]).expect("the arena is sized for this") as u32,
+                )
+            })
             .collect();
         for (id, &at) in (0..).zip(places) {
             self.link(self.layout.home_of(at), Thing::new(EntityId(id), at), |_| ());

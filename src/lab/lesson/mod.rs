@@ -15,7 +15,7 @@ use crate::world::Map;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesson {

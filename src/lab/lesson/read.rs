@@ -16,21 +16,21 @@
 //! ```
 
 use super::{Lesson, VERSION};
-use crate::config::{Choice, Options, as_name};
+use crate::config::{PlacedPlayer, Choice, Options, as_name};
 use crate::error::Error;
 use crate::formats::{self, BuiltInMap, Fault, Parsed, line_at, quoted};
-use crate::game::{Game, Rules};
+use crate::game::Game;
 use crate::limits;
 use crate::picture::{Overlay, Overlays};
 use crate::server::{self, stepper::PRESETS};
-use crate::world::{Map, Scenario};
+use crate::world::{MAX_LIFE, Map, Scenario};
 use serde_json::Value;
 use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-const KEYS: [&str; 10] =
-    ["format", "title", "text", "try", "overlays", "speed", "stop_at", "stepper", "map", "options"];
+const KEYS: [&str; 11] =
+    ["format", "title", "text", "try", "overlays", "speed", "stop_at", "stepper", "placed", "map", "options"];
 
 /// One key of the file, with its value.
 struct Field<'a> {
@@ -47,16 +47,21 @@ pub fn parse(text: &str, path: &Path) -> Parsed<Lesson> {
     let fields = fields_of(table.get_ref(), text)?;
     let field = |name: &str| fields.iter().find(|field| field.name == name);
     let title = field("title").ok_or_else(|| Fault::new("a lesson needs a `title`"))?;
-    check_version(field("format"))?;
+    // Format 1 joined the lines of a paragraph, so its texts were wrapped to suit the file.
+    let line_end = if version(field("format"))? == 1 { " " } else { "\n" };
     if let Some(stray) = fields.iter().find(|field| !KEYS.contains(&field.name.as_str())) {
         return Err(stray.misplaced());
     }
-    let prose = |name| field(name).map_or(Ok(String::new()), |it| it.prose(limits::LESSON_TEXT_CHARS));
+    let prose = |name| field(name).map_or(Ok(String::new()), |it| it.prose(limits::LESSON_TEXT_CHARS, line_end));
     let number = |name, most| field(name).map(|field| field.number(most)).transpose();
     let presets = PRESETS.iter().map(|preset| preset.name);
-    let (options, map) = world(field("options"), field("map"), path)?;
+    let (mut options, map) = world(field("options"), field("map"), path)?;
+    if let Some(placed) = field("placed") {
+        options.placed = placed.placed_players(&map)?.into();
+        check_room(&options, &map).map_err(|error| placed.fault(error))?;
+    }
     Ok(Lesson {
-        title: Some(title.prose(limits::LESSON_TITLE_CHARS)?.replace("\n\n", " "))
+        title: Some(title.prose(limits::LESSON_TITLE_CHARS, " ")?.replace("\n\n", " "))
             .filter(|title| !title.is_empty())
             .ok_or_else(|| title.fault("the title is empty"))?,
         text: prose("text")?,
@@ -93,10 +98,10 @@ fn fields_of<'a>(table: &'a DeTable<'a>, text: &'a str) -> Parsed<Vec<Field<'a>>
 }
 
 /// It is looked at before the other keys, since a newer file may hold some that we do not know.
-fn check_version(format: Option<&Field>) -> Parsed<()> {
+fn version(format: Option<&Field>) -> Parsed<u64> {
     let format = format.ok_or_else(|| Fault::at(1, format!("a lesson begins with `format = {VERSION}`")))?;
     match format.number(u64::MAX) {
-        Ok(VERSION) => Ok(()),
+        Ok(known @ 1..=VERSION) => Ok(known),
         Ok(newer) => {
             Err(format
                 .fault(format!("format {newer} needs a newer SynQuake; this one reads format {VERSION}")))
@@ -171,9 +176,7 @@ fn beside(lesson: &Path, name: &str) -> String {
 /// Whether the players and apples fit shows only when they are placed.
 fn check_room(options: &Options, map: &Map) -> Result<(), Error> {
     let bare = Map { quests: Vec::new(), ..map.clone() };
-    let mut game = Game::empty(bare.into(), Rules::of(options), Some(0));
-    let (players, apples) = game.usual_counts();
-    game.set_counts(options.players.unwrap_or(players), options.apples.unwrap_or(apples))
+    Game::new(bare.into(), &Options { depth: Some(0), ..options.clone() }).map(drop)
 }
 
 impl Field<'_> {
@@ -196,15 +199,32 @@ impl Field<'_> {
     }
 
     /// Lines are joined, since the window wraps them again. A blank one parts two paragraphs.
-    fn prose(&self, most: usize) -> Parsed<String> {
+    fn prose(&self, most: usize, line_end: &str) -> Parsed<String> {
         let lines: Vec<_> = self.string()?.lines().map(|line| line.replace(char::is_control, " ")).collect();
         let paragraphs = lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty());
-        let joined = |lines: &[String]| lines.join(" ").split_whitespace().collect::<Vec<_>>().join(" ");
+        let tidy = |line: &String| line.split_whitespace().collect::<Vec<_>>().join(" ");
+        let joined = |lines: &[String]| lines.iter().map(tidy).collect::<Vec<_>>().join(line_end);
         let prose = paragraphs.map(joined).collect::<Vec<_>>().join("\n\n");
         if prose.chars().count() > most {
             return Err(self.fault(format!("`{}` is longer than {most} characters", self.name)));
         }
         Ok(prose)
+    }
+
+    fn placed_players(&self, map: &Map) -> Parsed<Vec<PlacedPlayer>> {
+        let rows = self.value.get_ref().as_array();
+        let rows = rows.ok_or_else(|| self.fault("`placed` is a list of players, each [x, y, life]"))?;
+        let field = |value| Field { name: self.name.clone(), value, text: self.text, offset: 0 };
+        let (width, height) = (map.bounds().width(), map.bounds().height());
+        let player = |row| {
+ let row: &Spanned<DeValue> = row;
+            let numbers = row.get_ref().as_array()?.iter().map(|number| i32::try_from(field(number).whole()?).ok());
+            let &[x, y, life] = &numbers.collect::<Option<Vec<_>>>()?[..] else { return None };
+            let life = u8::try_from(life).ok().filter(|life| (1..=MAX_LIFE).contains(life))?;
+            (x < width && y < height).then_some(PlacedPlayer { x, y, life })
+        };
+        let cause = format!("a player is [x, y, life]: inside the map of {width} x {height} units, with 1 to {MAX_LIFE} life");
+        rows.iter().map(|row| player(row).ok_or_else(|| Fault::at(line_at(self.text, row.span().start), &cause))).collect()
     }
 
     /// A whole number, as people and scripts write it.

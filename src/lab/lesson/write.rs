@@ -17,6 +17,11 @@ pub fn as_toml(lesson: &Lesson) -> String {
     text.extend(lesson.stop_at.map(|frame| format!("stop_at = {frame}\n")));
     text.extend(lesson.stepper.map(|preset| format!("stepper = \"{preset}\"\n")));
 
+    if !lesson.options.placed.is_empty() {
+        let players = lesson.options.placed.iter().map(|it| format!("    [{}, {}, {}],\n", it.x, it.y, it.life));
+        text += &format!("placed = [ # x, y, life\n{}]\n", players.collect::<String>());
+    }
+
     let options = lesson.options.clone();
     if is_built_in(lesson) {
         return format!("{text}map = \"{}\"\n{}", options.map, options_table(&options));

@@ -73,3 +73,17 @@ fn the_history_is_bounded_and_counts_what_it_drops() {
     assert_eq!((history.frames, history.dropped), (51..=frames, 50));
     assert!(server.look_back(end_of(50)).is_err());
 }
+
+#[test]
+fn a_past_frame_shows_the_options_that_it_ran_under() {
+    let mut server = start(crowd("locks", 2));
+    server.keep_history(true);
+    run(&mut server, 3);
+    [Switch::Sync("stm".into()), Switch::Threads(3)].into_iter().for_each(|it| switch(&mut server, it));
+    run(&mut server, 3);
+    for (frame, sync, workers) in [(3, "locks", 2), (4, "stm", 3)] {
+        let past = server.look_back(Moment { frame, actions: None }).unwrap();
+        assert_eq!((&*past.options.sync, past.options.threads, past.strategy.workers), (sync, workers, workers));
+        assert_eq!(past.strategy.uses_stm, sync == "stm");
+    }
+}

@@ -1,5 +1,6 @@
 //! Saving the world as a lesson, with a teacher's own words.
 
+use crate::config::{Options, PlacedPlayer};
 use crate::lab::lesson::Lesson;
 use crate::limits;
 use crate::server::Speed;
@@ -15,11 +16,13 @@ pub struct Draft {
     title: String,
     text: String,
     to_try: String,
+    /// Whether the lesson starts with the players where they stand now.
+    keeps_players: bool,
 }
 
 pub fn open(app: &mut App) {
     let draft = &mut app.learn.draft;
-    (draft.is_open, draft.is_fresh) = (true, true);
+    (draft.is_open, draft.is_fresh, draft.keeps_players) = (true, true, app.session.has_placed_players());
     let is_blank = [&draft.title, &draft.text, &draft.to_try].iter().all(|words| words.is_empty());
     if let Some(open) = app.learn.open.as_ref().filter(|_| is_blank) {
         let Lesson { title, text, to_try, .. } = open.lesson.clone();
@@ -53,6 +56,8 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
 
 fn lesson_of_world(app: &App) -> Lesson {
     let (draft, open) = (&app.learn.draft, app.learn.open.as_ref().map(|open| &open.lesson));
+    let bots = app.shown().players.iter().take(app.session.options().players.unwrap_or(0) as usize);
+    let placed = bots.filter(|_| draft.keeps_players).map(|bot| PlacedPlayer { x: bot.at.x, y: bot.at.y, life: bot.life.max(1) }).collect();
     Lesson {
         title: draft.title.clone(),
         text: draft.text.clone(),
@@ -64,7 +69,7 @@ fn lesson_of_world(app: &App) -> Lesson {
         }),
         stop_at: open.and_then(|lesson| lesson.stop_at),
         stepper: open.and_then(|lesson| lesson.stepper),
-        options: app.session.options().clone(),
+        options: Options { placed, ..app.session.options().clone() },
         map: app.session.map().clone(),
     }
 }

@@ -102,7 +102,7 @@ impl Document {
         }
     }
 
-    /// Those that still fit, should the map have shrunk.
+    /// Should the map have shrunk, those that were cut off are at its edge.
     pub fn own_quests(&self) -> Vec<Quest> {
         let on_map = |quest| crate::edit::shifted(quest, crate::edit::Spot::default(), self.editor.map());
         self.own_quests.iter().map(on_map).collect()

@@ -172,6 +172,7 @@ fn start_world(app: &mut App, document: Document, name: String, import: Import) 
         apples,
         quests: None,
         depth: None,
+        placed: Arc::default(),
         ..old
     };
     let command = app.session.change(Change::Open(Box::new(options), map));
