@@ -61,7 +61,8 @@ mod world;
 
 #[cfg(feature = "game")]
 pub use config::{
-    CheckpointAlgorithm, Contention, Granularity, Options, Physics, PlacedPlayer, Protocol, Range, Scheduler, TileList,
+    CheckpointAlgorithm, Contention, Granularity, Options, Physics, PlacedPlayer, Protocol, Range, Scheduler,
+    TileList,
 };
 #[cfg(feature = "game")]
 pub use error::Error;

@@ -190,12 +190,15 @@ fn past_its_budget_the_history_forgets_the_oldest_steps() {
 }
 
 #[test]
-fn a_resize_keeps_the_anchored_corner_and_the_quests_in_it() {
+fn a_resize_keeps_the_anchored_corner_and_moves_cut_off_quests_to_the_edge() {
     let mut map = blank(10, 10);
     map.walls.set(Cell::new(9, 9), true);
     let travelling = |at, to| Quest { path: vec![to], ..Quest::lasting(at, 1) };
     map.quests = vec![Quest::lasting(Cell::new(1, 1), 1), travelling(Cell::new(8, 8), Cell::new(0, 9))];
     let resized = Resize { width: 4, height: 20, cell_size: 4, anchor: [Anchor::End; 2] }.apply(&map);
     assert_eq!(resized.walls.cells().collect::<Vec<_>>(), [Cell::new(3, 19)]);
-    assert_eq!(resized.quests, [travelling(Cell::new(2, 18), Cell::new(0, 19))]);
+    assert_eq!(
+        resized.quests,
+        [Quest::lasting(Cell::new(0, 11), 1), travelling(Cell::new(2, 18), Cell::new(0, 19))]
+    );
 }

@@ -6,6 +6,7 @@ use super::action::{LEAST_SPEED, MOST_SPEED};
 use super::placement::{Placer, capacity, orchard_spot};
 use super::state::{Player, Purpose};
 use super::{Game, Rules, Saved};
+use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::world::{
@@ -28,6 +29,24 @@ pub struct Newcomer {
 }
 
 impl Game {
+    /// A world at frame 0, with the players and apples that the options ask for.
+    pub fn new(map: Arc<Map>, options: &Options) -> Result<Self> {
+        let mut game = Self::empty(map, Rules::of(options), options.depth);
+        let (usual_players, usual_apples) = game.usual_counts();
+        let players = options.players.unwrap_or(if options.placed.is_empty() {
+            usual_players
+        } else {
+            options.placed.len() as u32
+        });
+        let placed = options.placed.iter().take(players as usize);
+        let placed: Vec<_> =
+            placed.map(|it| Newcomer { at: Point::new(it.x, it.y), life: Some(it.life) }).collect();
+        if !placed.is_empty() {
+            game.add_players(&placed)?;
+        }
+        game.set_counts(players, options.apples.unwrap_or(usual_apples)).map(|()| game)
+    }
+
     /// How many players and apples suit this map, when the user names no number.
     pub fn usual_counts(&self) -> (u32, u32) {
         let room = capacity(&self.board.map, self.floor());

@@ -119,7 +119,8 @@ impl Server {
     pub fn go_back(&mut self, frame: u64) -> Result<()> {
         let (past, snapshot) = (self.past(frame)?, self.look_back(Moment { frame, actions: None })?);
         let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
-        (self.core.is_damaged, self.core.origins, self.core.game) = (past.is_damaged, past.record.origins.clone(), game);
+        (self.core.is_damaged, self.core.origins, self.core.game) =
+            (past.is_damaged, past.record.origins.clone(), game);
         self.core.options.quests = snapshot.options.quests;
         self.chosen_depth = self.chosen_depth.and(snapshot.options.depth);
         self.core.threads_of = snapshot.players.iter().map(|player| player.thread).collect();
@@ -131,7 +132,7 @@ impl Server {
         mended
     }
 
-    fn past(&self, frame: u64) -> Result<&Past> {
+    pub(super) fn past(&self, frame: u64) -> Result<&Past> {
         let past = self.core.history.as_ref().and_then(|history| history.find(frame));
         past.ok_or_else(|| Error::refused(format!("frame {frame} is not in the history")))
     }

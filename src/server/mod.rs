@@ -103,9 +103,7 @@ impl Server {
     pub fn new(options: Options, map: Arc<Map>) -> Result<Self> {
         check_options(&options)?;
         map.check().map_err(Error::refused)?;
-        let mut game = Game::empty(map, Rules::of(&options), options.depth);
-        let (players, apples) = game.usual_counts();
-        game.set_counts(options.players.unwrap_or(players), options.apples.unwrap_or(apples))?;
+        let mut game = Game::new(map, &options)?;
         game.set_pipelines(options.pipelines);
         Self::of_game(options, game)
     }

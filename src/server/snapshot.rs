@@ -2,9 +2,7 @@
 
 use super::{Server, describe_game};
 use crate::game::{Game, Guard, Person, PersonKey};
-use crate::probe::{
-    AppleView, GuardView, Histograms, PeopleView, PersonView, PlayerView, Snapshot,
-};
+use crate::probe::{AppleView, GuardView, Histograms, PeopleView, PersonView, PlayerView, Snapshot};
 
 impl Server {
     /// Since the last switch of strategy or its settings.

@@ -24,6 +24,8 @@ pub struct Session {
     live: Live,
     view: View,
     options: Options,
+    /// Since the world began.
+    was_arranged: bool,
     map: Arc<Map>,
     paused: bool,
     speed: Speed,
@@ -65,6 +67,7 @@ impl Session {
             heat: Heat::default(),
             rate: Rate::since(Instant::now()),
             crash: None,
+            was_arranged: false,
             asked_at: Instant::now(),
             on_frames,
             worlds_opened: 0,
@@ -92,10 +95,11 @@ impl Session {
             Command::Change(Change::SetMap(map)) => self.map = map.clone(),
             Command::Change(Change::Open(options, map)) => {
                 (self.options, self.map, self.crash) = ((**options).clone(), map.clone(), None);
-                self.opening = Some(self.options.clone());
+                (self.opening, self.was_arranged) = (Some(self.options.clone()), false);
                 self.worlds_opened += 1;
             }
-            Command::Change(Change::Restart) => self.crash = None,
+            Command::Change(Change::Restart) => (self.crash, self.was_arranged) = (None, false),
+            Command::Change(Change::AddPlayers(_) | Change::RemovePlayers(_)) => self.was_arranged = true,
             Command::Pause(paused) => self.paused = *paused,
             Command::Step | Command::Rewind(_) => self.paused = true,
             Command::Speed(speed) => self.speed = *speed,
@@ -197,6 +201,11 @@ impl Session {
     }
 
     /// The options as the user last set them.
+    /// Whether someone chose where players stand: the user by hand, or a lesson's author.
+    pub fn has_placed_players(&self) -> bool {
+        self.was_arranged || !self.options.placed.is_empty()
+    }
+
     pub fn options(&self) -> &Options {
         &self.options
     }

@@ -5,7 +5,7 @@
 pub use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::formats;
-use crate::picture::{Overlays, Size, Theme};
+use crate::picture::{Overlay, Overlays, Size, Theme};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -45,7 +45,8 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { imposed: Imposed::default(),
+        Self {
+            imposed: Imposed::default(),
             format: FORMAT,
             theme: Theme::default(),
             scale: 1.0,

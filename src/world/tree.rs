@@ -247,4 +247,15 @@ mod tests {
         assert_eq!(layout.region(NodeId(2)), Rect::new(0, 0, 512, 1024));
         assert_eq!(layout.region(NodeId(511)), Rect::new(960, 960, 64, 64));
     }
+
+    #[test]
+    fn a_tree_that_has_lost_an_entity_says_so() {
+        let (layout, at) = (Arc::new(Layout::new(Rect::new(0, 0, 64, 64), Some(0))), Point::new(1, 1));
+        let tree = Tree::new(layout.clone(), &[at]);
+        for id in 1..200 {
+            tree.link(layout.home_of(at), Thing::new(EntityId(id), at), |_| ());
+            assert_eq!(tree.has_overflowed(), tree.entries().count() <= id as usize);
+        }
+        assert!(tree.has_overflowed());
+    }
 }

@@ -16,7 +16,7 @@
 //! ```
 
 use super::{Lesson, VERSION};
-use crate::config::{PlacedPlayer, Choice, Options, as_name};
+use crate::config::{Choice, Options, PlacedPlayer, as_name};
 use crate::error::Error;
 use crate::formats::{self, BuiltInMap, Fault, Parsed, line_at, quoted};
 use crate::game::Game;
@@ -52,7 +52,8 @@ pub fn parse(text: &str, path: &Path) -> Parsed<Lesson> {
     if let Some(stray) = fields.iter().find(|field| !KEYS.contains(&field.name.as_str())) {
         return Err(stray.misplaced());
     }
-    let prose = |name| field(name).map_or(Ok(String::new()), |it| it.prose(limits::LESSON_TEXT_CHARS, line_end));
+    let prose =
+        |name| field(name).map_or(Ok(String::new()), |it| it.prose(limits::LESSON_TEXT_CHARS, line_end));
     let number = |name, most| field(name).map(|field| field.number(most)).transpose();
     let presets = PRESETS.iter().map(|preset| preset.name);
     let (mut options, map) = world(field("options"), field("map"), path)?;
@@ -217,14 +218,19 @@ impl Field<'_> {
         let field = |value| Field { name: self.name.clone(), value, text: self.text, offset: 0 };
         let (width, height) = (map.bounds().width(), map.bounds().height());
         let player = |row| {
- let row: &Spanned<DeValue> = row;
-            let numbers = row.get_ref().as_array()?.iter().map(|number| i32::try_from(field(number).whole()?).ok());
+            let row: &Spanned<DeValue> = row;
+            let numbers =
+                row.get_ref().as_array()?.iter().map(|number| i32::try_from(field(number).whole()?).ok());
             let &[x, y, life] = &numbers.collect::<Option<Vec<_>>>()?[..] else { return None };
             let life = u8::try_from(life).ok().filter(|life| (1..=MAX_LIFE).contains(life))?;
             (x < width && y < height).then_some(PlacedPlayer { x, y, life })
         };
-        let cause = format!("a player is [x, y, life]: inside the map of {width} x {height} units, with 1 to {MAX_LIFE} life");
-        rows.iter().map(|row| player(row).ok_or_else(|| Fault::at(line_at(self.text, row.span().start), &cause))).collect()
+        let cause = format!(
+            "a player is [x, y, life]: inside the map of {width} x {height} units, with 1 to {MAX_LIFE} life"
+        );
+        rows.iter()
+            .map(|row| player(row).ok_or_else(|| Fault::at(line_at(self.text, row.span().start), &cause)))
+            .collect()
     }
 
     /// A whole number, as people and scripts write it.

@@ -169,3 +169,18 @@ fn the_manuals_example_is_a_lesson_and_it_lists_every_built_in_one() {
     assert_eq!(parse(example).unwrap().map.quests.len(), 1);
     assert!(BUILT_IN.iter().all(|lesson| manual.contains(&lesson.title)));
 }
+
+#[test]
+fn a_lesson_keeps_its_line_breaks_and_its_placed_players_through_a_save_and_a_restart() {
+    const STORED: &str = include_str!("../../../tests/data/lesson-2.toml");
+    let lesson = parse(STORED).unwrap();
+    assert_eq!(lesson.text, "Look for:\n- who strikes first, and why\n- who runs\n\nThen restart.");
+    assert_eq!(parse(&write::as_toml(&lesson)).unwrap(), lesson);
+    let (mut server, _) = run(&lesson, lesson.options.clone(), 5);
+    server.apply(crate::server::Change::Restart).unwrap();
+    let players: Vec<_> = server.snapshot().players.iter().map(|it| (it.at.x, it.at.y, it.life)).collect();
+    assert_eq!((&players[..2], players.len()), (&[(8, 8, 100), (12, 8, 3)][..], 3));
+    for bad in ["[12, 8]", "[12, 8, 0]", "[32, 8, 3]", "[-1, 8, 3]", "'12 8 3'"] {
+        assert_eq!(parse(&STORED.replace("[12, 8, 3]", bad)).unwrap_err().line, Some(12), "{bad}");
+    }
+}

@@ -18,7 +18,8 @@ pub fn as_toml(lesson: &Lesson) -> String {
     text.extend(lesson.stepper.map(|preset| format!("stepper = \"{preset}\"\n")));
 
     if !lesson.options.placed.is_empty() {
-        let players = lesson.options.placed.iter().map(|it| format!("    [{}, {}, {}],\n", it.x, it.y, it.life));
+        let players =
+            lesson.options.placed.iter().map(|it| format!("    [{}, {}, {}],\n", it.x, it.y, it.life));
         text += &format!("placed = [ # x, y, life\n{}]\n", players.collect::<String>());
     }
 

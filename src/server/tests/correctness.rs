@@ -196,3 +196,30 @@ fn an_empty_world_and_one_with_more_threads_than_players_run() {
         assert_passes_audit(&server);
     }
 }
+
+#[test]
+fn an_overlap_keeps_the_actions_and_the_frame_that_made_it() {
+    use crate::server::{explain, record::FrameRecord};
+    let mut server = start(crowd("regions", 2));
+    server.keep_history(true);
+    run(&mut server, 1);
+    let past = &server.past(1).unwrap().record;
+    let (requests, mut outcomes) = (past.requests[..2].to_vec(), past.outcomes[..2].to_vec());
+    // As if both had found one place free.
+    outcomes[1].player = crate::world::Thing::new(outcomes[1].player.id(), outcomes[0].player.at());
+    let game = &mut server.core.game;
+    game.show_outcomes(&outcomes);
+    game.relink();
+    let mut record = FrameRecord { requests, outcomes, threads: vec![0, 1], ..FrameRecord::default() };
+    let made = explain::origins(&[], &record, game);
+    let starts: std::collections::HashSet<_> =
+        made[0].actions.iter().map(|it| (it.thread, it.from)).collect();
+    assert_eq!(starts, [0, 1].map(|it| (it as u8, record.requests[it].player.at())).into());
+    assert_eq!((made.len(), made[0].frame), (1, 2));
+
+    // In a later frame both stand still, on one thread.
+    (0..2).for_each(|it| record.requests[it].player = record.outcomes[it].player);
+    record.threads = vec![0, 0];
+    assert_eq!(explain::origins(&made, &record, game), made);
+    assert_eq!(explain::origins(&[], &record, game), []);
+}

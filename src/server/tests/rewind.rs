@@ -83,7 +83,10 @@ fn a_past_frame_shows_the_options_that_it_ran_under() {
     run(&mut server, 3);
     for (frame, sync, workers) in [(3, "locks", 2), (4, "stm", 3)] {
         let past = server.look_back(Moment { frame, actions: None }).unwrap();
-        assert_eq!((&*past.options.sync, past.options.threads, past.strategy.workers), (sync, workers, workers));
+        assert_eq!(
+            (&*past.options.sync, past.options.threads, past.strategy.workers),
+            (sync, workers, workers)
+        );
         assert_eq!(past.strategy.uses_stm, sync == "stm");
     }
 }

@@ -56,8 +56,12 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
 
 fn lesson_of_world(app: &App) -> Lesson {
     let (draft, open) = (&app.learn.draft, app.learn.open.as_ref().map(|open| &open.lesson));
-    let bots = app.shown().players.iter().take(app.session.options().players.unwrap_or(0) as usize);
-    let placed = bots.filter(|_| draft.keeps_players).map(|bot| PlacedPlayer { x: bot.at.x, y: bot.at.y, life: bot.life.max(1) }).collect();
+    let shown = app.shown();
+    let is_visitor =
+        |index| shown.people.persons.iter().any(|person| !person.is_local && person.player.index() == index);
+    let players =
+        shown.players.iter().enumerate().filter(|&(index, _)| draft.keeps_players && !is_visitor(index));
+    let placed = players.map(|(_, it)| PlacedPlayer { x: it.at.x, y: it.at.y, life: it.life }).collect();
     Lesson {
         title: draft.title.clone(),
         text: draft.text.clone(),
@@ -94,6 +98,8 @@ impl Draft {
         if std::mem::take(&mut self.is_fresh) {
             title.request_focus();
         }
+        ui.checkbox(&mut self.keeps_players, "Start with the players where they stand now")
+            .on_hover_text("Otherwise they start at random, as the seed has it");
         widgets::note(
             ui,
             "The file also holds the map, the options, the overlays and the speed. It starts at frame 0.",
