@@ -5,6 +5,7 @@
 pub use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::formats;
+use crate::config::Choice;
 use crate::picture::{Overlay, Overlays, Size, Theme};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
