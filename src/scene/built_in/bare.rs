@@ -53,7 +53,8 @@ impl BareLoop {
     /// `None` if a body ended anywhere but exactly where it did in the scene, for the work then differed.
     pub fn time(&self) -> Option<Duration> {
         let (mut world, mut handles) = (PhysicsWorld::new(), Vec::<RigidBodyHandle>::new());
-        (world.gravity, world.integration_parameters.dt) = (self.gravity, self.step_seconds);
+        world.gravity = self.gravity;
+        body::set_up(&mut world, self.step_seconds);
         let (steps, started) = (self.calls.clone(), Instant::now());
         for calls in steps {
             for call in calls {

@@ -11,10 +11,11 @@ use rapier2d::prelude::{
     Vector,
 };
 use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Mutex;
 
 const OUTPUTS: [&str; 4] = ["position", "angle", "velocity", "spin"];
+const NOT_FINITE: &str = "its motion has grown past what can be computed";
 
 #[derive(Serialize, Deserialize)]
 struct Body {
@@ -48,10 +49,37 @@ impl Physics {
         Ok(())
     }
 
+    /// Gives those that move by themselves.
+    fn drive_kinematic_bodies(&mut self, context: &mut Context) -> Vec<(AspectId, RigidBodyHandle)> {
+        let (seconds, mut driven) = (self.world.integration_parameters.dt, Vec::new());
+        for &Body { member, handle, .. } in &self.bodies {
+            // Only a body that is borrowed mutably counts as changed.
+            if self.world.bodies[handle].is_kinematic() {
+                context.aspect = member;
+                match body::drive(&mut self.world.bodies[handle], Variables::own(context), seconds) {
+                    Ok(moves) => driven.extend(moves.then_some((member, handle))),
+                    Err(fault) => context.fail(fault),
+                }
+            }
+        }
+        driven
+    }
+
+    /// Rapier turns such a body off where it last stood, and says so only when asked.
+    fn stop_what_is_not_finite(&self, context: &mut Context) {
+        let quarantine = self.world.quarantine();
+        let of_bodies = quarantine.bodies().iter().filter_map(|&body| self.world.bodies.get(body)).flat_map(RigidBody::colliders);
+        let colliders = of_bodies.chain(quarantine.colliders()).filter_map(|&collider| self.world.colliders.get(collider));
+        for member in colliders.map(|collider| unpacked(collider.user_data)).collect::<BTreeSet<_>>() {
+            context.aspect = member;
+            context.fail(NOT_FINITE.into());
+        }
+    }
+
     /// A wrong setting is no one body's fault, so they all stop.
     fn follow_scene(&mut self, context: &Context) -> Outcome {
         let (gravity, allows_sleep) = body::surroundings(Variables::own(context))?;
-        self.world.integration_parameters.dt = context.step_seconds() as Real;
+        body::set_up(&mut self.world, context.step_seconds() as Real);
         if (gravity, allows_sleep) != (self.world.gravity, self.allows_sleep) {
             (self.world.gravity, self.allows_sleep) = (gravity, allows_sleep);
             let activation =
@@ -85,7 +113,11 @@ impl Aspect for Physics {
         let handle = self.bodies[place].handle;
         let rigid = &mut self.world.bodies[handle];
         match name {
-            "body" => rigid.set_body_type(body::body_type(Variables::own(context))?, true),
+            "body" => {
+                // Its size may give no mass, which only a dynamic body needs.
+                body::collider(Variables::own(context))?;
+                body::change_kind(rigid, Variables::own(context))?;
+            }
             "position" if rigid.is_kinematic() => {
                 rigid.set_next_kinematic_translation(vector(name, value)?.into())
             }
@@ -97,10 +129,7 @@ impl Aspect for Physics {
             "velocity" => rigid.set_linvel(vector(name, value)?.into(), true),
             "spin" => rigid.set_angvel(float(name, value)?, true),
             "impulse" => rigid.apply_impulse(vector(name, value)?.into(), true),
-            "force" => {
-                rigid.reset_forces(true);
-                rigid.add_force(vector(name, value)?.into(), true);
-            }
+            "force" => body::set_force(rigid, vector(name, value)?),
             _ => return self.fit(context, handle),
         }
         Ok(())
@@ -109,11 +138,20 @@ impl Aspect for Physics {
     fn advance(&mut self, context: &mut Context) -> Outcome {
         self.follow_scene(context)?;
         let collisions = Collisions::default();
+        let driven = self.drive_kinematic_bodies(context);
         self.world.step_with_events(&(), &collisions);
+        self.stop_what_is_not_finite(context);
+        for (member, handle) in driven {
+            context.aspect = member;
+            report_pose(&self.world.bodies[handle], context).unwrap_or_else(|fault| context.fail(fault));
+        }
         for body in &mut self.bodies {
+            if body::is_nodding_off_adrift(&self.world, &self.world.bodies[body.handle]) {
+                self.world.bodies[body.handle].wake_up(true);
+            }
             let rigid = &self.world.bodies[body.handle];
             let was_at_rest = std::mem::replace(&mut body.is_at_rest, rigid.is_sleeping());
-            if rigid.is_dynamic() && !(was_at_rest && body.is_at_rest) {
+            if rigid.is_dynamic() && rigid.is_enabled() && !(was_at_rest && body.is_at_rest) {
                 context.aspect = body.member;
                 if let Err(fault) = body.report(rigid, context) {
                     context.fail(fault);
@@ -153,7 +191,7 @@ impl Body {
         let (position, angle) = (rigid.translation(), body::angle_of(rigid.rotation()));
         let (velocity, spin) = (rigid.linvel(), rigid.angvel());
         if !(position.x + position.y + angle + velocity.x + velocity.y + spin).is_finite() {
-            return Err("its motion has grown past what can be computed".into());
+            return Err(NOT_FINITE.into());
         }
         let vector = |vector: Vector| Value::Vector([vector.x.into(), vector.y.into()]);
         let float = |float: Real| Value::Float(float.into());
@@ -181,6 +219,13 @@ impl Body {
         }
         Ok(())
     }
+}
+
+/// Of a kinematic body, whose `velocity` and `spin` are its user's to write.
+fn report_pose(rigid: &RigidBody, context: &mut Context) -> Outcome {
+    let (entity, position) = (context.aspect().entity, rigid.translation().to_array().map(f64::from));
+    context.set(entity, "position", Value::Vector(position))?;
+    context.set(entity, "angle", Value::Float(body::angle_of(rigid.rotation()).into()))
 }
 
 fn packed(AspectId { entity, serial }: AspectId) -> u128 {

@@ -115,12 +115,29 @@ fn replace_unbounded_functions(engine: &mut Engine) {
             replace(text, &old.to_string(), new)
         });
     engine.register_fn("pad", pad_text).register_fn("pad", pad_array);
+    // Rhai's own runs the text as a script, whose steps and depth are counted afresh.
+    engine.register_fn("parse_json", |text: &str| -> Outcome<Dynamic> {
+        Ok(of_json(serde_json::from_str(text).map_err(|error| format!("this is not JSON: {error}"))?))
+    });
     // Rhai's own follows what closures have captured, even round a cycle.
     engine.register_fn("to_json", |map: Map| -> Outcome<String> {
         let map = Dynamic::from_map(map);
         super::values::weigh(&map).map_err(|cause| format!("the value {cause}"))?;
         Ok(rhai::format_map_as_json(&map.cast::<Map>()))
     });
+}
+
+/// The parser bounds the depth, and the text's length the size.
+fn of_json(json: serde_json::Value) -> Dynamic {
+    use serde_json::Value;
+    match json {
+        Value::Null => Dynamic::UNIT,
+        Value::Bool(truth) => truth.into(),
+        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Dynamic::from),
+        Value::String(text) => text.into(),
+        Value::Array(items) => Dynamic::from_array(items.into_iter().map(of_json).collect()),
+        Value::Object(entries) => Dynamic::from_map(entries.into_iter().map(|(key, value)| (key.into(), of_json(value))).collect()),
+    }
 }
 
 fn too_large(what: &str) -> Box<EvalAltResult> {

@@ -102,3 +102,81 @@ fn the_pointer_drags_a_kinematic_body_through_the_others() {
     assert_eq!(value(&mut runner, spoon, "pressed"), Value::Bool(true));
     assert!(place(&mut runner, BALL)[0] > 3.0);
 }
+
+/// One body, whose id is 1, among others and without gravity unless it `falls`.
+fn bodies(falls: bool, all: &[&[(&str, Value)]]) -> Runner {
+    let entities: Vec<_> = all.iter().map(|variables| entity("probe", variables, &["physics"])).collect();
+    let mut runner = open(&scene(entities), registry([]), Mode::Standalone);
+    if !falls {
+        set(&mut runner, EntityId::SCENE, "gravity", Value::Vector([0.0; 2]));
+    }
+    runner
+}
+
+#[test]
+fn a_body_moves_as_its_variables_say_for_a_second() {
+    let (kinematic, fixed) = (("body", Value::text("kinematic")), ("body", Value::text("fixed")));
+    let velocity = |x| ("velocity", Value::Vector([x, 0.0]));
+    let force = ("force", Value::Vector([4.0, 0.0]));
+    let dynamic = Some(("body", Value::text("dynamic")));
+    for (falls, variables, later, expected) in [
+        (true, vec![("solid", Value::Bool(false))], None, [0.0, -4.905]),
+        (true, vec![("density", Value::Float(0.0))], None, [0.0, -4.905]),
+        (false, vec![velocity(1000.0)], None, [1000.0, 0.0]),
+        (false, vec![velocity(0.01)], None, [0.01, 0.0]),
+        (true, vec![kinematic.clone(), velocity(5.0)], None, [5.0, 0.0]),
+        (true, vec![kinematic.clone()], Some(velocity(5.0)), [5.0, 0.0]),
+        (false, vec![kinematic, force.clone()], dynamic.clone(), [2.0, 0.0]),
+        (false, vec![fixed, force, velocity(3.0)], dynamic, [5.0, 0.0]),
+    ] {
+        let mut runner = bodies(falls, &[&variables]);
+        later.into_iter().for_each(|(name, value)| set(&mut runner, id(1), name, value));
+        assert_eq!(run(&mut runner, 60), [""; 0], "{variables:?}");
+        let [x, y] = place(&mut runner, id(1));
+        let error = (x - expected[0]).hypot(y - expected[1]) / expected[0].hypot(expected[1]);
+        assert!(error < 0.04, "{variables:?} ends at {x}, {y}");
+    }
+}
+
+#[test]
+fn a_fast_spin_is_kept_and_turns_the_body_that_far() {
+    for kind in ["dynamic", "kinematic"] {
+        let mut runner = bodies(false, &[&[("body", Value::text(kind)), ("spin", Value::Float(100.0))]]);
+        run(&mut runner, 3);
+        let [spin, angle] = ["spin", "angle"].map(|name| value(&mut runner, id(1), name).as_float().unwrap());
+        assert!(spin == 100.0 && (angle - (5.0 - std::f64::consts::TAU)).abs() < 0.05, "{kind}: {spin}, {angle}");
+    }
+}
+
+#[test]
+fn every_kind_of_moving_body_hears_of_a_wall_unless_it_is_not_solid() {
+    let ear = || kind("ear", |context, hook| if hook == "start" { context.subscribe("collision") } else { context.say(hook) });
+    for (mover, wall, speed, solid) in [
+        ("kinematic", "fixed", 5.0, true),
+        ("kinematic", "kinematic", 5.0, true),
+        ("dynamic", "fixed", 1000.0, true),
+        ("dynamic", "fixed", 5.0, false),
+    ] {
+        let moving = [("body", Value::text(mover)), ("velocity", Value::Vector([speed, 0.0])), ("solid", Value::Bool(solid))];
+        let standing = [("body", Value::text(wall)), ("position", Value::Vector([3.0, 0.0])), ("size", Value::Vector([1.0, 100.0]))];
+        let entities = [entity("mover", &moving, &["physics", "ear"]), entity("wall", &standing, &["physics"])];
+        let told = run(&mut open(&scene(entities), registry([ear()]), Mode::Standalone), 60);
+        assert_eq!(told.iter().any(|line| line.contains("collision")), solid, "{mover} {wall} {speed}: {told:?}");
+    }
+}
+
+#[test]
+fn a_value_that_cannot_be_honoured_stops_that_body_alone_and_names_it() {
+    for variables in [
+        vec![("force", Value::Vector([3e38, 0.0])), ("density", Value::Float(1e-9))],
+        vec![("velocity", Value::Vector([3e38, 0.0])), ("position", Value::Vector([3.3e38, 0.0]))],
+        vec![("body", Value::text("kinematic")), ("velocity", Value::Vector([3e38, 0.0])), ("position", Value::Vector([3.3e38, 0.0]))],
+        vec![("size", Value::Vector([1e-30, 1e-30]))],
+        vec![("density", Value::Float(3e38)), ("size", Value::Vector([10.0, 10.0]))],
+    ] {
+        let mut runner = bodies(true, &[&variables, &[("position", Value::Vector([0.0, -100.0]))]]);
+        let told = run(&mut runner, 60);
+        assert!(matches!(&told[..], [line] if line.contains("`probe`")), "{variables:?}: {told:?}");
+        assert!(place(&mut runner, id(2))[1] < -104.0);
+    }
+}
