@@ -26,6 +26,10 @@ thread_local! {
     static STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
     /// When the running call began, by the allocator and by the clock.
     static BEGUN: Cell<Option<(Meter, Instant)>> = const { Cell::new(None) };
+    /// Rhai's own count is lost when a closure returns to a function such as `sort`.
+    static STEPS: Cell<u64> = const { Cell::new(0) };
+    /// The limit that the running call has met. `sort` and `dedup` swallow their closures' errors, so it is kept.
+    static OVERRUN: RefCell<Option<String>> = const { RefCell::new(None) };
     /// The variables that closures share. They can form a cycle, which nothing else would free.
     static CAPTURED: RefCell<Vec<Dynamic>> = const { RefCell::new(Vec::new()) };
 }
@@ -35,13 +39,12 @@ pub fn engine() -> Engine {
     let mut engine = Engine::new_raw();
     StandardPackage::new().register_into_engine(&mut engine);
     engine
-        .set_max_operations(limits::SCRIPT_STEPS)
         .set_max_call_levels(limits::SCRIPT_CALL_DEPTH)
         .set_max_expr_depths(PARSER_LEVELS, PARSER_LEVELS)
         .set_max_string_size(limits::SCRIPT_TEXT_BYTES)
         .set_max_array_size(limits::SCRIPT_ITEMS)
         .set_max_map_size(limits::SCRIPT_ITEMS)
-        .on_progress(|steps| overrun(steps).map(Dynamic::from));
+        .on_progress(|_| overrun(STEPS.replace(STEPS.get() + 1) + 1).map(Dynamic::from));
     // Currying nests values where no size is checked.
     engine.disable_symbol("eval").disable_symbol("curry");
     #[expect(deprecated, reason = "Rhai marks the hook as volatile in this way, and has no other")]
@@ -58,6 +61,8 @@ pub fn enclosed<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let stack = STACK.take().map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
     let mut stack = stack.map_err(|error| format!("there is no room for a script's stack: {error}"))?;
     BEGUN.set(Some((Meter::start(), Instant::now())));
+    STEPS.set(0);
+    OVERRUN.set(None);
     let done = corosensei::on_stack(&mut stack, || {
         let done = catch_unwind(AssertUnwindSafe(work));
         let mut captured = CAPTURED.take();
@@ -69,8 +74,23 @@ pub fn enclosed<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     done.map_err(|_| "Rhai failed inside one of its own functions".into())
 }
 
+/// Fails if the call has met a limit, even if the script went on to end well.
+pub fn check_limits() -> Outcome<()> {
+    OVERRUN.take().map_or(Ok(()), |cause| Err(EvalAltResult::ErrorTerminated(cause.into(), Position::NONE).into()))
+}
+
 fn overrun(steps: u64) -> Option<String> {
+    OVERRUN.with_borrow_mut(|met| {
+        *met = met.take().or_else(|| limit_met(steps));
+        met.clone()
+    })
+}
+
+fn limit_met(steps: u64) -> Option<String> {
     let (meter, start) = BEGUN.get()?;
+    if steps > limits::SCRIPT_STEPS {
+        return Some(format!("the script took more than the limit of {} steps in one call", limits::SCRIPT_STEPS));
+    }
     if meter.growth() > limits::SCRIPT_CALL_BYTES {
         return Some(too_much_memory());
     }
@@ -187,13 +207,10 @@ pub fn explain(mut error: EvalAltResult) -> (Option<usize>, String) {
 }
 
 fn cause_of(error: EvalAltResult) -> String {
-    use limits::{SCRIPT_CALL_DEPTH, SCRIPT_ITEMS, SCRIPT_STEPS, SCRIPT_TEXT_BYTES};
+    use limits::{SCRIPT_CALL_DEPTH, SCRIPT_ITEMS, SCRIPT_TEXT_BYTES};
     match error {
         EvalAltResult::ErrorRuntime(cause, _) | EvalAltResult::ErrorTerminated(cause, _) => {
             cause.to_string().chars().take(limits::SCENE_SAID_CHARS).collect()
-        }
-        EvalAltResult::ErrorTooManyOperations(_) => {
-            format!("the script took more than the limit of {SCRIPT_STEPS} steps in one call")
         }
         EvalAltResult::ErrorStackOverflow(_) => {
             format!("calls are nested deeper than the limit of {SCRIPT_CALL_DEPTH}")

@@ -176,6 +176,15 @@ fn every_way_to_take_too_much_meets_a_limit() {
         ("for level in 0..3000 { this = [take(this)] } print(this)", "deeper than the limit of 16"),
         (&format!("{}1{}", "(".repeat(9000), ")".repeat(9000)), "nested deeper"),
         ("let own; let f = || own; own = f; #{ f: f }.to_json()", "holds a function"),
+        // Closures that the library calls, and text that it parses.
+        ("for turn in 0..9999 { [1].map(|x| { for turn in 0..9999 {} }) }", "5000000 steps"),
+        ("[3, 1, 2].sort(|a, b| { loop {} }); print(1)", "5000000 steps"),
+        ("[1].map(|x| on_start())", "deeper than the limit of 64"),
+        (r#"parse_json(`{"a": on_start()}`)"#, "not JSON"),
+        (r#"let text = ""; text.pad(9999, "["); call(Fn("parse_json"), text)"#, "recursion limit"),
+        ("blob(1 << 40)", "100000 items"),
+        ("let bytes = blob(); bytes.pad(1 << 40, 1)", "100000 items"),
+        (r#"let text = ""; text.pad(1 << 40, 'x')"#, "1024 KiB"),
         ("let f = curry(Fn(\"hoard\"), 1)", "curry"),
     ] {
         let fault =
@@ -316,4 +325,19 @@ fn a_script_goes_on_from_its_snapshot_as_if_it_had_never_moved() {
     moved.runner = crate::scene::Runner::open(&loaded.description, settings).unwrap();
     let said = stayed.run(6).said();
     assert_eq!((said.len(), moved.run(6).said()), (5, said));
+}
+
+#[test]
+fn a_limit_that_the_library_swallows_still_stops_the_script() {
+    for last in ["[3, 1, 2].sort(|a, b| { loop {} })", "[1, 1].dedup(|a, b| { loop {} })"] {
+        assert!(fault(&format!("fn on_start() {{ {last} }}")).contains("5000000 steps"), "{last}");
+    }
+}
+
+#[test]
+fn json_is_read_as_data_and_a_cycle_of_closures_can_be_printed_and_compared() {
+    let json = r#"fn on_start() { let it = parse_json(`{"a": [1, 2.5, null], "b": "x"}`); print(it.a[0] + it.a[1]); print(it.b) }"#;
+    assert_eq!(printed(json, 1), ["3.5", "x"]);
+    let cycle = "fn on_start() { let own; let f = || own; own = [f, f]; to_debug(f); `${own}`; switch own { [1] => 1, _ => 2 }; print(1) }";
+    assert_eq!(printed(cycle, 1), ["1"]);
 }
