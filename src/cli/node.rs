@@ -20,7 +20,7 @@ pub fn command() -> Command {
         )
         .arg(option("name", "NAME", "What scenes call it [default: its endpoint]"))
         .args(shared_arguments())
-        .arg(switch("with-parent", "Ends when standard input does, and prints nothing but its address"))
+        .arg(switch("with-parent", "Reads its secret from standard input, and ends when that does"))
         .after_help("A scene uses it with: synquake scene run pile --connect 127.0.0.1:7447")
 }
 
@@ -64,9 +64,16 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
     use std::path::PathBuf;
 
     let is_child = matches.get_flag("with-parent");
+    let secret = match matches.get_one::<PathBuf>(SECRET) {
+        _ if is_child => {
+            let line = std::io::stdin().lines().next().and_then(|line| line.ok()).filter(|line| !line.is_empty());
+            Some(Secret::of_text(&line.ok_or_else(|| crate::error::Error::refused("no secret came from the parent"))?)?)
+        }
+        path => path.map(|path| Secret::read(path)).transpose()?,
+    };
     let node = Node::listen(
         matches.get_one::<String>("listen").expect("it has a default"),
-        matches.get_one::<PathBuf>(SECRET).map(PathBuf::as_path),
+        secret,
         offer(matches, matches.get_one::<String>("name").map_or("", String::as_str)),
         Registry::built_in(),
         move |line| {

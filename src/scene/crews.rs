@@ -15,6 +15,16 @@ pub trait Crews: Send {
 
     fn figures(&self) -> Vec<Figure>;
 
+    /// The step after which the last snapshot was taken, if the scene may ever go back to one.
+    fn snapshot_step(&self) -> Option<u64> {
+        None
+    }
+
+    /// If a node has died, puts the scene back to its last snapshot and says so. The step in which it died is not done.
+    fn wind_back(&mut self, director: &mut Director) -> bool {
+        false
+    }
+
     /// Brings the director's world up to date, for one entity or for all.
     fn refresh(&mut self, director: &mut Director, entity: Option<EntityId>) {}
 

@@ -34,6 +34,38 @@ pub struct Director {
     serials: u32,
     notices: Vec<Notice>,
     dropped_notices: usize,
+    /// The steps are ones that have run before, and whose notices have been told.
+    pub is_repeating: bool,
+}
+
+/// All that a director must have to go back to the end of a step.
+#[cfg(feature = "cluster")]
+pub struct Mark {
+    pub world: Arc<World>,
+    news: News,
+    serials: u32,
+}
+
+#[cfg(feature = "cluster")]
+impl Director {
+    pub fn mark(&self) -> Mark {
+        Mark { world: self.world.clone(), news: self.news.clone(), serials: self.serials }
+    }
+
+    /// Aspects go back to the nodes that they were on, or wait if those can no longer run them.
+    pub fn wind_back(&mut self, mark: &Mark) {
+        let ids = |world: &World| Vec::from_iter(world.aspects.keys().copied());
+        ids(&self.world).into_iter().for_each(|id| self.book(id, -1));
+        (self.world, self.news, self.serials) = (mark.world.clone(), mark.news.clone(), mark.serials);
+        for (&id, attached) in &mark.world.aspects {
+            if let (&AspectState::Running(node), Ok(kind)) = (&attached.state, self.registry.find(&attached.spec.kind))
+                && !self.placement.able(kind).any(|able| able == node)
+            {
+                self.world_mut().apply(&Change::Become(id, AspectState::Waiting));
+            }
+            self.book(id, 1);
+        }
+    }
 }
 
 impl Director {
@@ -51,6 +83,7 @@ impl Director {
             serials: 0,
             notices: Vec::new(),
             dropped_notices: 0,
+            is_repeating: false,
         }
     }
 
@@ -238,6 +271,9 @@ impl Director {
 
     /// Chatter may fill only half the room, so that it never crowds out a failure.
     pub fn tell(&mut self, notice: Notice) {
+        if self.is_repeating && matches!(notice, Notice::Said { .. } | Notice::Failed { .. }) {
+            return;
+        }
         let room = limits::SCENE_NOTICES / if matches!(notice, Notice::Said { .. }) { 2 } else { 1 };
         if self.notices.len() < room {
             self.notices.push(notice);

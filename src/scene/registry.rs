@@ -19,6 +19,18 @@ pub struct Kind {
     /// What one such aspect adds to its node's load. A drawn shape counts 1.
     pub weight: u32,
     pub(super) make: Arc<Make>,
+    /// The extensions of the files that it loads. A host serves its nodes no others.
+    pub(super) file_types: &'static [&'static str],
+    pub(super) external: Option<Arc<dyn External>>,
+}
+
+/// What a kind's aspects act on outside the scene, and so outside their snapshots.
+pub(super) trait External: Send + Sync {
+    /// The scene has taken a snapshot.
+    fn mark(&self);
+    /// The scene has gone back to that snapshot, and repeats steps until [`Self::go_on`].
+    fn wind_back(&self);
+    fn go_on(&self);
 }
 
 impl Kind {
@@ -27,7 +39,7 @@ impl Kind {
         name: &'static str,
         make: impl Fn(&AspectSpec) -> Outcome<Box<dyn Aspect>> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, is_shared: false, is_host_only: false, weight: 10, make: Arc::new(make) }
+        Self { name, is_shared: false, is_host_only: false, file_types: &[], external: None, weight: 10, make: Arc::new(make) }
     }
 
     pub fn shared(self) -> Self {
@@ -41,6 +53,11 @@ impl Kind {
     pub fn weighing(self, weight: u32) -> Self {
         Self { weight, ..self }
     }
+
+    /// Names the extensions, without a dot, of the files that it loads on other nodes.
+    pub fn loading(self, file_types: &'static [&'static str]) -> Self {
+        Self { file_types, ..self }
+    }
 }
 
 #[derive(Clone)]
@@ -49,6 +66,10 @@ pub struct Registry {
 }
 
 impl Registry {
+    pub(super) fn externals(&self) -> impl Iterator<Item = &dyn External> {
+        self.kinds.iter().filter_map(|kind| kind.external.as_deref())
+    }
+
     /// What every node can run.
     pub fn built_in() -> Self {
         Self { kinds: built_in::kinds() }

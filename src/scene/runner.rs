@@ -15,6 +15,7 @@ use super::services::OnServices;
 use super::status::{AspectStatus, EntityStatus, NodeStatus, Notice};
 use super::value::Value;
 use super::world::Attached;
+use super::registry::External;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::server::simq::QueueStats;
@@ -67,6 +68,14 @@ pub struct Runner {
     crews: Box<dyn Crews>,
     /// How many entities came from outside.
     spawned: u32,
+    /// What has come from outside since the last snapshot, each after so many steps.
+    history: Vec<(u64, Outside)>,
+}
+
+#[derive(Clone)]
+enum Outside {
+    Edit(Edit),
+    Spawn(EntityId, EntitySpec),
 }
 
 impl Runner {
@@ -94,7 +103,7 @@ impl Runner {
             #[cfg(not(feature = "cluster"))]
             Mode::Nodes(_) => return Err(Cluster::missing_from_build()),
         };
-        let mut runner = Self { director, crews, spawned: 0 };
+        let mut runner = Self { director, crews, spawned: 0, history: Vec::new() };
         let (variables, aspects) = (description.variables.clone(), description.aspects.clone());
         let scene = EntitySpec { name: "scene".into(), variables, aspects };
         for (number, spec) in [&scene].into_iter().chain(&description.entities).enumerate() {
@@ -109,7 +118,60 @@ impl Runner {
     }
 
     pub fn step(&mut self) {
+        let done = self.steps();
         self.crews.step(&mut self.director);
+        self.recover(done, done + 1);
+        let oldest = self.crews.snapshot_step().unwrap_or_default();
+        self.history.retain(|&(step, _)| step >= oldest);
+    }
+
+    /// If a node has died, goes back to the last snapshot and runs on to the step `goal`, with all that came from
+    /// outside. The first `told` steps had ended, and what was said in them is not said again.
+    fn recover(&mut self, told: u64, goal: u64) -> bool {
+        if !self.crews.wind_back(&mut self.director) {
+            return false;
+        }
+        loop {
+            let now = self.steps();
+            self.director.is_repeating = true;
+            for (_, outside) in self.history.clone().into_iter().filter(|&(step, _)| step == now) {
+                // It was refused, or not, the first time.
+                drop(self.take(outside));
+            }
+            self.director.is_repeating = now < told;
+            if now == goal {
+                break;
+            }
+            self.crews.step(&mut self.director);
+            self.crews.wind_back(&mut self.director);
+        }
+        self.director.registry.externals().for_each(External::go_on);
+        true
+    }
+
+    /// Asks the other nodes for their values, of one entity or of all.
+    fn refresh(&mut self, entity: Option<EntityId>) {
+        let done = self.steps();
+        self.crews.refresh(&mut self.director, entity);
+        while self.recover(done, done) {
+            self.crews.refresh(&mut self.director, entity);
+        }
+    }
+
+    fn take_and_keep(&mut self, outside: Outside) -> Result<()> {
+        if self.crews.snapshot_step().is_some() {
+            self.history.push((self.steps(), outside.clone()));
+        }
+        self.take(outside)
+    }
+
+    fn take(&mut self, outside: Outside) -> Result<()> {
+        match outside {
+            Outside::Edit(edit) => self.make(edit),
+            Outside::Spawn(entity, spec) => {
+                self.director.perform(AspectId::OUTSIDE, Act::Spawn(entity, spec.into())).map_err(Error::refused)
+            }
+        }
     }
 
     /// How many steps are done.
@@ -118,6 +180,10 @@ impl Runner {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
+        self.take_and_keep(Outside::Edit(edit))
+    }
+
+    fn make(&mut self, edit: Edit) -> Result<()> {
         let world = &self.director.world;
         let act = match edit {
             Edit::Set(entity, ..) | Edit::Despawn(entity) | Edit::Attach(entity, _)
@@ -149,8 +215,7 @@ impl Runner {
     pub fn spawn(&mut self, spec: &EntitySpec) -> Result<EntityId> {
         let entity = EntityId { creator: 0, number: self.spawned };
         self.spawned += 1;
-        let act = Act::Spawn(entity, Box::new(spec.clone()));
-        self.director.perform(AspectId::OUTSIDE, act).map(|()| entity).map_err(Error::refused)
+        self.take_and_keep(Outside::Spawn(entity, spec.clone())).map(|()| entity)
     }
 
     /// Input past a step's limit on messages is dropped, as by a full keyboard buffer.
@@ -182,7 +247,7 @@ impl Runner {
 
     /// Their current values. Other nodes are asked for them once, and need send no updates.
     pub fn variables(&mut self, entity: EntityId) -> Vec<(String, Value)> {
-        self.crews.refresh(&mut self.director, Some(entity));
+        self.refresh(Some(entity));
         let world = &self.director.world;
         let variables = world.variables(entity).iter();
         variables.map(|(name, id)| (name.clone(), world.slots[id.index()].value.clone())).collect()
@@ -217,14 +282,14 @@ impl Runner {
     }
 
     pub fn state_hash(&mut self) -> u64 {
-        self.crews.refresh(&mut self.director, None);
+        self.refresh(None);
         self.director.world.hash()
     }
 
     /// Takes one more step, in which every aspect stops.
     pub fn close(mut self) -> Vec<Notice> {
         for id in self.director.world.aspects.keys().copied().collect::<Vec<_>>() {
-            self.director.change(Change::Detach(id));
+            drop(self.edit(Edit::Detach(id)));
         }
         self.step();
         self.take_notices()

@@ -119,12 +119,9 @@ impl fmt::Display for Notice {
             Self::Waiting { kind } => write!(out, "no node can run `{kind}`: its aspects wait for one"),
             Self::Joined { node, name } => write!(out, "{name} joined as {node}"),
             Self::Refused { name, cause } => write!(out, "{name} did not join: {cause}"),
-            Self::Died { node, name, cause, aspects: 0, .. } => {
-                write!(out, "{node} ({name}) is gone: {cause}. It ran no aspects")
-            }
             Self::Died { node, name, cause, aspects, steps_lost } => write!(
                 out,
-                "{node} ({name}) is gone: {cause}. Restarting {} elsewhere, with {} lost",
+                "{node} ({name}) is gone: {cause}. It ran {}. The scene goes back {}, and runs them again",
                 plural(*aspects as u64, "aspect"),
                 plural(*steps_lost, "step")
             ),

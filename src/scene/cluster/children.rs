@@ -1,9 +1,14 @@
 //! Nodes that a scene starts on its own machine.
 //!
 //! Each holds the reading end of a pipe from its parent, and exits when that closes. The system closes it
-//! however the parent ends, so no child outlives it.
+//! however the parent ends, so no child outlives it. The pipe also brings a random secret, so that the child
+//! takes no connection but its parent's.
 
 use super::LISTENING;
+use super::secret::Secret;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use std::io::Write;
 use crate::error::{Error, Result, plain_cause};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -13,7 +18,10 @@ use std::time::Duration;
 const START_UP: Duration = Duration::from_secs(30);
 
 /// Dropping it ends the process.
-pub struct Child(std::process::Child);
+pub struct Child {
+    process: std::process::Child,
+    pub secret: Secret,
+}
 
 impl Child {
     pub fn start(program: Option<&Path>, name: &str) -> Result<Self> {
@@ -24,12 +32,19 @@ impl Child {
         // Ctrl-C is for the parent, which still needs its nodes to finish the step and the report.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map(Self).map_err(cannot)
+        let random = ring::rand::generate::<[u8; 32]>(&ring::rand::SystemRandom::new());
+        let text = STANDARD.encode(random.map_err(|_| Error::failed("the system gives no random numbers"))?.expose());
+        let secret = Secret::of_text(&text)?;
+        let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(cannot)?;
+        let mut child = Self { process, secret };
+        // If it has died already, waiting for its address says so.
+        drop(child.process.stdin.as_mut().map(|pipe| writeln!(pipe, "{text}")));
+        Ok(child)
     }
 
     /// Waits until it listens.
     pub fn address(&mut self) -> std::result::Result<String, String> {
-        let output = self.0.stdout.take().ok_or("its output is not connected")?;
+        let output = self.process.stdout.take().ok_or("its output is not connected")?;
         let (sender, first_line) = crossbeam::channel::bounded(1);
         let read = move || drop(sender.send(BufReader::new(output.take(1000)).lines().next()));
         std::thread::Builder::new().spawn(read).map_err(|error| plain_cause(&error))?;
@@ -39,13 +54,13 @@ impl Child {
     }
 
     pub fn kill(&mut self) {
-        drop(self.0.kill());
+        drop(self.process.kill());
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
         self.kill();
-        drop(self.0.wait());
+        drop(self.process.wait());
     }
 }

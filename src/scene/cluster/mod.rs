@@ -15,6 +15,7 @@ mod visit;
 mod wire;
 
 pub use host::Host;
+pub use secret::Secret;
 pub use node::Node;
 
 /// A node prints this and its address once it is ready.

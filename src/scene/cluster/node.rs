@@ -12,7 +12,6 @@ use crate::server::lock;
 use crossbeam::channel::{Receiver, Sender};
 use std::collections::HashMap;
 use std::net::TcpListener;
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 use zenoh::pubsub::Subscriber;
 use zenoh::sample::Sample;
@@ -42,7 +41,7 @@ impl Node {
     /// `tell` gets a line whenever a scene comes or goes.
     pub fn listen(
         endpoint: &str,
-        secret: Option<&Path>,
+        secret: Option<Secret>,
         mut offer: Offer,
         registry: Registry,
         tell: impl Fn(String) + Send + Sync + 'static,
@@ -51,7 +50,6 @@ impl Node {
         let known = registry.kinds().iter().filter(|kind| !kind.is_host_only).map(|kind| kind.name);
         offer.check_against(known.clone())?;
         offer.kinds.get_or_insert_with(|| known.map(str::to_owned).collect());
-        let secret = secret.map(Secret::read).transpose()?;
         let cannot = |cause| Error::failed(format!("cannot listen on {endpoint}: {cause}"));
         let (session, address) = open(&endpoint, secret.as_ref()).map_err(cannot)?;
         let door = Arc::new(Door {

@@ -38,7 +38,11 @@ impl Secret {
         if text.len() < least {
             return Err(Error::file(path, None, format!("a secret needs {least} characters at least")));
         }
-        Self::derive(&text)
+        Self::of_text(&text)
+    }
+
+    pub fn of_text(text: &str) -> Result<Self> {
+        Self::derive(text)
             .map_err(|cause| Error::failed(format!("no key can be made from the secret: {cause}")))
     }
 

@@ -276,7 +276,7 @@ fn only_those_with_the_same_secret_meet() {
     let (ours, as_saved) =
         (file("ours", "correct horse battery"), file("saved", "\u{feff}correct horse battery\r\n"));
     let listen = |secret: &Path| {
-        Node::listen("127.0.0.1:0", Some(secret), Offer::named(""), Registry::built_in(), drop)
+        Node::listen("127.0.0.1:0", Some(super::Secret::read(secret).unwrap()), Offer::named(""), Registry::built_in(), drop)
     };
     let (guarded, open_node) = (listen(&ours).unwrap(), node(Offer::named(""), &Registry::built_in()));
     let joins = |node, secret| {

@@ -26,7 +26,7 @@ pub fn serve(link: Link, registry: Registry) -> String {
         Line { link, node, world, own: Vec::new(), asked: BTreeSet::new(), sends_all: is_eager, fault: None };
     let line = Arc::new(Mutex::new(line));
     let crew = Crew::new(node, |_| true, registry, Arc::new(HostFiles(line.clone())));
-    let mut visit = Visit { line, crew, is_eager, steps: 0 };
+    let mut visit = Visit { line, crew, is_eager, steps: 0, is_fresh: true };
     let Err(cause) = visit.run();
     // The node itself lives on, so the host would otherwise wait out its patience.
     if cause != LOST {
@@ -122,22 +122,35 @@ struct Visit {
     crew: Crew,
     is_eager: bool,
     steps: u64,
+    /// The next step's news are in the world already, since that came with a welcome.
+    is_fresh: bool,
 }
 
 impl Visit {
     fn run(&mut self) -> Result<Infallible, String> {
         loop {
-            let ToNode::Step(step) = lock(&self.line).next()? else { return Err(OUT_OF_TURN.into()) };
-            let done = self.step(step)?;
-            lock(&self.line).link.send(&ToHost::Done(done))?;
-            self.steps += 1;
+            let message = lock(&self.line).next()?;
+            match message {
+                ToNode::Step(step) => {
+                    let done = self.step(step)?;
+                    lock(&self.line).link.send(&ToHost::Done(done))?;
+                    self.steps += 1;
+                }
+                // Another node has died, and the scene has gone back to its last snapshot.
+                ToNode::Welcome { world, .. } => {
+                    self.crew.clear();
+                    let mut line = lock(&self.line);
+                    (line.world, line.own, line.asked) = (world.into(), Vec::new(), BTreeSet::new());
+                    self.is_fresh = true;
+                }
+                _ => return Err(OUT_OF_TURN.into()),
+            }
         }
     }
 
     fn step(&mut self, mut step: Step<News>) -> Result<Done, String> {
         let mut line = lock(&self.line);
-        // The first step's news were in the world that came with the welcome.
-        if self.steps > 0 {
+        if !std::mem::take(&mut self.is_fresh) {
             line.catch_up(&mut step.news, &step.repairs);
         }
         line.sends_all = self.is_eager || step.sends_all;

@@ -32,6 +32,11 @@ impl Crew {
         own.chain(shared).collect()
     }
 
+    /// Forgets every aspect without stopping it, for them to be restored from a snapshot.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.node, self.takes, self.registry.clone(), self.assets.clone());
+    }
+
     /// As `save`, and they leave this crew.
     pub fn release(&mut self, chosen: impl Fn(AspectId) -> bool) -> Vec<Saved> {
         let released = self.save(chosen);

@@ -3,6 +3,7 @@
 use crate::config::Options;
 use crate::error::{Error, Result};
 use crate::probe::{Counters, FrameStats, Snapshot};
+use crate::scene::registry::External;
 use crate::server::{Change, Plan, Server, lock};
 use crate::world::{Cell, Map, Quest, Rect};
 use crate::{formats, limits};
@@ -88,23 +89,27 @@ enum World {
         options: Box<Options>,
         server: Option<Box<Server>>,
         step: u64,
+        /// It and `step` as they were at the scene's last snapshot, if it had started.
+        mark: Option<Box<(crate::server::Fork, u64)>>,
     },
     Window {
         snapshot: Arc<Snapshot>,
         recent: Recent,
         steers: Vec<Steer>,
+        /// The scene is repeating steps whose changes this world has had, and keeps.
+        is_repeating: bool,
     },
 }
 
 impl GameLink {
     /// A world of the scene's own, which runs one frame in each of its steps.
     pub fn own(options: Options) -> Self {
-        Self(Arc::new(World::Own { options: options.into(), server: None, step: 0 }.into()))
+        Self(Arc::new(World::Own { options: options.into(), server: None, step: 0, mark: None }.into()))
     }
 
     /// A world that runs at its own pace. Whoever runs it calls [`Self::exchange`].
     pub fn to_window(snapshot: Arc<Snapshot>) -> Self {
-        Self(Arc::new(World::Window { snapshot, recent: Recent::default(), steers: Vec::new() }.into()))
+        Self(Arc::new(World::Window { snapshot, recent: Recent::default(), steers: Vec::new(), is_repeating: false }.into()))
     }
 
     /// Hands the scene the newest world and the frames that led to it, and takes what it wants done.
@@ -113,7 +118,7 @@ impl GameLink {
         newest: &Arc<Snapshot>,
         frames: impl IntoIterator<Item = &'a FrameStats>,
     ) -> Vec<Steer> {
-        let World::Window { snapshot, recent, steers } = &mut *lock(&self.0) else { return Vec::new() };
+        let World::Window { snapshot, recent, steers, .. } = &mut *lock(&self.0) else { return Vec::new() };
         *snapshot = newest.clone();
         recent.add(frames);
         std::mem::take(steers)
@@ -141,7 +146,7 @@ impl GameLink {
     /// Reads the world. One of the scene's own first runs a frame, if this step has had none.
     pub fn read(&self, now: u64) -> Result<Reading> {
         match &mut *lock(&self.0) {
-            World::Own { options, server, step } => {
+            World::Own { options, server, step, .. } => {
                 let (server, mut recent) = (started(options, server)?, Recent::default());
                 if std::mem::replace(step, now) != now {
                     recent
@@ -167,6 +172,7 @@ impl GameLink {
                 map.check().map_err(Error::refused)?;
                 server.apply(Change::SetMap(map.into()))
             }
+            (World::Window { is_repeating: true, .. }, _) => Ok(()),
             (World::Window { steers, .. }, _) if steers.len() >= limits::SCENE_GAME_BACKLOG => {
                 Err(Error::refused(format!("{} changes are waiting for the game already", steers.len())))
             }
@@ -174,6 +180,31 @@ impl GameLink {
                 steers.push(steer);
                 Ok(())
             }
+        }
+    }
+}
+
+impl External for GameLink {
+    fn mark(&self) {
+        if let World::Own { server, step, mark, .. } = &mut *lock(&self.0) {
+            *mark = server.as_ref().map(|server| (server.fork(), *step).into());
+        }
+    }
+
+    fn wind_back(&self) {
+        match &mut *lock(&self.0) {
+            World::Own { server, step, mark, .. } => {
+                let back = |(fork, at): &(crate::server::Fork, u64)| (server.as_ref().map(|it| it.at_fork(fork).expect("it has run so before")), *at);
+                let (restored, at) = mark.as_deref().map_or((None, 0), back);
+                (*server, *step) = (restored.map(Box::new), at);
+            }
+            World::Window { is_repeating, .. } => *is_repeating = true,
+        }
+    }
+
+    fn go_on(&self) {
+        if let World::Window { is_repeating, .. } = &mut *lock(&self.0) {
+            *is_repeating = false;
         }
     }
 }

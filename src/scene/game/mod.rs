@@ -22,7 +22,7 @@ const PATIENCE_STEPS: u64 = 30;
 impl GameLink {
     pub fn kind(&self) -> Kind {
         let link = self.clone();
-        Kind::new(SYNQUAKE, move |spec| {
+        let kind = Kind::new(SYNQUAKE, move |spec| {
             let is_timed = spec.parameter("timed").map_or(Some(false), Value::as_bool);
             let is_timed = is_timed.ok_or("the parameter `timed` must be a bool")?;
             Ok(Box::new(Game {
@@ -32,9 +32,10 @@ impl GameLink {
                 totals: Counters::default(),
                 settled_at: 0,
             }))
-        })
-        .host_only()
-        .weighing(0)
+        });
+        let mut kind = kind.host_only().weighing(0);
+        kind.external = Some(std::sync::Arc::new(self.clone()));
+        kind
     }
 }
 

@@ -83,7 +83,7 @@ impl Program {
         options.tag = Some(self.constants.clone());
         let called: Outcome<Dynamic> =
             engine.call_fn_with_options(options, &mut Scope::new(), &self.ast, hook.signature().0, arguments);
-        called.map(drop).map_err(|error| match sandbox::explain(*error) {
+        called.and_then(|_| sandbox::check_limits()).map_err(|error| match sandbox::explain(*error) {
             (Some(line), cause) => scene::Fault::at(&self.source.path, Some(line), cause),
             (None, cause) => self.blame(hook, cause),
         })

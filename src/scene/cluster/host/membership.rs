@@ -4,6 +4,8 @@ use super::calling::{Arrival, Call, Source};
 use super::switchboard::Peer;
 use super::{Handover, Host};
 use crate::limits;
+use crate::scene::director::Mark;
+use crate::scene::registry::External;
 use crate::scene::cluster::wire::Stamped;
 use crate::scene::crew::Saved;
 use crate::scene::director::Director;
@@ -22,7 +24,7 @@ impl Host {
         let free = free.min_by_key(|id| self.departed.iter().any(|node| node.id == *id));
         let (name, cause) = match (call, free) {
             (Ok(Arrival { link, offer, source }), Some(node)) => {
-                board.peers.insert(node, Peer::new(link, source, director.world.step));
+                board.peers.insert(node, Peer::new(link, source));
                 self.departed.retain(|departed| departed.id != node);
                 director.tell(Notice::Joined { node, name: offer.name.clone() });
                 director.placement.join(node, offer);
@@ -52,53 +54,70 @@ impl Host {
                     director.change(Change::Become(id, AspectState::Running(to)));
                 }
             }
-            self.assign(to, saved, director.world.step);
+            self.adoptions.entry(to).or_default().push(saved);
         }
     }
 
-    /// Until the node sends a snapshot of its own, this one stands for it.
-    fn assign(&mut self, node: NodeId, saved: Saved, step: u64) {
-        if let Some(Peer { snapshot: (aspects, since), .. }) = lock(&self.board).peers.get_mut(&node) {
-            *since = if aspects.is_empty() { step } else { step.min(*since) };
-            aspects.push(saved.clone());
-        }
-        self.adoptions.entry(node).or_default().push(saved);
-    }
-
-    /// Sends each dead node's snapshots after their aspects, once those have been placed again.
+    /// Sends the snapshots that wait for a node after their aspects, once those have been placed.
     pub(super) fn house_orphans(&mut self, director: &Director) {
-        for (saved, step) in std::mem::take(&mut self.orphans) {
+        for saved in std::mem::take(&mut self.orphans) {
             let state = states(&director.world, &saved).next().cloned();
             match state {
-                Some(AspectState::Running(node)) => self.assign(node, saved, step),
-                Some(_) => self.orphans.push((saved, step)),
+                Some(AspectState::Running(node)) => self.adoptions.entry(node).or_default().push(saved),
+                Some(_) => self.orphans.push(saved),
                 None => {}
+            }
+        }
+    }
+
+    /// At the end of a step. `saved` is what the nodes have sent.
+    pub(super) fn take_snapshot(&mut self, director: &Director, mut saved: Vec<(NodeId, Saved)>) {
+        let own = self.crew.save(|_| true).into_iter().chain(self.orphans.iter().cloned());
+        saved.extend(own.map(|it| (NodeId::HOST, it)));
+        saved.extend(self.adoptions.iter().flat_map(|(&node, all)| all.iter().map(move |it| (node, it.clone()))));
+        self.snapshot = SceneSnapshot { mark: director.mark(), saved };
+        director.registry.externals().for_each(External::mark);
+    }
+
+    pub(super) fn has_lost_a_node(&self) -> bool {
+        lock(&self.board).peers.values().any(|peer| peer.fault.is_some())
+    }
+
+    /// Every aspect on every node starts again from the snapshot, with the next step.
+    pub(super) fn restore_snapshot(&mut self, director: &mut Director) {
+        director.wind_back(&self.snapshot.mark);
+        director.registry.externals().for_each(External::wind_back);
+        self.crew.clear();
+        (self.orphans, self.adoptions) = Default::default();
+        let mut board = lock(&self.board);
+        board.peers.values_mut().for_each(|peer| (peer.is_welcomed, peer.late) = (false, Vec::new()));
+        for gone in (1..limits::NODES as u8).map(NodeId).filter(|node| !board.peers.contains_key(node)) {
+            director.world_mut().apply(&Change::Left(gone));
+        }
+        for (node, saved) in self.snapshot.saved.iter().cloned() {
+            if states(&director.world, &saved).next().is_some() {
+                self.orphans.push(saved);
+            } else {
+                // Its aspects were taken off in the snapshot's own step, and have yet to stop.
+                let node = if board.peers.contains_key(&node) { node } else { NodeId::HOST };
+                self.adoptions.entry(node).or_default().push(saved);
             }
         }
     }
 
     pub(super) fn bury(&mut self, director: &mut Director) {
         let dead: Vec<_> = lock(&self.board).peers.extract_if(.., |_, peer| peer.fault.is_some()).collect();
-        for (node, mut peer) in dead {
+        for (node, peer) in dead {
             let Some(last) = status(director, node, &peer) else { continue };
-            let (aspects, (saved, since)) = (director.aspects_on(node), std::mem::take(&mut peer.snapshot));
-            let was_there = |saved: &Saved| {
-                states(&director.world, saved).any(|state| *state == AspectState::Running(node))
-            };
-            self.orphans.extend(saved.into_iter().filter(was_there).map(|saved| (saved, since)));
-            self.adoptions.remove(&node);
-            let written = (0..).map(VariableId).zip(&director.world.slots);
-            let written = written.filter(|(_, slot)| slot.writers & node.bit() != 0);
-            self.repairs.extend(written.filter_map(|(variable, _)| Stamped::of(&director.world, variable)));
+            let aspects = director.aspects_on(node);
             aspects.iter().for_each(|&id| director.change(Change::Become(id, AspectState::Waiting)));
-            director.change(Change::Left(node));
             director.placement.leave(node);
             director.tell(Notice::Died {
                 node,
                 name: last.name.clone(),
                 cause: peer.fault.unwrap_or_default(),
                 aspects: aspects.len(),
-                steps_lost: director.world.step - since,
+                steps_lost: director.world.step - self.snapshot.mark.world.step,
             });
             self.departed.push(NodeStatus { is_alive: false, running: Vec::new(), load: 0.0, ..last });
             if let Source::Endpoint(endpoint) = peer.source {
@@ -109,6 +128,13 @@ impl Host {
             drop(std::thread::Builder::new().spawn(move || drop(link)));
         }
     }
+}
+
+/// The whole scene at the end of a step.
+pub(super) struct SceneSnapshot {
+    pub mark: Mark,
+    /// Every aspect, with the node that ran it.
+    pub saved: Vec<(NodeId, Saved)>,
 }
 
 pub fn status(director: &Director, id: NodeId, peer: &Peer) -> Option<NodeStatus> {

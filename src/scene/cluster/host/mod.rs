@@ -2,6 +2,7 @@
 
 mod calling;
 mod membership;
+mod served;
 mod switchboard;
 
 use super::children::Child;
@@ -32,9 +33,9 @@ pub struct Host {
     children_started: usize,
     /// For each write in the director's news, the nodes that are to get it.
     routes: Vec<u32>,
-    repairs: Vec<Stamped>,
-    /// Aspects of dead nodes that have no new one yet, and the step after which they were saved.
-    orphans: Vec<(Saved, u64)>,
+    snapshot: membership::SceneSnapshot,
+    /// Aspects of the snapshot that have no node yet.
+    orphans: Vec<Saved>,
     /// What each node takes over in the next step.
     adoptions: BTreeMap<NodeId, Vec<Saved>>,
     /// The nodes that have died, as they were last.
@@ -59,16 +60,17 @@ impl Host {
         director.placement.join(NodeId::HOST, cluster.offer.clone());
         let mut host = Self {
             crew: Crew::new(NodeId::HOST, |_| true, director.registry.clone(), assets.clone()),
-            board: Arc::new(Mutex::new(Switchboard::new(assets, cluster.patience))),
+            board: Arc::new(Mutex::new(Switchboard::new(Arc::new(served::Served::new(assets, &director.registry)), cluster.patience))),
             caller: Caller::new(cluster.secret.as_deref().map(Secret::read).transpose()?),
             children_started: 0,
             routes: Vec::new(),
-            repairs: Vec::new(),
+            snapshot: membership::SceneSnapshot { mark: director.mark(), saved: Vec::new() },
             orphans: Vec::new(),
             adoptions: BTreeMap::new(),
             departed: Vec::new(),
             cluster,
         };
+        host.take_snapshot(director, Vec::new());
         let children =
             (1..host.cluster.local_nodes).map(|_| host.start_child()).collect::<Result<Vec<_>>>()?;
         let sources = children.into_iter().chain(endpoints.into_iter().map(Source::Endpoint));
@@ -90,8 +92,7 @@ impl Host {
             .map(Source::Child)
     }
 
-    fn send_news(&mut self, director: &Director, news: &News, handover: Option<&Handover>) {
-        let (repairs, step) = (std::mem::take(&mut self.repairs), director.world.step + 1);
+    fn send_news(&mut self, director: &Director, news: &News, handover: Option<&Handover>, wants_snapshot: bool) {
         for (&id, peer) in &mut lock(&self.board).peers {
             if !peer.is_welcomed {
                 let world = Box::new(World::clone(&director.world));
@@ -101,16 +102,22 @@ impl Host {
             let is_heard = |topic: &str| !adopted.is_empty() || peer.topics.iter().any(|own| own == topic);
             let routed = news.writes.iter().zip(&self.routes).filter(|&(_, route)| route & id.bit() != 0);
             let mut writes = Vec::with_capacity(news.writes.len());
-            writes.extend(routed.map(|(write, _)| write).take(if peer.is_welcomed { usize::MAX } else { 0 }));
+            if peer.is_welcomed {
+                writes.extend(routed.map(|(write, _)| write));
+            } else if !adopted.is_empty() {
+                // They are in its world, but the aspects that it restores have yet to hear of them.
+                writes.extend(&news.writes);
+            }
             let messages = news.messages.iter().filter(|message| is_heard(&message.topic)).collect();
-            let updates = writes.len() + repairs.len();
+            let updates = writes.len();
             let step = Step {
                 news: Extract { writes, changes: &news.changes, messages },
-                repairs: repairs.clone(),
+                repairs: Vec::new(),
                 adopted,
                 release: handover.map(|handover| handover.aspects.clone()).unwrap_or_default(),
-                sends_all: handover.is_some(),
-                wants_snapshot: step.is_multiple_of(self.cluster.snapshot_steps),
+                // Wherever an aspect goes on, it must hear of the writes of the step before.
+                sends_all: handover.is_some() || wants_snapshot,
+                wants_snapshot,
             };
             peer.send(&ToNode::Step(step), updates);
             (peer.is_welcomed, peer.owes_step) = (true, true);
@@ -139,10 +146,7 @@ impl Host {
             let Some(mut done) = peer.done.take() else { continue };
             done.effects.writes.append(&mut peer.late);
             peer.topics = std::mem::take(&mut done.topics);
-            if let Some(mut snapshot) = done.snapshot.take() {
-                board.learned.append(&mut snapshot.values);
-                peer.snapshot = (snapshot.aspects, director.world.step + 1);
-            }
+            done.snapshot.iter_mut().for_each(|snapshot| board.learned.append(&mut snapshot.values));
             gathered.push((id, done));
         }
         board.learned.drain(..).for_each(|value| value.offer_to(director.world_mut()));
@@ -187,15 +191,36 @@ impl Crews for Host {
         self.house_orphans(director);
         let handover = newcomer.and_then(|node| membership::share_with(director, node));
         let news = std::mem::take(&mut director.news);
-        self.send_news(director, &news, handover.as_ref());
+        let wants_snapshot = (director.world.step + 1).is_multiple_of(self.cluster.snapshot_steps);
+        self.send_news(director, &news, handover.as_ref(), wants_snapshot);
         let mut shares = vec![(NodeId::HOST, self.run_own_crew(director, &news, handover.as_ref()))];
         self.crew.recycle(news);
         shares.extend(self.gather(director));
-        self.commit(director, &mut shares, handover.is_some());
-        if let Some(Handover { to, .. }) = handover {
-            shares.into_iter().for_each(|(from, done)| self.hand_over(director, done.released, from, to));
+        if self.has_lost_a_node() {
+            return;
         }
-        self.bury(director);
+        self.commit(director, &mut shares, handover.is_some());
+        let mut saved = Vec::new();
+        for (node, done) in shares {
+            saved.extend(done.snapshot.into_iter().flat_map(|snapshot| snapshot.aspects).map(|it| (node, it)));
+            handover.as_ref().inspect(|handover| self.hand_over(director, done.released, node, handover.to));
+        }
+        if wants_snapshot {
+            self.take_snapshot(director, saved);
+        }
+    }
+
+    fn snapshot_step(&self) -> Option<u64> {
+        Some(self.snapshot.mark.world.step)
+    }
+
+    fn wind_back(&mut self, director: &mut Director) -> bool {
+        let has_lost_a_node = self.has_lost_a_node();
+        if has_lost_a_node {
+            self.bury(director);
+            self.restore_snapshot(director);
+        }
+        has_lost_a_node
     }
 
     fn figures(&self) -> Vec<Figure> {
@@ -206,7 +231,8 @@ impl Crews for Host {
         let (mut board, world) = (lock(&self.board), &director.world);
         let variables: Option<Vec<_>> =
             entity.map(|entity| world.variables(entity).iter().map(|&(_, variable)| variable).collect());
-        for (&id, peer) in &mut board.peers {
+        // One that is yet to be welcomed holds nothing that the host lacks.
+        for (&id, peer) in board.peers.iter_mut().filter(|(_, peer)| peer.is_welcomed) {
             peer.owes_peek = match &variables {
                 Some(variables) => {
                     variables.iter().any(|variable| is_withheld(&world.slots[variable.index()], id))
@@ -219,7 +245,6 @@ impl Crews for Host {
         }
         drop(board);
         self.gather(director);
-        self.bury(director);
     }
 
     fn nodes(&self, director: &Director) -> Vec<NodeStatus> {

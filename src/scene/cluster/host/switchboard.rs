@@ -25,8 +25,6 @@ pub struct Peer {
     pub sent: Traffic,
     pub received: Traffic,
     pub topics: Vec<String>,
-    /// What its aspects would restart from, and the step after which that was taken.
-    pub snapshot: (Vec<Saved>, u64),
     /// Why it is given up. It is buried once the step is committed.
     pub fault: Option<String>,
     pub is_welcomed: bool,
@@ -38,14 +36,13 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn new(link: Link, source: Source, step: u64) -> Self {
+    pub fn new(link: Link, source: Source) -> Self {
         Self {
             link,
             source,
             sent: Traffic::default(),
             received: Traffic::default(),
             topics: Vec::new(),
-            snapshot: (Vec::new(), step),
             fault: None,
             is_welcomed: false,
             owes_step: false,
@@ -202,7 +199,7 @@ impl Switchboard {
         self.fetches.insert(asker, Fetch { newest, awaited });
     }
 
-    /// A dead writer is not waited for. The host's world has what its last snapshot said.
+    /// A dead writer is not waited for. The step will not count.
     fn answer_fetches(&mut self) {
         let living = self.those(|_| true);
         self.fetches.retain(|asker, fetch| {
