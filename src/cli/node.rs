@@ -60,14 +60,17 @@ pub fn run(_: &ArgMatches) -> Result<()> {
 #[cfg(feature = "cluster")]
 pub fn run(matches: &ArgMatches) -> Result<()> {
     use super::{interrupt, terminal};
-    use crate::scene::{LISTENING, Node, Registry};
+    use crate::scene::{LISTENING, Node, Registry, Secret};
     use std::path::PathBuf;
 
     let is_child = matches.get_flag("with-parent");
     let secret = match matches.get_one::<PathBuf>(SECRET) {
         _ if is_child => {
-            let line = std::io::stdin().lines().next().and_then(|line| line.ok()).filter(|line| !line.is_empty());
-            Some(Secret::of_text(&line.ok_or_else(|| crate::error::Error::refused("no secret came from the parent"))?)?)
+            let line =
+                std::io::stdin().lines().next().and_then(|line| line.ok()).filter(|line| !line.is_empty());
+            Some(Secret::of_text(
+                &line.ok_or_else(|| crate::error::Error::refused("no secret came from the parent"))?,
+            )?)
         }
         path => path.map(|path| Secret::read(path)).transpose()?,
     };

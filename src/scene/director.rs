@@ -58,7 +58,8 @@ impl Director {
         ids(&self.world).into_iter().for_each(|id| self.book(id, -1));
         (self.world, self.news, self.serials) = (mark.world.clone(), mark.news.clone(), mark.serials);
         for (&id, attached) in &mark.world.aspects {
-            if let (&AspectState::Running(node), Ok(kind)) = (&attached.state, self.registry.find(&attached.spec.kind))
+            if let (&AspectState::Running(node), Ok(kind)) =
+                (&attached.state, self.registry.find(&attached.spec.kind))
                 && !self.placement.able(kind).any(|able| able == node)
             {
                 self.world_mut().apply(&Change::Become(id, AspectState::Waiting));

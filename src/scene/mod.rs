@@ -43,7 +43,7 @@ pub use assets::{Asset, Assets, NoAssets};
 pub use built_in::{BareLoop, Figure, GRAPHICS, Input, Outline};
 pub use camera::{Camera, Poster, entity_at, frame_round, own_frame};
 #[cfg(feature = "cluster")]
-pub use cluster::{LISTENING, Node};
+pub use cluster::{LISTENING, Node, Secret};
 pub use context::Context;
 pub use description::{AspectSpec, Description, EntitySpec, Origin};
 pub use game::{GameLink, SYNQUAKE, Steer};

@@ -39,7 +39,15 @@ impl Kind {
         name: &'static str,
         make: impl Fn(&AspectSpec) -> Outcome<Box<dyn Aspect>> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, is_shared: false, is_host_only: false, file_types: &[], external: None, weight: 10, make: Arc::new(make) }
+        Self {
+            name,
+            is_shared: false,
+            is_host_only: false,
+            file_types: &[],
+            external: None,
+            weight: 10,
+            make: Arc::new(make),
+        }
     }
 
     pub fn shared(self) -> Self {

@@ -10,12 +10,12 @@ use super::director::Director;
 use super::effects::{Act, Change};
 use super::id::{AspectId, EntityId, NodeId};
 use super::nodes::{Cluster, Offer};
+use super::registry::External;
 use super::registry::Registry;
 use super::services::OnServices;
 use super::status::{AspectStatus, EntityStatus, NodeStatus, Notice};
 use super::value::Value;
 use super::world::Attached;
-use super::registry::External;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::server::simq::QueueStats;
@@ -168,9 +168,10 @@ impl Runner {
     fn take(&mut self, outside: Outside) -> Result<()> {
         match outside {
             Outside::Edit(edit) => self.make(edit),
-            Outside::Spawn(entity, spec) => {
-                self.director.perform(AspectId::OUTSIDE, Act::Spawn(entity, spec.into())).map_err(Error::refused)
-            }
+            Outside::Spawn(entity, spec) => self
+                .director
+                .perform(AspectId::OUTSIDE, Act::Spawn(entity, spec.into()))
+                .map_err(Error::refused),
         }
     }
 

@@ -77,23 +77,7 @@ impl History {
     }
 }
 
-/// A world and its options, to go on from later.
-pub struct Fork {
-    setup: Setup,
-    saved: Saved,
-    layout: Arc<Layout>,
-}
-
 impl Server {
-    pub fn fork(&self) -> Fork {
-        let game = &self.core.game;
-        Fork { setup: self.setup(), saved: game.save(), layout: game.board().tree.layout().clone() }
-    }
-
-    pub fn at_fork(&self, fork: &Fork) -> Result<Self> {
-        Self::resume(fork.setup.clone(), self.core.game.restore(fork.saved.clone(), fork.layout.clone()))
-    }
-
     pub fn keep_history(&mut self, on: bool) {
         self.core.history = on.then(|| self.core.history.take().unwrap_or_default());
     }

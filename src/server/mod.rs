@@ -31,7 +31,6 @@ pub use accounts::{Accounts, HostFiles};
 pub use change::{Change, Switch};
 pub use frame::Plan;
 pub use gateway::Gateway;
-pub use history::Fork;
 pub use keeper::{Keeper, Setup, is_replayable};
 pub use live::{Command, Errand, Event, HistoryView, Live, Moment, Race, Speed, View};
 pub use pilot::{Pilot, PilotNews, Planner};

@@ -2,10 +2,10 @@
 //!
 //! `settings.toml` holds `format = 1` and any of the fields of [`Settings`].
 
+use crate::config::Choice;
 pub use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::formats;
-use crate::config::Choice;
 use crate::picture::{Overlay, Overlays, Size, Theme};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;

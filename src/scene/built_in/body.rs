@@ -3,8 +3,8 @@
 use super::outline::{Outline, Variables, unknown};
 use crate::scene::{EntityId, Outcome};
 use rapier2d::prelude::{
-    ActiveCollisionTypes, Collider, ColliderBuilder, InteractionGroups, Real, RigidBody, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, Rotation,
-    Vector,
+    ActiveCollisionTypes, Collider, ColliderBuilder, InteractionGroups, PhysicsWorld, Real, RigidBody,
+    RigidBodyBuilder, RigidBodyHandle, RigidBodyType, Rotation, Vector,
 };
 
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -59,11 +59,13 @@ pub fn collider(own: Variables<'_>) -> Outcome<ColliderBuilder> {
     };
     let density = Some(amount("density", 1.0)?).filter(|&density| density > 0.0).unwrap_or(AIR);
     let mass = shaped.shape.mass_properties(density);
-    if body_type(own)?.is_dynamic() && !(mass.inv_mass.is_normal() && mass.inv_principal_inertia.is_normal()) {
+    if body_type(own)?.is_dynamic() && !(mass.inv_mass.is_normal() && mass.inv_principal_inertia.is_normal())
+    {
         return Err("its size and density give a mass that cannot be computed with".into());
     }
     // A collider that is turned off has no mass either, so one that is not solid stays on and meets nothing.
-    let meets = if own.bool("solid")?.unwrap_or(true) { InteractionGroups::all() } else { InteractionGroups::none() };
+    let meets =
+        if own.bool("solid")?.unwrap_or(true) { InteractionGroups::all() } else { InteractionGroups::none() };
     Ok(shaped
         .density(density)
         .friction(amount("friction", 0.5)?)
@@ -90,7 +92,8 @@ pub fn set_force(rigid: &mut RigidBody, force: [f32; 2]) {
 /// Says whether it has either.
 pub fn drive(rigid: &mut RigidBody, own: Variables<'_>, seconds: Real) -> Outcome<bool> {
     let velocity = Vector::from(own.vector("velocity")?.unwrap_or_default());
-    let (spin, now, next) = (own.float("spin")?.unwrap_or_default(), *rigid.position(), *rigid.next_position());
+    let (spin, now, next) =
+        (own.float("spin")?.unwrap_or_default(), *rigid.position(), *rigid.next_position());
     if velocity != Vector::ZERO && next.translation == now.translation {
         rigid.set_next_kinematic_translation(now.translation + velocity * seconds);
     }
@@ -103,8 +106,11 @@ pub fn drive(rigid: &mut RigidBody, own: Variables<'_>, seconds: Real) -> Outcom
 /// Whether a body that still moves, and touches nothing, is about to be put to sleep for being slow.
 pub fn is_nodding_off_adrift(world: &PhysicsWorld, rigid: &RigidBody) -> bool {
     let left = rigid.activation().time_until_sleep - rigid.activation().time_since_can_sleep;
-    let touches = |&collider| world.narrow_phase.contact_pairs_with(collider).any(|pair| pair.has_any_active_contact());
-    (0.0..2.0 * world.integration_parameters.dt).contains(&left) && rigid.is_moving() && !rigid.colliders().iter().any(touches)
+    let touches =
+        |&collider| world.narrow_phase.contact_pairs_with(collider).any(|pair| pair.has_any_active_contact());
+    (0.0..2.0 * world.integration_parameters.dt).contains(&left)
+        && rigid.is_moving()
+        && !rigid.colliders().iter().any(touches)
 }
 
 /// Gives a body this collider, in the place of any that it has.

@@ -68,8 +68,14 @@ impl Physics {
     /// Rapier turns such a body off where it last stood, and says so only when asked.
     fn stop_what_is_not_finite(&self, context: &mut Context) {
         let quarantine = self.world.quarantine();
-        let of_bodies = quarantine.bodies().iter().filter_map(|&body| self.world.bodies.get(body)).flat_map(RigidBody::colliders);
-        let colliders = of_bodies.chain(quarantine.colliders()).filter_map(|&collider| self.world.colliders.get(collider));
+        let of_bodies = quarantine
+            .bodies()
+            .iter()
+            .filter_map(|&body| self.world.bodies.get(body))
+            .flat_map(RigidBody::colliders);
+        let colliders = of_bodies
+            .chain(quarantine.colliders())
+            .filter_map(|&collider| self.world.colliders.get(collider));
         for member in colliders.map(|collider| unpacked(collider.user_data)).collect::<BTreeSet<_>>() {
             context.aspect = member;
             context.fail(NOT_FINITE.into());

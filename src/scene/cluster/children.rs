@@ -6,10 +6,10 @@
 
 use super::LISTENING;
 use super::secret::Secret;
+use crate::error::{Error, Result, plain_cause};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use std::io::Write;
-use crate::error::{Error, Result, plain_cause};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -33,7 +33,8 @@ impl Child {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let random = ring::rand::generate::<[u8; 32]>(&ring::rand::SystemRandom::new());
-        let text = STANDARD.encode(random.map_err(|_| Error::failed("the system gives no random numbers"))?.expose());
+        let text = STANDARD
+            .encode(random.map_err(|_| Error::failed("the system gives no random numbers"))?.expose());
         let secret = Secret::of_text(&text)?;
         let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(cannot)?;
         let mut child = Self { process, secret };

@@ -15,8 +15,8 @@ mod visit;
 mod wire;
 
 pub use host::Host;
-pub use secret::Secret;
 pub use node::Node;
+pub use secret::Secret;
 
 /// A node prints this and its address once it is ready.
 pub const LISTENING: &str = "listening on ";

@@ -138,10 +138,10 @@ fn a_dead_nodes_aspects_go_on_from_its_snapshot() {
     drop(doomed);
     let told = run(&mut runner, 5);
     assert!(
-        matches!(&told[..], [line] if line.ends_with("1 aspect elsewhere, with 8 steps lost")),
+        matches!(&told[..], [line] if line.contains("It ran 1 aspect. The scene goes back 7 steps")),
         "{told:?}"
     );
-    assert_eq!(value(&mut runner, id(1), "count"), Value::Int(31 - 8));
+    assert_eq!(value(&mut runner, id(1), "count"), Value::Int(31));
     // The heir has sent a snapshot of its own, and no one is left to take it.
     drop(heir);
     assert!(run(&mut runner, 5)[1].contains("no node can run `counter`"));
@@ -149,23 +149,30 @@ fn a_dead_nodes_aspects_go_on_from_its_snapshot() {
 }
 
 #[test]
-fn a_busy_scene_survives_the_death_of_any_node() {
-    for seed in 0..3 {
+fn a_busy_scene_ends_as_if_none_of_its_nodes_had_died() {
+    for seed in 0..8 {
         let kinds = chaos::kinds();
         let mut nodes =
             Vec::from([1.0, 3.0].map(|strength| node(Offer { strength, ..Offer::named("") }, &kinds)));
-        let cluster = Cluster { snapshot_steps: 15, ..over(&[&nodes[0], &nodes[1]]) };
+        // Deaths before the first snapshot, just after one and between two.
+        let snapshot_steps = [15, 1, 100, 7][seed as usize % 4];
+        let cluster = Cluster { snapshot_steps, is_eager: seed == 5, ..over(&[&nodes[0], &nodes[1]]) };
+        let mut undisturbed = open(&chaos::description(seed), kinds.clone(), Mode::Standalone);
         let mut runner = open(&chaos::description(seed), kinds, Mode::Nodes(cluster));
         for _ in 0..3 {
-            (0..20 + seed * 4).for_each(|_| chaos::step(&mut runner));
+            for _ in 0..20 + seed * 2 {
+                [&mut runner, &mut undisturbed].into_iter().for_each(chaos::step);
+            }
             nodes.pop();
+            // Half of the deaths are found by a look at the values, and half by a step.
+            assert!(seed % 2 == 0 || runner.state_hash() == undisturbed.state_hash(), "seed {seed}");
         }
-        for notice in runner.take_notices() {
-            assert!(
-                !matches!(&notice, Notice::Failed { fault, .. } if fault.cause != "bad luck"),
-                "{notice}"
-            );
-        }
+        assert_eq!(runner.state_hash(), undisturbed.state_hash(), "seed {seed}");
+        let [told, expected] = [&mut runner, &mut undisturbed].map(|runner| {
+            let notices = runner.take_notices().into_iter();
+            Vec::from_iter(notices.filter(|it| matches!(it, Notice::Said { .. } | Notice::Failed { .. })).map(|it| it.to_string()))
+        });
+        assert_eq!(told, expected, "seed {seed}");
         assert_eq!(runner.nodes().iter().filter(|node| node.is_alive).count(), 1);
         let drawn = runner
             .aspects()
@@ -205,7 +212,7 @@ fn the_hosts_files_reach_other_nodes() {
     struct Shelf;
     impl Assets for Shelf {
         fn load(&self, request: &str) -> Result<Asset, String> {
-            let big = Asset { path: request.into(), bytes: vec![7; 300_000] };
+            let big = Asset { path: format!("{request}.png"), bytes: vec![7; 300_000] };
             if request == "big" { Ok(big) } else { Err("not ours".into()) }
         }
 
@@ -216,7 +223,7 @@ fn the_hosts_files_reach_other_nodes() {
     let registry = registry([kind("reader", |context, _| {
         let (big, other) = (context.asset("big")?.bytes.len(), context.asset("../x").unwrap_err());
         context.say(&format!("{big}, {other}, {}", context.assets_of_type("png")?[0]))
-    })]);
+    }).loading(&["png"])]);
     let node = node(Offer::named(""), &registry);
     let mode = Mode::Nodes(Cluster { offer: able(&[]), ..over(&[&node]) });
     let settings = Settings { mode, registry, assets: Arc::new(Shelf), is_watched: false };
@@ -276,7 +283,13 @@ fn only_those_with_the_same_secret_meet() {
     let (ours, as_saved) =
         (file("ours", "correct horse battery"), file("saved", "\u{feff}correct horse battery\r\n"));
     let listen = |secret: &Path| {
-        Node::listen("127.0.0.1:0", Some(super::Secret::read(secret).unwrap()), Offer::named(""), Registry::built_in(), drop)
+        Node::listen(
+            "127.0.0.1:0",
+            Some(super::Secret::read(secret).unwrap()),
+            Offer::named(""),
+            Registry::built_in(),
+            drop,
+        )
     };
     let (guarded, open_node) = (listen(&ours).unwrap(), node(Offer::named(""), &Registry::built_in()));
     let joins = |node, secret| {
@@ -393,4 +406,22 @@ fn a_full_node_says_so_and_has_room_again_when_a_scene_leaves() {
     assert!(run(&mut last, 0)[0].contains("scenes at most"));
     served.pop();
     step_until(&mut last, Runner::step, |notice| matches!(notice, Notice::Joined { .. }));
+}
+
+#[test]
+fn the_scenes_own_game_goes_back_with_it() {
+    let script = r#"fn on_start() { every(0.05, ""); subscribe("game.seen") }
+                    fn on_timer(name) { publish("game.add_players", #{ count: 1, at: vec2(100, 100) }) }"#;
+    let hashes = [false, true].map(|dies| {
+        let game = r#"<entity name="game"><aspect kind="synquake"/></entity>"#;
+        let mut scene = Rehearsal::of_script(script, game);
+        let mut nodes = vec![node(Offer { strength: 9.0, ..Offer::named("") }, &Registry::built_in())];
+        let cluster = Cluster { snapshot_steps: 10, ..over(&[&nodes[0]]) };
+        scene.reopen(Mode::Nodes(cluster));
+        scene.run(27);
+        nodes.retain(|_| !dies);
+        scene.run(10);
+        (scene.runner.state_hash(), scene.game.snapshot().unwrap().world_hash)
+    });
+    assert_eq!(hashes[0], hashes[1]);
 }

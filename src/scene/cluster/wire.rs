@@ -47,7 +47,7 @@ pub enum ToNode<N = News> {
 pub struct Step<N> {
     /// Without the node's own writes, which it has kept.
     pub news: N,
-    /// The last known values of what a dead node wrote.
+    /// Values to take in with the news. The protocol allows them, though a host that winds back has none to send.
     pub repairs: Vec<Stamped>,
     pub adopted: Vec<Saved>,
     /// To be given up after this step. Sorted.

@@ -90,7 +90,7 @@ enum World {
         server: Option<Box<Server>>,
         step: u64,
         /// It and `step` as they were at the scene's last snapshot, if it had started.
-        mark: Option<Box<(crate::server::Fork, u64)>>,
+        mark: Option<Box<(Server, u64)>>,
     },
     Window {
         snapshot: Arc<Snapshot>,
@@ -109,7 +109,10 @@ impl GameLink {
 
     /// A world that runs at its own pace. Whoever runs it calls [`Self::exchange`].
     pub fn to_window(snapshot: Arc<Snapshot>) -> Self {
-        Self(Arc::new(World::Window { snapshot, recent: Recent::default(), steers: Vec::new(), is_repeating: false }.into()))
+        Self(Arc::new(
+            World::Window { snapshot, recent: Recent::default(), steers: Vec::new(), is_repeating: false }
+                .into(),
+        ))
     }
 
     /// Hands the scene the newest world and the frames that led to it, and takes what it wants done.
@@ -187,16 +190,15 @@ impl GameLink {
 impl External for GameLink {
     fn mark(&self) {
         if let World::Own { server, step, mark, .. } = &mut *lock(&self.0) {
-            *mark = server.as_ref().map(|server| (server.fork(), *step).into());
+            *mark = server.as_ref().map(|server| (copy_of(server), *step).into());
         }
     }
 
     fn wind_back(&self) {
         match &mut *lock(&self.0) {
             World::Own { server, step, mark, .. } => {
-                let back = |(fork, at): &(crate::server::Fork, u64)| (server.as_ref().map(|it| it.at_fork(fork).expect("it has run so before")), *at);
-                let (restored, at) = mark.as_deref().map_or((None, 0), back);
-                (*server, *step) = (restored.map(Box::new), at);
+                *server = mark.as_ref().map(|mark| copy_of(&mark.0).into());
+                *step = mark.as_ref().map_or(0, |mark| mark.1);
             }
             World::Window { is_repeating, .. } => *is_repeating = true,
         }
@@ -207,6 +209,10 @@ impl External for GameLink {
             *is_repeating = false;
         }
     }
+}
+
+fn copy_of(server: &Server) -> Server {
+    server.fork().expect("the system could start as many threads a moment ago")
 }
 
 fn started<'a>(options: &Options, server: &'a mut Option<Box<Server>>) -> Result<&'a mut Server> {

@@ -76,7 +76,9 @@ pub fn enclosed<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 /// Fails if the call has met a limit, even if the script went on to end well.
 pub fn check_limits() -> Outcome<()> {
-    OVERRUN.take().map_or(Ok(()), |cause| Err(EvalAltResult::ErrorTerminated(cause.into(), Position::NONE).into()))
+    OVERRUN
+        .take()
+        .map_or(Ok(()), |cause| Err(EvalAltResult::ErrorTerminated(cause.into(), Position::NONE).into()))
 }
 
 fn overrun(steps: u64) -> Option<String> {
@@ -89,7 +91,10 @@ fn overrun(steps: u64) -> Option<String> {
 fn limit_met(steps: u64) -> Option<String> {
     let (meter, start) = BEGUN.get()?;
     if steps > limits::SCRIPT_STEPS {
-        return Some(format!("the script took more than the limit of {} steps in one call", limits::SCRIPT_STEPS));
+        return Some(format!(
+            "the script took more than the limit of {} steps in one call",
+            limits::SCRIPT_STEPS
+        ));
     }
     if meter.growth() > limits::SCRIPT_CALL_BYTES {
         return Some(too_much_memory());
@@ -153,10 +158,14 @@ fn of_json(json: serde_json::Value) -> Dynamic {
     match json {
         Value::Null => Dynamic::UNIT,
         Value::Bool(truth) => truth.into(),
-        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Dynamic::from),
+        Value::Number(number) => {
+            number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Dynamic::from)
+        }
         Value::String(text) => text.into(),
         Value::Array(items) => Dynamic::from_array(items.into_iter().map(of_json).collect()),
-        Value::Object(entries) => Dynamic::from_map(entries.into_iter().map(|(key, value)| (key.into(), of_json(value))).collect()),
+        Value::Object(entries) => {
+            Dynamic::from_map(entries.into_iter().map(|(key, value)| (key.into(), of_json(value))).collect())
+        }
     }
 }
 

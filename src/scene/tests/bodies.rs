@@ -144,24 +144,45 @@ fn a_fast_spin_is_kept_and_turns_the_body_that_far() {
         let mut runner = bodies(false, &[&[("body", Value::text(kind)), ("spin", Value::Float(100.0))]]);
         run(&mut runner, 3);
         let [spin, angle] = ["spin", "angle"].map(|name| value(&mut runner, id(1), name).as_float().unwrap());
-        assert!(spin == 100.0 && (angle - (5.0 - std::f64::consts::TAU)).abs() < 0.05, "{kind}: {spin}, {angle}");
+        assert!(
+            spin == 100.0 && (angle - (5.0 - std::f64::consts::TAU)).abs() < 0.05,
+            "{kind}: {spin}, {angle}"
+        );
     }
 }
 
 #[test]
 fn every_kind_of_moving_body_hears_of_a_wall_unless_it_is_not_solid() {
-    let ear = || kind("ear", |context, hook| if hook == "start" { context.subscribe("collision") } else { context.say(hook) });
+    let ear = || {
+        kind(
+            "ear",
+            |context, hook| if hook == "start" { context.subscribe("collision") } else { context.say(hook) },
+        )
+    };
     for (mover, wall, speed, solid) in [
         ("kinematic", "fixed", 5.0, true),
         ("kinematic", "kinematic", 5.0, true),
         ("dynamic", "fixed", 1000.0, true),
         ("dynamic", "fixed", 5.0, false),
     ] {
-        let moving = [("body", Value::text(mover)), ("velocity", Value::Vector([speed, 0.0])), ("solid", Value::Bool(solid))];
-        let standing = [("body", Value::text(wall)), ("position", Value::Vector([3.0, 0.0])), ("size", Value::Vector([1.0, 100.0]))];
-        let entities = [entity("mover", &moving, &["physics", "ear"]), entity("wall", &standing, &["physics"])];
+        let moving = [
+            ("body", Value::text(mover)),
+            ("velocity", Value::Vector([speed, 0.0])),
+            ("solid", Value::Bool(solid)),
+        ];
+        let standing = [
+            ("body", Value::text(wall)),
+            ("position", Value::Vector([3.0, 0.0])),
+            ("size", Value::Vector([1.0, 100.0])),
+        ];
+        let entities =
+            [entity("mover", &moving, &["physics", "ear"]), entity("wall", &standing, &["physics"])];
         let told = run(&mut open(&scene(entities), registry([ear()]), Mode::Standalone), 60);
-        assert_eq!(told.iter().any(|line| line.contains("collision")), solid, "{mover} {wall} {speed}: {told:?}");
+        assert_eq!(
+            told.iter().any(|line| line.contains("collision")),
+            solid,
+            "{mover} {wall} {speed}: {told:?}"
+        );
     }
 }
 
@@ -170,7 +191,11 @@ fn a_value_that_cannot_be_honoured_stops_that_body_alone_and_names_it() {
     for variables in [
         vec![("force", Value::Vector([3e38, 0.0])), ("density", Value::Float(1e-9))],
         vec![("velocity", Value::Vector([3e38, 0.0])), ("position", Value::Vector([3.3e38, 0.0]))],
-        vec![("body", Value::text("kinematic")), ("velocity", Value::Vector([3e38, 0.0])), ("position", Value::Vector([3.3e38, 0.0]))],
+        vec![
+            ("body", Value::text("kinematic")),
+            ("velocity", Value::Vector([3e38, 0.0])),
+            ("position", Value::Vector([3.3e38, 0.0])),
+        ],
         vec![("size", Value::Vector([1e-30, 1e-30]))],
         vec![("density", Value::Float(3e38)), ("size", Value::Vector([10.0, 10.0]))],
     ] {

@@ -41,7 +41,8 @@ impl Output {
             Notice::Failed { .. } => Tone::Alarm,
             _ => Tone::Caution,
         };
-        self.add("the scene", step, tone, notice.to_string());
+        let kept = if let Notice::Died { .. } = notice { ". The game and your input stay" } else { "" };
+        self.add("the scene", step, tone, format!("{notice}{kept}"));
     }
 
     pub fn add_reload(&mut self, outcome: Result<String>, step: u64) {

@@ -97,8 +97,8 @@ impl Caller {
 fn greet_child(mut child: Child) -> Call {
     let endpoint = child
         .address()
-        .and_then(|address| Endpoint::parse(&address, false).map_err(|error| error.to_string()));
-    let greeted = endpoint.and_then(|endpoint| greet(&endpoint, None));
+        .and_then(|address| Endpoint::parse(&address, true).map_err(|error| error.to_string()));
+    let greeted = endpoint.and_then(|endpoint| greet(&endpoint, Some(&child.secret)));
     let (link, offer) = greeted.map_err(|cause| ("a local node".to_owned(), cause))?;
     Ok(Arrival { link, offer, source: Source::Child(child) })
 }

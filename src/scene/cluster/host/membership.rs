@@ -4,13 +4,11 @@ use super::calling::{Arrival, Call, Source};
 use super::switchboard::Peer;
 use super::{Handover, Host};
 use crate::limits;
-use crate::scene::director::Mark;
-use crate::scene::registry::External;
-use crate::scene::cluster::wire::Stamped;
 use crate::scene::crew::Saved;
 use crate::scene::director::Director;
+use crate::scene::director::Mark;
 use crate::scene::effects::Change;
-use crate::scene::id::VariableId;
+use crate::scene::registry::External;
 use crate::scene::world::World;
 use crate::scene::{AspectId, AspectState, NodeId, NodeStatus, Notice};
 use crate::server::lock;
@@ -74,7 +72,9 @@ impl Host {
     pub(super) fn take_snapshot(&mut self, director: &Director, mut saved: Vec<(NodeId, Saved)>) {
         let own = self.crew.save(|_| true).into_iter().chain(self.orphans.iter().cloned());
         saved.extend(own.map(|it| (NodeId::HOST, it)));
-        saved.extend(self.adoptions.iter().flat_map(|(&node, all)| all.iter().map(move |it| (node, it.clone()))));
+        saved.extend(
+            self.adoptions.iter().flat_map(|(&node, all)| all.iter().map(move |it| (node, it.clone()))),
+        );
         self.snapshot = SceneSnapshot { mark: director.mark(), saved };
         director.registry.externals().for_each(External::mark);
     }

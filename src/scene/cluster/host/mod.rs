@@ -9,7 +9,7 @@ use super::children::Child;
 use super::demand::{Demand, is_withheld};
 use super::endpoint::Endpoint;
 use super::secret::Secret;
-use super::wire::{Done, Extract, Stamped, Step, ToNode};
+use super::wire::{Done, Extract, Step, ToNode};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::context::Remote;
@@ -60,7 +60,10 @@ impl Host {
         director.placement.join(NodeId::HOST, cluster.offer.clone());
         let mut host = Self {
             crew: Crew::new(NodeId::HOST, |_| true, director.registry.clone(), assets.clone()),
-            board: Arc::new(Mutex::new(Switchboard::new(Arc::new(served::Served::new(assets, &director.registry)), cluster.patience))),
+            board: Arc::new(Mutex::new(Switchboard::new(
+                Arc::new(served::Served::new(assets, &director.registry)),
+                cluster.patience,
+            ))),
             caller: Caller::new(cluster.secret.as_deref().map(Secret::read).transpose()?),
             children_started: 0,
             routes: Vec::new(),
@@ -92,7 +95,13 @@ impl Host {
             .map(Source::Child)
     }
 
-    fn send_news(&mut self, director: &Director, news: &News, handover: Option<&Handover>, wants_snapshot: bool) {
+    fn send_news(
+        &mut self,
+        director: &Director,
+        news: &News,
+        handover: Option<&Handover>,
+        wants_snapshot: bool,
+    ) {
         for (&id, peer) in &mut lock(&self.board).peers {
             if !peer.is_welcomed {
                 let world = Box::new(World::clone(&director.world));
@@ -202,7 +211,8 @@ impl Crews for Host {
         self.commit(director, &mut shares, handover.is_some());
         let mut saved = Vec::new();
         for (node, done) in shares {
-            saved.extend(done.snapshot.into_iter().flat_map(|snapshot| snapshot.aspects).map(|it| (node, it)));
+            saved
+                .extend(done.snapshot.into_iter().flat_map(|snapshot| snapshot.aspects).map(|it| (node, it)));
             handover.as_ref().inspect(|handover| self.hand_over(director, done.released, node, handover.to));
         }
         if wants_snapshot {

@@ -12,7 +12,10 @@ pub struct Served {
 
 impl Served {
     pub fn new(assets: Arc<dyn Assets>, registry: &Registry) -> Self {
-        Self { assets, file_types: registry.kinds().iter().flat_map(|kind| kind.file_types).copied().collect() }
+        Self {
+            assets,
+            file_types: registry.kinds().iter().flat_map(|kind| kind.file_types).copied().collect(),
+        }
     }
 
     fn serves(&self, path: &str) -> bool {
@@ -24,7 +27,8 @@ impl Served {
 impl Assets for Served {
     fn load(&self, request: &str) -> Result<Asset, String> {
         // A request may leave its extension out, so it is the file that was found which counts.
-        let refusal = || format!("another node is served only files that end in .{}", self.file_types.join(", ."));
+        let refusal =
+            || format!("another node is served only files that end in .{}", self.file_types.join(", ."));
         Some(self.assets.load(request)?).filter(|asset| self.serves(&asset.path)).ok_or_else(refusal)
     }
 
@@ -47,7 +51,9 @@ mod tests {
         let files = crate::scene::load(at("a.xml").to_str().unwrap()).unwrap().files;
         let served = Served::new(files.clone(), &Registry::built_in());
         assert!(served.load("Ball.RHAI").is_ok() && served.list("rhai").unwrap().len() == 1);
-        for request in ["server-key.pem", "server-key", "accounts", "notes", at("accounts.jsonl").to_str().unwrap()] {
+        for request in
+            ["server-key.pem", "server-key", "accounts", "notes", at("accounts.jsonl").to_str().unwrap()]
+        {
             assert!(files.load(request).is_ok() && served.load(request).is_err(), "{request}");
         }
         assert_eq!(served.list("pem"), Ok(Vec::new()));

@@ -5,7 +5,6 @@ use super::calling::Source;
 use crate::scene::cluster::demand::is_withheld;
 use crate::scene::cluster::link::{LOST, Link};
 use crate::scene::cluster::wire::{self, Done, Stamped, ToHost, ToNode};
-use crate::scene::crew::Saved;
 use crate::scene::effects::{News, Write};
 use crate::scene::id::VariableId;
 use crate::scene::world::World;
