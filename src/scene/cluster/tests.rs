@@ -410,18 +410,20 @@ fn a_full_node_says_so_and_has_room_again_when_a_scene_leaves() {
 
 #[test]
 fn the_scenes_own_game_goes_back_with_it() {
-    let script = r#"fn on_start() { every(0.05, ""); subscribe("game.seen") }
-                    fn on_timer(name) { publish("game.add_players", #{ count: 1, at: vec2(100, 100) }) }"#;
+    let script = r#"fn on_start() { every(3, "") }
+                    fn on_timer(name) { publish("game.add_players", #{ at: vec2(100, 100) }) }"#;
     let hashes = [false, true].map(|dies| {
         let game = r#"<entity name="game"><aspect kind="synquake"/></entity>"#;
-        let mut scene = Rehearsal::of_script(script, game);
+        let scene = Rehearsal::of_script(script, game);
         let mut nodes = vec![node(Offer { strength: 9.0, ..Offer::named("") }, &Registry::built_in())];
         let cluster = Cluster { snapshot_steps: 10, ..over(&[&nodes[0]]) };
-        scene.reopen(Mode::Nodes(cluster));
+        let mut scene = Rehearsal::new(scene.reloader.scene().clone(), crate::scene::rehearsal::small_world(), Mode::Nodes(cluster));
         scene.run(27);
         nodes.retain(|_| !dies);
         scene.run(10);
-        (scene.runner.state_hash(), scene.game.snapshot().unwrap().world_hash)
+        let game = scene.game.snapshot().unwrap();
+        assert!(game.players.len() > 210, "the script has added none");
+        (scene.runner.state_hash(), game.world_hash)
     });
     assert_eq!(hashes[0], hashes[1]);
 }
