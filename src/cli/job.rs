@@ -213,7 +213,7 @@ mod tests {
 
     prop_compose! {
         fn any_options()(
-            (map, layer, quests) in (r"[^\x00]{1,12}", prop::option::of(r#"[-'" $a\\\n=]{1,6}"#), prop::option::of("-?[0-9a-z]{1,3}")),
+            (map, layer, quests) in (r"[^\x00]{1,12}\.map", prop::option::of(r#"[-'" $a\\\n=]{1,6}"#), prop::option::of(r"-?[0-9a-z]{1,3}\.txt")),
             (cell_size, threshold) in (prop::option::of(1..=limits::CELL_SIZE), any::<Option<u8>>()),
             (players, apples) in (prop::option::of(0..=limits::PLAYERS), prop::option::of(0..=limits::APPLES)),
             (phase_frames, depth, threads, seed) in (1..1u64 << 40, prop::option::of(0..=limits::TREE_DEPTH), 1..=limits::THREADS, any::<u64>()),

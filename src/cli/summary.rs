@@ -140,8 +140,8 @@ fn conflicts(report: &Report) -> Vec<Row> {
         let share = percent(report.aborts, report.aborts + report.actions);
         let mut commits = words::count(report.commits);
         // Not every strategy that commits counts its accesses.
-        if !report.histograms.read_set.is_empty() {
-            commits += &format!("; {:.2}% of their accesses were writes", report.write_ratio * 100.0);
+        if let Some(ratio) = report.write_ratio {
+            commits += &format!("; {:.2}% of their accesses were writes", ratio * 100.0);
         }
         rows.push(("Commits", commits));
         let cost = format!("{aborts}: {share} of attempts, wasting about {wasted}");

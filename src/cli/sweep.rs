@@ -75,6 +75,7 @@ fn merge(matches: &ArgMatches, folder: &Path) -> Result<()> {
 }
 
 fn print(matches: &ArgMatches, findings: &Findings<'_>) -> Result<()> {
+    findings.audit_warning().into_iter().for_each(terminal::warn);
     terminal::print_result(
         matches.get_flag(JSON),
         || findings.json(),

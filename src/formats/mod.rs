@@ -22,7 +22,7 @@ pub use fault::{Fault, Parsed, quoted};
 pub use map::native::{keys as native_map_keys, read as read_native_map, write as native_text};
 pub use map::{
     DEFAULT_CELL_SIZE, DEFAULT_THRESHOLD, Import, Loaded, MapFile, MapFormat, check_input_name, load_map,
-    load_quests, read_map, write_map,
+    load_quests, picture_of, read_map, write_map,
 };
 pub use output::{
     STANDARD_OUTPUT, check_writable, folder_of, open_for_locking, write_atomically, write_atomically_with,

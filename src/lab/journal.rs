@@ -12,6 +12,7 @@
 
 use super::results::{Results, Run};
 use super::sweep::{Shard, Sweep};
+use super::setup::SYNC;
 use crate::error::{Error, Result, plain_cause};
 use crate::formats::{Fault, decode_text, open_for_locking, read_bytes, read_text, write_atomically};
 use crate::limits;
@@ -185,7 +186,13 @@ pub fn read(path: &Path, mut take: impl FnMut(Run)) -> Result<Contents> {
         }
         match serde_json::from_value(value).map_err(damaged)? {
             Line::Begin(purpose) => contents.purpose = Some(purpose),
-            Line::Run(run) => take(run),
+            Line::Run(mut run) => {
+                // Builds without a checksum wrote 0 for a ratio that they had not counted.
+                if !run.machine.version.contains('+') && run.config.get(SYNC).is_some_and(|sync| sync != "stm") {
+                    run.figures.remove("write_ratio");
+                }
+                take(run);
+            }
         }
     }
     Ok(contents)

@@ -3,6 +3,7 @@
 use crate::config::cores;
 use serde::{Deserialize, Serialize};
 use std::process::Command;
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Machine {
@@ -11,20 +12,30 @@ pub struct Machine {
     /// Those that the process was allowed to use.
     pub cores: usize,
     pub os: String,
-    /// Of SynQuake. Another build is as good as another machine.
+    /// Of SynQuake, with a checksum of the program. Another build is as good as another machine.
     pub version: String,
 }
+
+/// This very program, such as `0.1.0+5f3a09c1`.
+pub static BUILD: LazyLock<String> = LazyLock::new(|| {
+    // Linux keeps the running file there even once a new build has replaced it.
+    let path = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
+    // A program that cannot read itself shares its runs with no other.
+    let unique = |_| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) as u32;
+    let checksum = path.and_then(std::fs::read).map_or_else(unique, |program| crc32fast::hash(&program));
+    let profile = if cfg!(debug_assertions) { " (debug build)" } else { "" };
+    format!("{}+{checksum:08x}{profile}", env!("CARGO_PKG_VERSION"))
+});
 
 impl Machine {
     pub fn this() -> Self {
         let unknown = || "unknown".to_owned();
-        let build = if cfg!(debug_assertions) { " (debug build)" } else { "" };
         Self {
             host: host().unwrap_or_else(unknown),
             cpu: cpu().unwrap_or_else(unknown),
             cores: cores(),
             os: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-            version: format!("{}{build}", env!("CARGO_PKG_VERSION")),
+            version: BUILD.clone(),
         }
     }
 

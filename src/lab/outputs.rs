@@ -18,8 +18,8 @@ pub const REPORT_FILE: &str = "report.html";
 const FORMAT: u32 = 1;
 
 /// Columns that stand in every `runs.csv`, even if no run has a value for them.
-const ALWAYS: [&str; 6] =
-    ["actions", "seconds", "request_seconds", "sharing_true", "sharing_false", "audit_ok"];
+const ALWAYS: [&str; 7] =
+    ["actions", "seconds", "request_seconds", "write_ratio", "sharing_true", "sharing_false", "audit_ok"];
 
 #[derive(Serialize)]
 struct ResultsFile<'a> {

@@ -67,7 +67,7 @@ impl Runner {
         (setups, repeats): (&[Setup], u32),
         results: &mut Results,
         watch: &mut Watch<'_>,
-        mut keep: impl FnMut(&Run) -> Result<()>,
+        mut keep: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
         let (order, machine) = (pending(setups, repeats, results), Machine::this());
         let frames = order.iter().fold(0u64, |sum, (setup, _)| sum.saturating_add(setup.work()));
@@ -83,7 +83,7 @@ impl Runner {
             }
             let options = report.as_ref().map(|report| report.config.clone()).or_else(|_| setup.options())?;
             let workers = crate::sync::named(&options.sync)?.workers(options.threads);
-            let run = Run {
+            let mut run = Run {
                 setup: setup.clone(),
                 repeat,
                 machine: machine.clone(),
@@ -93,7 +93,7 @@ impl Runner {
                 figures: report.as_ref().map(figures_of).unwrap_or_default(),
                 error: report.err().map(|error| error.to_string()),
             };
-            keep(&run)?;
+            keep(&mut run)?;
             advance.runs_done += 1;
             advance.frames_done = advance.frames_done.saturating_add(setup.work());
             (watch.on)(Event::Advanced(advance));

@@ -12,6 +12,7 @@ mod tiled;
 
 pub use format::MapFormat;
 pub use picture::DEFAULT_THRESHOLD;
+pub use ros::picture_of;
 
 use super::fault::{Fault, Parsed, quoted};
 use super::text::{decode, read_bytes, read_text};

@@ -97,14 +97,16 @@ impl Rule {
     }
 }
 
+/// The picture that a file names, if it is a ROS map.
+pub fn picture_of(yaml: &Path) -> Option<PathBuf> {
+    let settings = Settings::read(&read_text(yaml, limits::SMALL_FILE_BYTES).ok()?).ok()?;
+    Some(find_picture(yaml, settings.find("image").ok()??.1))
+}
+
 /// The name of the ROS map beside a picture, if that is the picture which it names.
 pub fn description_of(picture: &Path) -> Option<String> {
-    let describes = |yaml: &PathBuf| -> Option<bool> {
-        let settings = Settings::read(&read_text(yaml, limits::SMALL_FILE_BYTES).ok()?).ok()?;
-        Some(find_picture(yaml, settings.find("image").ok()??.1).file_name() == picture.file_name())
-    };
     let mut beside = ["yaml", "yml"].into_iter().map(|extension| picture.with_extension(extension));
-    Some(beside.find(|yaml| describes(yaml) == Some(true))?.file_name()?.to_string_lossy().into())
+    Some(beside.find(|yaml| picture_of(yaml).is_some_and(|named| named.file_name() == picture.file_name()))?.file_name()?.to_string_lossy().into())
 }
 
 /// Savers often write a path on the robot, so the picture is also looked for beside the YAML.

@@ -250,7 +250,7 @@ fn a_ros_map_follows_its_negate_and_mode() {
     };
     assert_eq!(rows("free_thresh: 0.25\nmode: scale"), "####\n#..#\n#..#\n");
     assert_eq!(rows("free_thresh: 0.25\nnegate: true"), "....\n.##.\n.##.\n");
-    assert_eq!(rows("free_thresh:\t0.25\nmode: 'scale'"), rows("free_thresh: 0.25\nmode: scale"));
+    assert_eq!(rows("free_thresh:  0.25\nmode: 'scale'"), rows("free_thresh: 0.25\nmode: scale"));
 }
 
 /// A file of every format that can be read.

@@ -75,10 +75,12 @@ impl Claims<'_> {
         let evidence = self.evidence;
         let unit = if [ABORT_RATE, WRITE_RATIO].contains(&self.quantity) { "%" } else { "×" };
         let (about, cores) = ((self.source, &*claim.into(), self.quantity), evidence.machine.cores);
-        let judged =
-            Claim::judge(about, unit, rule, threads, cores, |threads| read(evidence.measured(threads)));
+        let (judged, setups) = evidence.noting_runs(|| {
+            Claim::judge(about, unit, rule, threads, cores, |threads| read(evidence.measured(threads)))
+        });
+        let judged = judged.under_ceiling(evidence.ceiling_of(&setups));
         let model = (threads > cores).then(|| read(evidence.modelled(threads)).median()).flatten();
-        self.list.push_mut(Claim { model, ..judged })
+        self.list.push_mut(Claim { model, setups, ..judged })
     }
 
     fn bare(&self, quests: &str, sync: &str) -> Setup {
@@ -270,7 +272,8 @@ impl Claims<'_> {
         rate: f64,
     ) {
         self.about(source, ABORT_RATE);
-        self.add(claim, threads, Rule::near(rate, RATE_TOLERANCE), |at| at.read(world, Aborts)).published =
+        let rule = Rule::Between(rate / RATE_TOLERANCE, (rate * RATE_TOLERANCE).min(100.0));
+        self.add(claim, threads, rule, |at| at.read(world, Aborts)).published =
             Some(format!("{rate}%"));
     }
 }

@@ -16,6 +16,9 @@ pub const THREAD_COUNTS: [usize; 4] = [1, 2, 4, 8];
 /// The paper's contention levels, and the scenario of each.
 pub const LEVELS: [(&str, &str); 3] = [("low", "none"), ("medium", "centre"), ("high", "one")];
 
+/// The figure of a run that says how many threads the machine ran side by side just after it.
+pub const CEILING: &str = "ceiling";
+
 /// How much is measured.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
@@ -91,6 +94,20 @@ impl Evidence {
         let Effort { settle, warmup, frames, players, .. } = self.effort;
         let setup = Setup { settle, warmup, frames, ..Setup::default() };
         setup.with("players", players.last().copied()).with("quests", quests).with(SYNC, sync)
+    }
+
+    /// Also gives the runs that `read` asked for.
+    pub fn noting_runs<T>(&self, read: impl FnOnce() -> T) -> (T, Vec<Setup>) {
+        let before = self.asked_runs.take();
+        let (found, own) = (read(), self.asked_runs.replace(before));
+        own.iter().for_each(|setup| note(&self.asked_runs, setup));
+        (found, own)
+    }
+
+    /// The median of the ceilings that were measured beside these runs.
+    pub fn ceiling_of(&self, setups: &[Setup]) -> Option<f64> {
+        let runs = setups.iter().flat_map(|setup| self.results.runs_of(setup));
+        Some(crate::lab::estimate::Estimate::of(runs.filter_map(|run| run.figure(CEILING)))?.median)
     }
 
     pub fn has_cores(&self, threads: usize) -> bool {

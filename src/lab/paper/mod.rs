@@ -4,6 +4,7 @@
 
 mod anatomy;
 pub mod cascade;
+mod ceiling;
 mod claims;
 mod evaluation;
 mod evidence;
@@ -24,7 +25,7 @@ use super::forecast::{self, Hardware, LEFT_OUT, Question};
 use super::journal::Journal;
 use super::machine::Machine;
 use super::runner::{Runner, Watch, pending};
-use super::setup::Setup;
+use super::setup::{Setup, THREADS};
 use super::{figure, outputs};
 use crate::error::Result;
 use anatomy::Anatomy;
@@ -52,8 +53,21 @@ impl Reproduction {
         let (mut study, mut runner) = (Self::planned(effort, Machine::this()), Runner::default());
         // Every claim is a comparison, so what another machine measured is of no use.
         results.retain(|run| run.machine == study.evidence.machine && run.error.is_none());
-        runner.complete((&study.setups, effort.repeats), &mut results, watch, |run| journal.add(run))?;
+        let mut keep = |run: &mut super::Run| {
+            let threads = run.config[THREADS].as_u64().unwrap_or(1) as usize;
+            if threads > 1 && !run.oversubscribed && run.repeat % 2 == 1 {
+                run.figures.insert(evidence::CEILING.into(), ceiling::measure(threads).into());
+            }
+            journal.add(run)
+        };
+        runner.complete((&study.setups, effort.repeats), &mut results, watch, &mut keep)?;
         study.evidence.results = results;
+        for repeats in [2, 3, 5].map(|times| times * effort.repeats) {
+            let setups = study.worth_repeating(repeats);
+            if !setups.is_empty() && !(watch.interrupted)() {
+                runner.complete((&setups, repeats), &mut study.evidence.results, watch, &mut keep)?;
+            }
+        }
         study.evidence.is_complete = study.missing() + study.failed() == 0;
         study.anatomy = anatomy::measure(&study.evidence, &mut runner, watch.interrupted)?;
         study.hardware = Hardware::measure(None);
@@ -70,11 +84,27 @@ impl Reproduction {
 
     fn add_sections(&mut self, experiments: &[Experiment], watch: &Watch<'_>) -> Result<()> {
         let (Effort { is_quick, repeats, .. }, cores) = (self.evidence.effort, self.evidence.machine.cores);
-        let occasion = Occasion { is_quick, repeats, cores, interrupted: watch.interrupted };
+        let occasion = |repeats| Occasion::new(is_quick, repeats, cores, watch.interrupted);
         for experiment in experiments.iter().take_while(|_| !(watch.interrupted)()) {
-            self.sections.extend(experiment(&occasion)?);
+            let first = experiment(&occasion(repeats))?;
+            let is_open = first.iter().flat_map(|section| &section.claims).any(Claim::needs_repeats);
+            let longer = if is_open { experiment(&occasion(2 * repeats))? } else { None };
+            self.sections.extend(longer.or(first));
         }
         Ok(())
+    }
+
+    /// The setups of the claims that this many repeats might decide, the likeliest first. All the extra runs
+    /// together are at most a third as many as the planned ones.
+    fn worth_repeating(&self, repeats: u32) -> Vec<Setup> {
+        let planned = self.setups.len() * self.evidence.effort.repeats as usize;
+        let allowed = (planned + planned / 3).saturating_sub(self.runs().len());
+        let mut open: Vec<Claim> = evaluation::claims(&self.evidence).into_iter().filter(Claim::needs_repeats).collect();
+        open.sort_by(|one, other| other.margin.total_cmp(&one.margin));
+        open.into_iter().fold(Vec::new(), |chosen, claim| {
+            let with_it = Vec::from_iter(self.setups.iter().filter(|it| chosen.contains(*it) || claim.setups.contains(it)).cloned());
+            if pending(&with_it, repeats, &self.evidence.results).len() <= allowed { with_it } else { chosen }
+        })
     }
 
     fn planned(effort: Effort, machine: Machine) -> Self {
@@ -186,9 +216,10 @@ impl Reproduction {
             format!("{frames} frames")
         };
         document.list([
-            format!("Each run times the request stage of {span}. Each ran {repeats} times, in interleaved order; brackets and bars are confidence intervals of the median."),
+            format!("Each run times the request stage of {span}. Each ran {repeats} times, or more where that might decide a claim, in interleaved order; brackets and bars are confidence intervals of the median."),
             "The paper's numbers are those of its Table 1 and its text. Its plots were not read, so their claims are tested by direction. The rule beside each claim is ours.".into(),
             "A claim about scaling that names no thread count is judged at 8. With fewer cores, it shows what those gave and what the model expects; the model never decides a verdict.".into(),
+            "A claim is inconclusive if its interval lies on both sides of the rule, or if independent threads, timed beside its runs, did less than three quarters of what as many cores would.".into(),
             "precise and regions are not in the paper.".into(),
         ]);
     }

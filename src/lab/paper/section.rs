@@ -26,6 +26,8 @@ pub struct Occasion<'a> {
     pub repeats: u32,
     pub cores: usize,
     pub interrupted: &'a (dyn Fn() -> bool + Sync),
+    /// Each with its count of threads, measured once in every repeat.
+    ceilings: std::cell::RefCell<Vec<(usize, f64)>>,
 }
 
 pub struct Section {
@@ -37,7 +39,11 @@ pub struct Section {
     pub figures: Value,
 }
 
-impl Occasion<'_> {
+impl<'a> Occasion<'a> {
+    pub fn new(is_quick: bool, repeats: u32, cores: usize, interrupted: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self { is_quick, repeats, cores, interrupted, ceilings: Default::default() }
+    }
+
     /// Those of 1, 2, 4 and 8 that have a core each.
     pub fn thread_counts(&self) -> Vec<usize> {
         THREAD_COUNTS.into_iter().filter(|&threads| threads <= self.cores.max(1)).collect()
@@ -56,6 +62,10 @@ impl Occasion<'_> {
             if (self.interrupted)() {
                 return None;
             }
+            if turn == 0 {
+                let several = self.thread_counts().into_iter().skip(1);
+                self.ceilings.borrow_mut().extend(several.map(|threads| (threads, super::ceiling::measure(threads))));
+            }
             let at = if repeat % 2 == 1 { turn } else { contenders.len() - 1 - turn };
             figures[at].push((repeat, measure(&contenders[at])));
         }
@@ -70,6 +80,8 @@ impl Occasion<'_> {
         rule: Rule,
         read: impl FnOnce(usize) -> Repeats,
     ) -> Claim {
-        Claim::judge(about, "×", rule, threads, self.cores, read)
+        let ceilings = self.ceilings.borrow().clone().into_iter().filter(|&(count, _)| count == threads);
+        let ceiling = ceilings.enumerate().map(|(at, (_, ceiling))| (at as u32, ceiling)).collect::<Repeats>().median();
+        Claim::judge(about, "×", rule, threads, self.cores, read).under_ceiling(ceiling)
     }
 }

@@ -46,7 +46,7 @@ pub struct Report {
     /// Time in those waits, summed over threads.
     pub wait_seconds: f64,
     /// The writes' share of the tracked accesses in committed transactions.
-    pub write_ratio: f64,
+    pub write_ratio: Option<f64>,
     /// Committed transactions, counted by size.
     pub histograms: TransactionSizes,
     /// Actions run by each worker.
@@ -175,7 +175,7 @@ impl Report {
             request_seconds: seconds(tally.request_ns),
             admin_seconds: seconds(tally.admin_ns),
             reply_seconds: seconds(tally.reply_ns),
-            frame_ms: tally.frame_ms(),
+            frame_ms: if tally.frames() > 0 { tally.frame_ms() } else { Percentiles { p50: f64::NAN, p90: f64::NAN, p99: f64::NAN, max: f64::NAN } },
             commits: counters.commits,
             aborts: counters.aborts(),
             aborts_by_cause: AbortCause::ALL
@@ -188,14 +188,14 @@ impl Report {
             wasted_seconds: seconds(counters.wasted_ns),
             lock_waits: counters.lock_waits,
             wait_seconds: seconds(counters.wait_ns),
-            write_ratio: counters.write_ratio().unwrap_or(0.0),
+            write_ratio: counters.write_ratio(),
             histograms: TransactionSizes {
                 retries: buckets(&histograms.retries),
                 read_set: buckets(&histograms.read_set),
                 write_set: buckets(&histograms.write_set),
             },
             actions_per_thread,
-            imbalance: tally.mean_imbalance(),
+            imbalance: if tally.frames() > 0 { tally.mean_imbalance() } else { f64::NAN },
             tasks: tally.tasks.iter().map(task).collect(),
             idle_seconds: seconds(
                 worker_ns.saturating_sub(tally.tasks.iter().map(|(_, load)| load.busy_ns).sum()),

@@ -14,6 +14,7 @@ use super::results::{Metric, Results};
 use super::runner::{Runner, Watch};
 use super::setup::{FRAMES, SYNC, Setup, THREADS};
 use crate::config::Options;
+use super::Run;
 use crate::error::{Error, Result};
 use crate::{formats, limits, server};
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,9 @@ pub struct Sweep {
     pub axes: Vec<Axis>,
     /// The checksum of each file that the options name, as [`Sweep::check`] found it.
     pub inputs: BTreeMap<String, u32>,
+    /// The build whose runs count, once it has been checked. The journal of a build without a checksum has none.
+    #[serde(default)]
+    pub build: Option<String>,
 }
 
 /// One option and the values that it takes, as a report's `config` spells them.
@@ -68,7 +72,7 @@ impl Default for Sweep {
             series: None,
             plots: Vec::new(),
             axes: Vec::new(),
-            inputs: BTreeMap::new(),
+            inputs: BTreeMap::new(), build: None,
         }
     }
 }
@@ -121,12 +125,22 @@ impl Sweep {
                 notes.extend(said.map(|note| format!("{}: {note}", options.map)));
             }
         }
-        let inputs = self.axes.iter().filter(|axis| INPUTS.contains(&axis.name.as_str()));
-        let names = inputs.flat_map(|axis| &axis.values).filter_map(Value::as_str);
-        self.inputs = names.filter_map(|name| Some((name.to_owned(), checksum(Path::new(name))?))).collect();
+        (self.inputs, self.build) = (self.checksums(), Some(super::machine::BUILD.clone()));
         notes.sort();
         notes.dedup();
         Ok(notes)
+    }
+
+    /// Of each map and quest file, by the name that the sweep gives it.
+    fn checksums(&self) -> BTreeMap<String, u32> {
+        let inputs = self.axes.iter().filter(|axis| INPUTS.contains(&axis.name.as_str()));
+        let names = inputs.flat_map(|axis| &axis.values).filter_map(Value::as_str);
+        names.filter_map(|name| Some((name.to_owned(), checksum(Path::new(name))?))).collect()
+    }
+
+    /// Whether a run that the folder holds is one of this sweep's, if its setup is.
+    fn counts(&self, run: &Run) -> bool {
+        run.repeat <= self.repeats && self.build.as_ref().is_none_or(|build| *build == run.machine.version)
     }
 
     fn varied(&self) -> impl Iterator<Item = usize> + Clone + '_ {
@@ -188,9 +202,15 @@ impl Sweep {
     pub fn run(&self, folder: &Path, part: Part, watch: &mut Watch<'_>) -> Result<Findings<'_>> {
         let (mut journal, mut results) = Journal::open(folder, Some(self), part.shard)?;
         formats::check_writable(&folder.join(super::REPORT_FILE))?;
-        results.retain(|run| run.repeat <= self.repeats && !(part.retry && run.error.is_some()));
+        results.retain(|run| self.counts(run) && !(part.retry && run.error.is_some()));
         let setups = self.setups(part.shard);
-        Runner::default().complete((&setups, self.repeats), &mut results, watch, |run| journal.add(run))?;
+        Runner::default().complete((&setups, self.repeats), &mut results, watch, |run| {
+            let now = self.checksums();
+            match self.inputs.iter().find(|&(name, checksum)| now.get(name) != Some(checksum)) {
+                Some((name, _)) => Err(Error::file(Path::new(name), None, "it changed while the sweep ran. Run the sweep again")),
+                None => journal.add(run),
+            }
+        })?;
         // Other shards may have ended meanwhile, so all is read again.
         drop(results);
         let findings = self.findings(journal::results_in(folder)?);
@@ -199,7 +219,7 @@ impl Sweep {
     }
 
     pub fn findings(&self, mut results: Results) -> Findings<'_> {
-        results.retain(|run| run.repeat <= self.repeats);
+        results.retain(|run| self.counts(run));
         Findings::new(self, results)
     }
 }
@@ -212,8 +232,13 @@ pub struct Part {
     pub retry: bool,
 }
 
+/// Covers the picture that a ROS map names, too.
 fn checksum(path: &Path) -> Option<u32> {
-    Some(crc32fast::hash(&formats::read_bytes(path.is_file().then_some(path)?, limits::MAP_FILE_BYTES).ok()?))
+    let mut sum = crc32fast::Hasher::new();
+    for file in [path.is_file().then(|| path.to_owned())?].into_iter().chain(formats::picture_of(path)) {
+        sum.update(&formats::read_bytes(&file, limits::MAP_FILE_BYTES).ok()?);
+    }
+    Some(sum.finalize())
 }
 
 impl Axis {

@@ -1,11 +1,12 @@
 //! What a sweep found, as plots: one option along the bottom, another in the legend, and a plot for each of the rest.
 
 use super::{Cell, Findings};
+use super::report::FAILED_AUDIT;
 use crate::config::Choice;
 use crate::lab::chart::{Chart, Point, Scale, Series, Style};
 use crate::lab::machine::Machine;
 use crate::lab::results::Metric;
-use crate::lab::setup::plain;
+use crate::lab::setup::{DEFAULTS, SYNC, plain};
 use std::collections::BTreeSet;
 
 impl Findings<'_> {
@@ -30,8 +31,15 @@ impl Findings<'_> {
 
     fn chart(&self, metric: Metric, cells: &[Cell], machines: &[&Machine], intervals: &str) -> Chart {
         let axes = &self.sweep.axes;
+        // A failed audit is marked on the strategy's name if that is along the bottom, and else in the legend.
+        let marked = self.x.filter(|&x| axes[x].name == SYNC).or(self.series);
+        let label = |axis: usize, pick: usize| {
+            let fails = |cell: &Cell| cell.picks[axis] == pick && self.fails_audit(cell);
+            let name = plain(&axes[axis].values[pick]);
+            if Some(axis) == marked && cells.iter().any(fails) { format!("{name} ({FAILED_AUDIT})") } else { name }
+        };
         let labels = |axis: Option<usize>| {
-            axis.map_or(vec![String::new()], |axis| axes[axis].values.iter().map(plain).collect())
+            axis.map_or(vec![String::new()], |axis| (0..axes[axis].values.len()).map(|pick| label(axis, pick)).collect())
         };
         let pick = |cell: &Cell, axis: Option<usize>| axis.map_or(0, |axis| cell.picks[axis]);
         // A strategy's name speaks for itself, but a bare number or `on` does not.
@@ -55,11 +63,17 @@ impl Findings<'_> {
         }
         let fixed = (0..axes.len()).filter(|&axis| ![self.x, self.series].contains(&Some(axis)));
         let mut fixed: Vec<usize> = fixed.collect();
-        fixed.sort_by_key(|&axis| axes[axis].values.len() == 1);
-        let fixed: Vec<_> = fixed
+        fixed.sort_by_key(|&axis| (axes[axis].name != "map", axes[axis].values.len() == 1));
+        let mut fixed: Vec<_> = fixed
             .iter()
             .map(|&axis| format!("{} {}", axes[axis].label(), plain(self.value(&cells[0], axis))))
             .collect();
+        if !axes.iter().any(|axis| axis.name == "map") {
+            fixed.insert(0, format!("map {}", plain(&DEFAULTS["map"])));
+        }
+        if marked.is_none() && cells.iter().any(|cell| self.fails_audit(cell)) {
+            fixed.insert(0, FAILED_AUDIT.into());
+        }
         let hosts = match machines.len() {
             1 => String::new(),
             count => format!(" The points come from {count} such machines, and each from only one."),

@@ -31,7 +31,12 @@ struct Row<'a> {
     /// Its time over the baseline's, unless it is the baseline or that ran elsewhere.
     ratio: Option<Estimate>,
     baseline_oversubscribed: bool,
+    audit_ok: Option<bool>,
+    /// It or the baseline failed an audit, so the faster of the two is no winner.
+    is_void: bool,
 }
+
+pub(super) const FAILED_AUDIT: &str = "failed its audit";
 
 impl<'a> Findings<'a> {
     pub(super) fn new(sweep: &'a Sweep, results: Results) -> Self {
@@ -51,6 +56,17 @@ impl<'a> Findings<'a> {
     pub fn failed(&self, shard: Option<Shard>) -> usize {
         let setups = self.sweep.setups(shard);
         setups.iter().flat_map(|setup| self.results.runs_of(setup)).filter(|run| run.error.is_some()).count()
+    }
+
+    pub(super) fn fails_audit(&self, cell: &Cell) -> bool {
+        self.results.passes_audit(&cell.setup) == Some(false)
+    }
+
+    /// Says so, if any combination failed its audit.
+    pub fn audit_warning(&self) -> Option<String> {
+        let failed: Vec<&Cell> = self.cells.iter().filter(|cell| self.fails_audit(cell)).collect();
+        let (count, first) = (failed.len(), failed.first()?.setup.in_words());
+        Some(format!("{count} of the combinations failed the audit, so their times are of wrong results. The first is: {first}"))
     }
 
     pub(super) fn value(&self, cell: &Cell, axis: usize) -> &Value {
@@ -81,6 +97,8 @@ impl<'a> Findings<'a> {
                         oversubscribed: self.results.is_oversubscribed(&cell.setup, machine),
                         ratio: time(cell).over(&time(&group[0])).estimate().filter(|_| index > 0),
                         baseline_oversubscribed: self.results.is_oversubscribed(&group[0].setup, machine),
+ audit_ok: self.results.passes_audit(&cell.setup),
+ is_void: self.fails_audit(cell) || self.fails_audit(&group[0]),
                     }
                 }));
             }
@@ -114,6 +132,8 @@ impl<'a> Findings<'a> {
         let several = rows.iter().any(|row| row.machine != rows[0].machine);
         let mut table = Table::new(self.sweep.varied().map(|axis| axes[axis].label()));
         table.header.extend(several.then(|| "Machine".into()));
+        let is_audited = rows.iter().any(|row| row.audit_ok.is_some());
+        table.header.extend(is_audited.then(|| "Audit".into()));
         table.header.push("Runs".into());
         table.header.extend(metrics.iter().map(|metric| metric.summary().into()));
         let baseline =
@@ -124,6 +144,7 @@ impl<'a> Findings<'a> {
             let mut cells: Vec<_> =
                 self.sweep.varied().map(|axis| plain(self.value(row.cell, axis))).collect();
             cells.extend(several.then(|| row.machine.host.clone()));
+            cells.extend(is_audited.then(|| row.audit_ok.map_or("", |ok| if ok { "passed" } else { "FAILED" }).into()));
             cells.push(self.estimate(row, Metric::Frame).map_or(0, |found| found.repeats).to_string());
             let shown =
                 |&metric| self.estimate(row, metric).map(|found| found.show("") + mark).unwrap_or_default();
@@ -152,7 +173,8 @@ impl<'a> Findings<'a> {
                 record.insert(format!("{name}_low"), found.map(|found| found.low).into());
                 record.insert(format!("{name}_high"), found.map(|found| found.high).into());
             }
-            record.insert("difference".into(), json!(row.ratio.map(Estimate::against_one)));
+            record.insert("difference".into(), json!(row.ratio.filter(|_| !row.is_void).map(Estimate::against_one)));
+            record.insert("audit_ok".into(), row.audit_ok.into());
             record
         };
         self.rows().iter().map(record).collect()
@@ -210,6 +232,7 @@ impl<'a> Findings<'a> {
                 document.warning(format!("{count} of the {} runs {what}.", sweep.run_count()));
             }
         }
+        self.audit_warning().into_iter().for_each(|warning| document.warning(warning + "."));
         if outputs::machines(&runs).len() > 1 {
             document.warning("These runs come from several machines. No median and no ratio takes runs from more than one.");
         }
@@ -244,6 +267,8 @@ fn comparison(row: &Row<'_>, is_baseline: bool) -> String {
         return if is_baseline { "baseline" } else { "no baseline on this machine" }.into();
     };
     let verdict = match ratio.against_one() {
+        _ if row.audit_ok == Some(false) => FAILED_AUDIT,
+        _ if row.is_void => "the baseline failed its audit",
         Difference::Higher => "slower",
         Difference::Lower => "faster",
         Difference::WithinNoise => "within the noise",

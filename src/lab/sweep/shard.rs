@@ -77,6 +77,10 @@ pub fn merge(sources: &[PathBuf], folder: &Path) -> Result<Merged> {
                     format!("it belongs to another sweep than {}", first_path.display()),
                 ));
             }
+            if first.build != sweep.build {
+                let cause = format!("another build of SynQuake made it than {}", first_path.display());
+                return Err(Error::file(&path, None, cause));
+            }
             first.repeats = first.repeats.max(sweep.repeats);
             count = purpose.shard.map_or(count, |shard| shard.count.clamp(count, limits::SWEEP_RUNS));
         }
@@ -90,6 +94,7 @@ pub fn merge(sources: &[PathBuf], folder: &Path) -> Result<Merged> {
             journal.add(&run)?;
         }
     }
+    results.retain(|run| sweep.counts(run));
     let setups = sweep.setups(None);
     let lacking =
         |shard: Shard| (shard, pending(&setups[shard.part_of(setups.len())], sweep.repeats, &results).len());

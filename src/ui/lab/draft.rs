@@ -14,8 +14,14 @@ pub struct Draft {
     /// All but its axes, which are the rows.
     pub sweep: Sweep,
     pub rows: Vec<Row>,
+    /// The options that do not vary follow the world on screen, until the user sets one or opens a file.
+    pub follows_world: bool,
+    /// Those options as they were last taken from it.
+    taken: Vec<Row>,
+    world: Option<Options>,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct Row {
     /// As its flag spells it.
     pub name: String,
@@ -31,7 +37,7 @@ impl Default for Draft {
             Row::new("threads", threads),
             Row::new("frames", ["100"]),
         ];
-        Self { sweep: Sweep::default(), rows: rows.into() }
+        Self { sweep: Sweep::default(), rows: rows.into(), follows_world: true, taken: Vec::new(), world: None }
     }
 }
 
@@ -39,7 +45,7 @@ impl Draft {
     pub fn of(sweep: Sweep) -> Self {
         let rows =
             sweep.axes.iter().map(|axis| Row::new(&axis.label(), axis.values.iter().map(plain))).collect();
-        Self { sweep, rows }
+        Self { sweep, rows, follows_world: false, taken: Vec::new(), world: None }
     }
 
     pub fn sweep(&self, reader: OptionReader) -> Result<Sweep> {
@@ -75,6 +81,19 @@ impl Draft {
                 self.add(&name, options);
             }
         }
+        (self.follows_world, self.taken, self.world) = (true, self.fixed_rows(), Some(options.clone()));
+    }
+
+    /// Adopts `options`, unless the user has taken over.
+    pub fn follow(&mut self, options: &Options) {
+        self.follows_world &= self.fixed_rows() == self.taken;
+        if self.follows_world && self.world.as_ref() != Some(options) {
+            self.adopt(options);
+        }
+    }
+
+    fn fixed_rows(&self) -> Vec<Row> {
+        self.rows.iter().filter(|row| row.name != "frames" && row.values().len() == 1).cloned().collect()
     }
 }
 

@@ -43,7 +43,7 @@ fn cancel_keeps_the_finished_runs_and_offers_to_go_on() {
 fn typed_values_are_read_loosely_and_a_wrong_one_is_named() {
     let read = |name: &str, text: &str| {
         let rows = vec![draft::Row { name: name.into(), text: text.into() }];
-        let sweep = Draft { rows, ..Draft::default() }.sweep(read_literally);
+        let sweep = { let mut draft = Draft::default(); draft.rows = rows; draft.sweep(read_literally) };
         sweep
             .map(|sweep| serde_json::json!(sweep.axes[0].values).to_string())
             .unwrap_or_else(|error| error.to_string())

@@ -279,7 +279,7 @@ mod tests {
     #[test]
     fn every_plot_and_claim_gets_its_figures_on_any_number_of_cores() {
         for cores in [1, 3, 8] {
-            let occasion = Occasion { is_quick: true, repeats: 1, cores, interrupted: &|| false };
+            let occasion = Occasion::new(true, 1, cores, &|| false);
             let section = measure_items(&occasion, 7).unwrap().unwrap();
             assert_eq!(section.document.all_charts().count(), 3);
             for claim in section.claims {
@@ -291,7 +291,7 @@ mod tests {
 
     #[test]
     fn an_interrupted_experiment_gives_no_section() {
-        let occasion = Occasion { is_quick: true, repeats: 9, cores: 2, interrupted: &|| true };
+        let occasion = Occasion::new(true, 9, 2, &|| true);
         assert!(measure_items(&occasion, 7).unwrap().is_none());
     }
 }

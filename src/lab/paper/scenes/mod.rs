@@ -184,11 +184,11 @@ mod tests {
 
     #[test]
     fn the_bare_loop_does_the_scenes_own_work_and_the_section_says_what_it_lacks() {
-        let occasion = Occasion { is_quick: true, repeats: 1, cores: 2, interrupted: &|| false };
+        let occasion = Occasion::new(true, 1, 2, &|| false);
         let section = measure(&occasion).unwrap().unwrap();
         assert_eq!(section.figures.as_array().unwrap().len(), 3);
         assert!(section.claims.iter().all(|claim| claim.ours.is_none()));
         assert!(section.document.html().contains("has no nodes"));
-        assert!(measure(&Occasion { interrupted: &|| true, ..occasion }).unwrap().is_none());
+        assert!(measure(&Occasion::new(true, 1, 2, &|| true)).unwrap().is_none());
     }
 }

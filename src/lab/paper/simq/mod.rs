@@ -97,7 +97,7 @@ fn claims(occasion: &Occasion<'_>, rows: &[Row]) -> Vec<Claim> {
         let words = format!("Two balanced services scale almost linearly with {} entities", row.entities);
         let about = ("Figure 5-4", words.as_str(), "speed over the two cores' ceiling");
         let claim = occasion.claim(about, 2, Rule::near(1.0, 1.0 / 0.92), |_| row.share_of_ceiling());
-        Claim { published: Some(format!("{:.2}×", serial / parallel / 2.0)), ..claim }
+        Claim { published: Some(format!("{:.2}×", serial / parallel / 2.0)), ..claim }.under_ceiling(row.serial.over(&row.ceiling).median())
     };
     rows.iter().zip(PUBLISHED).map(claim).collect()
 }
@@ -169,7 +169,7 @@ mod tests {
     #[test]
     fn every_count_of_entities_is_judged_if_there_are_two_cores() {
         for cores in [1, 2] {
-            let occasion = Occasion { is_quick: true, repeats: 1, cores, interrupted: &|| false };
+            let occasion = Occasion::new(true, 1, cores, &|| false);
             let section = measure_steps(&occasion, 40).unwrap().unwrap();
             assert_eq!((section.claims.len(), section.document.all_charts().count()), (ENTITIES.len(), 1));
             assert!(section.claims.iter().all(|it| (it.verdict == Verdict::NeedsMoreCores) == (cores == 1)));
