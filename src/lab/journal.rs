@@ -11,8 +11,8 @@
 //! and is dropped. Each shard has a file of its own, so that all can share one folder.
 
 use super::results::{Results, Run};
-use super::sweep::{Shard, Sweep};
 use super::setup::SYNC;
+use super::sweep::{Shard, Sweep};
 use crate::error::{Error, Result, plain_cause};
 use crate::formats::{Fault, decode_text, open_for_locking, read_bytes, read_text, write_atomically};
 use crate::limits;
@@ -184,11 +184,13 @@ pub fn read(path: &Path, mut take: impl FnMut(Run)) -> Result<Contents> {
         if let Some(format) = value["begin"].get("format").filter(|&format| format != FORMAT) {
             return Err(fault(format!("this SynQuake reads journals of format {FORMAT}, not {format}")));
         }
-        match serde_json::from_value(value).map_err(damaged)? {
+        match serde_json::from_value::<Line<Purpose, Run>>(value).map_err(damaged)? {
             Line::Begin(purpose) => contents.purpose = Some(purpose),
             Line::Run(mut run) => {
                 // Builds without a checksum wrote 0 for a ratio that they had not counted.
-                if !run.machine.version.contains('+') && run.config.get(SYNC).is_some_and(|sync| sync != "stm") {
+                if !run.machine.version.contains('+')
+                    && run.config.get(SYNC).is_some_and(|sync| sync != "stm")
+                {
                     run.figures.remove("write_ratio");
                 }
                 take(run);

@@ -174,7 +174,9 @@ impl Results {
 
     /// Whether every run passed its audit. `None` if none was audited.
     pub fn passes_audit(&self, setup: &Setup) -> Option<bool> {
-        self.runs_of(setup).filter_map(|run| run.figures.get("audit_ok")?.as_bool()).reduce(|all, one| all && one)
+        self.runs_of(setup)
+            .filter_map(|run| run.figures.get("audit_ok")?.as_bool())
+            .reduce(|all, one| all && one)
     }
 
     /// The one way to read figures, and it takes a machine: so none from two are ever pooled or divided.

@@ -106,7 +106,13 @@ pub fn picture_of(yaml: &Path) -> Option<PathBuf> {
 /// The name of the ROS map beside a picture, if that is the picture which it names.
 pub fn description_of(picture: &Path) -> Option<String> {
     let mut beside = ["yaml", "yml"].into_iter().map(|extension| picture.with_extension(extension));
-    Some(beside.find(|yaml| picture_of(yaml).is_some_and(|named| named.file_name() == picture.file_name()))?.file_name()?.to_string_lossy().into())
+    Some(
+        beside
+            .find(|yaml| picture_of(yaml).is_some_and(|named| named.file_name() == picture.file_name()))?
+            .file_name()?
+            .to_string_lossy()
+            .into(),
+    )
 }
 
 /// Savers often write a path on the robot, so the picture is also looked for beside the YAML.

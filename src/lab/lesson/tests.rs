@@ -66,7 +66,7 @@ fn typed_forms_read_like_the_clean_one() {
 #[test]
 fn a_mistake_is_refused_with_its_line_and_its_cause() {
     for (clean, mistake, cause) in [
-        ("format = 1", "format = 2", "needs a newer SynQuake"),
+        ("format = 1", "format = 3", "needs a newer SynQuake"),
         ("title = \"Two rooms\"", "title = \" \"", "the title is empty"),
         ("title = \"Two rooms\"", "title = Two rooms", "is not TOML"),
         ("speed = 10", "sped = 10", "Did you mean `speed`?"),

@@ -26,7 +26,10 @@ pub fn measure(threads: usize) -> f64 {
     };
     let spans = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().filter_map(|worker| worker.join().ok()).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1), a.2 + b.2))
+        workers
+            .into_iter()
+            .filter_map(|worker| worker.join().ok())
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1), a.2 + b.2))
     });
     spans.map_or(0.0, |(began, ended, pieces)| f64::from(pieces) * alone / (ended - began).as_secs_f64())
 }

@@ -147,8 +147,13 @@ impl Claim {
 
     /// Threads that took turns say nothing about threads, whichever way the figure came out.
     pub fn under_ceiling(self, ceiling: Option<f64>) -> Self {
-        let is_judged = matches!(self.verdict, Verdict::Reproduced | Verdict::NotReproduced | Verdict::Inconclusive);
-        let ceiling = ceiling.into_iter().chain(self.ceiling).reduce(f64::min).filter(|_| is_judged && self.threads > 1);
+        let is_judged =
+            matches!(self.verdict, Verdict::Reproduced | Verdict::NotReproduced | Verdict::Inconclusive);
+        let ceiling = ceiling
+            .into_iter()
+            .chain(self.ceiling)
+            .reduce(f64::min)
+            .filter(|_| is_judged && self.threads > 1);
         let claim = Self { ceiling, ..self };
         if claim.took_turns() { Self { verdict: Verdict::Inconclusive, ..claim } } else { claim }
     }
@@ -164,8 +169,13 @@ impl Claim {
 }
 
 pub fn tally(claims: &[Claim]) -> String {
-    let verdicts =
-        [Verdict::Reproduced, Verdict::NotReproduced, Verdict::Inconclusive, Verdict::NeedsMoreCores, Verdict::NotMeasured];
+    let verdicts = [
+        Verdict::Reproduced,
+        Verdict::NotReproduced,
+        Verdict::Inconclusive,
+        Verdict::NeedsMoreCores,
+        Verdict::NotMeasured,
+    ];
     let counts = verdicts.map(|verdict| {
         (<&str>::from(verdict), claims.iter().filter(|claim| claim.verdict == verdict).count())
     });
@@ -200,7 +210,11 @@ fn ours(claim: &Claim) -> String {
     match claim.our_threads {
         threads if threads != claim.threads => format!("{} at {threads}", ours.show(claim.unit)),
         _ if claim.took_turns() => {
-            format!("{}, with a ceiling of only {}×", ours.show(claim.unit), figure(claim.ceiling.unwrap_or_default()))
+            format!(
+                "{}, with a ceiling of only {}×",
+                ours.show(claim.unit),
+                figure(claim.ceiling.unwrap_or_default())
+            )
         }
         _ if claim.within_noise => format!("{}, within the noise", ours.show(claim.unit)),
         _ => ours.show(claim.unit),
@@ -248,8 +262,13 @@ mod tests {
                 let read = |_| (1..=9).map(|repeat| (repeat, 1.07)).collect();
                 Claim::judge(("", "", ""), "×", rule, threads, 2, read).under_ceiling(Some(ceiling))
             };
-            assert_eq!((judged(2, 1.1).verdict, judged(2, 1.1).needs_repeats()), (Verdict::Inconclusive, false));
-            assert!([judged(2, 1.9), judged(1, 0.5)].iter().all(|claim| claim.verdict != Verdict::Inconclusive));
+            assert_eq!(
+                (judged(2, 1.1).verdict, judged(2, 1.1).needs_repeats()),
+                (Verdict::Inconclusive, false)
+            );
+            assert!(
+                [judged(2, 1.9), judged(1, 0.5)].iter().all(|claim| claim.verdict != Verdict::Inconclusive)
+            );
             assert_eq!(judged(4, 1.1).verdict, Verdict::NeedsMoreCores);
         }
     }

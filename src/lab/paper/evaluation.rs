@@ -273,8 +273,7 @@ impl Claims<'_> {
     ) {
         self.about(source, ABORT_RATE);
         let rule = Rule::Between(rate / RATE_TOLERANCE, (rate * RATE_TOLERANCE).min(100.0));
-        self.add(claim, threads, rule, |at| at.read(world, Aborts)).published =
-            Some(format!("{rate}%"));
+        self.add(claim, threads, rule, |at| at.read(world, Aborts)).published = Some(format!("{rate}%"));
     }
 }
 

@@ -99,10 +99,13 @@ impl Reproduction {
     fn worth_repeating(&self, repeats: u32) -> Vec<Setup> {
         let planned = self.setups.len() * self.evidence.effort.repeats as usize;
         let allowed = (planned + planned / 3).saturating_sub(self.runs().len());
-        let mut open: Vec<Claim> = evaluation::claims(&self.evidence).into_iter().filter(Claim::needs_repeats).collect();
+        let mut open: Vec<Claim> =
+            evaluation::claims(&self.evidence).into_iter().filter(Claim::needs_repeats).collect();
         open.sort_by(|one, other| other.margin.total_cmp(&one.margin));
         open.into_iter().fold(Vec::new(), |chosen, claim| {
-            let with_it = Vec::from_iter(self.setups.iter().filter(|it| chosen.contains(*it) || claim.setups.contains(it)).cloned());
+            let with_it = Vec::from_iter(
+                self.setups.iter().filter(|it| chosen.contains(*it) || claim.setups.contains(it)).cloned(),
+            );
             if pending(&with_it, repeats, &self.evidence.results).len() <= allowed { with_it } else { chosen }
         })
     }

@@ -40,7 +40,12 @@ pub struct Section {
 }
 
 impl<'a> Occasion<'a> {
-    pub fn new(is_quick: bool, repeats: u32, cores: usize, interrupted: &'a (dyn Fn() -> bool + Sync)) -> Self {
+    pub fn new(
+        is_quick: bool,
+        repeats: u32,
+        cores: usize,
+        interrupted: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
         Self { is_quick, repeats, cores, interrupted, ceilings: Default::default() }
     }
 
@@ -64,7 +69,9 @@ impl<'a> Occasion<'a> {
             }
             if turn == 0 {
                 let several = self.thread_counts().into_iter().skip(1);
-                self.ceilings.borrow_mut().extend(several.map(|threads| (threads, super::ceiling::measure(threads))));
+                self.ceilings
+                    .borrow_mut()
+                    .extend(several.map(|threads| (threads, super::ceiling::measure(threads))));
             }
             let at = if repeat % 2 == 1 { turn } else { contenders.len() - 1 - turn };
             figures[at].push((repeat, measure(&contenders[at])));
@@ -81,7 +88,8 @@ impl<'a> Occasion<'a> {
         read: impl FnOnce(usize) -> Repeats,
     ) -> Claim {
         let ceilings = self.ceilings.borrow().clone().into_iter().filter(|&(count, _)| count == threads);
-        let ceiling = ceilings.enumerate().map(|(at, (_, ceiling))| (at as u32, ceiling)).collect::<Repeats>().median();
+        let ceiling =
+            ceilings.enumerate().map(|(at, (_, ceiling))| (at as u32, ceiling)).collect::<Repeats>().median();
         Claim::judge(about, "×", rule, threads, self.cores, read).under_ceiling(ceiling)
     }
 }

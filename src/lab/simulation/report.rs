@@ -175,7 +175,11 @@ impl Report {
             request_seconds: seconds(tally.request_ns),
             admin_seconds: seconds(tally.admin_ns),
             reply_seconds: seconds(tally.reply_ns),
-            frame_ms: if tally.frames() > 0 { tally.frame_ms() } else { Percentiles { p50: f64::NAN, p90: f64::NAN, p99: f64::NAN, max: f64::NAN } },
+            frame_ms: if tally.frames() > 0 {
+                tally.frame_ms()
+            } else {
+                Percentiles { p50: f64::NAN, p90: f64::NAN, p99: f64::NAN, max: f64::NAN }
+            },
             commits: counters.commits,
             aborts: counters.aborts(),
             aborts_by_cause: AbortCause::ALL

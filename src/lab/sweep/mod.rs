@@ -9,12 +9,12 @@ pub use file::{OptionReader, option_names, read_literally};
 pub use report::Findings;
 pub use shard::{Merged, Shard, merge};
 
+use super::Run;
 use super::journal::{self, Journal};
 use super::results::{Metric, Results};
 use super::runner::{Runner, Watch};
 use super::setup::{FRAMES, SYNC, Setup, THREADS};
 use crate::config::Options;
-use super::Run;
 use crate::error::{Error, Result};
 use crate::{formats, limits, server};
 use serde::{Deserialize, Serialize};
@@ -72,7 +72,8 @@ impl Default for Sweep {
             series: None,
             plots: Vec::new(),
             axes: Vec::new(),
-            inputs: BTreeMap::new(), build: None,
+            inputs: BTreeMap::new(),
+            build: None,
         }
     }
 }
@@ -207,7 +208,11 @@ impl Sweep {
         Runner::default().complete((&setups, self.repeats), &mut results, watch, |run| {
             let now = self.checksums();
             match self.inputs.iter().find(|&(name, checksum)| now.get(name) != Some(checksum)) {
-                Some((name, _)) => Err(Error::file(Path::new(name), None, "it changed while the sweep ran. Run the sweep again")),
+                Some((name, _)) => Err(Error::file(
+                    Path::new(name),
+                    None,
+                    "it changed while the sweep ran. Run the sweep again",
+                )),
                 None => journal.add(run),
             }
         })?;

@@ -1,7 +1,7 @@
 //! What a sweep found, as plots: one option along the bottom, another in the legend, and a plot for each of the rest.
 
-use super::{Cell, Findings};
 use super::report::FAILED_AUDIT;
+use super::{Cell, Findings};
 use crate::config::Choice;
 use crate::lab::chart::{Chart, Point, Scale, Series, Style};
 use crate::lab::machine::Machine;
@@ -36,10 +36,16 @@ impl Findings<'_> {
         let label = |axis: usize, pick: usize| {
             let fails = |cell: &Cell| cell.picks[axis] == pick && self.fails_audit(cell);
             let name = plain(&axes[axis].values[pick]);
-            if Some(axis) == marked && cells.iter().any(fails) { format!("{name} ({FAILED_AUDIT})") } else { name }
+            if Some(axis) == marked && cells.iter().any(fails) {
+                format!("{name} ({FAILED_AUDIT})")
+            } else {
+                name
+            }
         };
         let labels = |axis: Option<usize>| {
-            axis.map_or(vec![String::new()], |axis| (0..axes[axis].values.len()).map(|pick| label(axis, pick)).collect())
+            axis.map_or(vec![String::new()], |axis| {
+                (0..axes[axis].values.len()).map(|pick| label(axis, pick)).collect()
+            })
         };
         let pick = |cell: &Cell, axis: Option<usize>| axis.map_or(0, |axis| cell.picks[axis]);
         // A strategy's name speaks for itself, but a bare number or `on` does not.
@@ -66,7 +72,12 @@ impl Findings<'_> {
         fixed.sort_by_key(|&axis| (axes[axis].name != "map", axes[axis].values.len() == 1));
         let mut fixed: Vec<_> = fixed
             .iter()
-            .map(|&axis| format!("{} {}", axes[axis].label(), plain(self.value(&cells[0], axis))))
+            .map(|&axis| {
+                // A long path would push the rest out of the picture.
+                let value = plain(self.value(&cells[0], axis));
+                let file = std::path::Path::new(&value).file_name().filter(|_| axes[axis].values.len() == 1);
+                format!("{} {}", axes[axis].label(), file.map_or(value.as_str().into(), |name| name.to_string_lossy()))
+            })
             .collect();
         if !axes.iter().any(|axis| axis.name == "map") {
             fixed.insert(0, format!("map {}", plain(&DEFAULTS["map"])));

@@ -66,7 +66,9 @@ impl<'a> Findings<'a> {
     pub fn audit_warning(&self) -> Option<String> {
         let failed: Vec<&Cell> = self.cells.iter().filter(|cell| self.fails_audit(cell)).collect();
         let (count, first) = (failed.len(), failed.first()?.setup.in_words());
-        Some(format!("{count} of the combinations failed the audit, so their times are of wrong results. The first is: {first}"))
+        Some(format!(
+            "{count} of the combinations failed the audit, so their times are of wrong results. The first is: {first}"
+        ))
     }
 
     pub(super) fn value(&self, cell: &Cell, axis: usize) -> &Value {
@@ -97,8 +99,8 @@ impl<'a> Findings<'a> {
                         oversubscribed: self.results.is_oversubscribed(&cell.setup, machine),
                         ratio: time(cell).over(&time(&group[0])).estimate().filter(|_| index > 0),
                         baseline_oversubscribed: self.results.is_oversubscribed(&group[0].setup, machine),
- audit_ok: self.results.passes_audit(&cell.setup),
- is_void: self.fails_audit(cell) || self.fails_audit(&group[0]),
+                        audit_ok: self.results.passes_audit(&cell.setup),
+                        is_void: self.fails_audit(cell) || self.fails_audit(&group[0]),
                     }
                 }));
             }
@@ -144,7 +146,9 @@ impl<'a> Findings<'a> {
             let mut cells: Vec<_> =
                 self.sweep.varied().map(|axis| plain(self.value(row.cell, axis))).collect();
             cells.extend(several.then(|| row.machine.host.clone()));
-            cells.extend(is_audited.then(|| row.audit_ok.map_or("", |ok| if ok { "passed" } else { "FAILED" }).into()));
+            cells.extend(
+                is_audited.then(|| row.audit_ok.map_or("", |ok| if ok { "passed" } else { "FAILED" }).into()),
+            );
             cells.push(self.estimate(row, Metric::Frame).map_or(0, |found| found.repeats).to_string());
             let shown =
                 |&metric| self.estimate(row, metric).map(|found| found.show("") + mark).unwrap_or_default();
@@ -173,7 +177,10 @@ impl<'a> Findings<'a> {
                 record.insert(format!("{name}_low"), found.map(|found| found.low).into());
                 record.insert(format!("{name}_high"), found.map(|found| found.high).into());
             }
-            record.insert("difference".into(), json!(row.ratio.filter(|_| !row.is_void).map(Estimate::against_one)));
+            record.insert(
+                "difference".into(),
+                json!(row.ratio.filter(|_| !row.is_void).map(Estimate::against_one)),
+            );
             record.insert("audit_ok".into(), row.audit_ok.into());
             record
         };

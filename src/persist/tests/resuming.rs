@@ -179,14 +179,20 @@ fn frames_without_synchronisation_are_kept_by_checkpoints_alone() {
 }
 
 #[test]
-fn opening_another_world_leaves_the_saved_one_whole() {
-    let (mut server, folder) = saved(options("stm", 2, CheckpointAlgorithm::PingPong, 100));
-    let hash = hashes(&mut server, 5)[5];
-    server
-        .apply(Change::Open(Box::new(Options { seed: 9, ..server.options().clone() }), small_map()))
-        .unwrap();
-    assert!(server.keeper().is_none());
-    assert_eq!(resume(folder.path(), |_| Ok(())).unwrap().server.world_hash(), hash);
+fn a_world_that_is_replaced_stays_whole_in_a_subfolder_however_long_the_next_runs() {
+    let (mut server, folder) = saved(options("stm", 2, CheckpointAlgorithm::PingPong, 2));
+    let other = Options { seed: 9, players: Some(7), ..server.options().clone() };
+    let larger = crate::formats::BUILT_IN_MAPS[2].map().into();
+    let mut replaced = Vec::new();
+    for change in [Change::Restart, Change::Open(other.into(), larger), Change::Restart] {
+        replaced.push(hashes(&mut server, 21)[21]);
+        server.apply(change).unwrap();
+    }
+    let last = hashes(&mut server, 30)[30];
+    server.stop_keeping().unwrap();
+    let hash_in = |path: &std::path::Path| resume(path, |_| Ok(())).unwrap().server.world_hash();
+    assert_eq!([1, 2, 3].map(|number| hash_in(&folder.path().join(format!("replaced-{number}"))))[..], replaced);
+    assert_eq!(hash_in(folder.path()), last);
 }
 
 #[test]

@@ -170,7 +170,11 @@ fn a_busy_scene_ends_as_if_none_of_its_nodes_had_died() {
         assert_eq!(runner.state_hash(), undisturbed.state_hash(), "seed {seed}");
         let [told, expected] = [&mut runner, &mut undisturbed].map(|runner| {
             let notices = runner.take_notices().into_iter();
-            Vec::from_iter(notices.filter(|it| matches!(it, Notice::Said { .. } | Notice::Failed { .. })).map(|it| it.to_string()))
+            Vec::from_iter(
+                notices
+                    .filter(|it| matches!(it, Notice::Said { .. } | Notice::Failed { .. }))
+                    .map(|it| it.to_string()),
+            )
         });
         assert_eq!(told, expected, "seed {seed}");
         assert_eq!(runner.nodes().iter().filter(|node| node.is_alive).count(), 1);
@@ -223,7 +227,8 @@ fn the_hosts_files_reach_other_nodes() {
     let registry = registry([kind("reader", |context, _| {
         let (big, other) = (context.asset("big")?.bytes.len(), context.asset("../x").unwrap_err());
         context.say(&format!("{big}, {other}, {}", context.assets_of_type("png")?[0]))
-    }).loading(&["png"])]);
+    })
+    .loading(&["png"])]);
     let node = node(Offer::named(""), &registry);
     let mode = Mode::Nodes(Cluster { offer: able(&[]), ..over(&[&node]) });
     let settings = Settings { mode, registry, assets: Arc::new(Shelf), is_watched: false };
@@ -417,7 +422,11 @@ fn the_scenes_own_game_goes_back_with_it() {
         let scene = Rehearsal::of_script(script, game);
         let mut nodes = vec![node(Offer { strength: 9.0, ..Offer::named("") }, &Registry::built_in())];
         let cluster = Cluster { snapshot_steps: 10, ..over(&[&nodes[0]]) };
-        let mut scene = Rehearsal::new(scene.reloader.scene().clone(), crate::scene::rehearsal::small_world(), Mode::Nodes(cluster));
+        let mut scene = Rehearsal::new(
+            scene.reloader.scene().clone(),
+            crate::scene::rehearsal::small_world(),
+            Mode::Nodes(cluster),
+        );
         scene.run(27);
         nodes.retain(|_| !dies);
         scene.run(10);

@@ -45,7 +45,8 @@ pub fn kind() -> Kind {
         let file = file_of(spec).ok_or("a script needs the parameter `file`, with its file's name")?.into();
         let (library, spec, state) = (library.clone(), Arc::new(spec.clone()), rhai::Map::new().into());
         Ok(Box::new(Script { library, spec, file, program: None, state, state_bytes: 0, dice: None }))
-    }).loading(&["rhai"])
+    })
+    .loading(&["rhai"])
 }
 
 pub fn file_of(spec: &AspectSpec) -> Option<&str> {

@@ -15,7 +15,7 @@ pub struct Draft {
     pub sweep: Sweep,
     pub rows: Vec<Row>,
     /// The options that do not vary follow the world on screen, until the user sets one or opens a file.
-    pub follows_world: bool,
+    follows_world: bool,
     /// Those options as they were last taken from it.
     taken: Vec<Row>,
     world: Option<Options>,
@@ -37,7 +37,13 @@ impl Default for Draft {
             Row::new("threads", threads),
             Row::new("frames", ["100"]),
         ];
-        Self { sweep: Sweep::default(), rows: rows.into(), follows_world: true, taken: Vec::new(), world: None }
+        Self {
+            sweep: Sweep::default(),
+            rows: rows.into(),
+            follows_world: true,
+            taken: Vec::new(),
+            world: None,
+        }
     }
 }
 
@@ -90,6 +96,11 @@ impl Draft {
         if self.follows_world && self.world.as_ref() != Some(options) {
             self.adopt(options);
         }
+    }
+
+    /// Whether its options came from the world on screen, and not from a file.
+    pub fn is_of_world(&self) -> bool {
+        self.world.is_some()
     }
 
     fn fixed_rows(&self) -> Vec<Row> {

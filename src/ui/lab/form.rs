@@ -66,7 +66,7 @@ fn buttons(app: &mut App, ui: &mut Ui, sweep: Option<&Sweep>) {
         });
     }
     let tip =
-        "Sets every option that does not vary as it is in the window. An edited map must be saved first";
+        "Sets every option that does not vary as it is in the window, and keeps it so";
     if widgets::button(ui, "Use this world", tip) {
         app.lab.draft.adopt(app.session.options());
     }

@@ -8,11 +8,13 @@ mod plot;
 mod tests;
 
 use super::{App, widgets, words};
+use crate::config::Options;
 use crate::error::Result;
 use crate::formats;
 use crate::lab::sweep::{OptionReader, Sweep, read_literally};
 use crate::lab::{Chart, Metric, REPORT_FILE, Table};
 use crate::server::Command;
+use crate::lab::sweep::Axis;
 use draft::Draft;
 use egui::Ui;
 use job::Job;
@@ -26,6 +28,8 @@ const HEIGHT: f32 = 340.0;
 pub struct Lab {
     pub reader: OptionReader,
     draft: Draft,
+    /// The job's sweep as the form gave it.
+    asked: Option<Sweep>,
     job: Option<Job>,
     choice: Choice,
     /// Worked out from the job's runs, and thrown away when another comes.
@@ -48,6 +52,7 @@ impl Default for Lab {
         Self {
             reader: read_literally,
             draft: Draft::default(),
+            asked: None,
             job: None,
             choice: Choice { metric: Metric::Time, page: 0, as_table: false },
             shown: None,
@@ -64,10 +69,9 @@ impl Lab {
 
     /// The folder of a sweep that was stopped, if `sweep` is still that one.
     fn unfinished(&self, sweep: &Sweep) -> Option<&Path> {
-        let is_same = |job: &&Job| Sweep { inputs: job.sweep.inputs.clone(), ..sweep.clone() } == job.sweep;
         self.job
             .as_ref()
-            .filter(is_same)
+            .filter(|_| self.asked.as_ref() == Some(sweep))
             .filter(|job| job.done() < job.sweep.run_count())
             .map(|job| job.folder.as_path())
     }
@@ -95,12 +99,36 @@ pub fn update(app: &mut App) {
 
 fn start(app: &mut App, ctx: &egui::Context, mut sweep: Sweep) -> Result<()> {
     let folder = app.lab.unfinished(&sweep).map_or_else(|| fresh_folder(app), Path::to_owned);
+    let asked = sweep.clone();
+    if app.lab.draft.is_of_world() {
+        take_map_on_screen(app, &mut sweep, &folder)?;
+    }
     sweep.check()?;
-    app.lab.job = Some(Job::start(sweep, folder, ctx.clone())?);
+    (app.lab.job, app.lab.asked) = (Some(Job::start(sweep, folder, ctx.clone())?), Some(asked));
     app.lab.shown = None;
     // The world on the map would take the cores that are being measured.
     app.lab.paused_world = !app.session.paused();
     app.session.send(Command::Pause(true));
+    Ok(())
+}
+
+/// A map that was painted, generated or came with a lesson is not the one that its name would load.
+/// It is then written to the sweep's folder, and the sweep names that file.
+fn take_map_on_screen(app: &App, sweep: &mut Sweep, folder: &Path) -> Result<()> {
+    const MAKING_THE_MAP: [&str; 7] = ["map", "quests", "cell_size", "layer", "wall_tiles", "threshold", "invert"];
+    let (options, map) = (app.session.options(), app.session.map());
+    let values = formats::option_values(options);
+    let is_as_on_screen = |axis: &Axis| axis.values == [values[&axis.name].clone()];
+    let names_it = sweep.axes.iter().find(|axis| axis.name == "map").map_or(options.map == Options::default().map, is_as_on_screen);
+    if !names_it || formats::load_map(options).is_ok_and(|named| named.map == **map) {
+        return Ok(());
+    }
+    let name: String = map.name.chars().filter(|&letter| letter.is_alphanumeric() || letter == '-').collect();
+    let path = folder.join(format!("{name}-as-edited.toml"));
+    std::fs::create_dir_all(folder).map_err(|error| crate::error::Error::unusable(folder, &error))?;
+    formats::write_map(&path, map)?;
+    sweep.axes.retain(|axis| !(MAKING_THE_MAP.contains(&&*axis.name) && is_as_on_screen(axis)));
+    sweep.axes.push(Axis { name: "map".into(), values: vec![path.to_string_lossy().into()] });
     Ok(())
 }
 
@@ -118,6 +146,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         app.dock_height = app.dock_height.max(HEIGHT);
         ui.ctx().request_repaint();
     }
+    app.lab.draft.follow(app.session.options());
     let pages = [("Sweep", "Its options, and the button that runs it"), ("Results", "Its plots and table")];
     let [form, results] = widgets::panes_or_pages(ui, FORM_WIDTH, pages);
     form.into_iter().for_each(|mut ui| form::show(app, &mut ui));

@@ -43,7 +43,11 @@ fn cancel_keeps_the_finished_runs_and_offers_to_go_on() {
 fn typed_values_are_read_loosely_and_a_wrong_one_is_named() {
     let read = |name: &str, text: &str| {
         let rows = vec![draft::Row { name: name.into(), text: text.into() }];
-        let sweep = { let mut draft = Draft::default(); draft.rows = rows; draft.sweep(read_literally) };
+        let sweep = {
+            let mut draft = Draft::default();
+            draft.rows = rows;
+            draft.sweep(read_literally)
+        };
         sweep
             .map(|sweep| serde_json::json!(sweep.axes[0].values).to_string())
             .unwrap_or_else(|error| error.to_string())
@@ -62,4 +66,17 @@ fn a_narrow_dock_shows_the_sweep_and_its_results_in_turn() {
     driver.click("Run sweep");
     driver.click("Results");
     driver.until("the plot", |driver| driver.shows("Open report") && !driver.shows("Add option"));
+}
+
+#[test]
+fn a_new_sweep_measures_the_map_on_screen_even_if_no_file_holds_it() {
+    let mut driver = Driver::new(Options { map: "bridge".into(), ..Driver::options() });
+    let mut painted = crate::world::Map::clone(driver.app.session.map());
+    painted.walls.set(crate::world::Cell::new(3, 3), true);
+    driver.app.session.change(crate::server::Change::SetMap(painted.clone().into()));
+    driver.app.lab.draft.follow(driver.app.session.options());
+    let (mut sweep, folder) = (driver.app.lab.draft.sweep(read_literally).unwrap(), driver.file("sweep"));
+    assert_eq!(sweep.setups(None)[0].given["map"], "bridge");
+    take_map_on_screen(&driver.app, &mut sweep, &folder).unwrap();
+    assert_eq!(formats::load_map(&sweep.setups(None)[0].options().unwrap()).unwrap().map, painted);
 }

@@ -97,7 +97,8 @@ fn claims(occasion: &Occasion<'_>, rows: &[Row]) -> Vec<Claim> {
         let words = format!("Two balanced services scale almost linearly with {} entities", row.entities);
         let about = ("Figure 5-4", words.as_str(), "speed over the two cores' ceiling");
         let claim = occasion.claim(about, 2, Rule::near(1.0, 1.0 / 0.92), |_| row.share_of_ceiling());
-        Claim { published: Some(format!("{:.2}×", serial / parallel / 2.0)), ..claim }.under_ceiling(row.serial.over(&row.ceiling).median())
+        Claim { published: Some(format!("{:.2}×", serial / parallel / 2.0)), ..claim }
+            .under_ceiling(row.serial.over(&row.ceiling).median())
     };
     rows.iter().zip(PUBLISHED).map(claim).collect()
 }
