@@ -1,6 +1,5 @@
 //! The value of `--wall-tiles`.
 
-use crate::formats::quoted;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -48,7 +47,7 @@ impl FromStr for TileList {
             ends.filter(|&(first, last)| 0 < first && first <= last)
                 .map(|(first, last)| first..=last)
                 .ok_or_else(|| {
-                    format!("expected tile numbers from 1 up, such as 2,5-9, not {}", quoted(part.trim()))
+                    format!("expected tile numbers from 1 up, such as 2,5-9, not `{:.40}`", part.trim())
                 })
         };
         let parts = text.split(',').filter(|part| !part.trim().is_empty());

@@ -40,6 +40,7 @@ fn a_mistake_is_refused_before_anything_runs() {
         ("[1, 64]", "[]", "threads needs"),
         ("frames = 3", "frames = 0", "frames must"),
         ("frames = 3", "map = ['paper', 'gone.toml']", "gone.toml"),
+        ("frames = 3", "map = 'bridge.'", "line 7: there is no file or built-in map `bridge.`"),
         ("frames = 3", "x = 'players'", "several values"),
         ("repeats = 2", &format!("repeats = 1000\nseed = {:?}", (0..99).collect::<Vec<_>>()), "100000 runs"),
     ] {
@@ -117,4 +118,59 @@ fn a_forecast_calls_itself_a_model_and_is_drawn_dashed() {
     assert_eq!((threads, forecast["model"].as_bool()), (vec![1, 2, 3, 4, 8, 16, 32, 64], Some(true)));
     assert!(sandbox.done(line).starts_with("A model, not a measurement"));
     assert!(sandbox.text("out/plots/forecast-requests.svg").contains("stroke-dasharray"));
+}
+
+const ONE_RUN: &str = "repeats = 1\nwarmup = 0\n[options]\nsync = 'locks'\nplayers = 4\napples = 0\nframes = 2\n";
+
+#[test]
+fn runs_belong_to_their_build_and_to_every_file_that_they_read() {
+    let sandbox = with_sweep(&format!("{ONE_RUN}map = 'room.yaml'\nseed = [1, 2]"));
+    sandbox.write("room.yaml", "image: room.pgm\nfree_thresh: 0.2");
+    let picture = |corner: u8| [b"P5 8 8 255\n", &[corner][..], &[255; 63]].concat();
+    let runs_after_a_sweep = || {
+        assert_eq!(sandbox.report("sweep s.toml --out out")["runs_done"], 2);
+        sandbox.text("out/journal.jsonl").matches(r#"{"run""#).count()
+    };
+    sandbox.write("room.pgm", picture(255));
+    assert_eq!([runs_after_a_sweep(), runs_after_a_sweep()], [2, 2]);
+    sandbox.write("room.pgm", picture(0));
+    assert_eq!(runs_after_a_sweep(), 4);
+    let as_another_build = |name: &str| {
+        let version = concat!(env!("CARGO_PKG_VERSION"), "+");
+        sandbox.write(name, sandbox.text(name).replace(version, &format!("{version}other")));
+    };
+    as_another_build("out/journal.jsonl");
+    assert_eq!(runs_after_a_sweep(), 6);
+
+    (1..=2).for_each(|shard| _ = sandbox.done(&format!("sweep s.toml --out shards --shard {shard}/2")));
+    assert_eq!(sandbox.report("sweep --merge shards --out all")["runs_done"], 2);
+    as_another_build("shards/journal-2-of-2.jsonl");
+    sandbox.refused("sweep --merge shards --out mixed", &["another build"]);
+}
+
+#[test]
+fn what_was_not_measured_is_null_or_empty_everywhere() {
+    let sandbox = with_sweep(ONE_RUN);
+    sandbox.done("sweep s.toml --out out");
+    assert!(sandbox.report("run --sync locks --frames 2 --stats stats.csv")["write_ratio"].is_null());
+    for (file, column) in [("out/runs.csv", "write_ratio"), ("out/summary.csv", "write_ratio"), ("out/summary.csv", "audit_ok"), ("stats.csv", "reads")] {
+        assert_eq!(sandbox.csv(file)[0][column], "", "{file}");
+    }
+    let idle = sandbox.report("run --frames 0");
+    assert!(idle["imbalance"].is_null() && idle["frame_ms"]["p50"].is_null());
+    assert!(!sandbox.done("run --frames 0").contains("NaN"));
+}
+
+#[test]
+fn a_contender_that_fails_its_audit_is_marked_wherever_it_appears() {
+    let sandbox = with_sweep(&ONE_RUN.replace("'locks'", "['locks', 'none']\naudit = true\nthreads = 1"));
+    sandbox.done("sweep s.toml --out out");
+    // Whether threads race is up to the machine, so the failure is put in the journal.
+    let fail = |line: &str| line.replace(r#""audit_ok":true"#, if line.contains(r#""sync":"none""#) { r#""audit_ok":false"# } else { r#""audit_ok":true"# }) + "\n";
+    sandbox.write("out/journal.jsonl", sandbox.text("out/journal.jsonl").lines().map(fail).collect::<String>());
+    let output = sandbox.call("sweep s.toml --out out");
+    assert!(messages(&output).contains("failed the audit") && String::from_utf8_lossy(&output.stdout).contains("FAILED"));
+    let marks: Vec<_> = sandbox.csv("out/summary.csv").iter().map(|row| row["audit_ok"].clone() + &row["difference"]).collect();
+    assert_eq!(marks, ["true", "false"]);
+    assert!(sandbox.text("out/time.svg").contains("none (failed its audit)"));
 }

@@ -76,7 +76,11 @@ impl Findings<'_> {
                 // A long path would push the rest out of the picture.
                 let value = plain(self.value(&cells[0], axis));
                 let file = std::path::Path::new(&value).file_name().filter(|_| axes[axis].values.len() == 1);
-                format!("{} {}", axes[axis].label(), file.map_or(value.as_str().into(), |name| name.to_string_lossy()))
+                format!(
+                    "{} {}",
+                    axes[axis].label(),
+                    file.map_or(value.as_str().into(), |name| name.to_string_lossy())
+                )
             })
             .collect();
         if !axes.iter().any(|axis| axis.name == "map") {

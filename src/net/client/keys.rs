@@ -80,8 +80,16 @@ pub const BINDINGS: &[Binding] = {
         bind("r", &[('r', Show(Page::Rankings))], "rankings"),
         bind("e", &[('e', Show(Page::Attacks))], "attacks while you were away, and on your guards"),
         bind("z", &[('z', Show(Page::Diagnostics))], "buffers and backups"),
-        bind("p P", &[('p', ChangePassword), ('P', ResetPassword)], "change your password; reset another's (admin)"),
-        bind("! ^", &[('!', ClaimAdmin), ('^', ShutDown)], "give the admin token; shut the server down (admin)"),
+        bind(
+            "p P",
+            &[('p', ChangePassword), ('P', ResetPassword)],
+            "change your password; reset another's (admin)",
+        ),
+        bind(
+            "! ^",
+            &[('!', ClaimAdmin), ('^', ShutDown)],
+            "give the admin token; shut the server down (admin)",
+        ),
         bind("?", &[('?', Show(Page::Help))], "this help"),
         bind("q", &[('q', Quit)], "leave; an account's player stays in the world"),
     ]

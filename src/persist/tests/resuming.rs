@@ -191,7 +191,10 @@ fn a_world_that_is_replaced_stays_whole_in_a_subfolder_however_long_the_next_run
     let last = hashes(&mut server, 30)[30];
     server.stop_keeping().unwrap();
     let hash_in = |path: &std::path::Path| resume(path, |_| Ok(())).unwrap().server.world_hash();
-    assert_eq!([1, 2, 3].map(|number| hash_in(&folder.path().join(format!("replaced-{number}"))))[..], replaced);
+    assert_eq!(
+        [1, 2, 3].map(|number| hash_in(&folder.path().join(format!("replaced-{number}"))))[..],
+        replaced
+    );
     assert_eq!(hash_in(folder.path()), last);
 }
 

@@ -121,7 +121,7 @@ impl Aspect for Physics {
         match name {
             "body" => {
                 // Its size may give no mass, which only a dynamic body needs.
-                body::collider(Variables::own(context))?;
+                _ = body::collider(Variables::own(context))?;
                 body::change_kind(rigid, Variables::own(context))?;
             }
             "position" if rigid.is_kinematic() => {

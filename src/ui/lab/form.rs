@@ -65,8 +65,7 @@ fn buttons(app: &mut App, ui: &mut Ui, sweep: Option<&Sweep>) {
             Sweep::read(path, app.lab.reader).map(|sweep| app.lab.draft = Draft::of(sweep))
         });
     }
-    let tip =
-        "Sets every option that does not vary as it is in the window, and keeps it so";
+    let tip = "Sets every option that does not vary as it is in the window, and keeps it so";
     if widgets::button(ui, "Use this world", tip) {
         app.lab.draft.adopt(app.session.options());
     }

@@ -11,10 +11,10 @@ use super::{App, widgets, words};
 use crate::config::Options;
 use crate::error::Result;
 use crate::formats;
+use crate::lab::sweep::Axis;
 use crate::lab::sweep::{OptionReader, Sweep, read_literally};
 use crate::lab::{Chart, Metric, REPORT_FILE, Table};
 use crate::server::Command;
-use crate::lab::sweep::Axis;
 use draft::Draft;
 use egui::Ui;
 use job::Job;
@@ -115,11 +115,16 @@ fn start(app: &mut App, ctx: &egui::Context, mut sweep: Sweep) -> Result<()> {
 /// A map that was painted, generated or came with a lesson is not the one that its name would load.
 /// It is then written to the sweep's folder, and the sweep names that file.
 fn take_map_on_screen(app: &App, sweep: &mut Sweep, folder: &Path) -> Result<()> {
-    const MAKING_THE_MAP: [&str; 7] = ["map", "quests", "cell_size", "layer", "wall_tiles", "threshold", "invert"];
+    const MAKING_THE_MAP: [&str; 7] =
+        ["map", "quests", "cell_size", "layer", "wall_tiles", "threshold", "invert"];
     let (options, map) = (app.session.options(), app.session.map());
     let values = formats::option_values(options);
     let is_as_on_screen = |axis: &Axis| axis.values == [values[&axis.name].clone()];
-    let names_it = sweep.axes.iter().find(|axis| axis.name == "map").map_or(options.map == Options::default().map, is_as_on_screen);
+    let names_it = sweep
+        .axes
+        .iter()
+        .find(|axis| axis.name == "map")
+        .map_or(options.map == Options::default().map, is_as_on_screen);
     if !names_it || formats::load_map(options).is_ok_and(|named| named.map == **map) {
         return Ok(());
     }
