@@ -116,7 +116,7 @@ pub const CLIENTS: usize = 16_384;
 /// Connections that have yet to log in.
 pub const LOGGING_IN: usize = 512;
 /// The memory that a stored password's hash may ask for. New ones take 19 MiB.
-pub const PASSWORD_HASH_KIB: u32 = 256 << 10;
+pub const PASSWORD_HASH_BYTES: u32 = 256 << 20;
 /// Addresses whose connections and failures are being counted.
 pub const ADDRESSES: usize = 65_536;
 /// How long a client may take to log in, or to answer a ping.

@@ -120,7 +120,8 @@ fn a_forecast_calls_itself_a_model_and_is_drawn_dashed() {
     assert!(sandbox.text("out/plots/forecast-requests.svg").contains("stroke-dasharray"));
 }
 
-const ONE_RUN: &str = "repeats = 1\nwarmup = 0\n[options]\nsync = 'locks'\nplayers = 4\napples = 0\nframes = 2\n";
+const ONE_RUN: &str =
+    "repeats = 1\nwarmup = 0\n[options]\nsync = 'locks'\nplayers = 4\napples = 0\nframes = 2\n";
 
 #[test]
 fn runs_belong_to_their_build_and_to_every_file_that_they_read() {
@@ -153,7 +154,12 @@ fn what_was_not_measured_is_null_or_empty_everywhere() {
     let sandbox = with_sweep(ONE_RUN);
     sandbox.done("sweep s.toml --out out");
     assert!(sandbox.report("run --sync locks --frames 2 --stats stats.csv")["write_ratio"].is_null());
-    for (file, column) in [("out/runs.csv", "write_ratio"), ("out/summary.csv", "write_ratio"), ("out/summary.csv", "audit_ok"), ("stats.csv", "reads")] {
+    for (file, column) in [
+        ("out/runs.csv", "write_ratio"),
+        ("out/summary.csv", "write_ratio"),
+        ("out/summary.csv", "audit_ok"),
+        ("stats.csv", "reads"),
+    ] {
         assert_eq!(sandbox.csv(file)[0][column], "", "{file}");
     }
     let idle = sandbox.report("run --frames 0");
@@ -166,11 +172,24 @@ fn a_contender_that_fails_its_audit_is_marked_wherever_it_appears() {
     let sandbox = with_sweep(&ONE_RUN.replace("'locks'", "['locks', 'none']\naudit = true\nthreads = 1"));
     sandbox.done("sweep s.toml --out out");
     // Whether threads race is up to the machine, so the failure is put in the journal.
-    let fail = |line: &str| line.replace(r#""audit_ok":true"#, if line.contains(r#""sync":"none""#) { r#""audit_ok":false"# } else { r#""audit_ok":true"# }) + "\n";
-    sandbox.write("out/journal.jsonl", sandbox.text("out/journal.jsonl").lines().map(fail).collect::<String>());
+    let fail = |line: &str| {
+        line.replace(
+            r#""audit_ok":true"#,
+            if line.contains(r#""sync":"none""#) { r#""audit_ok":false"# } else { r#""audit_ok":true"# },
+        ) + "\n"
+    };
+    sandbox
+        .write("out/journal.jsonl", sandbox.text("out/journal.jsonl").lines().map(fail).collect::<String>());
     let output = sandbox.call("sweep s.toml --out out");
-    assert!(messages(&output).contains("failed the audit") && String::from_utf8_lossy(&output.stdout).contains("FAILED"));
-    let marks: Vec<_> = sandbox.csv("out/summary.csv").iter().map(|row| row["audit_ok"].clone() + &row["difference"]).collect();
+    assert!(
+        messages(&output).contains("failed the audit")
+            && String::from_utf8_lossy(&output.stdout).contains("FAILED")
+    );
+    let marks: Vec<_> = sandbox
+        .csv("out/summary.csv")
+        .iter()
+        .map(|row| row["audit_ok"].clone() + &row["difference"])
+        .collect();
     assert_eq!(marks, ["true", "false"]);
     assert!(sandbox.text("out/time.svg").contains("none (failed its audit)"));
 }

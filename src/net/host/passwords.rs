@@ -44,7 +44,8 @@ impl Hasher {
 
     /// What the password gives with the salt and costs of `like`.
     fn output(&mut self, like: &PasswordHash, password: &Secret) -> Option<Output> {
-        let params = Params::try_from(like).ok().filter(|it| it.m_cost() <= limits::PASSWORD_HASH_KIB)?;
+        let params =
+            Params::try_from(like).ok().filter(|it| it.m_cost() <= limits::PASSWORD_HASH_BYTES >> 10)?;
         let version = like.version.map_or(Ok(Version::default()), Version::try_from).ok()?;
         let mut output = vec![0; params.output_len().unwrap_or(Params::DEFAULT_OUTPUT_LEN)];
         self.memory.resize(params.block_count(), Block::default());
@@ -132,8 +133,11 @@ mod tests {
         assert!(hasher.verify(&password, &theirs) && !hasher.verify(&Secret("wrong".into()), &theirs));
         assert_eq!(hasher.memory.as_ptr(), buffer);
         let (bare, _) = theirs.rsplit_once('$').unwrap();
-        for damaged in ["", bare, &theirs.replace("m=19456", "m=4000000000")] {
+        for damaged in
+            ["", bare, &theirs.replace("m=19456", &format!("m={}", (limits::PASSWORD_HASH_BYTES >> 10) + 1))]
+        {
             assert!(!hasher.verify(&password, damaged), "{damaged}");
         }
+        assert_eq!(hasher.memory.len(), 19456);
     }
 }
