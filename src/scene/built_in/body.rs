@@ -103,6 +103,16 @@ pub fn drive(rigid: &mut RigidBody, own: Variables<'_>, seconds: Real) -> Outcom
     Ok(velocity != Vector::ZERO || spin != 0.0)
 }
 
+/// The angle by which a fast body has turned too little in this step. Rapier turns it along the tangent in each
+/// substep, which is 1% short at an eighth of a turn a step, and ever more beyond.
+pub fn missed_turn(world: &PhysicsWorld, rigid: &RigidBody) -> Option<Real> {
+    let (turn, substeps) = (
+        rigid.angvel() * world.integration_parameters.dt,
+        world.integration_parameters.num_solver_iterations as Real,
+    );
+    (turn.abs() > FRAC_PI_2 / 2.0 && rigid.is_dynamic()).then(|| turn - substeps * (turn / substeps).atan())
+}
+
 /// Whether a body that still moves, and touches nothing, is about to be put to sleep for being slow.
 pub fn is_nodding_off_adrift(world: &PhysicsWorld, rigid: &RigidBody) -> bool {
     let left = rigid.activation().time_until_sleep - rigid.activation().time_since_can_sleep;

@@ -155,6 +155,10 @@ impl Aspect for Physics {
             if body::is_nodding_off_adrift(&self.world, &self.world.bodies[body.handle]) {
                 self.world.bodies[body.handle].wake_up(true);
             }
+            if let Some(angle) = body::missed_turn(&self.world, &self.world.bodies[body.handle]) {
+                let rigid = &mut self.world.bodies[body.handle];
+                rigid.set_rotation(Rotation::new(body::angle_of(rigid.rotation()) + angle), true);
+            }
             let rigid = &self.world.bodies[body.handle];
             let was_at_rest = std::mem::replace(&mut body.is_at_rest, rigid.is_sleeping());
             if rigid.is_dynamic() && rigid.is_enabled() && !(was_at_rest && body.is_at_rest) {

@@ -290,7 +290,7 @@ fn only_those_with_the_same_secret_meet() {
     let listen = |secret: &Path| {
         Node::listen(
             "127.0.0.1:0",
-            Some(super::Secret::read(secret).unwrap()),
+            Some(super::Secret::read(secret)?),
             Offer::named(""),
             Registry::built_in(),
             drop,
@@ -416,7 +416,7 @@ fn a_full_node_says_so_and_has_room_again_when_a_scene_leaves() {
 #[test]
 fn the_scenes_own_game_goes_back_with_it() {
     let script = r#"fn on_start() { every(3, "") }
-                    fn on_timer(name) { publish("game.add_players", #{ at: vec2(100, 100) }) }"#;
+                    fn on_timer(name) { publish("game.add_players", #{ at: vector(100, 100) }) }"#;
     let hashes = [false, true].map(|dies| {
         let game = r#"<entity name="game"><aspect kind="synquake"/></entity>"#;
         let scene = Rehearsal::of_script(script, game);

@@ -177,7 +177,7 @@ fn every_way_to_take_too_much_meets_a_limit() {
         (&format!("{}1{}", "(".repeat(9000), ")".repeat(9000)), "nested deeper"),
         ("let own; let f = || own; own = f; #{ f: f }.to_json()", "holds a function"),
         // Closures that the library calls, and text that it parses.
-        ("for turn in 0..9999 { [1].map(|x| { for turn in 0..9999 {} }) }", "5000000 steps"),
+        ("for turn in 0..9999 { [1].map(|x| { for turn in 0..9999 { continue } }) }", "5000000 steps"),
         ("[3, 1, 2].sort(|a, b| { loop {} }); print(1)", "5000000 steps"),
         ("[1].map(|x| on_start())", "deeper than the limit of 64"),
         (r#"parse_json(`{"a": on_start()}`)"#, "not JSON"),
