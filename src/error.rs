@@ -2,7 +2,6 @@
 
 #![warn(missing_docs)]
 
-use std::any::Any;
 use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -85,10 +84,4 @@ pub fn plain_cause(error: &io::Error) -> String {
         io::ErrorKind::NotADirectory => "part of the path is a file, not a folder".into(),
         _ => error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase(),
     }
-}
-
-/// The message of a panic that was caught. Pass what is in the box: `&*panic`.
-pub fn panic_cause(panic: &(dyn Any + Send)) -> &str {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or(panic.downcast_ref().copied()).unwrap_or("no cause was given")
 }

@@ -3,8 +3,8 @@
 //! A reader may take or refuse a mutant, but it must not panic or hang, and its refusal must name the
 //! file. `SYNQUAKE_FUZZ=100` runs a hundred times as many cases.
 
+use crate::engine::world::Dice;
 use crate::error::{Error, Result};
-use crate::world::Dice;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};

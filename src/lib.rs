@@ -13,70 +13,42 @@
 #[cfg(any(test, feature = "game"))]
 extern crate self as synquake;
 
-pub mod cascade;
-pub mod checkpoint;
-pub mod stm;
-
 #[cfg(feature = "game")]
-mod balance;
+mod app;
 #[cfg(feature = "game")]
-mod cli;
-#[cfg(feature = "game")]
-mod config;
-#[cfg(feature = "game")]
-mod edit;
+mod engine;
 #[cfg(feature = "game")]
 mod error;
-#[cfg(feature = "game")]
-mod formats;
 #[cfg(all(test, feature = "game"))]
 mod fuzz;
-#[cfg(feature = "game")]
-mod game;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
 #[cfg(feature = "game")]
-mod lab;
-#[cfg(feature = "game")]
 mod limits;
+mod runtime;
 #[cfg(feature = "game")]
-mod net;
-#[cfg(feature = "game")]
-mod persist;
-#[cfg(feature = "game")]
-mod picture;
-#[cfg(feature = "game")]
-mod probe;
-#[cfg(feature = "game")]
-mod scene;
-#[cfg(feature = "game")]
-mod server;
-#[cfg(feature = "game")]
-mod sync;
-#[cfg(feature = "window")]
-mod ui;
-#[cfg(feature = "game")]
-mod world;
+mod services;
 
 #[cfg(feature = "game")]
-pub use config::{
+pub use app::simulation::{
+    AuditReport, Percentiles, Report, SharingReport, Simulation, SizeCount, TaskReport, TransactionSizes,
+};
+#[cfg(feature = "game")]
+pub use engine::config::{
     CheckpointAlgorithm, Contention, Granularity, Options, Physics, PlacedPlayer, Protocol, Range, Scheduler,
     TileList,
 };
 #[cfg(feature = "game")]
 pub use error::Error;
-#[cfg(feature = "game")]
-pub use lab::simulation::{
-    AuditReport, Percentiles, Report, SharingReport, Simulation, SizeCount, TaskReport, TransactionSizes,
-};
+pub use runtime::{cascade, checkpoint, stm};
 
 /// The whole of the `synquake` program. It is public only for the sake of `main.rs`.
 #[cfg(feature = "game")]
 #[doc(hidden)]
-pub use cli::main as run_command_line;
+pub use app::cli::main as run_command_line;
 
 /// What limits the memory of a scene's scripts. It too is public only for the sake of `main.rs`.
 #[cfg(feature = "game")]
 #[doc(hidden)]
-pub use scene::MeteredAllocator;
+pub use services::script::MeteredAllocator;

@@ -93,7 +93,7 @@ pub fn serve_as_child(words: &[String]) -> bool {
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["child", "watch", frames] => {
             let mut server = start(&setup("stm", 2, "none", Physics::On));
-            server.keep_history(true);
+            server.keep_history(synquake::internals::History::default());
             while server.frame() < frames.parse().unwrap() {
                 server.run(Plan { frames: 20, deadline: None, record_last: true }, &|| false).unwrap();
                 server.snapshot();

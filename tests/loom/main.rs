@@ -6,18 +6,18 @@
 #![allow(dead_code, unused_imports)]
 
 mod primitives;
+/// Where the source files look for it.
+mod runtime {
+    pub(crate) use super::primitives;
+}
 
-#[path = "../../src/sync/barrier.rs"]
-mod barrier;
-#[path = "../../src/stm/config.rs"]
+#[path = "../../src/runtime/stm/config.rs"]
 mod config;
-#[path = "../../src/stm/engine/mod.rs"]
+#[path = "../../src/runtime/stm/engine/mod.rs"]
 mod engine;
-#[path = "../../src/sync/spin.rs"]
-mod spin;
-#[path = "../../src/sync/stamps.rs"]
+#[path = "../../src/engine/sync/stamps.rs"]
 mod stamps;
-#[path = "../../src/stm/stats.rs"]
+#[path = "../../src/runtime/stm/stats.rs"]
 mod stats;
 
 mod commit;

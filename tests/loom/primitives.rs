@@ -1,7 +1,13 @@
-//! What `src/stm/primitives.rs` is to the real build.
+//! What `src/runtime/primitives/mod.rs` is to the real build.
 
 pub use loom::sync::atomic::{AtomicU32, AtomicU64, Ordering, fence};
 pub use loom::sync::{Condvar, Mutex};
+pub use std::time::Instant;
+
+#[path = "../../src/runtime/primitives/barrier.rs"]
+pub mod barrier;
+#[path = "../../src/runtime/primitives/spin_lock.rs"]
+pub mod spin_lock;
 
 /// loom treats `SeqCst` loads and stores as merely `AcqRel`, and only fences as sequentially consistent.
 pub fn store_load_order() {

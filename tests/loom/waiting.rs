@@ -1,8 +1,8 @@
 //! The spin lock and the barrier. loom's cell fails a check when two accesses to it are not ordered.
 
-use crate::barrier::Barrier;
 use crate::check_two;
-use crate::spin::SpinLock;
+use crate::primitives::barrier::Barrier;
+use crate::primitives::spin_lock::SpinLock;
 use loom::cell::Cell;
 
 /// A plain number, which only the primitive under test makes safe to share.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each keeps its own limits, as constants that are visible outside their file and begin with one of the prefixes.
-const LIBRARIES: [&str; 3] = ["src/cascade", "src/checkpoint", "src/stm"];
+const LIBRARIES: [&str; 3] = ["src/runtime/cascade", "src/runtime/checkpoint", "src/runtime/stm"];
 const PREFIXES: [&str; 2] = ["MAX_", "MOST_"];
 const UNITS: [(&str, f64); 4] =
     [("KiB", 1024.0), ("MiB", 1_048_576.0), ("GiB", 1_073_741_824.0), ("ms", 0.001)];

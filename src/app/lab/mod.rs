@@ -1,0 +1,34 @@
+//! Experiments: one run and its report, lessons, sweeps over options, the papers' figures, and a model of
+//! more cores than there are.
+//!
+//! The last three rest on one path. A [`Setup`] is run some number of times, each [`Run`] goes into a
+//! journal as it ends, and the [`Results`] become a document of charts and tables.
+
+mod chart;
+mod contest;
+mod document;
+mod estimate;
+pub mod forecast;
+mod journal;
+mod machine;
+mod outputs;
+pub mod paper;
+pub mod race;
+mod results;
+mod runner;
+mod setup;
+#[cfg(test)]
+mod soak;
+mod svg;
+pub mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub use chart::{Chart, Marker, Series, figure};
+pub use contest::Contest;
+pub use document::Table;
+pub use journal::make_folder;
+pub use outputs::REPORT_FILE;
+pub use results::{Metric, Results, Run};
+pub use runner::{Advance, Event, Watch};
+pub use setup::{Setup, plain};

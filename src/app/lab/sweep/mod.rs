@@ -1,0 +1,260 @@
+//! A sweep: every combination of some options' values, each run several times.
+
+mod file;
+mod plots;
+mod report;
+mod shard;
+
+pub use file::{OptionReader, option_names, read_literally};
+pub use report::Findings;
+pub use shard::{Merged, Shard, merge};
+
+use super::Run;
+use super::journal::{self, Journal};
+use super::results::{Metric, Results};
+use super::runner::{Runner, Watch};
+use super::setup::{FRAMES, SYNC, Setup, THREADS};
+use crate::engine::config::Options;
+use crate::engine::server;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::services::formats;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+const DEFAULT_FRAMES: u64 = 1000;
+/// The options whose values may be files.
+const INPUTS: [&str; 2] = ["map", "quests"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sweep {
+    pub title: String,
+    pub repeats: u32,
+    pub warmup: u64,
+    pub settle: u64,
+    /// The options along the plots' bottom and in their legend, if the user chose them.
+    pub x: Option<String>,
+    pub series: Option<String>,
+    /// Without any, those that have something to show.
+    pub plots: Vec<Metric>,
+    pub axes: Vec<Axis>,
+    /// The checksum of each file that the options name, as [`Sweep::check`] found it.
+    pub inputs: BTreeMap<String, u32>,
+    /// The build whose runs count, once it has been checked. The journal of a build without a checksum has none.
+    #[serde(default)]
+    pub build: Option<String>,
+}
+
+/// One option and the values that it takes, as a report's `config` spells them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    pub name: String,
+    pub values: Vec<Value>,
+}
+
+/// One combination.
+#[derive(Clone, Debug)]
+struct Cell {
+    /// For each axis, the index of its value.
+    picks: Vec<usize>,
+    setup: Setup,
+}
+
+impl Default for Sweep {
+    fn default() -> Self {
+        Self {
+            title: "SynQuake sweep".into(),
+            repeats: 6,
+            warmup: 100,
+            settle: 0,
+            x: None,
+            series: None,
+            plots: Vec::new(),
+            axes: Vec::new(),
+            inputs: BTreeMap::new(),
+            build: None,
+        }
+    }
+}
+
+impl Sweep {
+    pub fn run_count(&self) -> u64 {
+        self.axes
+            .iter()
+            .fold(self.repeats.into(), |count: u64, axis| count.saturating_mul(axis.values.len() as u64))
+    }
+
+    /// Refuses all that can be refused without reading a map.
+    pub fn check_shape(&self) -> Result<()> {
+        if self.axes.is_empty() {
+            return Err(Error::refused("the sweep names no option. Add one, such as `threads = [1, 2]`"));
+        }
+        if !(1..=limits::SWEEP_RUNS).contains(&self.run_count()) {
+            let (count, most) = (self.run_count(), limits::SWEEP_RUNS);
+            return Err(Error::refused(format!(
+                "a sweep has from 1 to {most} runs, and this one would have {count}"
+            )));
+        }
+        for (key, name) in [("x", &self.x), ("series", &self.series)] {
+            if let Some(name) =
+                name.as_deref().filter(|&name| self.varied().all(|axis| self.axes[axis].name != name))
+            {
+                return Err(Error::refused(format!(
+                    "{key} must name an option with several values, not `{name}`"
+                )));
+            }
+        }
+        if self.x.is_some() && self.x == self.series {
+            return Err(Error::refused("x and series name the same option"));
+        }
+        Ok(())
+    }
+
+    /// Refuses, before anything runs, a combination that names nothing or a file that cannot be used.
+    /// Gives what there is to say of how the maps were read.
+    pub fn check(&mut self) -> Result<Vec<String>> {
+        self.check_shape()?;
+        let (mut loaded, mut notes) = (HashSet::new(), Vec::new());
+        for cell in self.cells() {
+            let options = cell.setup.options()?;
+            server::check_options(&options)?;
+            let Options { map, quests, layer, wall_tiles, threshold, invert, cell_size, .. } =
+                options.clone();
+            if loaded.insert((map, quests, layer, wall_tiles, threshold, invert, cell_size)) {
+                let said = formats::load_map(&options)?.notes.into_iter();
+                notes.extend(said.map(|note| format!("{}: {note}", options.map)));
+            }
+        }
+        (self.inputs, self.build) = (self.checksums(), Some(super::machine::BUILD.clone()));
+        notes.sort();
+        notes.dedup();
+        Ok(notes)
+    }
+
+    /// Of each map and quest file, by the name that the sweep gives it.
+    fn checksums(&self) -> BTreeMap<String, u32> {
+        let inputs = self.axes.iter().filter(|axis| INPUTS.contains(&axis.name.as_str()));
+        let names = inputs.flat_map(|axis| &axis.values).filter_map(Value::as_str);
+        names.filter_map(|name| Some((name.to_owned(), checksum(Path::new(name))?))).collect()
+    }
+
+    /// Whether a run that the folder holds is one of this sweep's, if its setup is.
+    fn counts(&self, run: &Run) -> bool {
+        run.repeat <= self.repeats && self.build.as_ref().is_none_or(|build| *build == run.machine.version)
+    }
+
+    fn varied(&self) -> impl Iterator<Item = usize> + Clone + '_ {
+        (0..self.axes.len()).filter(|&axis| self.axes[axis].values.len() > 1)
+    }
+
+    /// The axes along the plots' bottom and in their legend. Each of the others that vary makes more plots.
+    fn roles(&self) -> (Option<usize>, Option<usize>) {
+        let named =
+            |name: Option<&str>| self.varied().find(|&axis| Some(self.axes[axis].name.as_str()) == name);
+        let (x, series) = (named(self.x.as_deref()), named(self.series.as_deref()));
+        let free = self.varied().filter(|&axis| Some(axis) != series);
+        let x = x.or_else(|| {
+            free.min_by_key(|&axis| {
+                let Axis { name, values } = &self.axes[axis];
+                (name != THREADS, name == "seed" || !values.iter().all(Value::is_number), name == SYNC)
+            })
+        });
+        let free = self.varied().filter(|&axis| Some(axis) != x);
+        (x, series.or_else(|| free.min_by_key(|&axis| self.axes[axis].name != SYNC)))
+    }
+
+    /// In an order that keeps together what one plot compares, so that it runs close in time and in one shard.
+    fn cells(&self) -> Vec<Cell> {
+        let (x, series) = self.roles();
+        let mut order: Vec<usize> = (0..self.axes.len()).collect();
+        order.sort_by_key(|&axis| (Some(axis) == series, Some(axis) == x));
+        let setup =
+            Setup { settle: self.settle, warmup: self.warmup, frames: DEFAULT_FRAMES, ..Setup::default() };
+        let mut cells = vec![Cell { picks: vec![0; self.axes.len()], setup }];
+        for axis in order {
+            let Axis { name, values } = &self.axes[axis];
+            let input = |value: &Value| {
+                value
+                    .as_str()
+                    .filter(|_| INPUTS.contains(&name.as_str()))
+                    .and_then(|name| self.inputs.get(name))
+            };
+            let branch = |cell: &Cell, pick: usize| {
+                let mut cell =
+                    Cell { picks: cell.picks.clone(), setup: cell.setup.with(name, values[pick].clone()) };
+                cell.picks[axis] = pick;
+                cell.setup.inputs ^= input(&values[pick]).unwrap_or(&0);
+                cell
+            };
+            cells =
+                cells.iter().flat_map(|cell| (0..values.len()).map(move |pick| branch(cell, pick))).collect();
+        }
+        cells
+    }
+
+    pub fn setups(&self, shard: Option<Shard>) -> Vec<Setup> {
+        let cells = self.cells();
+        let part = shard.map_or(0..cells.len(), |shard| shard.part_of(cells.len()));
+        cells[part].iter().map(|cell| cell.setup.clone()).collect()
+    }
+
+    /// Runs what the folder lacks, and then writes the outputs, however it ended.
+    pub fn run(&self, folder: &Path, part: Part, watch: &mut Watch<'_>) -> Result<Findings<'_>> {
+        let (mut journal, mut results) = Journal::open(folder, Some(self), part.shard)?;
+        formats::check_writable(&folder.join(super::REPORT_FILE))?;
+        results.retain(|run| self.counts(run) && !(part.retry && run.error.is_some()));
+        let setups = self.setups(part.shard);
+        Runner::default().complete((&setups, self.repeats), &mut results, watch, |run| {
+            let now = self.checksums();
+            match self.inputs.iter().find(|&(name, checksum)| now.get(name) != Some(checksum)) {
+                Some((name, _)) => Err(Error::file(
+                    Path::new(name),
+                    None,
+                    "it changed while the sweep ran. Run the sweep again",
+                )),
+                None => journal.add(run),
+            }
+        })?;
+        // Other shards may have ended meanwhile, so all is read again.
+        drop(results);
+        let findings = self.findings(journal::results_in(folder)?);
+        findings.write(folder)?;
+        Ok(findings)
+    }
+
+    pub fn findings(&self, mut results: Results) -> Findings<'_> {
+        results.retain(|run| self.counts(run));
+        Findings::new(self, results)
+    }
+}
+
+/// Which of a sweep's runs a command is to do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Part {
+    pub shard: Option<Shard>,
+    /// Runs that failed are done again.
+    pub retry: bool,
+}
+
+/// Covers the picture that a ROS map names, too.
+fn checksum(path: &Path) -> Option<u32> {
+    let mut sum = crc32fast::Hasher::new();
+    for file in [path.is_file().then(|| path.to_owned())?].into_iter().chain(formats::picture_of(path)) {
+        sum.update(&formats::read_bytes(&file, limits::MAP_FILE_BYTES).ok()?);
+    }
+    Some(sum.finalize())
+}
+
+impl Axis {
+    /// Its name as a flag spells it.
+    pub fn label(&self) -> String {
+        self.name.replace('_', "-")
+    }
+
+    fn is_frames(&self) -> bool {
+        self.name == FRAMES
+    }
+}

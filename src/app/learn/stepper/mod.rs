@@ -1,0 +1,227 @@
+//! Two real threads, each with one action, that move only when they are told to.
+//!
+//! They run the same strategy code as the server's workers, and are held at its gate before every
+//! read, write, lock and commit. So a person can choose an interleaving, and a test can force one.
+//! Only one runs at a time, which makes the same choices give the same result.
+
+mod baton;
+mod pair;
+mod presets;
+mod scene;
+
+pub use presets::{PRESETS, Preset};
+pub use scene::{Actor, Scene};
+
+use crate::engine::config::Options;
+use crate::engine::probe::{AbortCause, Anomaly, ConflictRecord};
+use crate::engine::sync;
+use crate::engine::sync::{Finding, STRATEGIES, Schedule, Step, StrategyInfo};
+use crate::engine::world::{Layout, Thing};
+use crate::error::{Error, Result};
+use pair::Pair;
+
+/// A waiting thread looks this many times in one step: more than any strategy does before it gives up.
+const LOOKS: usize = 12;
+/// The strategy whose order of locking can be turned off.
+const ORDERED: &str = "locks";
+
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub scene: Scene,
+    /// The strategy and its settings.
+    pub options: Options,
+    /// Off, an action locks the leaf that it stands in first.
+    pub lock_ordering: bool,
+}
+
+impl Setup {
+    pub fn heeds_lock_ordering(&self) -> bool {
+        self.options.sync == ORDERED
+    }
+}
+
+/// A step that a thread has taken, or tried to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub thread: usize,
+    /// Never [`Step::Wait`]: looking again is another try at the step that had to wait.
+    pub step: Step,
+    pub is_retry: bool,
+    pub findings: Vec<Finding>,
+    /// The step is not over, because the other thread is in the way.
+    pub waits: bool,
+}
+
+impl Entry {
+    pub fn abort_cause(&self) -> Option<AbortCause> {
+        self.findings.iter().find_map(|it| if let Finding::Aborted(cause) = it { Some(*cause) } else { None })
+    }
+
+    pub fn is_aborted(&self) -> bool {
+        self.abort_cause().is_some()
+    }
+
+    /// It was carried out.
+    pub fn succeeded(&self) -> bool {
+        !self.waits && !self.is_aborted()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Finished(Summary),
+    /// Each waits for the other. Both threads have been unwound.
+    Deadlock,
+}
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// For each serial order that was tried: the thread that goes first in it, and what differed.
+    pub audits: Vec<(usize, std::result::Result<(), String>)>,
+    pub anomalies: Vec<Anomaly>,
+    pub conflicts: Vec<ConflictRecord>,
+}
+
+impl Summary {
+    /// The thread that goes first in a serial order with the same result, if there is such an order.
+    pub fn serial_first(&self) -> Option<usize> {
+        self.audits.iter().find(|(_, audit)| audit.is_ok()).map(|&(first, _)| first)
+    }
+}
+
+pub struct Stepper {
+    setup: Setup,
+    info: &'static StrategyInfo,
+    pair: Pair,
+    /// By thread, the step that it is held before or waiting in.
+    next: [Option<Step>; 2],
+    waiting: [bool; 2],
+    entries: Vec<Entry>,
+    /// The thread of each call of [`Self::advance`].
+    choices: Vec<usize>,
+    ending: Option<Ending>,
+}
+
+/// Those under which any two actions may run at once.
+pub fn strategies() -> impl Iterator<Item = &'static StrategyInfo> + Clone {
+    STRATEGIES.iter().filter(|info| info.schedule == Schedule::Any)
+}
+
+impl Stepper {
+    pub fn new(mut setup: Setup) -> Result<Self> {
+        let name = &setup.options.sync;
+        let info = strategies().find(|info| info.name == name).ok_or_else(|| {
+            Error::unknown_name("strategy to step called", name, strategies().map(|info| info.name))
+        })?;
+        setup.options.threads = 2;
+        let is_unordered = setup.heeds_lock_ordering() && !setup.lock_ordering;
+        let build = if is_unordered { sync::unordered_locks } else { info.build };
+        let mut pair = Pair::start(&setup, build(&setup.options))?;
+        let next = [pair.run_to_next_gate(0)?.next, pair.run_to_next_gate(1)?.next];
+        let (entries, choices) = Default::default();
+        let mut stepper =
+            Self { setup, info, pair, next, waiting: [false; 2], entries, choices, ending: None };
+        stepper.settle()?;
+        Ok(stepper)
+    }
+
+    /// Takes one step on `thread`, unless it has none left.
+    pub fn advance(&mut self, thread: usize) -> Result<()> {
+        let Some(step) = self.next(thread) else { return Ok(()) };
+        self.choices.push(thread);
+        let entry = self.try_step(thread)?;
+        let in_vain = Entry { thread, step, is_retry: true, findings: Vec::new(), waits: true };
+        self.entries.push(entry.unwrap_or(in_vain));
+        self.settle()
+    }
+
+    /// A new pair of threads, taken through all but the last step of this one.
+    pub fn stepped_back(&self) -> Result<Self> {
+        let mut again = Self::new(self.setup.clone())?;
+        let kept = &self.choices[..self.choices.len().saturating_sub(1)];
+        kept.iter().try_for_each(|&thread| again.advance(thread))?;
+        Ok(again)
+    }
+
+    /// `None` when the thread was waiting and still is, with nothing to show for it.
+    fn try_step(&mut self, thread: usize) -> Result<Option<Entry>> {
+        let (Some(step), is_retry) = (self.next[thread], self.waiting[thread]) else { return Ok(None) };
+        for _ in 0..LOOKS {
+            let report = self.pair.run_to_next_gate(thread)?;
+            let waits = report.next == Some(Step::Wait);
+            if !(is_retry && waits && report.findings.is_empty()) {
+                self.next[thread] = if waits { Some(step) } else { report.next };
+                self.waiting[thread] = waits;
+                return Ok(Some(Entry { thread, step, is_retry, findings: report.findings, waits }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// When no thread can do anything but wait, finds out whether that will ever end.
+    fn settle(&mut self) -> Result<()> {
+        // A look can dislodge the other thread without freeing the one that looked, hence two rounds.
+        let mut lookers = [0, 1, 0, 1].into_iter();
+        while self.waiting == [true; 2] {
+            let Some(thread) = lookers.next() else {
+                self.pair.unwind();
+                self.ending = Some(Ending::Deadlock);
+                return Ok(());
+            };
+            if let Some(entry) = self.try_step(thread)? {
+                self.entries.push(entry);
+                lookers = [0, 1, 0, 1].into_iter();
+            }
+        }
+        if self.next == [None; 2] {
+            self.ending = Some(Ending::Finished(self.pair.sum_up(self.info.is_sound)?));
+        }
+        Ok(())
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn strategy(&self) -> &'static StrategyInfo {
+        self.info
+    }
+
+    /// The step that `thread` would take, or try again.
+    pub fn next(&self, thread: usize) -> Option<Step> {
+        self.next[thread].filter(|_| self.ending.is_none())
+    }
+
+    pub fn is_waiting(&self, thread: usize) -> bool {
+        self.waiting[thread]
+    }
+
+    /// In the order in which they were taken.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn entries_of(&self, thread: usize) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| entry.thread == thread)
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.pair.board().layout()
+    }
+
+    /// What shared memory holds now: each entity with its life or food, by id.
+    pub fn things(&self) -> Vec<(Thing, u8)> {
+        let board = self.pair.board();
+        let mut things: Vec<_> =
+            board.tree.entries().map(|(_, thing)| (thing, board.amount(thing.id()))).collect();
+        things.sort_by_key(|(thing, _)| thing.id());
+        things
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,149 @@
+//! Scenes that each show one thing, with the interleaving that shows it.
+
+use super::{Actor, Entry, Scene, Setup, Stepper};
+use crate::engine::config::Options;
+use crate::engine::game::Deed;
+use crate::engine::sync::Step;
+use crate::engine::world::Direction::{Down, Left, Right};
+use crate::engine::world::Point;
+
+pub struct Preset {
+    /// What a lesson's file calls it.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// What the two players want, and what to look out for.
+    pub story: &'static str,
+    pub scene: Scene,
+    /// The strategy that it opens with.
+    pub sync: &'static str,
+    pub lock_ordering: bool,
+    pub script: &'static [Cue],
+}
+
+/// Run this thread until it has come so far. Unlike a count of steps, that means the same under any strategy.
+pub type Cue = (usize, Until);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Until {
+    /// It holds one lock, or under a strategy without any has begun.
+    Begun,
+    Queries(usize),
+    Reads(usize),
+    Ended,
+}
+
+pub const PRESETS: &[Preset] = &[LOST_UPDATE, WRITE_SKEW, PHANTOM, DEADLOCK, FALSE_SHARING, RERUN];
+
+pub const LOST_UPDATE: Preset = Preset {
+    name: "lost-update",
+    title: "Lost update",
+    story: "Both players walk up to one apple and take a bite. If both read its food before either writes it, \
+            two bites cost the apple only one.",
+    scene: Scene::with_apples(
+        Actor::walking(6, 11, Right, 8).and(Deed::Eat),
+        Actor::walking(35, 11, Left, 8).and(Deed::Eat),
+        &[(Point::new(20, 11), 10)],
+    ),
+    sync: "none",
+    lock_ordering: true,
+    script: &[(0, Until::Reads(2)), (1, Until::Reads(2))],
+};
+
+pub const WRITE_SKEW: Preset = Preset {
+    name: "write-skew",
+    title: "Write skew",
+    story: "Each player walks until it meets the other. Each reads the other's place and writes only its own, \
+            so no write is lost. Yet if both look before either moves, they pass through each other.",
+    scene: Scene::of(Actor::walking(12, 11, Right, 24), Actor::walking(34, 11, Left, 24)),
+    sync: "none",
+    lock_ordering: true,
+    script: &[(0, Until::Queries(1)), (1, Until::Queries(1))],
+};
+
+pub const PHANTOM: Preset = Preset {
+    name: "phantom",
+    title: "Phantom",
+    story: "Player 0 finds its way empty, and then player 1 steps into it. Nothing that player 0 saw has \
+            changed, so guarding only the things that it found would not help: the empty box needs guarding too.",
+    scene: Scene::of(Actor::walking(14, 4, Down, 13), Actor::walking(34, 17, Left, 20)),
+    sync: "none",
+    lock_ordering: true,
+    script: &[(0, Until::Queries(1)), (1, Until::Ended)],
+};
+
+pub const DEADLOCK: Preset = Preset {
+    name: "deadlock",
+    title: "Deadlock",
+    story: "Each player crosses into the other's leaf, so each needs both locks. With lock ordering off, \
+            each takes its own leaf first. Turn it on, and no order of steps can make them stick.",
+    scene: Scene::of(Actor::walking(12, 8, Right, 20), Actor::walking(34, 17, Left, 20)),
+    sync: "locks",
+    lock_ordering: false,
+    script: &[(0, Until::Begun), (1, Until::Begun)],
+};
+
+pub const FALSE_SHARING: Preset = Preset {
+    name: "false-sharing",
+    title: "False sharing",
+    story: "The two paths never meet, but they lie in one leaf. Under locks one waits, and under stm one is \
+            aborted for having scanned past the other. Under precise neither loses a step.",
+    scene: Scene::of(Actor::walking(4, 8, Right, 12), Actor::walking(18, 17, Left, 12)),
+    sync: "locks",
+    lock_ordering: true,
+    script: &[(0, Until::Queries(1)), (1, Until::Ended)],
+};
+
+pub const RERUN: Preset = Preset {
+    name: "rerun",
+    title: "Rerun",
+    story: "Player 0 makes three moves and shoots. Before it commits, player 1 steps into the line of fire. \
+            See how much is run again, and then turn on partial rollback.",
+    scene: Scene::of(
+        Actor::walking(2, 14, Right, 8).and(Deed::Shoot).with_life(60),
+        Actor::walking(40, 5, Down, 9).with_life(40),
+    ),
+    sync: "stm",
+    lock_ordering: true,
+    script: &[(0, Until::Queries(4)), (1, Until::Ended)],
+};
+
+impl Preset {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PRESETS.iter().find(|preset| preset.name == name)
+    }
+
+    pub fn setup(&self) -> Setup {
+        Setup {
+            scene: self.scene.clone(),
+            options: Options { sync: self.sync.into(), ..Options::default() },
+            lock_ordering: self.lock_ordering,
+        }
+    }
+}
+
+impl Stepper {
+    /// The thread that `script` would step next, from wherever the user has got to. Where the strategy
+    /// does not allow what the script wants, it is the other one.
+    pub fn suggestion(&self, script: &[Cue]) -> Option<usize> {
+        let cues = script.iter().copied().chain([(0, Until::Ended), (1, Until::Ended)]);
+        let (wanted, _) = cues.into_iter().find(|&cue| !self.has_reached(cue))?;
+        Some(if self.is_shut_out(wanted) { 1 - wanted } else { wanted })
+    }
+
+    fn has_reached(&self, (thread, until): Cue) -> bool {
+        let taken = |counts: fn(Step) -> bool| self.entries_of(thread).filter(|it| counts(it.step)).count();
+        self.next(thread).is_none()
+            || match until {
+                Until::Begun => taken(|_| true) > 0,
+                Until::Queries(count) => taken(|step| matches!(step, Step::Query(_))) >= count,
+                Until::Reads(count) => taken(|step| matches!(step, Step::Read(_))) >= count,
+                Until::Ended => false,
+            }
+    }
+
+    /// It is waiting, and the other thread has given up nothing since it last looked.
+    fn is_shut_out(&self, thread: usize) -> bool {
+        let mut since = self.entries().iter().rev().take_while(|entry| entry.thread != thread);
+        self.is_waiting(thread) && self.next(1 - thread).is_some() && !since.any(Entry::is_aborted)
+    }
+}

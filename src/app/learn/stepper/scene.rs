@@ -1,0 +1,69 @@
+//! A world for two actions: small enough to take in at a glance.
+
+use crate::engine::config::Options;
+use crate::engine::game::{Deed, Game, Request, Rules};
+use crate::engine::world::{Bitmap, Direction, EntityId, Map, Point, Rect, Thing};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// Thread `n` runs the action of player `n`.
+    pub actors: [Actor; 2],
+    /// Each with its food.
+    pub apples: Cow<'static, [(Point, u8)]>,
+    /// Of the areanode tree. At 1 there is a left leaf and a right one.
+    pub depth: u32,
+}
+
+/// A player, and the action that it asks for.
+#[derive(Clone, Copy, Debug)]
+pub struct Actor {
+    pub at: Point,
+    pub life: u8,
+    pub heading: Direction,
+    pub stride: u8,
+    pub deed: Deed,
+}
+
+impl Actor {
+    /// It only moves.
+    pub const fn walking(x: i32, y: i32, heading: Direction, stride: u8) -> Self {
+        Self { at: Point::new(x, y), life: 50, heading, stride, deed: Deed::Nothing }
+    }
+
+    pub const fn and(self, deed: Deed) -> Self {
+        Self { deed, ..self }
+    }
+
+    pub const fn with_life(self, life: u8) -> Self {
+        Self { life, ..self }
+    }
+}
+
+impl Scene {
+    pub const BOUNDS: Rect = Rect::new(0, 0, 48, 24);
+
+    /// Two leaves and no apples.
+    pub const fn of(first: Actor, second: Actor) -> Self {
+        Self::with_apples(first, second, &[])
+    }
+
+    pub const fn with_apples(first: Actor, second: Actor, apples: &'static [(Point, u8)]) -> Self {
+        Self { actors: [first, second], apples: Cow::Borrowed(apples), depth: 1 }
+    }
+
+    pub fn requests(&self) -> [Request; 2] {
+        [0, 1].map(|id| {
+            let Actor { at, heading, stride, deed, .. } = self.actors[id as usize];
+            Request { player: Thing::new(EntityId(id), at), heading, aside: heading.turned(1), stride, deed }
+        })
+    }
+
+    pub(super) fn game(&self, options: &Options) -> Game {
+        let map = Map::new("", 1, Bitmap::new(Self::BOUNDS.width() as u32, Self::BOUNDS.height() as u32));
+        let players = self.actors.iter().map(|actor| (actor.at, actor.life));
+        let entities: Vec<_> = players.chain(self.apples.iter().copied()).collect();
+        Game::staged(Arc::new(map), Rules::of(options), self.depth, &entities, self.actors.len())
+    }
+}

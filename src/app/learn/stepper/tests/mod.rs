@@ -1,0 +1,111 @@
+mod anomalies;
+mod strategies;
+mod verdicts;
+
+use super::presets::*;
+use super::*;
+use crate::engine::config::{Choice, Contention, Granularity, Protocol};
+use crate::engine::game::Deed;
+use crate::engine::world::Direction::{Down, Left, Right, Up};
+use crate::engine::world::{Dice, Direction, EntityId, Point};
+
+/// Far more than two actions need, even if each is aborted until it runs alone.
+const MOST_STEPS: usize = 2000;
+
+fn under(sync: &str) -> Options {
+    Options { sync: sync.into(), ..Options::default() }
+}
+
+/// Every protocol at every granularity.
+fn stm_settings() -> impl Iterator<Item = Options> {
+    Protocol::ALL.iter().flat_map(|&stm| {
+        Granularity::ALL.iter().map(move |&granularity| Options { stm, granularity, ..under("stm") })
+    })
+}
+
+fn sound_settings() -> impl Iterator<Item = Options> {
+    let others = strategies().filter(|info| info.is_sound && !info.uses_stm);
+    others.map(|info| under(info.name)).chain(stm_settings())
+}
+
+fn start(scene: &Scene, options: Options) -> Stepper {
+    Stepper::new(Setup { scene: scene.clone(), options, lock_ordering: true }).unwrap()
+}
+
+#[track_caller]
+fn drive(mut stepper: Stepper, mut choose: impl FnMut(&Stepper) -> usize) -> Stepper {
+    for _ in 0..MOST_STEPS {
+        if stepper.ending().is_some() {
+            return stepper;
+        }
+        stepper.advance(choose(&stepper)).unwrap();
+    }
+    panic!("no end in sight: {}", story(&stepper));
+}
+
+#[track_caller]
+fn follow(stepper: Stepper, script: &[Cue]) -> Stepper {
+    drive(stepper, |stepper| stepper.suggestion(script).unwrap())
+}
+
+#[track_caller]
+fn play(preset: &Preset, options: Options) -> Stepper {
+    follow(start(&preset.scene, options), preset.script)
+}
+
+/// Each run has its own liking for staying on one thread.
+#[track_caller]
+fn play_at_random(stepper: Stepper, dice: &mut Dice) -> Stepper {
+    let (mut thread, fickleness) = (dice.below(2) as usize, dice.between(15, 90));
+    drive(stepper, |_| {
+        thread ^= usize::from(dice.percent(fickleness));
+        thread
+    })
+}
+
+/// Two players and an apple or two, close together and often across a split line.
+fn random_scene(dice: &mut Dice) -> Scene {
+    let mut places: Vec<Point> = Vec::new();
+    while places.len() < 4 {
+        let at = Point::new(dice.between(16, 30) as i32, dice.between(7, 15) as i32);
+        if places.iter().all(|taken| !taken.body().overlaps(at.body())) {
+            places.push(at);
+        }
+    }
+    let actors = [0, 1].map(|id| Actor {
+        at: places[id],
+        life: [2, 50, 51, 99][dice.below(4) as usize],
+        heading: Direction::ALL[dice.below(4) as usize],
+        stride: dice.between(1, 12) as u8,
+        deed: [Deed::Nothing, Deed::Eat, Deed::Attack, Deed::Shoot][dice.below(4) as usize],
+    });
+    let apples = places[2..].iter().take(dice.below(3) as usize).map(|&at| (at, dice.between(1, 3) as u8));
+    Scene { actors, apples: apples.collect(), depth: dice.below(6) }
+}
+
+fn story(stepper: &Stepper) -> String {
+    let entries: Vec<_> = stepper.entries().iter().map(|entry| format!("{entry:?}")).collect();
+    format!("{:?}\n{}\n{:?}", stepper.setup(), entries.join("\n"), stepper.ending())
+}
+
+#[track_caller]
+fn summary(stepper: &Stepper) -> &Summary {
+    match stepper.ending() {
+        Some(Ending::Finished(summary)) => summary,
+        _ => panic!("it did not finish: {}", story(stepper)),
+    }
+}
+
+#[track_caller]
+fn assert_serializable(stepper: &Stepper) {
+    let summary = summary(stepper);
+    assert!(summary.serial_first().is_some() && summary.anomalies.is_empty(), "{}", story(stepper));
+}
+
+fn places(stepper: &Stepper) -> [Point; 2] {
+    [0, 1].map(|id| stepper.things()[id].0.at())
+}
+
+fn amounts(stepper: &Stepper) -> Vec<u8> {
+    stepper.things().iter().map(|&(_, amount)| amount).collect()
+}

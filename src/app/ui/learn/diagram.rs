@@ -1,0 +1,123 @@
+//! The stepper's picture: shared memory as it is now, with each thread's locks, boxes and held-back move.
+
+use crate::app::learn::stepper::{Ending, Entry, Scene, Stepper};
+use crate::app::ui::{App, canvas};
+use crate::engine::probe::{Anomaly, Contested};
+use crate::engine::sync::Step;
+use crate::engine::world::{BODY, Direction, NodeId, Point};
+use crate::services::picture::{Colour, Dot, Shape, Sketch, Spot, Sprite, Stroke, Viewport, Weight};
+use egui::{Sense, Ui, vec2};
+
+const TIP: &str = "Shared memory as it is now. A box is what a thread has asked about, a tinted leaf is locked, \
+                   and a ring is a move that is held back until the commit.";
+
+/// In a narrower leaf, labels are cut short.
+const ROOM_FOR_WORDS: f32 = 226.0;
+
+pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) {
+    let (width, world) = (ui.available_width(), Scene::BOUNDS);
+    let scale = width / world.width() as f32;
+    let (rect, response) = ui.allocate_exact_size(vec2(width, scale * world.height() as f32), Sense::hover());
+    response.on_hover_text(TIP);
+    let viewport = Viewport { area: rect.into(), centre: world.centre().into(), scale };
+    let mut sketch = Sketch::new(viewport, app.settings.theme);
+    sketch.world_box(world, sketch.palette.floor, Stroke::NONE);
+    stepper.layout().leaf_ids().for_each(|id| leaf(&mut sketch, stepper, NodeId(id)));
+    (0..2).for_each(|thread| action(&mut sketch, stepper, thread));
+    things(&mut sketch, stepper);
+    anomalies(&mut sketch, stepper);
+    canvas::paint(&ui.painter_at(rect.expand(1.0)), &sketch.shapes, &mut app.canvas.textures);
+}
+
+/// The steps that were carried out in the attempt that `thread` is in the middle of, latest first.
+fn attempt(stepper: &Stepper, thread: usize) -> impl Iterator<Item = Step> {
+    let is_under_way = stepper.next(thread).is_some() || stepper.is_waiting(thread);
+    let entries =
+        stepper.entries_of(thread).rev().take_while(move |entry| is_under_way && !entry.is_aborted());
+    entries.filter(|entry| entry.succeeded()).map(|entry| entry.step)
+}
+
+fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
+    let (region, palette) = (stepper.layout().region(leaf), sketch.palette);
+    let locks_it = |step| step == Step::Lock(Contested::Node(leaf)) || step == Step::Lock(Contested::World);
+    let area = sketch.viewport.area_of(region);
+    sketch.area(area, Colour::CLEAR, palette.border.stroke(1.5));
+    let name = format!("Leaf {}", leaf.0 - stepper.layout().leaf_ids().start);
+    sketch.text(Spot::new(area.min.x + 10.0, area.max.y - 14.0), name, 12.0, Weight::Regular, palette.muted);
+    let (who, spacing) = if area.width() < ROOM_FOR_WORDS { ("", 62.0) } else { ("Thread ", 112.0) };
+    for thread in 0..2 {
+        let (colour, at) = (palette.thread(thread), area.min.offset(10.0 + spacing * thread as f32, 18.0));
+        let is_last_try = |entry: &Entry| entry.waits && locks_it(entry.step);
+        if attempt(stepper, thread).any(locks_it) {
+            sketch.area(area.grown(-2.0 - 3.0 * thread as f32), colour.faded(0.12), colour.stroke(2.0));
+            sketch.label(at, &format!("{who}{thread} holds"), colour);
+        } else if stepper.entries_of(thread).next_back().is_some_and(is_last_try) {
+            sketch.label(at, &format!("{who}{thread} waits"), palette.caution);
+        }
+    }
+}
+
+/// Where the player means to go, what it has asked about, and where it will be if it commits.
+fn action(sketch: &mut Sketch, stepper: &Stepper, thread: usize) {
+    let (colour, viewport) = (sketch.palette.thread(thread), sketch.viewport);
+    let (request, now) = (stepper.setup().scene.requests()[thread], stepper.things()[thread].0.at());
+    let mut strength = 1.0;
+    for entry in stepper.entries_of(thread).rev() {
+        if entry.is_aborted() {
+            strength = 0.3;
+        } else if let (Step::Query(area), false) = (entry.step, entry.waits) {
+            let shown = viewport.area_of(area).grown(1.0 + 2.0 * thread as f32);
+            sketch.area(shown, colour.faded(0.08 * strength), colour.faded(0.8 * strength).stroke(1.2));
+        }
+    }
+    let from = request.player.at();
+    let held_back = attempt(stepper, thread).find_map(|step| match step {
+        Step::Move(_, to) if to != now => Some(to),
+        _ => None,
+    });
+    if let Some(to) = held_back {
+        sketch.circle(viewport.body_centre(to), viewport.scale, Colour::CLEAR, colour.stroke(2.0));
+    }
+    let wanted = from.moved(request.heading, i32::from(request.stride) * request.moves() as i32);
+    let is_over = stepper.next(thread).is_none() && !stepper.is_waiting(thread);
+    let (to, opacity) = if now != from || is_over { (now, 0.9) } else { (held_back.unwrap_or(wanted), 0.5) };
+    if from.steps_to(to) > BODY as u32 {
+        let tip = viewport.body_centre(to.moved(request.heading, -1));
+        sketch.arrow(viewport.body_centre(from), tip, colour.faded(opacity).stroke(1.8));
+    }
+}
+
+fn things(sketch: &mut Sketch, stepper: &Stepper) {
+    let (viewport, palette) = (sketch.viewport, sketch.palette);
+    let is_terse = viewport.area.width() < 2.0 * ROOM_FOR_WORDS;
+    for (thing, amount) in stepper.things() {
+        let (id, centre) = (thing.id().index(), viewport.body_centre(thing.at()));
+        // Player 0's label goes above it and player 1's below, so that they stay apart when the two meet.
+        let (sprite, colour, heading, name, rows) = match stepper.setup().scene.actors.get(id) {
+            Some(actor) => {
+                let name =
+                    if is_terse { format!("Life {amount}") } else { format!("Player {id}, life {amount}") };
+                (Sprite::Player, palette.thread(id), actor.heading, name, [-1.0, 1.0][id])
+            }
+            None if is_terse => {
+                (Sprite::Apple, palette.apple, Direction::Right, format!("Food {amount}"), -2.0)
+            }
+            None => (Sprite::Apple, palette.apple, Direction::Right, format!("Apple, food {amount}"), 2.0),
+        };
+        let dots = vec![Dot { centre, colour, heading }];
+        sketch.shapes.push(Shape::Dots { side: viewport.scale * 2.6, sprite: Some(sprite), dots });
+        let at = centre.offset(if is_terse { -24.0 } else { -48.0 }, rows * (viewport.scale + 15.0));
+        sketch.label(Spot::new(at.x.max(viewport.area.min.x + 3.0), at.y), &name, colour);
+    }
+}
+
+fn anomalies(sketch: &mut Sketch, stepper: &Stepper) {
+    let Some(Ending::Finished(summary)) = stepper.ending() else { return };
+    for &(Anomaly::Overlap(thing, _)
+    | Anomaly::LostUpdate { entity: thing, .. }
+    | Anomaly::Unlinked(thing)) in &summary.anomalies
+    {
+        let beside = Point::new(thing.at().x + BODY, thing.at().y - 1);
+        sketch.anomaly_mark(sketch.viewport.body_centre(beside).offset(4.0, 0.0));
+    }
+}

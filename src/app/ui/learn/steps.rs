@@ -1,0 +1,185 @@
+//! A button and a column of steps for each thread. The columns share their rows, so time runs down both.
+
+use crate::app::learn::stepper::{Entry, Stepper};
+use crate::app::ui::{style, words};
+use crate::engine::game::Deed;
+use crate::engine::probe::Contested;
+use crate::engine::sync::{Finding, Step};
+use crate::engine::world::{BODY, EntityId, Rect};
+use crate::services::picture::{Colour, Palette, Weight};
+use egui::text::LayoutJob;
+use egui::{Sense, TextFormat, Ui, vec2};
+
+const GAP: f32 = 10.0;
+const KEYS: [&str; 2] = ["←", "→"];
+
+/// Gives the thread whose button was pressed.
+pub fn buttons(ui: &mut Ui, stepper: &Stepper, suggested: Option<usize>) -> Option<usize> {
+    let (palette, mut pressed) = (style::palette(ui), None);
+    let size = vec2((ui.available_width() - GAP).max(0.0) / 2.0, 52.0);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = GAP;
+        for (thread, key) in KEYS.into_iter().enumerate() {
+            let (colour, next) = (palette.thread(thread), stepper.next(thread));
+            let doing = match (next, stepper.is_waiting(thread)) {
+                (Some(step), false) => phrase(stepper, thread, step),
+                (Some(step), true) => format!("Try again: {}", phrase(stepper, thread, step).to_lowercase()),
+                (None, false) => "Done".into(),
+                (None, true) => "Stuck".into(),
+            };
+            let mut text = LayoutJob::default();
+            text.append(
+                &format!("Thread {thread}   {key}\n"),
+                0.0,
+                format(12.0, Weight::Bold, palette.muted),
+            );
+            text.append(&doing, 0.0, format(16.0, Weight::Bold, palette.text));
+            let fill = if next.is_some() { colour.faded(0.2) } else { palette.raised };
+            let outline = colour.stroke(if suggested == Some(thread) { 2.0 } else { 0.0 });
+            let button = egui::Button::new(text).fill(fill).stroke(outline).min_size(size).wrap();
+            let tip =
+                format!("Let thread {thread}, which runs player {thread}'s action, take one step ({key})");
+            let button = ui.allocate_ui(size, |ui| ui.add_enabled(next.is_some(), button)).inner;
+            if button.on_hover_text(tip).on_disabled_hover_text("It has no step left to take").clicked() {
+                pressed = Some(thread);
+            }
+        }
+    });
+    pressed
+}
+
+pub fn columns(ui: &mut Ui, stepper: &Stepper) {
+    let palette = style::palette(ui);
+    if stepper.entries().is_empty() {
+        let hint = "Both threads are held. Press a button or an arrow key to let one take its next step, \
+                    or press Play to watch the suggested order.";
+        ui.add_space(8.0);
+        ui.label(egui::RichText::new(hint).size(14.0).color(palette.muted));
+    }
+    let width = (ui.available_width() - GAP) / 2.0;
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (number, entry) in (1..).zip(stepper.entries()) {
+        let mut text = LayoutJob::default();
+        text.wrap.max_width = width - 44.0;
+        text.append(
+            &phrase(stepper, entry.thread, entry.step),
+            0.0,
+            format(14.0, Weight::Regular, palette.text),
+        );
+        let (result, ink) = result(stepper, entry, palette);
+        text.append(&format!("  {result}"), 0.0, format(14.0, Weight::Bold, ink));
+        if let Some(cause) = entry.abort_cause() {
+            let why = format!("\n{}", words::abort_cause(cause));
+            text.append(&why, 0.0, format(12.0, Weight::Regular, palette.muted));
+        }
+        let galley = ui.painter().layout_job(text);
+        let (row, _) =
+            ui.allocate_exact_size(vec2(ui.available_width(), galley.size().y + 6.0), Sense::hover());
+        let left = row.left() + (width + GAP) * entry.thread as f32;
+        let cell = row.with_min_x(left).with_max_x(left + width);
+        let (colour, is_latest) = (palette.thread(entry.thread), number == stepper.entries().len());
+        let painter = ui.painter();
+        painter.rect_filled(cell, 3, colour.faded(if is_latest { 0.26 } else { 0.1 }));
+        painter.rect_filled(cell.with_max_x(left + 3.0), 0, colour);
+        let (corner, font) = (cell.min + vec2(26.0, 4.5), style::font(12.0, Weight::Regular));
+        painter.text(corner, egui::Align2::RIGHT_TOP, number, font, palette.muted.into());
+        painter.galley(cell.min + vec2(36.0, 3.0), galley, palette.text.into());
+        ui.interact(cell, ui.id().with(number), Sense::hover()).on_hover_text(meaning(entry));
+    }
+}
+
+fn format(size: f32, weight: Weight, colour: Colour) -> TextFormat {
+    TextFormat::simple(style::font(size, weight), colour.into())
+}
+
+/// The presets have two players, and at most one apple.
+pub fn entity(id: EntityId) -> String {
+    if id.0 < 2 { format!("player {}", id.0) } else { "the apple".into() }
+}
+
+/// Whose life or food, as `thread` would say it.
+fn amount(thread: usize, id: EntityId) -> String {
+    match id.index() {
+        own if own == thread => "own life".into(),
+        0 | 1 => format!("{}'s life", entity(id)),
+        _ => format!("{}'s food", entity(id)),
+    }
+}
+
+fn phrase(stepper: &Stepper, thread: usize, step: Step) -> String {
+    let layout = stepper.layout();
+    match step {
+        Step::Lock(Contested::Node(leaf)) if layout.is_leaf(leaf) => {
+            format!("Lock leaf {}", leaf.0 - layout.leaf_ids().start)
+        }
+        Step::Lock(Contested::World) => "Lock the world".into(),
+        Step::Lock(_) => "Lock".into(),
+        Step::Query(area) => look(stepper, thread, area).into(),
+        Step::Read(thing) => format!("Read {}", amount(thread, thing.id())),
+        Step::Write(thing, value) => format!("Set {} to {value}", amount(thread, thing.id())),
+        Step::Move(_, to) => format!("Move to ({}, {})", to.x, to.y),
+        Step::Commit => "Commit".into(),
+        Step::Unlock => "Unlock".into(),
+        Step::Wait => "Wait".into(),
+    }
+}
+
+/// What a query is for shows in its shape.
+fn look(stepper: &Stepper, thread: usize, area: Rect) -> &'static str {
+    let actor = stepper.setup().scene.actors[thread];
+    let (narrow, long) = (area.width().min(area.height()), area.width().max(area.height()));
+    match actor.deed {
+        Deed::Eat if narrow > BODY => "Look for food",
+        Deed::Attack if narrow > BODY => "Look for a rival",
+        Deed::Shoot if long > BODY + i32::from(actor.stride) => "Take aim",
+        _ => "Look ahead",
+    }
+}
+
+/// What came of a step, in a word or two.
+fn result(stepper: &Stepper, entry: &Entry, palette: &Palette) -> (String, Colour) {
+    let holds_back = stepper.strategy().can_abort;
+    let plain = match (entry.findings.last(), entry.step) {
+        _ if entry.is_aborted() => return ("aborted".into(), palette.alarm),
+        _ if entry.waits && entry.is_retry => return ("still waits".into(), palette.caution),
+        _ if entry.waits => return ("must wait".into(), palette.caution),
+        (Some(Finding::Amount(amount)), _) => amount.to_string(),
+        (Some(Finding::Things(things)), _) => {
+            let mut others: Vec<_> =
+                things.iter().map(|it| it.id()).filter(|id| id.index() != entry.thread).collect();
+            others.sort_unstable();
+            others.dedup();
+            let names: Vec<_> = others.into_iter().map(entity).collect();
+            format!("finds {}", if names.is_empty() { "nothing".into() } else { names.join(" and ") })
+        }
+        (_, Step::Write(..) | Step::Move(..)) if holds_back => return ("held back".into(), palette.muted),
+        (_, Step::Commit) => return ("done".into(), palette.good),
+        (_, Step::Lock(_)) if holds_back && !has_aborted_before(stepper, entry) => "shared".into(),
+        _ if entry.is_retry => "now free".into(),
+        _ => String::new(),
+    };
+    (plain, palette.text)
+}
+
+/// Reader-writer locks are shared in an action's first attempt only.
+fn has_aborted_before(stepper: &Stepper, entry: &Entry) -> bool {
+    stepper
+        .entries_of(entry.thread)
+        .take_while(|&earlier| !std::ptr::eq(earlier, entry))
+        .any(Entry::is_aborted)
+}
+
+fn meaning(entry: &Entry) -> &'static str {
+    match entry.step {
+        _ if entry.is_aborted() => "What it had held back is thrown away, and it runs again.",
+        _ if entry.waits => "The other thread is in the way. Step that one, and then try again.",
+        Step::Lock(_) => "It takes the lock before it looks at anything that the lock guards.",
+        Step::Query(_) => "It asks the areanode tree what lies in a box.",
+        Step::Read(_) => "It reads a number that the other thread can write.",
+        Step::Write(..) | Step::Move(..) => {
+            "A write. One that is held back is seen by nobody until the commit."
+        }
+        Step::Commit => "Its writes take effect, all at once.",
+        Step::Unlock | Step::Wait => "It gives back all its locks.",
+    }
+}

@@ -1,0 +1,86 @@
+//! How the two actions ended: the audit's verdict, and whether any time was lost for nothing.
+
+use super::steps::entity;
+use crate::app::learn::stepper::{Ending, Stepper, Summary};
+use crate::app::ui::{style, widgets, words};
+use crate::engine::probe::{Anomaly, ConflictKind, ConflictRecord, Verdict};
+use crate::services::picture::{Colour, Weight};
+use egui::{RichText, Ui};
+
+const DEADLOCK: &str = "Each thread holds the lock that the other is waiting for, so neither will ever go on. \
+                        With lock ordering on, both ask for leaf 0 first, and the loser waits holding nothing.";
+
+pub fn show(ui: &mut Ui, stepper: &Stepper) {
+    let palette = style::palette(ui);
+    match stepper.ending() {
+        None => {}
+        Some(Ending::Deadlock) => card(ui, palette.alarm, "Deadlock", &[DEADLOCK.into()], &[]),
+        Some(Ending::Finished(summary)) => match summary.serial_first() {
+            Some(first) => {
+                let title = format!("Audit passed: the same as thread {first} and then thread {}", 1 - first);
+                card(ui, palette.good, &title, &costs(summary), &[]);
+            }
+            None => {
+                let anomalies: Vec<_> = summary.anomalies.iter().map(|&it| anomaly(it)).collect();
+                let title = "Audit failed: no serial order gives this result";
+                card(ui, palette.alarm, title, &anomalies, &complaints(summary));
+            }
+        },
+    }
+}
+
+fn card(ui: &mut Ui, colour: Colour, title: &str, lines: &[String], notes: &[String]) {
+    ui.add_space(6.0);
+    ui.spacing_mut().item_spacing.y = 4.0;
+    widgets::callout(ui, colour, |ui| {
+        ui.label(RichText::new(title).font(style::font(16.0, Weight::Bold)).color(colour));
+        lines.iter().for_each(|line| _ = ui.label(RichText::new(line).size(14.0)));
+        notes.iter().for_each(|note| _ = widgets::note(ui, note));
+    });
+}
+
+/// The audit's own words, for each order that it tried.
+fn complaints(summary: &Summary) -> Vec<String> {
+    let failed = summary.audits.iter().filter_map(|(first, audit)| Some((first, audit.as_ref().err()?)));
+    failed.map(|(first, complaint)| format!("Replayed with thread {first} first: {complaint}.")).collect()
+}
+
+fn anomaly(anomaly: Anomaly) -> String {
+    words::capitalised(&match anomaly {
+        Anomaly::Overlap(one, other) => {
+            format!("{} and {} stand in one place.", entity(one.id()), entity(other.id()))
+        }
+        Anomaly::LostUpdate { entity: thing, error } => {
+            format!("{} is off by {error:+}: one write replaced the other.", entity(thing.id()))
+        }
+        Anomaly::Unlinked(thing) => format!("{} fell out of the tree.", entity(thing.id())),
+    })
+}
+
+fn costs(summary: &Summary) -> Vec<String> {
+    let mut costs: Vec<String> = Vec::new();
+    for cost in summary.conflicts.iter().map(cost) {
+        if !costs.contains(&cost) {
+            costs.push(cost);
+        }
+    }
+    costs.extend(costs.is_empty().then(|| "Neither thread waited, and neither was aborted.".into()));
+    costs
+}
+
+fn cost(conflict: &ConflictRecord) -> String {
+    let why = match conflict.verdict {
+        Verdict::MovedInTheWay { writer } => {
+            format!("{} moved into or out of the other's way", entity(writer))
+        }
+        Verdict::ChangedAmount { writer, entity: changed } => {
+            format!("{} changed {}, which the other read", entity(writer), entity(changed))
+        }
+        Verdict::SharedLock => "they only wanted the same lock".into(),
+        Verdict::SharedGridUnit => "they only used the same grid unit".into(),
+        Verdict::ScannedPast => "one merely scanned past what the other wrote".into(),
+        Verdict::Unknown => "the other party is not known".into(),
+    };
+    let lost = if conflict.kind == ConflictKind::Wait { "waited" } else { "was aborted" };
+    format!("Thread {} {lost}. {}: {why}.", conflict.thread, words::verdict_name(conflict.verdict))
+}

@@ -1,0 +1,43 @@
+//! Starts from fixed blocks, and moves grid units only when a thread is overloaded.
+
+use super::blocks::block_owner;
+use super::census::Census;
+use super::{Balancer, BalancerInfo, Hand, Job, lightest};
+use crate::engine::world::Layout;
+
+pub const INFO: BalancerInfo = BalancerInfo {
+    name: "lightest",
+    summary: "A thread above 1.1 times the mean load hands grid units to the least loaded one.",
+    has_graph: false,
+    build: || Box::<Lightest>::default(),
+};
+
+const OVERLOAD: f64 = 1.1;
+
+#[derive(Default)]
+struct Lightest {
+    census: Census,
+    /// Kept from frame to frame.
+    owners: Vec<usize>,
+}
+
+impl Balancer for Lightest {
+    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]) {
+        self.census.take(layout, jobs);
+        let (units, threads) = (self.census.loads.len(), hands.len());
+        if self.owners.len() != units {
+            self.owners = (0..units).map(|unit| block_owner(unit, units, threads)).collect();
+        }
+        let mut loads = vec![0; threads];
+        self.census.occupied().for_each(|unit| loads[self.owners[unit]] += self.census.loads[unit]);
+        let most = loads.iter().sum::<u64>() as f64 / threads as f64 * OVERLOAD;
+        for unit in self.census.occupied() {
+            let (from, to, load) = (self.owners[unit], lightest(&loads), self.census.loads[unit]);
+            // A unit that would only carry the overload to its new owner stays.
+            if loads[from] as f64 > most && loads[to] + load < loads[from] {
+                (loads[from], loads[to], self.owners[unit]) = (loads[from] - load, loads[to] + load, to);
+            }
+        }
+        self.census.deal(|unit| self.owners[unit], hands);
+    }
+}

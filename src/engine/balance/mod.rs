@@ -1,0 +1,62 @@
+//! Balancers, which give each player to a thread. They trade an even load against keeping
+//! neighbours together, since neighbours on different threads are what conflicts.
+//! `docs/extending.md` shows how to add one.
+
+mod blocks;
+mod census;
+#[cfg(test)]
+pub mod example;
+mod lightest;
+mod locality;
+mod round_robin;
+mod spread;
+
+use crate::engine::probe::LocalityGraph;
+use crate::engine::world::{Layout, Point};
+use crate::error::{Error, Result};
+
+/// Every balancer. The side panel, `--help` and the tests all read this list.
+pub const BALANCERS: &[BalancerInfo] =
+    &[round_robin::INFO, spread::INFO, locality::INFO, blocks::INFO, lightest::INFO];
+
+pub struct BalancerInfo {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Whether it has a [`LocalityGraph`] to show.
+    pub has_graph: bool,
+    pub build: fn() -> Box<dyn Balancer>,
+}
+
+pub fn named(name: &str) -> Result<&'static BalancerInfo> {
+    let found = BALANCERS.iter().find(|info| info.name == name);
+    found.ok_or_else(|| Error::unknown_name("balancer", name, BALANCERS.iter().map(|info| info.name)))
+}
+
+/// Work that cannot be divided: a player, or under `regions` a whole region.
+#[derive(Clone, Copy, Debug)]
+pub struct Job {
+    pub at: Point,
+    /// In players.
+    pub load: u32,
+}
+
+/// One thread's jobs, as indexes, in the order in which it will run them.
+pub type Hand = Vec<u32>;
+
+pub trait Balancer: Send + Sync {
+    /// Adds each job to exactly one of the `hands`, which start empty.
+    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]);
+
+    /// What the last deal was based on.
+    fn graph(&self, _layout: &Layout) -> Option<LocalityGraph> {
+        None
+    }
+}
+
+/// The thread with the least load, and the first of those.
+fn lightest(loads: &[u64]) -> usize {
+    (0..loads.len()).min_by_key(|&thread| loads[thread]).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests;

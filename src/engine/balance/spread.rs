@@ -1,0 +1,37 @@
+//! Spreads whole grid units over the threads, with no regard for which units are neighbours.
+
+use super::census::Census;
+use super::{Balancer, BalancerInfo, Hand, Job, lightest};
+use crate::engine::world::Layout;
+use std::cmp::Reverse;
+
+pub const INFO: BalancerInfo = BalancerInfo {
+    name: "spread",
+    summary: "Each grid unit goes whole to one thread, the fullest first, to even out the load.",
+    has_graph: false,
+    build: || Box::<Spread>::default(),
+};
+
+#[derive(Default)]
+struct Spread {
+    census: Census,
+    fullest_first: Vec<usize>,
+    owners: Vec<u8>,
+}
+
+impl Balancer for Spread {
+    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]) {
+        self.census.take(layout, jobs);
+        self.fullest_first.clear();
+        self.fullest_first.extend(self.census.occupied());
+        self.fullest_first.sort_unstable_by_key(|&unit| (Reverse(self.census.loads[unit]), unit));
+        self.owners.resize(self.census.loads.len(), 0);
+        let mut loads = vec![0; hands.len()];
+        for &unit in &self.fullest_first {
+            let thread = lightest(&loads);
+            loads[thread] += self.census.loads[unit];
+            self.owners[unit] = thread as u8;
+        }
+        self.census.deal(|unit| self.owners[unit].into(), hands);
+    }
+}

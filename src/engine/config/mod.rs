@@ -1,0 +1,178 @@
+//! The options of a world, as plain data. Flags, config files and reports all use these names.
+
+#![warn(missing_docs)]
+
+mod choices;
+mod physics;
+mod tile_list;
+
+pub use choices::{
+    CheckpointAlgorithm, Choice, Contention, Granularity, Protocol, Range, Scheduler, as_name,
+};
+pub use physics::Physics;
+pub use tile_list::TileList;
+
+use crate::error::{Error, Result};
+use crate::limits;
+use serde::{Deserialize, Serialize};
+
+/// What to run and how. Start from [`Options::default`] and change the fields that matter.
+///
+/// A field that is `None` is decided by the map. A report holds the values that came into force.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// A file, or the name of a built-in map.
+    pub map: String,
+    /// World units per cell of an imported map.
+    pub cell_size: Option<u32>,
+    /// The layer of a Tiled map that holds the walls.
+    pub layer: Option<String>,
+    /// The brightness, 0 to 255, below which a picture's pixel is a wall.
+    pub threshold: Option<u8>,
+    /// Makes a picture's light pixels the walls.
+    pub invert: bool,
+    /// The name of a scenario, or a quest file, in place of the map's own quests.
+    pub quests: Option<String>,
+    /// How long each phase of `moving` or of a quest file lasts.
+    pub phase_frames: u64,
+    /// How many players there are.
+    pub players: Option<u32>,
+    /// How many apples there are.
+    pub apples: Option<u32>,
+    /// How far an action reaches.
+    pub range: Range,
+    /// Work per action that needs no synchronisation.
+    pub physics: Physics,
+    /// Levels of the areanode tree below its root.
+    pub depth: Option<u32>,
+    /// Worker threads.
+    pub threads: usize,
+    /// Fixes each worker to a core.
+    pub pin: bool,
+    /// The name of the strategy that makes actions atomic.
+    pub sync: String,
+    /// What one ownership record of the STM guards.
+    pub granularity: Granularity,
+    /// When the STM finds conflicts, and what it does about readers.
+    pub stm: Protocol,
+    /// Which of two transactions gives way.
+    pub contention: Contention,
+    /// Reruns a transaction from the sub-action that a conflict touched.
+    pub partial_rollback: bool,
+    /// Writes a player's position even when it did not move.
+    pub always_write: bool,
+    /// The name of the balancer that gives players to threads.
+    pub balancer: String,
+    /// How the stages of a frame are put on the threads.
+    pub scheduler: Scheduler,
+    /// All randomness follows from this.
+    pub seed: u64,
+    /// Checks every frame against a serial replay.
+    pub audit: bool,
+    /// Tells true sharing from false in every frame.
+    pub explain: bool,
+    /// How a world that is being saved is kept apart from its checkpoint.
+    pub checkpoint: CheckpointAlgorithm,
+    /// Frames between the checkpoints of a world that is being saved. `None` suits the number of players.
+    pub checkpoint_every: Option<u64>,
+    // The fields are the last columns of a stats file, so new ones go at the end.
+    /// Adds packs of agents and loose crates, which the AI and collision pipelines move.
+    pub pipelines: bool,
+    /// How many views the `dataflow` and `services` schedulers pass on at a time.
+    pub batch: u32,
+    /// The tiles of `layer` that are walls. `None` takes them all.
+    pub wall_tiles: Option<TileList>,
+    /// Where the first players start, as a lesson may say. The others start at random. It has no flag.
+    #[serde(skip)]
+    pub placed: std::sync::Arc<[PlacedPlayer]>,
+}
+
+/// Where a player starts, in world units. If that place is taken, it starts at the nearest that is free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlacedPlayer {
+    /// From the left edge.
+    pub x: i32,
+    /// From the top edge.
+    pub y: i32,
+    /// From 1 to 100.
+    pub life: u8,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            map: "paper".into(),
+            cell_size: None,
+            layer: None,
+            wall_tiles: None,
+            placed: Default::default(),
+            threshold: None,
+            invert: false,
+            quests: None,
+            phase_frames: 250,
+            players: None,
+            apples: None,
+            range: Range::Short,
+            physics: Physics::On,
+            pipelines: false,
+            depth: None,
+            threads: cores().min(limits::THREADS),
+            pin: false,
+            sync: "stm".into(),
+            granularity: Granularity::Entity,
+            stm: Protocol::OptimisticAbort,
+            contention: Contention::Backoff,
+            partial_rollback: false,
+            always_write: false,
+            balancer: "locality".into(),
+            scheduler: Scheduler::Barriers,
+            batch: 128,
+            seed: 1,
+            audit: false,
+            explain: false,
+            checkpoint: CheckpointAlgorithm::PingPong,
+            checkpoint_every: None,
+        }
+    }
+}
+
+impl Options {
+    /// Unless told, 100, or fewer in a large world: recovery takes time for each action since the last checkpoint.
+    pub(crate) fn frames_between_checkpoints(&self) -> u64 {
+        const ACTIONS: u64 = 200_000;
+        let players = u64::from(self.players.unwrap_or(0).max(1));
+        self.checkpoint_every.unwrap_or((ACTIONS / players).clamp(1, 100))
+    }
+
+    /// Checks every number against its limit. Names are checked by whoever keeps their list.
+    pub(crate) fn check_limits(&self) -> Result<()> {
+        within("threads", Some(self.threads as u64), 1, limits::THREADS as u64)?;
+        within("players", self.players.map(u64::from), 0, limits::PLAYERS.into())?;
+        within("apples", self.apples.map(u64::from), 0, limits::APPLES.into())?;
+        within("batch", Some(self.batch.into()), 1, limits::BATCH.into())?;
+        within("depth", self.depth.map(u64::from), 0, limits::TREE_DEPTH.into())?;
+        within("cell-size", self.cell_size.map(u64::from), 1, limits::CELL_SIZE.into())?;
+        within("physics", Some(self.physics.extra_rounds().into()), 0, limits::PHYSICS_ROUNDS.into())?;
+        within("checkpoint-every", self.checkpoint_every, 1, limits::CHECKPOINT_FRAMES)?;
+        within("phase-frames", Some(self.phase_frames), 1, limits::FRAMES / limits::QUESTS as u64)
+    }
+}
+
+fn within(option: &str, value: Option<u64>, least: u64, most: u64) -> Result<()> {
+    match value {
+        Some(value) if !(least..=most).contains(&value) => {
+            Err(Error::refused(format!("{option} must be from {least} to {most}, not {value}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    // The system is asked once: the answer is read from files, and shrinks on a pinned thread.
+    static CORES: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
+}

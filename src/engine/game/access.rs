@@ -1,0 +1,51 @@
+//! The four things that an action can do to shared data. Each strategy does them in its own way.
+
+use crate::engine::world::{Board, Found, Point, Rect, Thing};
+use std::convert::Infallible;
+
+/// An action moves its own player at most once, never reads an amount that it has written, and
+/// ignores its own player in what a query finds. So a strategy may hold writes back until the end.
+/// It reads an amount only after a query that covered the place where that entity is stored.
+pub trait Access {
+    /// The attempt cannot go on, and must be run again.
+    type Conflict;
+
+    /// Every entity that overlaps `area`, in any order, and perhaps more than once.
+    fn query(&mut self, area: Rect) -> Result<&[Thing], Self::Conflict>;
+    /// A player's life or an apple's food.
+    fn read(&mut self, thing: Thing) -> Result<u8, Self::Conflict>;
+    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Self::Conflict>;
+    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Self::Conflict>;
+}
+
+/// Access with no synchronisation at all.
+pub struct Direct<'a> {
+    pub board: &'a Board,
+    pub found: &'a mut Found,
+}
+
+impl Access for Direct<'_> {
+    type Conflict = Infallible;
+
+    #[inline]
+    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
+        Ok(self.board.tree.query(area, self.found))
+    }
+
+    #[inline]
+    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
+        Ok(self.board.amount(thing.id()))
+    }
+
+    #[inline]
+    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
+        self.board.set_amount(thing.id(), amount);
+        Ok(())
+    }
+
+    #[inline]
+    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
+        self.board.tree.relocate(self.board.tree.plan(thing, to), |_| ());
+        Ok(())
+    }
+}

@@ -1,0 +1,264 @@
+//! The robot players. A bot sees its view and the way to its quest, and nothing else.
+
+use super::action::{ARM_REACH, LEAST_SPEED, LONG_MOVES};
+use super::flow::FlowField;
+use super::routes::Guide;
+use super::state::Purpose;
+use super::{Deed, Game, Request, physics};
+use crate::engine::config::Range;
+use crate::engine::world::{Board, Dice, Direction, EntityId, Found, Point, Thing};
+use std::hint::select_unpredictable;
+
+/// How far a bot sees, all round.
+pub const SIGHT: i32 = 16;
+/// A bot with less life than this looks for apples.
+const HUNGRY_BELOW: u8 = 50;
+/// A neighbour with this much more life is worth fleeing from.
+const FEARSOME_LEAD: u8 = 20;
+
+// How often, in percent, a bot follows each urge when it has it.
+const FLEES: u32 = 30;
+const SEEKS_APPLE: u32 = 70;
+const SIDESTEPS: u32 = 40;
+const SEEKS_QUEST: u32 = 90;
+const KEEPS_HEADING: u32 = 75;
+const PICKS_FIGHT: u32 = 50;
+const ASSAULTS: u32 = 2;
+
+/// What the reply stage tells one player: everything in sight, with its life or food.
+#[derive(Default)]
+pub struct View {
+    found: Found,
+    things: Vec<(Thing, u8)>,
+}
+
+/// The views of several players, end to end.
+#[derive(Default)]
+pub struct Views {
+    things: Vec<(Thing, u8)>,
+    /// Each player, and where its things end.
+    ends: Vec<(EntityId, u32)>,
+}
+
+impl Views {
+    pub fn players(&self) -> impl Iterator<Item = EntityId> {
+        self.ends.iter().map(|&(player, _)| player)
+    }
+}
+
+pub(super) fn has_player_in_reach(view: &[(Thing, u8)], player: Thing, board: &Board) -> bool {
+    let (reach, mut things) = (player.body().grown(ARM_REACH), view.iter().map(|seen| seen.0));
+    things.any(|it| it.id() != player.id() && board.is_player(it.id()) && reach.overlaps(it.body()))
+}
+
+/// What a bot makes of its view.
+struct Surroundings {
+    nearest_apple: Option<Point>,
+    nearest_threat: Option<Point>,
+    sees_weaker: bool,
+}
+
+/// Which way to go, and how far in all.
+type Course = (Direction, i32);
+
+struct Bot<'a> {
+    game: &'a Game,
+    at: Point,
+    /// The farthest that it can go in one action.
+    range: i32,
+    dice: Dice,
+}
+
+impl Game {
+    pub fn build_view(&self, player: EntityId, view: &mut View) {
+        view.things.clear();
+        self.add_view(player, &mut view.found, &mut view.things);
+    }
+
+    /// `room` is only room to work in.
+    pub fn build_views(&self, players: impl Iterator<Item = EntityId>, views: &mut Views, room: &mut View) {
+        let Views { things, ends } = views;
+        things.clear();
+        ends.clear();
+        ends.extend(players.map(|player| {
+            self.add_view(player, &mut room.found, things);
+            (player, things.len() as u32)
+        }));
+    }
+
+    #[inline]
+    fn add_view(&self, player: EntityId, found: &mut Found, things: &mut Vec<(Thing, u8)>) {
+        let area = self.state.places[player.index()].body().grown(SIGHT);
+        let in_sight =
+            self.board.tree.query(area, found).iter().map(|&thing| (thing, self.board.amount(thing.id())));
+        if self.board.guards.is_empty() {
+            things.extend(in_sight);
+        } else {
+            things.extend(in_sight.filter(|&(thing, _)| !self.board.guards.hide(thing, player)));
+        }
+    }
+
+    /// A player's next action: a pure function of the state, given the view that follows from it.
+    pub fn choose_action(&self, id: EntityId, view: &View) -> Request {
+        self.choose_from(id, &view.things)
+    }
+
+    pub fn choose_actions(&self, views: &Views) -> impl Iterator<Item = Request> {
+        let mut start = 0;
+        views.ends.iter().map(move |&(player, end)| {
+            self.choose_from(player, &views.things[std::mem::replace(&mut start, end) as usize..end as usize])
+        })
+    }
+
+    fn choose_from(&self, id: EntityId, view: &[(Thing, u8)]) -> Request {
+        if let Some(person) = self.person_of(id) {
+            return self.obey(person, view);
+        }
+        let (player, life) = (self.state.players[id.index()], self.board.amount(id));
+        let at = self.state.places[id.index()];
+        let is_long = self.state.rules.range == Range::Long;
+        let moves = if is_long { LONG_MOVES as i32 } else { 1 };
+        let mut bot = Bot {
+            game: self,
+            at,
+            range: i32::from(player.speed) * moves,
+            dice: self.state.dice(Purpose::Choice, id),
+        };
+        if !self.board.guards.is_empty() && player.was_blocked && bot.assaults(Thing::new(id, at), life) {
+            let (player, heading) = (Thing::new(id, at), player.heading);
+            return Request { player, heading, aside: heading, stride: 0, deed: Deed::Assault };
+        }
+        let around = self.size_up(view, at, life);
+        let apple = around.nearest_apple.filter(|_| life < HUNGRY_BELOW && !is_long);
+
+        let (heading, distance) =
+            if let Some(threat) = around.nearest_threat.filter(|_| bot.dice.percent(FLEES)) {
+                (bot.towards(threat).turned(2), bot.range)
+            } else if let Some(apple) = apple.filter(|_| bot.dice.percent(SEEKS_APPLE)) {
+                bot.straight_to(apple)
+            } else if player.was_blocked && bot.dice.percent(SIDESTEPS) {
+                (bot.sideways(player.heading), bot.range)
+            } else if let Some(course) = bot.course_to_quest(id) {
+                course
+            } else if !player.was_blocked && bot.dice.percent(KEEPS_HEADING) {
+                (player.heading, bot.range)
+            } else {
+                (player.heading.turned(bot.dice.between(1, 3)), bot.range)
+            };
+
+        let deed = match (is_long, apple) {
+            (true, _) => Deed::Shoot,
+            (false, Some(_)) => Deed::Eat,
+            (false, None) if around.sees_weaker && bot.dice.percent(PICKS_FIGHT) => Deed::Attack,
+            (false, None) => Deed::Nothing,
+        };
+        // Rounding down never overshoots a corner; what is left is covered by the next action.
+        let stride = (distance / moves).max(1) as u8;
+        Request { player: Thing::new(id, at), heading, aside: bot.sideways(heading), stride, deed }
+    }
+
+    fn size_up(&self, view: &[(Thing, u8)], at: Point, life: u8) -> Surroundings {
+        // Ranked by distance and then place, so that the order of the view does not matter.
+        let (mut apple, mut threat, mut sees_weaker) = (u64::MAX, u64::MAX, false);
+        for &(thing, amount) in view {
+            let (place, is_player) = (thing.at(), self.board.is_player(thing.id()));
+            let rank = u64::from(at.steps_to(place)) << 32 | (place.y as u64) << 16 | place.x as u64;
+            sees_weaker |= is_player & (amount < life);
+            apple = apple.min(select_unpredictable(is_player, u64::MAX, rank));
+            threat = threat.min(select_unpredictable(
+                is_player & (amount >= life + FEARSOME_LEAD),
+                rank,
+                u64::MAX,
+            ));
+        }
+        let within = |rank: u64, steps: i32| {
+            (rank >> 32 <= steps as u64)
+                .then(|| Point::new((rank as u16).into(), ((rank >> 16) as u16).into()))
+        };
+        Surroundings {
+            nearest_apple: within(apple, i32::MAX),
+            nearest_threat: within(threat, ARM_REACH),
+            sees_weaker,
+        }
+    }
+}
+
+impl Bot<'_> {
+    /// A bot that is stuck beside a weaker guard sometimes fights it.
+    #[cold]
+    fn assaults(&mut self, player: Thing, life: u8) -> bool {
+        let board = &self.game.board;
+        let foe = self.game.state.rules.foe_in_reach(board, player);
+        foe.is_some_and(|post| board.amount(post.id) < life) && self.dice.percent(ASSAULTS)
+    }
+
+    fn course_to_quest(&mut self, id: EntityId) -> Option<Course> {
+        let guides = &self.game.routes.guides;
+        let Guide { quest, field } = guides.get(id.index().checked_rem(guides.len())?)?;
+        let squared = |x: i32, y: i32| i64::from(x).pow(2) + i64::from(y).pow(2);
+        let to_centre = |from: Point| squared(quest.centre.x - from.x, quest.centre.y - from.y);
+        if to_centre(self.at) <= squared(quest.radius, 0) || !self.dice.percent(SEEKS_QUEST) {
+            return None;
+        }
+        // A travelling quest has left its waypoint behind; those who are near it need no field.
+        let waypoint = self.game.board.map.cell_rect(quest.waypoint).centre();
+        let field = field.as_deref().filter(|_| to_centre(self.at) > 2 * to_centre(waypoint));
+        Some(
+            field
+                .and_then(|field| self.along(field, waypoint))
+                .unwrap_or_else(|| self.straight_to(quest.centre)),
+        )
+    }
+
+    /// Follows a flow field until it turns, which may be sooner than the shortest usual move.
+    fn along(&mut self, field: &FlowField, goal: Point) -> Option<Course> {
+        let map = &self.game.board.map;
+        let mut cell = map.cell_at(self.at);
+        let preferred = self.towards(goal);
+        let heading = [0, 1, 3, 2]
+            .map(|quarters| preferred.turned(quarters))
+            .into_iter()
+            .find(|&way| field.leads(cell, way))?;
+        let corner = map.cell_rect(cell).min;
+        let mut distance = 0;
+        while distance < self.range && field.leads(cell, heading) {
+            cell = cell.neighbour(heading);
+            distance = self.at.lead_of(map.cell_rect(cell).min, heading);
+        }
+        // The field knows only the cell under the bot's corner. If the rest of it catches on a wall, line up.
+        let line_up = if heading.is_horizontal() { Direction::Up } else { Direction::Left };
+        let offset = self.at.lead_of(corner, line_up);
+        if offset > 0
+            && physics::clearance(
+                &self.game.board.terrain,
+                self.game.state.rules.physics,
+                self.at,
+                heading,
+                1,
+            ) == 0
+        {
+            return Some((line_up, offset.min(self.range)));
+        }
+        Some((heading, distance.min(self.range)))
+    }
+
+    fn straight_to(&mut self, goal: Point) -> Course {
+        let heading = self.towards(goal);
+        (heading, self.at.lead_of(goal, heading).clamp(LEAST_SPEED.into(), self.range))
+    }
+
+    /// Each axis is chosen in proportion to the distance along it, which makes for straight lines.
+    fn towards(&mut self, goal: Point) -> Direction {
+        let is_horizontal = self.dice.below(self.at.steps_to(goal)) < self.at.x.abs_diff(goal.x);
+        match (is_horizontal, goal.x > self.at.x, goal.y > self.at.y) {
+            (true, true, _) => Direction::Right,
+            (true, false, _) => Direction::Left,
+            (false, _, true) => Direction::Down,
+            (false, _, false) => Direction::Up,
+        }
+    }
+
+    fn sideways(&mut self, heading: Direction) -> Direction {
+        heading.turned(1 + 2 * self.dice.below(2))
+    }
+}

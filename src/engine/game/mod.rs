@@ -1,0 +1,38 @@
+//! The game: its rules, its bots, and what happens to the world between frames.
+//!
+//! The rules are written once, against [`Access`]. How they are made atomic is not decided here.
+
+mod access;
+mod action;
+mod bot;
+mod edits;
+mod flow;
+mod people;
+mod physics;
+mod pipeline_entities;
+mod placement;
+mod records;
+mod routes;
+mod rules;
+mod soundness;
+mod staging;
+mod state;
+mod upkeep;
+
+pub use access::{Access, Direct};
+pub use action::{Choice, Deed, Outcome, Request};
+pub use bot::{SIGHT, View, Views};
+pub use edits::Newcomer;
+pub use people::autopilot::{Autopilot, Flight, Goal};
+pub use people::blows::Blow;
+pub use people::passage::Passage;
+pub use people::sight::{Identity, SIGHT_REACH, Seen, Sight};
+pub use people::{Guard, Intent, Order, People, Person, PersonKey};
+pub use physics::clearance;
+pub use pipeline_entities::crates::{Contacts, Yard};
+pub use records::{RULES_VERSION, Summary};
+pub use rules::Rules;
+pub use state::{Game, Ledger, Saved};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,48 @@
+//! The fights of a frame that a person will want to hear of.
+
+use crate::engine::game::{Game, Identity, Outcome, PersonKey};
+use crate::engine::world::Point;
+
+/// An attack on a person's player or guard in which life changed hands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blow {
+    pub attacker: Identity,
+    pub victim: PersonKey,
+    /// The player's place, or the corner of the guard's square.
+    pub at: Point,
+    pub on_guard: bool,
+    /// By the victim. Negative if the attacker came off worse.
+    pub lost: i8,
+    /// The last blow of those that ended a guard.
+    pub destroyed: bool,
+}
+
+impl Game {
+    /// `transfers` are the frame's outcomes that moved life. The frame must not have ended yet.
+    pub fn blows(&self, transfers: &[Outcome]) -> Vec<Blow> {
+        let (mut blows, mut retrieved) = (Vec::new(), Vec::new());
+        for outcome in transfers {
+            let Some(target) = outcome.target() else { continue };
+            let guard =
+                target.id().index().checked_sub(self.places().len()).map(|index| &self.guards()[index]);
+            let victim =
+                guard.map(|guard| guard.owner).or(self.person_of(target.id()).map(|person| person.key));
+            let Some(victim) = victim else { continue };
+            let (attacker, at, on_guard) = (self.identity(outcome.player.id()), target.at(), guard.is_some());
+            if attacker == Identity::Person(victim) {
+                retrieved.extend((outcome.gained > 0).then_some(at));
+            } else {
+                let destroyed = on_guard && outcome.gained > 0 && self.board.amount(target.id()) == 0;
+                blows.push(Blow { attacker, victim, at, on_guard, lost: outcome.gained, destroyed });
+            }
+        }
+        // Which thread ran what must not show, and a guard ends once: by its owner's hand, if that took from it.
+        blows.sort_unstable_by_key(|blow| (blow.victim, blow.attacker));
+        let mut ended = retrieved;
+        for blow in blows.iter_mut().rev().filter(|blow| blow.destroyed) {
+            blow.destroyed = !ended.contains(&blow.at);
+            ended.push(blow.at);
+        }
+        blows
+    }
+}

@@ -1,0 +1,71 @@
+//! Collisions with walls and the border. They change only between frames, so none of this is synchronised.
+
+use crate::engine::config::Physics;
+use crate::engine::world::{Direction, Point, Terrain, mix};
+
+/// How far, up to `wanted`, a body at `at` can go before it meets the border or a wall.
+#[inline(always)]
+pub fn clearance(terrain: &Terrain, physics: Physics, at: Point, direction: Direction, wanted: i32) -> i32 {
+    let wanted = wanted.min(terrain.distance_to_border(at, direction));
+    if physics.has_walls() { wanted.min(terrain.distance_to_wall(at, direction)) } else { wanted }
+}
+
+/// Whether a wall comes between two entities within arm's reach. Any wall in the box round both does.
+#[inline]
+pub fn is_shielded(terrain: &Terrain, physics: Physics, one: Point, other: Point) -> bool {
+    physics.has_walls() && terrain.has_wall_between(one, other)
+}
+
+/// Arithmetic that stands for a richer game's physics. Each round needs the one before.
+#[inline]
+pub fn extra_work(physics: Physics, at: Point) {
+    if let Physics::Extra(rounds) = physics {
+        std::hint::black_box((0..rounds).fold(at.x as u64, |state, _| mix(state)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::world::{Bitmap, Dice, Map};
+    use std::sync::Arc;
+
+    #[test]
+    fn clearance_equals_walking_one_unit_at_a_time() {
+        for seed in 0..60 {
+            let mut dice = Dice::new(seed);
+            let walls = Bitmap::from_fn(dice.between(2, 150), dice.between(2, 150), |_| dice.percent(4));
+            let map = Arc::new(Map::new("", if seed < 3 { 255 } else { dice.between(1, 9) }, walls));
+            let before_edit = Map {
+                walls: Bitmap::from_fn(map.width(), map.height(), |_| dice.percent(50)),
+                ..Map::clone(&map)
+            };
+            let terrain = Terrain::new(before_edit.into()).edited(map.clone());
+            let fits = |at: Point| map.is_clear(at.body());
+            for _ in 0..300 {
+                let at = Point::new(
+                    dice.below(map.bounds().max.x as u32) as i32,
+                    dice.below(map.bounds().max.y as u32) as i32,
+                );
+                let (direction, wanted) = (Direction::Right.turned(dice.below(4)), dice.below(65) as i32);
+                let other = at
+                    .moved(direction, dice.below(10) as i32)
+                    .moved(direction.turned(1), dice.below(10) as i32);
+                if fits(at) && fits(other) {
+                    assert_eq!(
+                        terrain.has_wall_between(at, other),
+                        map.has_wall_in(at.body().union(other.body()))
+                    );
+                    let walked = (1..=wanted)
+                        .take_while(|&distance| fits(at.moved(direction, distance)))
+                        .count() as i32;
+                    assert_eq!(
+                        clearance(&terrain, Physics::On, at, direction, wanted),
+                        walked,
+                        "seed {seed}: {at:?} {direction:?}"
+                    );
+                }
+            }
+        }
+    }
+}

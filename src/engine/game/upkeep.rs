@@ -1,0 +1,90 @@
+//! The game's part of the admin stage: taking in a frame's outcomes, regrowth and hunger.
+
+use super::placement::{anywhere, orchard_spot};
+use super::state::Purpose;
+use super::{Game, Outcome};
+use crate::engine::world::{EntityId, Found, MAX_FOOD, MIN_LIFE, Point, Thing};
+
+/// Every player who is not away loses 1 life once in this many frames.
+const HUNGER_FRAMES: u64 = 16;
+/// An apple tries this many orchard cells before it grows elsewhere.
+const ORCHARD_TRIES: usize = 8;
+
+impl Game {
+    /// Notes where the frame's actions left their players. Adds to `eaten` the apples that were eaten up.
+    pub fn take_in(&mut self, outcomes: &[Outcome], eaten: &mut Vec<EntityId>) {
+        for outcome in outcomes {
+            let index = outcome.player.id().index();
+            self.state.places[index] = outcome.player.at();
+            let player = &mut self.state.players[index];
+            (player.heading, player.was_blocked) = (outcome.heading, outcome.legs == [0; 3]);
+            eaten.extend(
+                outcome
+                    .target()
+                    .map(Thing::id)
+                    .filter(|&id| self.board.is_apple(id) && self.board.amount(id) == 0),
+            );
+        }
+    }
+
+    /// Makes the world look as it did after these actions of the next frame. It is for showing, not for running.
+    pub fn show_outcomes(&mut self, outcomes: &[Outcome]) {
+        self.take_in(outcomes, &mut Vec::new());
+        for (id, change) in outcomes.iter().flat_map(Outcome::transfers) {
+            self.board.set_amount(id, self.board.amount(id).saturating_add_signed(change));
+        }
+        self.settle_people();
+        self.relink();
+    }
+
+    /// Ends the frame whose outcomes were taken in.
+    pub fn end_frame(&mut self, eaten: &mut Vec<EntityId>) {
+        eaten.sort_unstable();
+        eaten.dedup();
+        self.keep_room_in_tree();
+        let mut found = Found::default();
+        eaten.iter().for_each(|&apple| self.regrow(apple, &mut found));
+        self.keep_room_in_tree();
+        self.settle_people();
+        self.state.frame += 1;
+        if self.was_hungry() {
+            for id in (0..self.state.players.len() as u32).map(EntityId) {
+                if self.board.amount(id) > MIN_LIFE && self.person_of(id).is_none_or(|it| !it.is_away) {
+                    self.board.set_amount(id, self.board.amount(id) - 1);
+                    self.state.ledger.hunger += 1;
+                }
+            }
+        }
+        self.update_routes();
+    }
+
+    /// Whether hunger took its toll as the last frame ended.
+    pub fn was_hungry(&self) -> bool {
+        self.state.frame.is_multiple_of(HUNGER_FRAMES)
+    }
+
+    fn keep_room_in_tree(&mut self) {
+        assert!(!self.board.tree.has_overflowed(), "the areanode tree ran out of room, and lost an entity");
+        if !self.board.tree.has_room() {
+            self.board.tree.rebuild(&self.state.places);
+        }
+    }
+
+    /// In the orchard if one of a few cells drawn is free, otherwise anywhere, and failing that where it was.
+    fn regrow(&mut self, apple: EntityId, found: &mut Found) {
+        let (map, orchard) = (&self.board.map, &self.state.chart.orchard);
+        let mut dice = self.state.dice(Purpose::Regrowth, apple);
+        let mut is_free =
+            |at: Point| self.board.tree.query(at.body(), found).iter().all(|thing| thing.id() == apple);
+        let in_orchard = (0..ORCHARD_TRIES.min(orchard.len()))
+            .map(|_| orchard_spot(map, orchard[dice.below(orchard.len() as u32) as usize]))
+            .find(|&at| map.is_clear(at.body()) && is_free(at));
+        if let Some(to) = in_orchard.or_else(|| anywhere(map, self.routes.floor(), &mut dice, is_free)) {
+            let from = std::mem::replace(&mut self.state.places[apple.index()], to);
+            self.board.tree.relocate(self.board.tree.plan(Thing::new(apple, from), to), |_| ());
+        }
+        let food = dice.between(1, MAX_FOOD.into());
+        self.board.set_amount(apple, food as u8);
+        self.state.ledger.grown += i64::from(food);
+    }
+}

@@ -1,0 +1,278 @@
+//! The admin stage: the upkeep, which writes the world, and the chores that follow it, which only read.
+
+use super::crew::{Bench, Crew, Deals, Lanes, PerWorker};
+use super::frame::Plan;
+use super::record::FrameRecord;
+use super::{Core, Keeper, Past, audit, explain};
+use crate::engine::game::Saved;
+use crate::engine::probe::{FrameDetail, FrameSchedule, FrameStats, Task, TaskEdge, TaskLoads, ThreadLoad};
+use crate::engine::world::EntityId;
+use crate::runtime::primitives::lock;
+use std::mem::take;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+/// What is asked of the frame that is running.
+#[derive(Default)]
+pub struct Agenda {
+    pub is_last: bool,
+    pub is_recorded: bool,
+    pub draws_tickets: bool,
+    /// The audit or the history needs its actions in order.
+    is_gathered: bool,
+    /// The world before it, if the audit, the history or the search for anomalies needs that.
+    before: Option<Arc<Saved>>,
+}
+
+impl Agenda {
+    /// Whether the frame leaves a record.
+    pub fn is_kept(&self) -> bool {
+        self.is_recorded || self.is_gathered
+    }
+}
+
+pub struct Admin<'a> {
+    pub core: &'a mut Core,
+    pub frame: Agenda,
+    plan: Plan,
+    interrupted: &'a (dyn Fn() -> bool + Sync),
+    /// On loan from the core, so that it can work while others read the rest.
+    keeper: Mutex<Option<Box<dyn Keeper>>>,
+    keeper_needs_tickets: bool,
+    /// How many frames there will be, once the last has its agenda.
+    length: u64,
+    stats: Vec<FrameStats>,
+    eaten: Vec<EntityId>,
+    books: Mutex<Books>,
+    /// The world after the upkeep, if anything needs a copy.
+    after: Mutex<Option<Arc<Saved>>>,
+    /// Of the frame that is running, if anything needs one.
+    record: Option<FrameRecord>,
+    /// The last frame's record, if it was recorded in detail.
+    last_record: Option<Arc<FrameRecord>>,
+}
+
+/// What is known so far of the frame that is running.
+#[derive(Default)]
+struct Books {
+    stats: FrameStats,
+    /// The first thing that the audit found wrong.
+    fault: Option<String>,
+}
+
+/// In nanoseconds from the frame's start.
+pub struct StageEnds {
+    pub requests: u64,
+    pub admin: u64,
+    pub replies: u64,
+}
+
+impl Drop for Admin<'_> {
+    fn drop(&mut self) {
+        self.core.keeper = lock(&self.keeper).take();
+    }
+}
+
+pub struct Closed {
+    pub stats: Vec<FrameStats>,
+    pub detail: Option<Arc<FrameDetail>>,
+}
+
+impl<'a> Admin<'a> {
+    pub fn new(core: &'a mut Core, plan: Plan, interrupted: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        let mut admin = Self {
+            keeper_needs_tickets: core.keeper_needs_tickets(),
+            keeper: core.keeper.take().into(),
+            core,
+            frame: Agenda::default(),
+            plan,
+            interrupted,
+            length: u64::MAX,
+            stats: Vec::new(),
+            eaten: Vec::new(),
+            books: Mutex::default(),
+            after: Mutex::default(),
+            record: None,
+            last_record: None,
+        };
+        admin.set_agenda(None);
+        admin
+    }
+
+    /// `saved` is the world as it stands, if that has been saved already.
+    fn set_agenda(&mut self, saved: Option<Arc<Saved>>) {
+        let (core, plan) = (&*self.core, self.plan);
+        let is_last = self.stats.len() as u64 + 1 >= plan.frames
+            || plan.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || (self.interrupted)();
+        let is_recorded = core.options.explain || is_last && plan.record_last;
+        let is_gathered = core.audit.is_some() || core.history.is_some();
+        let draws_tickets = is_gathered || self.keeper_needs_tickets;
+        let before = (is_gathered || is_recorded && !core.info.is_sound)
+            .then(|| saved.unwrap_or_else(|| Arc::new(core.game.save())));
+        self.frame = Agenda { is_last, is_recorded, draws_tickets, is_gathered, before };
+        if is_last {
+            self.length = self.stats.len() as u64 + 1;
+        }
+    }
+
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    pub fn run_upkeep(&mut self, crew: &Crew) {
+        let lanes = &crew.lanes;
+        let (core, frame, mut books) = (&mut *self.core, &self.frame, lock(&self.books));
+        let mut record = frame.is_kept().then(|| FrameRecord::gather(lanes, core.game.players().len()));
+        self.eaten.clear();
+        lanes.each(|_, lane| core.game.take_in(&lane.log.outcomes, &mut self.eaten));
+        core.report_blows(lanes);
+        if frame.is_last {
+            core.note_threads(&crew.deals);
+        }
+
+        if let (Some(record), Some(before), Some(_)) = (&record, &frame.before, &core.audit) {
+            books.fault = audit::replay(before, record, &core.game).err();
+        }
+        if !core.info.is_sound {
+            core.is_damaged = true;
+            match (record.as_mut().filter(|_| frame.is_recorded), &frame.before) {
+                (Some(record), Some(before)) => {
+                    record.anomalies = audit::relink_and_list_anomalies(before, record, &mut core.game)
+                }
+                _ => core.game.relink(),
+            }
+            if let Some(record) = &mut record {
+                core.origins = explain::origins(&core.origins, record, &core.game);
+                record.origins.clone_from(&core.origins);
+            }
+        }
+        if let Some(record) = record.as_mut().filter(|_| frame.is_recorded) {
+            record.graph = lock(&core.dispatcher).graph(core.game.board().layout());
+            books.stats.sharing =
+                core.options.explain.then(|| explain::sharing(&explain::detail(record, &core.game)));
+        }
+
+        core.pipelines.commit(&mut core.game);
+        core.game.end_frame(&mut self.eaten);
+        core.prepare_frame();
+        self.record = record;
+    }
+
+    pub fn run_chore(&self, chore: Task, crew: &Crew) {
+        let (core, lanes) = (&*self.core, &crew.lanes);
+        match chore {
+            Task::Save => {
+                if let Some(keeper) = lock(&self.keeper).as_deref_mut() {
+                    core.keep_frame(keeper, lanes, &self.eaten, self.keeper_needs_tickets);
+                }
+            }
+            Task::Stats => self.count(lanes),
+            Task::Snapshot => {
+                let is_needed = core.history.is_some() || !self.frame.is_last;
+                *lock(&self.after) = is_needed.then(|| Arc::new(core.game.save()));
+            }
+            Task::Balance => core.deal(&crew.deals),
+            other => unreachable!("{} is no chore", other.name()),
+        }
+    }
+
+    fn count(&self, lanes: &Lanes) {
+        let Books { stats, fault } = &mut *lock(&self.books);
+        stats.threads.reserve_exact(lanes.count());
+        lanes.read_each(|_, lane| {
+            stats.counters += &lane.log.counters;
+            stats.threads.push(ThreadLoad { actions: lane.log.outcomes.len() as u32, busy_ns: 0 });
+        });
+        if self.core.audit.is_some() && fault.is_none() {
+            *fault = self.core.game.validate().err();
+        }
+    }
+
+    /// Comes after every step. What it costs is no part of any stage.
+    pub fn close_frame(
+        &mut self,
+        ends: StageEnds,
+        benches: &PerWorker<Bench>,
+        edges: &[TaskEdge],
+        loads: TaskLoads,
+    ) {
+        let Books { mut stats, fault } = take(&mut *lock(&self.books));
+        (stats.request_ns, stats.admin_ns, stats.reply_ns) =
+            (ends.requests, ends.admin - ends.requests, ends.replies - ends.admin);
+        (stats.frame, stats.recorded, stats.tasks) = (self.core.game.frame(), self.frame.is_recorded, loads);
+        benches.each(|thread, Bench { meter, .. }| {
+            stats.threads[thread].busy_ns = meter.busy_ns(Task::Requests);
+            Task::ALL.into_iter().for_each(|task| stats.tasks[task].busy_ns += meter.busy_ns(task));
+        });
+        if let Some(status) = &mut self.core.audit {
+            stats.audit_ok = Some(audit::note(status, stats.frame, fault.map_or(Ok(()), Err)));
+        }
+        let after = lock(&self.after).take();
+        if let Some(mut record) = self.record.take() {
+            record.schedule = Some(FrameSchedule {
+                scheduler: self.core.options.scheduler,
+                edges: edges.to_vec(),
+                loads: stats.tasks.clone(),
+                spans: (0..benches.count())
+                    .map(|thread| benches.get(thread).meter.spans().to_vec())
+                    .collect(),
+                frame_ns: ends.replies,
+            });
+            self.file(Arc::new(record), &stats, after.clone());
+        }
+        self.stats.push(stats);
+        if !self.frame.is_last {
+            self.set_agenda(after);
+        }
+    }
+
+    fn file(&mut self, record: Arc<FrameRecord>, stats: &FrameStats, after: Option<Arc<Saved>>) {
+        let core = &mut *self.core;
+        if let (Some(history), Some(before), Some(after)) =
+            (&mut core.history, self.frame.before.take(), after)
+        {
+            history.push(Past {
+                before,
+                after,
+                layout: core.game.board().tree.layout().clone(),
+                record: record.clone(),
+                stats: stats.clone(),
+                is_damaged: core.is_damaged,
+                options: core.options.clone(),
+                strategy: core.info.view(core.options.threads),
+            });
+        }
+        self.last_record = (self.frame.is_recorded && self.frame.is_last).then_some(record);
+    }
+
+    /// Works out the last frame's detail, now that no frame is being timed.
+    pub fn close(mut self) -> Closed {
+        let record = self.last_record.take().filter(|_| self.plan.record_last);
+        let detail = record.map(|record| explain::detail(&record, &self.core.game));
+        if let (Some(detail), Some(stats)) = (&detail, self.stats.last_mut()) {
+            stats.sharing = stats.sharing.or_else(|| Some(explain::sharing(detail)));
+        }
+        Closed { stats: take(&mut self.stats), detail: detail.map(Arc::new) }
+    }
+}
+
+impl Core {
+    /// Sizes to the board all that the next steps will share.
+    pub(super) fn prepare_frame(&mut self) {
+        self.strategy.prepare(self.game.board());
+        self.pipelines.begin(&self.game);
+    }
+
+    /// Gives the players to threads.
+    pub(super) fn deal(&self, deals: &Deals) {
+        lock(&self.dispatcher).deal(&self.game, self.info.schedule, deals);
+    }
+
+    pub(super) fn note_threads(&mut self, deals: &Deals) {
+        self.threads_of.resize(self.game.players().len(), 0);
+        deals.each(|thread, deal| {
+            deal.hand.iter().for_each(|&id| self.threads_of[id as usize] = thread as u8)
+        });
+    }
+}

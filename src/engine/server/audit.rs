@@ -1,0 +1,94 @@
+//! The audit: was this frame serializable?
+//!
+//! The frame's actions are run again, one at a time in ticket order, on the world as it was before.
+//! Every action must come out the same, and so must the world.
+
+use super::record::FrameRecord;
+use crate::engine::game::{Direct, Game, Outcome, Saved};
+use crate::engine::probe::{Anomaly, AuditStatus};
+use crate::engine::world::{EntityId, Found, Thing};
+
+/// `game` has taken in the frame's outcomes, but has not ended it. Names the first thing that differs.
+pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), String> {
+    let (board, mut found) = (before.board(game.board().tree.layout().clone()), Found::default());
+    let mut has_acted = vec![false; game.players().len()];
+    for (place, &action) in record.order.iter().enumerate() {
+        let (request, actual) = (&record.requests[action as usize], &record.outcomes[action as usize]);
+        let Ok(expected) =
+            before.rules().perform(&board, request, &mut Direct { board: &board, found: &mut found });
+        let player = request.player.id();
+        if expected != *actual {
+            let (thread, actual, expected) =
+                (record.threads[action as usize], describe(actual), describe(&expected));
+            return Err(format!(
+                "action {place}, of player {} on thread {thread}, {actual}; run serially it {expected}",
+                player.0
+            ));
+        }
+        if std::mem::replace(&mut has_acted[player.index()], true) {
+            return Err(format!("player {} acted twice", player.0));
+        }
+    }
+    if let Some(player) = has_acted.iter().position(|acted| !acted) {
+        return Err(format!("player {player} did not act"));
+    }
+    match game
+        .board()
+        .all_amounts()
+        .zip(board.all_amounts())
+        .enumerate()
+        .find(|(_, (actual, expected))| actual != expected)
+    {
+        Some((id, (actual, expected))) => {
+            let culprit = last_writer(record, EntityId(id as u32)).unwrap_or("the frame".into());
+            Err(format!("{culprit} left entity {id} holding {actual}; run serially it holds {expected}"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Names the last action that changed an entity's life or food.
+fn last_writer(record: &FrameRecord, entity: EntityId) -> Option<String> {
+    let writes = |&action: &u32| {
+        record.outcomes[action as usize].transfers().iter().any(|&(id, change)| id == entity && change != 0)
+    };
+    let place = record.order.iter().rposition(writes)?;
+    let action = record.order[place] as usize;
+    let (player, thread) = (record.requests[action].player.id().0, record.threads[action]);
+    Some(format!("action {place}, of player {player} on thread {thread},"))
+}
+
+fn describe(outcome: &Outcome) -> String {
+    let (at, gained) = (outcome.player.at(), outcome.gained);
+    let deed = outcome.target().map(|target| format!(" and gained {gained} from {target:?}"));
+    format!("moved {:?} to ({}, {}){}", outcome.legs, at.x, at.y, deed.unwrap_or_default())
+}
+
+/// Counts a frame's result, and says whether it passed.
+pub fn note(status: &mut AuditStatus, frame: u64, result: Result<(), String>) -> bool {
+    status.frames_checked += 1;
+    status.frames_failed += u64::from(result.is_err());
+    result
+        .map_err(|cause| status.first_failure.get_or_insert_with(|| format!("frame {frame}: {cause}")))
+        .is_ok()
+}
+
+/// What running without synchronisation did. Overlaps can be looked for only once the tree is whole again.
+pub fn relink_and_list_anomalies(before: &Saved, record: &FrameRecord, game: &mut Game) -> Vec<Anomaly> {
+    let mut anomalies: Vec<Anomaly> = game.unlinked().into_iter().map(Anomaly::Unlinked).collect();
+    game.relink();
+    anomalies.extend(game.overlaps().into_iter().map(|(one, other)| Anomaly::Overlap(one, other)));
+    let mut expected: Vec<i32> = before.amounts().map(i32::from).collect();
+    record
+        .outcomes
+        .iter()
+        .flat_map(Outcome::transfers)
+        .for_each(|(id, change)| expected[id.index()] += i32::from(change));
+    let places = game.places().iter().copied().chain(game.guards().iter().map(|guard| guard.square.corner()));
+    let things = (0..).map(EntityId).zip(places).map(|(id, at)| Thing::new(id, at));
+    for ((entity, actual), expected) in things.zip(game.board().all_amounts()).zip(expected) {
+        let error = i32::from(actual) - expected;
+        anomalies.extend((error != 0).then_some(Anomaly::LostUpdate { entity, error }));
+    }
+    anomalies
+}

@@ -1,0 +1,282 @@
+//! Turns what the workers recorded into sub-actions and verdicts.
+//!
+//! A conflict is true sharing when one of the two actions wrote something on which the other's
+//! outcome depended. Both are judged as they finally ran, and both ways round.
+
+use super::record::FrameRecord;
+use crate::engine::game::{Deed, Game, Outcome, Request};
+use crate::engine::probe::{
+    ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, OverlapOrigin, Sharing, SubAction,
+    SubActionKind, Verdict,
+};
+use crate::engine::world::{EntityId, Rect, Thing};
+use std::sync::Arc;
+
+/// `game` is the world just before or just after the frame; only its map and rules are used.
+pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
+    let mut actions = vec![ActionRecord::default(); record.requests.len()];
+    let mut index_of = vec![0; actions.len()];
+    for (index, request) in record.requests.iter().enumerate() {
+        index_of[request.player.id().index()] = index;
+        actions[request.player.id().index()] = action(record, index, game);
+    }
+    let footprint = |player: EntityId| {
+        let index = index_of[player.index()];
+        Footprint::of(&actions[player.index()], &record.requests[index], &record.outcomes[index], game)
+    };
+    let judged = |conflict: &ConflictRecord| {
+        // A strategy names the rival from a hint that can be stale: a player who has since left the
+        // world, or one whose action ran earlier on the same thread and so was in nobody's way.
+        let is_rival =
+            |other: &EntityId| actions.get(other.index()).is_some_and(|it| it.thread != conflict.thread);
+        let other = conflict.other.filter(is_rival);
+        let verdict = other.map_or(Verdict::Unknown, |other| {
+            judge(&footprint(conflict.player), &footprint(other), conflict.over)
+        });
+        ConflictRecord { other, verdict, ..conflict.clone() }
+    };
+    FrameDetail {
+        conflicts: record.conflicts.iter().map(judged).collect(),
+        conflicts_dropped: record.conflicts_dropped,
+        stages: record.schedule.iter().flat_map(|schedule| schedule.stages()).collect(),
+        schedule: record.schedule.clone(),
+        anomalies: record.anomalies.clone(),
+        origins: record.origins.clone(),
+        graph: record.graph.clone(),
+        order: record.order.iter().map(|&action| record.requests[action as usize].player.id()).collect(),
+        actions,
+    }
+}
+
+fn action(record: &FrameRecord, index: usize, game: &Game) -> ActionRecord {
+    let mut action = ActionRecord { thread: record.threads[index], ..ActionRecord::default() };
+    describe(&record.requests[index], &record.outcomes[index], game, &mut action);
+    if let Some(timing) = record.timings.get(index) {
+        (action.time_ns, action.locked, action.held_ns) =
+            (timing.time_ns.clone(), timing.locked, timing.held_ns);
+        (action.waits, action.aborts) = (timing.waits, timing.aborts);
+    }
+    action
+}
+
+/// For each overlap after a frame's actions: those actions if it is new, and otherwise its `earlier` origin.
+pub fn origins(earlier: &[Arc<OverlapOrigin>], record: &FrameRecord, game: &Game) -> Vec<Arc<OverlapOrigin>> {
+    let index_of =
+        |thing: Thing| record.requests.iter().position(|request| request.player.id() == thing.id());
+    let origin = |pair: (Thing, Thing)| {
+        let indexes = [pair.0, pair.1].map(|thing| (thing, index_of(thing)));
+        let [one, other] =
+            indexes.map(|(thing, index)| index.map_or(thing, |index| record.requests[index].player));
+        if !one.body().overlaps(other.body()) {
+            let actions =
+                indexes.iter().filter_map(|&(_, index)| Some(action(record, index?, game))).collect();
+            return Some(Arc::new(OverlapOrigin { pair, frame: game.frame() + 1, actions }));
+        }
+        let origin = earlier.iter().find(|origin| origin.pair == (one, other))?;
+        Some(if origin.pair == pair {
+            origin.clone()
+        } else {
+            Arc::new(OverlapOrigin { pair, ..(**origin).clone() })
+        })
+    };
+    game.overlaps().into_iter().filter_map(origin).collect()
+}
+
+fn describe(request: &Request, outcome: &Outcome, game: &Game, action: &mut ActionRecord) {
+    (action.player, action.from, action.area_of_interest) =
+        (request.player.id(), request.player.at(), request.area_of_interest());
+    let contact = outcome.target().map(|target| Contact { target, gained: outcome.gained });
+    let mut slots = action.sub_actions.iter_mut();
+    game.rules().retrace(game.board(), request, outcome, |trace| {
+        let kind = match (trace.moved, request.deed) {
+            (Some((direction, to, stopped)), _) => SubActionKind::Move { direction, to, stopped },
+            (None, Deed::Eat) => SubActionKind::Eat(contact),
+            (None, Deed::Shoot) => SubActionKind::Shoot(contact),
+            (None, Deed::Deploy | Deed::Retrieve | Deed::Assault) => SubActionKind::Guard(contact),
+            (None, Deed::Attack | Deed::Nothing) => SubActionKind::Attack(contact),
+        };
+        slots
+            .next()
+            .into_iter()
+            .for_each(|slot| *slot = Some(SubAction { kind, asked: trace.asked, touched: trace.touched }));
+    });
+}
+
+/// What an action wrote, and what its outcome depended on.
+struct Footprint<'a> {
+    action: &'a ActionRecord,
+    outcome: &'a Outcome,
+    /// Its player at the place that it left and at the one that it took, if it moved.
+    moved: Option<[Thing; 2]>,
+    /// Those whose life or food it read.
+    amounts: Option<[Thing; 2]>,
+}
+
+impl<'a> Footprint<'a> {
+    fn of(action: &'a ActionRecord, request: &Request, outcome: &'a Outcome, game: &Game) -> Self {
+        let reached = outcome
+            .target()
+            .filter(|&target| game.rules().gets_through(game.board(), request.deed, outcome.player, target));
+        Self {
+            action,
+            outcome,
+            moved: (outcome.player != request.player).then_some([request.player, outcome.player]),
+            amounts: reached.map(|target| [outcome.player, target]),
+        }
+    }
+
+    fn changed_amounts(&self) -> impl Iterator<Item = Thing> {
+        self.amounts.filter(|_| self.outcome.gained != 0).into_iter().flatten()
+    }
+
+    /// Whether `player`, standing there, would have mattered to it. Only apples matter to an eat, and
+    /// a fight goes to the nearest, with ties to the lower id.
+    fn depends_on(&self, player: Thing) -> bool {
+        let from = self.outcome.player.at();
+        let in_reach = |thing: Thing| (from.steps_to(thing.at()), thing.id());
+        let in_line = |thing: Thing| (from.lead_of(thing.at(), self.outcome.heading), thing.id());
+        self.action.sub_actions().any(|sub_action| {
+            sub_action.touched.overlaps(player.body())
+                && match sub_action.kind {
+                    SubActionKind::Eat(_) | SubActionKind::Guard(_) => false,
+                    SubActionKind::Attack(Some(hit)) => in_reach(player) <= in_reach(hit.target),
+                    SubActionKind::Shoot(Some(hit)) => in_line(player) <= in_line(hit.target),
+                    _ => true,
+                }
+        })
+    }
+
+    /// How this action's writes bore on `reader`, if they did.
+    fn bearing_on(&self, reader: &Self) -> Option<Verdict> {
+        let writer = self.action.player;
+        if self.moved.into_iter().flatten().any(|player| reader.depends_on(player)) {
+            return Some(Verdict::MovedInTheWay { writer });
+        }
+        self.changed_amounts()
+            .map(Thing::id)
+            .find(|&entity| reader.amounts.into_iter().flatten().any(|read| read.id() == entity))
+            .map(|entity| Verdict::ChangedAmount { writer, entity })
+    }
+
+    /// Whether it wrote anything, a place or an amount, inside a box that `reader` asked about.
+    fn wrote_in_sight_of(&self, reader: &Self) -> bool {
+        let mut written = self.moved.into_iter().flatten().chain(self.changed_amounts());
+        written.any(|thing| reader.action.sub_actions().any(|it| it.asked.overlaps(thing.body())))
+    }
+}
+
+fn judge(ours: &Footprint<'_>, theirs: &Footprint<'_>, over: Contested) -> Verdict {
+    theirs.bearing_on(ours).or_else(|| ours.bearing_on(theirs)).unwrap_or_else(|| match over {
+        _ if ours.action.locked.is_some() => Verdict::SharedLock,
+        Contested::World => Verdict::SharedLock,
+        Contested::Entity(_) => Verdict::ScannedPast,
+        Contested::Node(_) if theirs.wrote_in_sight_of(ours) || ours.wrote_in_sight_of(theirs) => {
+            Verdict::ScannedPast
+        }
+        Contested::Node(_) => Verdict::SharedGridUnit,
+    })
+}
+
+pub fn sharing(detail: &FrameDetail) -> Sharing {
+    let mut sharing = Sharing::default();
+    for is_true in detail.conflicts.iter().filter_map(|conflict| conflict.verdict.is_true_sharing()) {
+        *(if is_true { &mut sharing.true_sharing } else { &mut sharing.false_sharing }) += 1;
+    }
+    for (action, locked) in detail.actions.iter().filter_map(|action| Some((action, action.locked?))) {
+        sharing.area_locked += locked.area();
+        sharing.area_touched += area_of_union(
+            action
+                .sub_actions
+                .map(|sub_action| sub_action.map_or(Rect::default(), |sub_action| sub_action.touched)),
+        );
+        sharing.held_ns += action.held_ns;
+        sharing.holds += 1;
+    }
+    sharing
+}
+
+/// By inclusion and exclusion: each box, less what it shares with the later ones.
+fn area_of_union<const N: usize>(boxes: [Rect; N]) -> u64 {
+    let first_and_later = |first: usize| {
+        std::array::from_fn::<_, N, _>(|index| {
+            if index > first { boxes[index].intersection(boxes[first]) } else { Rect::default() }
+        })
+    };
+    (0..N)
+        .filter(|&index| boxes[index].area() > 0)
+        .map(|index| boxes[index].area() - area_of_union(first_and_later(index)))
+        .sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::config::Options;
+    use crate::engine::game::{Direct, Rules};
+    use crate::engine::probe::ConflictKind;
+    use crate::engine::world::{Bitmap, Dice, Direction, Found, Map, Point};
+
+    /// Player 2 and then player 0 act on thread 0, which waits for `other`. Player 1 acts on thread 1.
+    fn judged(actions: [(i32, i32, Direction, Deed); 3], other: u32) -> ConflictRecord {
+        let entities = actions.map(|(x, y, ..)| (Point::new(x, y), 50));
+        let map = Map::new("", 1, Bitmap::new(64, 64)).into();
+        let game = Game::staged(map, Rules::of(&Options::default()), 0, &entities, 3);
+        let mut record = FrameRecord::default();
+        for (id, thread) in [(2, 0), (1, 1), (0, 0)] {
+            let (x, y, heading, deed) = actions[id as usize];
+            let player = Thing::new(EntityId(id), Point::new(x, y));
+            let request = Request { player, heading, aside: heading.turned(1), stride: 8, deed };
+            let mut access = Direct { board: game.board(), found: &mut Found::default() };
+            let Ok(outcome) = game.rules().perform(game.board(), &request, &mut access);
+            record.requests.push(request);
+            record.outcomes.push(outcome);
+            record.threads.push(thread);
+        }
+        record.conflicts.push(ConflictRecord {
+            kind: ConflictKind::Wait,
+            player: EntityId(0),
+            thread: 0,
+            other: Some(EntityId(other)),
+            over: Contested::World,
+            time_ns: 0..1,
+            verdict: Verdict::Unknown,
+        });
+        detail(&record, &game).conflicts.remove(0)
+    }
+
+    /// Player 0 attacks at (20, 20), player 1 comes to within `rival` of it, and player 2 to within 6.
+    fn fight(rival: i32) -> [(i32, i32, Direction, Deed); 3] {
+        [
+            (12, 20, Direction::Right, Deed::Attack),
+            (20, 28 + rival, Direction::Up, Deed::Nothing),
+            (20, 6, Direction::Down, Deed::Nothing),
+        ]
+    }
+
+    #[test]
+    fn a_player_matters_to_an_attack_only_if_it_would_be_the_target() {
+        let in_the_way = Verdict::MovedInTheWay { writer: EntityId(1) };
+        let verdicts = [5, 6, 7].map(|distance| judged(fight(distance), 1).verdict);
+        assert_eq!(verdicts, [in_the_way, in_the_way, Verdict::SharedLock]);
+    }
+
+    #[test]
+    fn a_rival_who_has_left_or_ran_on_the_same_thread_is_not_blamed() {
+        for stale in [2, 3, 1 << 20] {
+            let conflict = judged(fight(5), stale);
+            assert_eq!((conflict.other, conflict.verdict), (None, Verdict::Unknown));
+        }
+    }
+
+    #[test]
+    fn the_area_of_a_union_equals_a_count_of_its_units() {
+        let mut dice = Dice::new(1);
+        for _ in 0..300 {
+            let mut number = || dice.below(10) as i32;
+            let boxes: [Rect; 4] = std::array::from_fn(|_| Rect::new(number(), number(), number(), number()));
+            let covered = (0..400)
+                .filter(|unit| boxes.iter().any(|area| area.contains(Point::new(unit % 20, unit / 20))));
+            assert_eq!(area_of_union(boxes), covered.count() as u64);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Running frames. Many run inside one `broadcast`, which gives each worker its own thread and steals
+//! nothing, so a player's requests run where the balancer put them.
+//!
+//! The frame's steps are in `shift`, `admin` and `stream`. A scheduler only puts them in order.
+
+use super::Server;
+use super::admin::{Admin, Closed};
+use super::schedulers::{self, Shape};
+use super::shift::Shift;
+use crate::engine::probe::FrameStats;
+use crate::error::{Error, Result};
+use crate::runtime::primitives::panic_cause;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+/// How long to run.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// At most so many.
+    pub frames: u64,
+    /// The first frame that begins after this is the last.
+    pub deadline: Option<Instant>,
+    /// Records the last frame in detail.
+    pub record_last: bool,
+}
+
+impl Server {
+    /// Runs frames until the plan is done or `interrupted` says so, and at least one unless the plan has none.
+    pub fn run(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
+        if !self.has_gateway() {
+            return self.run_shift(plan, interrupted);
+        }
+        // Orders are taken at the last moment, so that a request is answered in the tick after it came.
+        let mut stats = Vec::new();
+        for left in (0..plan.frames).rev() {
+            self.admit(true);
+            let is_last = left == 0 || plan.deadline.is_some_and(|it| Instant::now() >= it) || interrupted();
+            let frame = Plan { frames: 1, deadline: None, record_last: plan.record_last && is_last };
+            stats.extend(self.run_shift(frame, interrupted)?);
+            if is_last {
+                break;
+            }
+        }
+        Ok(stats)
+    }
+
+    /// Runs them all in one broadcast.
+    fn run_shift(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        if plan.frames == 0 {
+            return Ok(Vec::new());
+        }
+        let shape = Shape::of(&self.core, self.crew.lanes.count());
+        let kept = self.schedule.take().filter(|(old, _)| *old == shape);
+        let is_stale = kept.is_none() || self.needs_replies;
+        let (_, schedule) = kept.unwrap_or_else(|| (shape, schedulers::build(shape)));
+        if is_stale {
+            schedule.prepare(&self.crew.deals);
+        }
+        let needs_replies = std::mem::take(&mut self.needs_replies);
+        let shift = Shift::new(Admin::new(&mut self.core, plan, interrupted), &self.crew);
+        let work = |thread| {
+            let _on_panic = shift.break_on_panic();
+            shift.begin(thread, needs_replies).and_then(|()| schedule.work(&shift, thread))
+        };
+        let ended =
+            catch_unwind(AssertUnwindSafe(|| self.crew.pool.broadcast(|worker| work(worker.index()))));
+        let admin = shift.into_admin();
+        if let Err(panic) = ended {
+            let failure = Error::failed(format!("a worker failed: {}", panic_cause(&*panic)));
+            return Err(self.failure.insert(failure).clone());
+        }
+        let Closed { stats, detail } = admin.close();
+        (self.last_stats, self.last_detail) = (stats.last().cloned(), detail);
+        self.schedule = Some((shape, schedule));
+        Ok(stats)
+    }
+
+    /// Runs `work` once on every worker's thread, for measuring their CPU time.
+    #[cfg(feature = "internals")]
+    pub fn on_each_worker<R: Send>(&self, work: impl Fn() -> R + Sync) -> Vec<R> {
+        self.crew.pool.broadcast(|_| work())
+    }
+}

@@ -1,0 +1,248 @@
+//! The frame as SimQ services, driven by a tick for each frame.
+//!
+//! Every action announces the players that it wrote, and their views wait in a queue until the upkeep is
+//! done. So a player who moved and was also struck is announced twice, and looked round once. Only those
+//! announcements and people's updates can be coalesced. All else is an event.
+
+use super::{Schedule, Shape, logical, reads_the_logs, streaming};
+use crate::engine::probe::{Task, TaskEdge, TaskLoads};
+use crate::engine::server::crew::Deals;
+use crate::engine::server::pipelines::Step;
+use crate::engine::server::shift::{Shift, task_of};
+use crate::engine::server::stream::{Batch, Stream};
+use crate::engine::world::EntityId;
+use crate::runtime::primitives::Broken;
+use crate::runtime::simq::{Exchange, Inbox, Message, Outbox, Placement, ServiceId, Spec, Specs};
+
+enum Mail {
+    Tick,
+    /// The view of the player in this seat is out of date.
+    Stale(u32),
+    Views(Box<Batch>),
+    /// The person who steers this player is owed an update.
+    Owed(u32),
+    /// Of a pipeline.
+    Item(u32),
+}
+
+impl Message for Mail {
+    #[inline]
+    fn object(&self) -> Option<u64> {
+        match *self {
+            Self::Stale(object) | Self::Owed(object) => Some(object.into()),
+            Self::Tick | Self::Views(_) | Self::Item(_) => None,
+        }
+    }
+}
+
+impl Mail {
+    fn number(self) -> Option<u32> {
+        match self {
+            Self::Stale(number) | Self::Owed(number) | Self::Item(number) => Some(number),
+            Self::Tick | Self::Views(_) => None,
+        }
+    }
+}
+
+pub struct Services {
+    exchange: Exchange<Mail>,
+    directory: Directory,
+    stream: Stream,
+    shape: Shape,
+}
+
+/// Which service does which task.
+#[derive(Default)]
+struct Directory {
+    /// By service.
+    tasks: Vec<Task>,
+    /// By task.
+    services: [Option<ServiceId>; Task::ALL.len()],
+    edges: Vec<TaskEdge>,
+}
+
+impl Directory {
+    /// Consumers come first, and of two services that are ready, the earlier runs.
+    fn of(shape: Shape) -> (Self, Specs<Mail>) {
+        use Task::*;
+        let (mut directory, mut specs) = (Self::default(), Specs::default());
+        let mut add = |task: Task, spec: &dyn Fn(Spec<Mail>) -> Spec<Mail>, edges: &[TaskEdge]| {
+            let piped = |spec: Spec<Mail>, edge: &TaskEdge| spec.feeds(directory.service(edge.to));
+            let service = specs.add(edges.iter().fold(spec(Spec::new(task.name())), piped));
+            directory.services[task as usize] = Some(service);
+            directory.tasks.push(task);
+            directory.edges.extend(edges);
+        };
+        let in_batches = |spec: Spec<Mail>| spec.placed(Placement::Shared).batch(shape.batch);
+        let mut after_upkeep = vec![logical(Upkeep, Balance), logical(Upkeep, Views)];
+        let mut after_views = vec![streaming(Views, Bots)];
+
+        add(Collect, &|spec| spec.placed(Placement::OnEach).after_upstream(), &[]);
+        add(Balance, &|spec| spec.placed(Placement::On(0)), &[logical(Balance, Collect)]);
+        for chore in shape.chores() {
+            let place =
+                if shape.stays_with_the_upkeep(chore) { Placement::On(0) } else { Placement::Anywhere };
+            add(
+                chore,
+                &|spec| spec.placed(place),
+                reads_the_logs(chore).then(|| logical(chore, Collect)).as_slice(),
+            );
+            after_upkeep.push(logical(Upkeep, chore));
+        }
+        if shape.sends_updates {
+            add(Updates, &in_batches, &[]);
+            after_views.push(streaming(Views, Updates));
+        }
+        add(Bots, &|spec| in_batches(spec).batch(1).capacity(2 * shape.workers), &[logical(Bots, Collect)]);
+        add(Views, &|spec| in_batches(spec).after_upstream(), &after_views);
+        for chain in shape.chains() {
+            let mut next = None;
+            for task in chain.iter().rev().copied().map(task_of) {
+                add(task, &in_batches, next.replace(task).map(|next| streaming(task, next)).as_slice());
+            }
+            after_upkeep.extend(next.map(|first| logical(Upkeep, first)));
+        }
+        add(Upkeep, &|spec| spec.placed(Placement::On(0)).after_upstream(), &after_upkeep);
+        add(
+            Requests,
+            &|spec| spec.placed(Placement::OnEach),
+            &[logical(Requests, Upkeep), streaming(Requests, Views)],
+        );
+        (directory, specs)
+    }
+
+    fn service(&self, task: Task) -> ServiceId {
+        self.services[task as usize].expect("nothing is sent to a task that the shape leaves out")
+    }
+}
+
+impl Schedule for Services {
+    fn prepare(&self, deals: &Deals) {
+        self.stream.prepare(deals);
+    }
+
+    fn work(&self, shift: &Shift<'_>, thread: usize) -> Result<(), Broken> {
+        shift.each_frame(|| {
+            let serve = |service: ServiceId, inbox: Inbox<'_, Mail>, outbox: &mut Outbox<Mail>| {
+                self.serve(shift, thread, self.directory.tasks[service.index()], inbox, outbox);
+            };
+            if let Err(failure) = self.exchange.work_until_idle(thread, serve) {
+                std::panic::resume_unwind(Box::new(failure.to_string()));
+            }
+            shift.meet_and(|| shift.close_frame(&self.directory.edges, self.end_frame()))
+        })
+    }
+}
+
+impl Services {
+    pub fn new(shape: Shape) -> Self {
+        let (directory, specs) = Directory::of(shape);
+        let exchange = Exchange::new(specs, shape.workers);
+        let services = Self { exchange, directory, stream: Stream::new(shape.workers), shape };
+        services.tick();
+        services
+    }
+
+    /// The next frame's tick waits in the queue until workers come, in this shift or a later one.
+    fn tick(&self) {
+        let ticks = (0..self.shape.workers).map(|thread| (thread, Mail::Tick));
+        self.exchange.post(self.directory.service(Task::Requests), ticks);
+    }
+
+    /// Gives the queues' counts.
+    fn end_frame(&self) -> TaskLoads {
+        self.stream.end_frame();
+        let (mut loads, mut tasks) = (TaskLoads::default(), self.directory.tasks.iter());
+        self.exchange.take_stats(|stats| {
+            let load = &mut loads[*tasks.next().expect("each service has a task")];
+            (load.received, load.coalesced, load.peak_depth) =
+                (stats.received, stats.coalesced, stats.peak_depth as u64);
+        });
+        self.tick();
+        loads
+    }
+
+    fn serve(
+        &self,
+        shift: &Shift<'_>,
+        thread: usize,
+        task: Task,
+        inbox: Inbox<'_, Mail>,
+        outbox: &mut Outbox<Mail>,
+    ) {
+        let (stream, service) = (&self.stream, |task| self.directory.service(task));
+        match task {
+            Task::Requests => {
+                // It fails only if another worker has panicked, which ends every service.
+                if shift.run_requests(thread).is_ok() {
+                    self.announce_writes(shift, thread, outbox);
+                    outbox.send(service(Task::Upkeep), Mail::Tick);
+                }
+            }
+            Task::Upkeep => {
+                shift.run_upkeep(thread);
+                self.start_the_rest(shift, outbox);
+            }
+            Task::Balance => {
+                stream.balance(shift, thread);
+                (0..self.shape.workers)
+                    .for_each(|other| outbox.send_at(service(Task::Collect), other, Mail::Tick));
+            }
+            Task::Save | Task::Stats | Task::Snapshot => shift.run_chore(thread, task),
+            Task::Views => {
+                let batch = stream.build_views(shift, thread, inbox.filter_map(Mail::number));
+                if self.shape.sends_updates {
+                    stream.people_in(shift, &batch, |player| {
+                        outbox.send(service(Task::Updates), Mail::Owed(player.0))
+                    });
+                }
+                outbox.send(service(Task::Bots), Mail::Views(batch));
+            }
+            Task::Bots => inbox.for_each(|mail| {
+                if let Mail::Views(batch) = mail {
+                    stream.run_bots(shift, thread, batch);
+                }
+            }),
+            Task::Updates => stream.send_updates(shift, thread, inbox.filter_map(Mail::number).map(EntityId)),
+            Task::Collect => stream.collect(shift, thread),
+            _ => {
+                let (step, next) = self.step_of(task).expect("every other service is a step of a pipeline");
+                let pass_on = |item| next.into_iter().for_each(|next| outbox.send(next, Mail::Item(item)));
+                shift.run_pipeline(thread, step, inbox.filter_map(Mail::number), pass_on);
+            }
+        }
+    }
+
+    /// With the service that it feeds.
+    fn step_of(&self, task: Task) -> Option<(Step, Option<ServiceId>)> {
+        self.shape.chains().find_map(|chain| {
+            let place = chain.iter().position(|&step| task_of(step) == task)?;
+            Some((chain[place], chain.get(place + 1).map(|&next| self.directory.service(task_of(next)))))
+        })
+    }
+
+    /// Every player acts in every frame, so every view is announced at least once.
+    fn announce_writes(&self, shift: &Shift<'_>, thread: usize, outbox: &mut Outbox<Mail>) {
+        let (views, seating) = (self.directory.service(Task::Views), self.stream.seating());
+        seating.seats_of(thread).for_each(|seat| outbox.send(views, Mail::Stale(seat)));
+        let outcomes = &shift.crew.lanes.read(thread).log.outcomes;
+        let struck =
+            outcomes.iter().filter(|outcome| outcome.gained != 0).filter_map(|outcome| outcome.target());
+        for (owner, seat) in struck.filter_map(|target| seating.find(target.id())) {
+            outbox.send_at(views, owner, Mail::Stale(seat));
+        }
+    }
+
+    fn start_the_rest(&self, shift: &Shift<'_>, outbox: &mut Outbox<Mail>) {
+        for chore in self.shape.chores().chain([Task::Balance]) {
+            outbox.send(self.directory.service(chore), Mail::Tick);
+        }
+        for &first in self.shape.chains().filter_map(<[Step]>::first) {
+            let (service, count) =
+                (self.directory.service(task_of(first)), shift.admin().core.pipelines.len(first));
+            for item in 0..count {
+                outbox.send_at(service, item * self.shape.workers / count, Mail::Item(item as u32));
+            }
+        }
+    }
+}

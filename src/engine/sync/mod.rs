@@ -1,0 +1,104 @@
+//! Strategies: the ways in which an action is made atomic. Each one is a file here, which gives the
+//! game's rules an [`Access`](crate::engine::game::Access) of its own. `docs/extending.md` shows how to add one.
+
+#[cfg(test)]
+pub mod example;
+mod gate;
+mod global_lock;
+mod list_locks;
+mod locks;
+mod none;
+mod pending;
+mod precise;
+mod recorder;
+mod regions;
+mod rw_locks;
+mod serial;
+mod stamps;
+mod stm;
+mod strategy;
+mod turn;
+
+pub use gate::{Finding, Gate, Step};
+pub use locks::build_unordered as unordered_locks;
+pub use recorder::{Recorder, Timing};
+pub use regions::RegionGrid;
+pub use strategy::{Log, Strategy};
+pub use turn::Stage;
+
+use crate::engine::config::Options;
+use crate::error::{Error, Result};
+
+/// Every strategy. The side panel, `--help` and the tests all read this list.
+pub const STRATEGIES: &[StrategyInfo] = &[
+    serial::INFO,
+    global_lock::INFO,
+    locks::INFO,
+    rw_locks::INFO,
+    stm::INFO,
+    precise::INFO,
+    regions::INFO,
+    none::INFO,
+];
+
+pub struct StrategyInfo {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// It locks an area for the length of an action.
+    pub holds_locks: bool,
+    /// It may throw an attempt away.
+    pub can_abort: bool,
+    /// The STM's options apply to it.
+    pub uses_stm: bool,
+    /// Its frames equal some serial order of their actions.
+    pub is_sound: bool,
+    pub schedule: Schedule,
+    pub build: fn(&Options) -> Box<dyn Strategy>,
+}
+
+/// Which actions a strategy can bear to have running at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    Any,
+    OneThread,
+    /// Those in different regions of one colour. See [`RegionGrid`].
+    ByRegion,
+}
+
+impl StrategyInfo {
+    /// A sound strategy with nothing special about it.
+    const fn new(
+        name: &'static str,
+        summary: &'static str,
+        build: fn(&Options) -> Box<dyn Strategy>,
+    ) -> Self {
+        Self {
+            name,
+            summary,
+            holds_locks: false,
+            can_abort: false,
+            uses_stm: false,
+            is_sound: true,
+            schedule: Schedule::Any,
+            build,
+        }
+    }
+
+    /// How many workers it uses when `threads` are asked for.
+    pub fn workers(&self, threads: usize) -> usize {
+        if self.schedule == Schedule::OneThread { 1 } else { threads }
+    }
+
+    pub(crate) fn view(&self, threads: usize) -> crate::engine::probe::StrategyView {
+        crate::engine::probe::StrategyView {
+            workers: self.workers(threads),
+            uses_stm: self.uses_stm,
+            is_sound: self.is_sound,
+        }
+    }
+}
+
+pub fn named(name: &str) -> Result<&'static StrategyInfo> {
+    let found = STRATEGIES.iter().find(|info| info.name == name);
+    found.ok_or_else(|| Error::unknown_name("strategy", name, STRATEGIES.iter().map(|info| info.name)))
+}

@@ -1,0 +1,133 @@
+//! What a worker notes about each action in a recorded frame.
+//!
+//! Strategies are compiled twice, once for each [`Probe`], so a frame that nobody will see pays nothing.
+
+use crate::engine::probe::{ConflictKind, ConflictRecord, Contested, Verdict};
+use crate::engine::world::{EntityId, Rect};
+use crate::limits;
+use crate::runtime::primitives::Instant;
+use std::ops::Range;
+
+pub trait Probe {
+    const ON: bool;
+
+    fn begin(&mut self, _player: EntityId) {}
+    /// The action now holds locks on this area, and keeps them to its end.
+    fn locked(&mut self, _area: impl FnOnce() -> Rect) {}
+    /// A wait or an attempt, begun at `since`, has just ended.
+    fn conflict(&mut self, _kind: ConflictKind, _other: Option<EntityId>, _over: Contested, _since: Instant) {
+    }
+    fn end(&mut self) {}
+}
+
+impl Probe for () {
+    const ON: bool = false;
+}
+
+/// How one action went, apart from its outcome.
+#[derive(Clone, Debug, Default)]
+pub struct Timing {
+    pub time_ns: Range<u64>,
+    pub locked: Option<Rect>,
+    pub held_ns: u64,
+    pub waits: u32,
+    pub aborts: u32,
+}
+
+pub struct Recorder {
+    /// In the order in which the actions ran.
+    pub timings: Vec<Timing>,
+    pub conflicts: Vec<ConflictRecord>,
+    pub conflicts_dropped: u64,
+    thread: u8,
+    frame_start: Instant,
+    /// The latest reading of the clock. One action's end is the next one's start.
+    now_ns: u64,
+    player: EntityId,
+    current: Timing,
+    locked_at_ns: u64,
+}
+
+impl Recorder {
+    pub fn new(thread: usize) -> Self {
+        Self {
+            timings: Vec::new(),
+            conflicts: Vec::new(),
+            conflicts_dropped: 0,
+            thread: thread as u8,
+            frame_start: Instant::now(),
+            now_ns: 0,
+            player: EntityId(0),
+            current: Timing::default(),
+            locked_at_ns: 0,
+        }
+    }
+
+    pub fn begin_frame(&mut self, frame_start: Instant) {
+        self.timings.clear();
+        self.conflicts.clear();
+        (self.conflicts_dropped, self.frame_start) = (0, frame_start);
+    }
+
+    pub(super) fn read_clock(&mut self) -> u64 {
+        self.now_ns = self.frame_start.elapsed().as_nanos() as u64;
+        self.now_ns
+    }
+}
+
+impl Probe for Recorder {
+    const ON: bool = true;
+
+    fn begin(&mut self, player: EntityId) {
+        (self.player, self.current) =
+            (player, Timing { time_ns: self.now_ns..self.now_ns, ..Timing::default() });
+    }
+
+    /// Taking free locks is quicker than reading the clock, so they count as held from the last wait's end.
+    fn locked(&mut self, area: impl FnOnce() -> Rect) {
+        (self.current.locked, self.locked_at_ns) = (Some(area()), self.now_ns);
+    }
+
+    fn conflict(&mut self, kind: ConflictKind, other: Option<EntityId>, over: Contested, since: Instant) {
+        *(if kind == ConflictKind::Wait { &mut self.current.waits } else { &mut self.current.aborts }) += 1;
+        let time_ns = since.saturating_duration_since(self.frame_start).as_nanos() as u64..self.read_clock();
+        if self.conflicts.len() < limits::RECORDED_CONFLICTS {
+            let (player, thread, other) =
+                (self.player, self.thread, other.filter(|&other| other != self.player));
+            self.conflicts.push(ConflictRecord {
+                kind,
+                player,
+                thread,
+                other,
+                over,
+                time_ns,
+                verdict: Verdict::Unknown,
+            });
+        } else {
+            self.conflicts_dropped += 1;
+        }
+    }
+
+    fn end(&mut self) {
+        self.current.time_ns.end = self.read_clock();
+        if self.current.locked.is_some() {
+            self.current.held_ns = self.now_ns - self.locked_at_ns;
+        }
+        self.timings.push(self.current.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Tries `RECORDED_CONFLICTS`.
+    #[test]
+    fn conflicts_past_the_limit_are_only_counted() {
+        let mut recorder = Recorder::new(0);
+        for _ in 0..=limits::RECORDED_CONFLICTS {
+            recorder.conflict(ConflictKind::Wait, None, Contested::World, Instant::now());
+        }
+        assert_eq!((recorder.conflicts.len(), recorder.conflicts_dropped), (limits::RECORDED_CONFLICTS, 1));
+    }
+}

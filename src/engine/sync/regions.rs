@@ -1,0 +1,83 @@
+//! Deterministic parallelism: only actions that cannot meet ever run side by side.
+//!
+//! The map is a chequerboard of four colours, with regions twice as wide as an action can reach.
+//! The colours take turns, and within a region players act in id order, so the world comes out the
+//! same on any number of threads. The price is that a crowd inside one region runs serially.
+
+use super::list_locks::{PerNode, Undisturbed};
+use super::recorder::Probe;
+use super::strategy::Atomically;
+use super::turn::Turn;
+use super::{Schedule, StrategyInfo};
+use crate::engine::config::Range;
+use crate::engine::game::{Outcome, Request};
+use crate::engine::world::{Board, Point, Rect};
+use crate::runtime::primitives::SpinLock;
+
+pub const INFO: StrategyInfo = StrategyInfo {
+    schedule: Schedule::ByRegion,
+    ..StrategyInfo::new(
+        "regions",
+        "Distant regions run side by side, colour by colour: the same world on any number of threads.",
+        |options| Regions::default().boxed(options),
+    )
+};
+
+/// It depends only on the map's size and the longest reach.
+#[derive(Clone, Copy)]
+pub struct RegionGrid {
+    side: i32,
+    columns: i32,
+}
+
+impl RegionGrid {
+    pub const COLOURS: usize = 4;
+
+    pub fn new(bounds: Rect, range: Range) -> Self {
+        let side = 2 * Request::longest_reach(range);
+        Self { side, columns: (bounds.width() + side - 1) / side }
+    }
+
+    #[inline]
+    pub fn region_at(self, at: Point) -> usize {
+        (at.y / self.side * self.columns + at.x / self.side) as usize
+    }
+
+    pub fn area(self, region: usize) -> Rect {
+        Rect::new(
+            region as i32 % self.columns * self.side,
+            region as i32 / self.columns * self.side,
+            self.side,
+            self.side,
+        )
+    }
+
+    pub fn colour(self, region: usize) -> usize {
+        region % self.columns as usize % 2 + region / self.columns as usize % 2 * 2
+    }
+}
+
+/// Two regions can still share a node's list, though none of the entities in it. Changing a list
+/// takes its lock; scanning one needs none.
+#[derive(Default)]
+struct Regions(PerNode<SpinLock>);
+
+impl Atomically for Regions {
+    type Scratch = ();
+
+    fn prepare(&mut self, board: &Board) {
+        self.0.fit(board);
+    }
+
+    #[inline]
+    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, _: &mut (), request: &Request) -> Outcome {
+        turn.draw_ticket();
+        let stage = turn.stage;
+        let Ok(outcome) = stage.perform::<P, _>(
+            turn.thread,
+            request,
+            &mut Undisturbed::<P, false> { lists: &self.0, turn },
+        );
+        outcome
+    }
+}

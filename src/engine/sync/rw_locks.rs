@@ -1,0 +1,197 @@
+//! Reader-writer locks on the leaves: the obvious rival when most accesses are reads.
+//!
+//! Whether an action writes is unknown until it has run. So it shares its leaves, holds its writes
+//! back, and then upgrades just the leaves that it writes in. Two upgrades can wait for each other;
+//! one that does not succeed soon therefore lets go, and runs again with every leaf to itself.
+
+use super::StrategyInfo;
+use super::gate::Step;
+use super::list_locks::PerNode;
+use super::locks::leaves_in_tree_order;
+use super::pending::Deferred;
+use super::recorder::Probe;
+use super::strategy::Atomically;
+use super::turn::{Finally, Turn};
+use crate::engine::game::{Outcome, Request};
+use crate::engine::probe::{AbortCause, Contested};
+use crate::engine::world::{Board, EntityId, NodeId};
+use crate::runtime::primitives::{AtomicU32, Ordering, SpinLock};
+use crate::runtime::stm::stats::Stopwatch;
+use std::cell::Cell;
+
+pub const INFO: StrategyInfo = StrategyInfo {
+    holds_locks: true,
+    can_abort: true,
+    ..StrategyInfo::new(
+        "rw-locks",
+        "Actions share the leaves that they could reach, and upgrade those that they write in.",
+        |options| RwLocks::default().boxed(options),
+    )
+};
+
+#[derive(Default)]
+struct RwLocks {
+    leaves: PerNode<RwLock>,
+    parents: PerNode<SpinLock>,
+}
+
+#[derive(Default)]
+struct RwLock {
+    /// The number of holders, a writer among them, and [`Self::WRITER`].
+    state: AtomicU32,
+    /// The two latest holders, to name in a conflict. Advisory, and so `Relaxed`.
+    latest: [AtomicU32; 2],
+}
+
+impl RwLock {
+    /// A holder writes, or is waiting for the others to leave so that it can. No new holder enters.
+    const WRITER: u32 = 1 << 31;
+
+    /// Every change of the state is a read-modify-write, so each `Acquire` sees all earlier `Release`s.
+    #[inline]
+    fn try_enter(&self, as_writer: bool) -> bool {
+        let enter = |state: u32| {
+            (state & Self::WRITER == 0).then(|| state + 1 + if as_writer { Self::WRITER } else { 0 })
+        };
+        self.state.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_ok()
+    }
+
+    #[inline]
+    fn try_claim_upgrade(&self) -> bool {
+        self.state.fetch_or(Self::WRITER, Ordering::Acquire) & Self::WRITER == 0
+    }
+
+    #[inline]
+    fn has_one_holder(&self) -> bool {
+        self.state.load(Ordering::Acquire) & !Self::WRITER == 1
+    }
+
+    #[inline]
+    fn leave(&self, as_writer: bool) {
+        self.state.fetch_sub(1 + if as_writer { Self::WRITER } else { 0 }, Ordering::Release);
+    }
+
+    fn note_holder(&self, player: EntityId) {
+        self.latest[1].store(self.latest[0].swap(player.0 + 1, Ordering::Relaxed), Ordering::Relaxed);
+    }
+
+    fn other_holder(&self, player: EntityId) -> Option<EntityId> {
+        self.latest
+            .iter()
+            .filter_map(|holder| holder.load(Ordering::Relaxed).checked_sub(1))
+            .map(EntityId)
+            .find(|&holder| holder != player)
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    leaves: Vec<NodeId>,
+    /// For each leaf that is held so far, whether it is held as a writer.
+    as_writer: Vec<Cell<bool>>,
+    stopwatch: Stopwatch,
+}
+
+impl Atomically for RwLocks {
+    type Scratch = Scratch;
+
+    fn prepare(&mut self, board: &Board) {
+        self.leaves.fit(board);
+        self.parents.fit(board);
+    }
+
+    #[inline]
+    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
+        leaves_in_tree_order(turn.stage.board.layout(), request.area_of_interest(), &mut scratch.leaves);
+        scratch.stopwatch.start(P::ON);
+        let mut exclusive = false;
+        loop {
+            scratch.as_writer.clear();
+            scratch.as_writer.resize(scratch.leaves.len(), Cell::new(exclusive));
+            match self.attempt(turn, scratch, request) {
+                Ok(outcome) => return outcome,
+                Err((leaf, other)) => turn.count_abort(
+                    AbortCause::Contention,
+                    other,
+                    Contested::Node(leaf),
+                    &mut scratch.stopwatch,
+                ),
+            }
+            exclusive = true;
+        }
+    }
+}
+
+/// The leaf that could not be upgraded, and who else held it.
+type Refusal = (NodeId, Option<EntityId>);
+
+impl RwLocks {
+    #[inline]
+    fn attempt<P: Probe>(
+        &self,
+        turn: &mut Turn<'_, P>,
+        scratch: &Scratch,
+        request: &Request,
+    ) -> Result<Outcome, Refusal> {
+        let (stage, held) = (turn.stage, Cell::new(0));
+        let holds = || scratch.leaves.iter().zip(&scratch.as_writer);
+        let _held = Finally(|| {
+            holds().take(held.get()).for_each(|(&leaf, as_writer)| self.leaves[leaf].leave(as_writer.get()))
+        });
+        for (&leaf, as_writer) in holds() {
+            let (lock, over) = (&self.leaves[leaf], Contested::Node(leaf));
+            turn.usher().before(Step::Lock(over));
+            if !lock.try_enter(as_writer.get()) {
+                turn.wait_until(lock.other_holder(turn.player), over, |_| lock.try_enter(as_writer.get()));
+            }
+            held.set(held.get() + 1);
+            if P::ON {
+                lock.note_holder(turn.player);
+            }
+            if as_writer.get() && !lock.has_one_holder() {
+                turn.wait_until(lock.other_holder(turn.player), over, |_| lock.has_one_holder());
+            }
+        }
+        turn.probe.locked(|| stage.board.layout().cover(request.area_of_interest()));
+
+        let mut access = Deferred::new(stage.board, turn.found, request.player, ());
+        let Ok(outcome) = stage.perform::<P, _>(turn.thread, request, &mut access);
+        let pending = access.pending;
+        turn.usher().before(Step::Commit);
+        for (&leaf, as_writer) in holds().filter(|(_, as_writer)| !as_writer.get()) {
+            // Any action that can see an entity holds the leaf under its corner.
+            let mut is_written = false;
+            pending.places(|at, _| is_written |= stage.board.layout().leaf_at(at) == leaf);
+            if is_written {
+                self.upgrade(turn, leaf, as_writer)?;
+            }
+        }
+        turn.draw_ticket();
+        pending.store_amounts(stage.board);
+        if pending.moves {
+            self.parents.relocate(turn, pending.relocation, |node| !stage.board.layout().is_leaf(node));
+        }
+        Ok(outcome)
+    }
+
+    #[inline]
+    fn upgrade<P: Probe>(
+        &self,
+        turn: &mut Turn<'_, P>,
+        leaf: NodeId,
+        as_writer: &Cell<bool>,
+    ) -> Result<(), Refusal> {
+        let lock = &self.leaves[leaf];
+        as_writer.set(lock.try_claim_upgrade());
+        if as_writer.get() && !lock.has_one_holder() {
+            turn.wait_until(lock.other_holder(turn.player), Contested::Node(leaf), |backoff| {
+                lock.has_one_holder() || !backoff.is_spinning()
+            });
+        }
+        if as_writer.get() && lock.has_one_holder() {
+            Ok(())
+        } else {
+            Err((leaf, lock.other_holder(turn.player)))
+        }
+    }
+}

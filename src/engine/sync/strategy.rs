@@ -1,0 +1,135 @@
+//! What a strategy has to write, and the loop that runs one worker's actions under it.
+
+use super::recorder::{Probe, Recorder};
+use super::turn::{Stage, Turn};
+use crate::engine::config::Options;
+use crate::engine::game::{Outcome, Request};
+use crate::engine::probe::{Counters, Histograms};
+use crate::engine::world::{Board, Found};
+use crossbeam::utils::CachePadded;
+use std::sync::{Mutex, PoisonError};
+
+/// The part that differs between strategies.
+pub trait Atomically: Send + Sync + Sized + 'static {
+    /// What each worker keeps from one action to the next, so that none allocates.
+    type Scratch: Default + Send;
+
+    /// Runs in the admin stage, to size any tables to the board.
+    fn prepare(&mut self, _board: &Board) {}
+
+    /// Runs one action to its end, and draws its ticket.
+    fn act<P: Probe>(
+        &self,
+        turn: &mut Turn<'_, P>,
+        scratch: &mut Self::Scratch,
+        request: &Request,
+    ) -> Outcome;
+
+    /// Hands over whatever was counted in the scratch.
+    fn tally(_scratch: &mut Self::Scratch, _log: &mut Log) {}
+
+    fn boxed(self, options: &Options) -> Box<dyn Strategy> {
+        Box::new(Runner {
+            strategy: self,
+            scratches: (0..options.threads).map(|_| CachePadded::default()).collect(),
+        })
+    }
+}
+
+/// A strategy as the server uses it: one dynamic call for each worker and stage, and none for each action.
+pub trait Strategy: Send + Sync {
+    fn prepare(&mut self, board: &Board);
+    /// Adds the outcomes of `requests` to `log`, in their order.
+    fn run(
+        &self,
+        stage: Stage<'_>,
+        thread: usize,
+        requests: &[Request],
+        log: &mut Log,
+        recorder: Option<&mut Recorder>,
+    );
+}
+
+/// What one worker's actions came to.
+#[derive(Default)]
+pub struct Log {
+    pub outcomes: Vec<Outcome>,
+    /// One for each outcome, if they were drawn.
+    pub tickets: Vec<u64>,
+    pub counters: Counters,
+    /// Not cleared between frames.
+    pub histograms: Histograms,
+    found: Found,
+}
+
+impl Log {
+    /// The admin has read the last outcomes, so their cache lines must be won back before they are
+    /// written. In one sweep those misses overlap; among actions, each would stall the next lock.
+    pub fn make_room_for(&mut self, requests: &[Request]) {
+        self.outcomes.clear();
+        self.outcomes.extend(requests.iter().map(Outcome::begin));
+        self.tickets.fill(0);
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.outcomes.clear();
+        self.tickets.clear();
+        self.counters = Counters::default();
+    }
+}
+
+struct Runner<S: Atomically> {
+    strategy: S,
+    /// By thread. Each mutex is only ever taken by its own worker.
+    scratches: Vec<CachePadded<Mutex<S::Scratch>>>,
+}
+
+impl<S: Atomically> Strategy for Runner<S> {
+    fn prepare(&mut self, board: &Board) {
+        self.strategy.prepare(board);
+    }
+
+    fn run(
+        &self,
+        stage: Stage<'_>,
+        thread: usize,
+        requests: &[Request],
+        log: &mut Log,
+        recorder: Option<&mut Recorder>,
+    ) {
+        match recorder {
+            None => self.run_with(stage, thread, requests, log, &mut ()),
+            Some(recorder) => {
+                recorder.read_clock();
+                self.run_with(stage, thread, requests, log, recorder);
+            }
+        }
+    }
+}
+
+impl<S: Atomically> Runner<S> {
+    #[inline(never)]
+    fn run_with<P: Probe>(
+        &self,
+        stage: Stage<'_>,
+        thread: usize,
+        requests: &[Request],
+        log: &mut Log,
+        probe: &mut P,
+    ) {
+        let mut scratch = self.scratches[thread].lock().unwrap_or_else(PoisonError::into_inner);
+        let Log { outcomes, tickets, counters, found, .. } = log;
+        counters.actions += requests.len() as u64;
+        let mut turn = Turn { stage, thread, player: Default::default(), ticket: 0, found, counters, probe };
+        for request in requests {
+            turn.player = request.player.id();
+            turn.probe.begin(turn.player);
+            outcomes.push(self.strategy.act(&mut turn, &mut scratch, request));
+            turn.probe.end();
+            if stage.tickets.is_some() {
+                tickets.push(turn.ticket);
+            }
+        }
+        S::tally(&mut scratch, log);
+    }
+}

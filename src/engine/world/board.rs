@@ -1,0 +1,99 @@
+//! All that workers share while they run actions: the map, the tree, the guards, and each one's amount.
+
+use super::guards::Post;
+use super::{EntityId, Guards, Layout, Map, Point, Square, Terrain, Tree};
+use crate::runtime::primitives::AtomicU8;
+use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
+use std::sync::Arc;
+
+pub struct Board {
+    pub map: Arc<Map>,
+    pub terrain: Arc<Terrain>,
+    pub tree: Tree,
+    pub guards: Guards,
+    /// Of players, then apples, then guards.
+    amounts: Vec<Amount>,
+    players: u32,
+    entities: usize,
+}
+
+/// Life or food. Entities with neighbouring ids are seldom on one thread, so each has a cache line.
+#[repr(align(64))]
+struct Amount(AtomicU8);
+
+impl Board {
+    /// `places` and `amounts` are by id, and the first `players` of them are players.
+    pub fn new(
+        terrain: Arc<Terrain>,
+        layout: Arc<Layout>,
+        places: &[Point],
+        amounts: &[u8],
+        players: u32,
+    ) -> Self {
+        let amounts = amounts.iter().map(|&amount| Amount(amount.into())).collect();
+        let (map, tree) = (terrain.map().clone(), Tree::new(layout, places));
+        Self { map, terrain, tree, guards: Guards::default(), amounts, players, entities: places.len() }
+    }
+
+    /// Replaces the guards by these, in the order of their squares, each with its owner and strength.
+    pub fn post(&mut self, guards: impl Iterator<Item = (Square, EntityId, u8)>) {
+        self.amounts.truncate(self.entities);
+        self.guards.0.clear();
+        for (square, owner, strength) in guards {
+            self.guards.0.push(Post {
+                square,
+                id: EntityId(self.amounts.len() as u32),
+                owner,
+                stands: strength > 0,
+            });
+            self.amounts.push(Amount(strength.into()));
+        }
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &Layout {
+        self.tree.layout()
+    }
+
+    #[inline]
+    pub fn is_player(&self, id: EntityId) -> bool {
+        id.0 < self.players
+    }
+
+    #[inline]
+    pub fn is_apple(&self, id: EntityId) -> bool {
+        !self.is_player(id) && id.index() < self.entities
+    }
+
+    /// With the guards.
+    pub fn entity_count(&self) -> usize {
+        self.amounts.len()
+    }
+
+    /// A player's life or an apple's food. `Acquire`, as for the tree's entries: an optimistic reader who
+    /// sees a write must also see the lock or the abort that came before it.
+    #[inline]
+    pub fn amount(&self, id: EntityId) -> u8 {
+        self.amounts[id.index()].0.load(Acquire)
+    }
+
+    #[inline]
+    pub fn set_amount(&self, id: EntityId, amount: u8) {
+        self.amounts[id.index()].0.store(amount, Release);
+    }
+
+    /// Of players and apples, by id.
+    pub fn amounts(&self) -> impl Iterator<Item = u8> + '_ {
+        self.all_amounts().take(self.entities)
+    }
+
+    /// Of the guards, in their order.
+    pub fn strengths(&self) -> impl Iterator<Item = u8> + '_ {
+        self.amounts[self.entities..].iter().map(|amount| amount.0.load(Relaxed))
+    }
+
+    /// Of players, apples and guards, by id.
+    pub fn all_amounts(&self) -> impl Iterator<Item = u8> + '_ {
+        self.amounts.iter().map(|amount| amount.0.load(Relaxed))
+    }
+}

@@ -1,0 +1,49 @@
+//! Options written as the command that would set them again.
+
+use crate::engine::config::Options;
+use serde_json::{Map, Value};
+
+/// `command`, such as `synquake run`, and a flag for each option that is not at its default,
+/// quoted for a POSIX shell. The threads are always named, since their default depends on the machine.
+pub fn command_line(command: &str, options: &Options) -> String {
+    let defaults = option_values(&Options::default());
+    let mut line = command.to_owned();
+    for (name, value) in option_values(options) {
+        if value == defaults[&name] && name != "threads" {
+            continue;
+        }
+        line += &format!(" --{}", name.replace('_', "-"));
+        let text = match value {
+            Value::Bool(true) => continue,
+            Value::String(text) => text.replace('\0', ""),
+            other => other.to_string(),
+        };
+        // After a space, a value that starts with a dash would be taken for a flag.
+        line.push(if text.starts_with('-') { '=' } else { ' ' });
+        line += &shlex::try_quote(&text).expect("only a NUL cannot be quoted");
+    }
+    line
+}
+
+/// Every option by name, in the order of their declaration.
+pub fn option_values(options: &Options) -> Map<String, Value> {
+    match serde_json::to_value(options) {
+        Ok(Value::Object(values)) => values,
+        _ => unreachable!("the options are a struct of plain values"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_differs_is_named_and_text_is_quoted() {
+        let options =
+            Options { map: "my maps/$HOME.toml".into(), threads: 3, audit: true, ..Options::default() };
+        assert_eq!(
+            command_line("synquake run", &options),
+            "synquake run --map 'my maps/$HOME.toml' --threads 3 --audit"
+        );
+    }
+}

@@ -1,0 +1,147 @@
+//! A world as each format stored it, which every later release must open.
+
+use super::*;
+use crate::engine::config::Scheduler;
+use crate::engine::game::{Passage, PersonKey, RULES_VERSION};
+use crate::engine::server::Newcomer;
+use crate::engine::world::{EntityId, Point};
+
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-1");
+pub const STORED_2: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2");
+
+fn edited(server: &Server, cell: Cell) -> Change {
+    let mut map = Map::clone(&server.game().board().map);
+    map.walls.set(cell, true);
+    Change::SetMap(Arc::new(map))
+}
+
+#[test]
+fn a_world_of_format_1_still_opens() {
+    let Recovered { server, recovery, .. } = recover(Path::new(STORED)).unwrap();
+    assert!(recovery.checkpoint.ends_with(".delta") && recovery.checkpoint_frame == 10, "{recovery:?}");
+    assert!(server.game().board().map.walls.get(Cell::new(1, 1)));
+    assert_eq!(server.game().validate(), Ok(()));
+    if RULES_VERSION == 1 {
+        // The log's own hashes have been checked, up to that of its last change.
+        assert_eq!(recovery.warnings, [""; 0], "if the rules have changed, raise RULES_VERSION");
+        assert_eq!((server.frame(), recovery.replayed_changes, server.game().players().len()), (70, 5, 41));
+    }
+}
+
+#[test]
+fn a_world_of_format_2_still_opens_with_its_people_and_guards() {
+    let Recovered { server, recovery, .. } = recover(Path::new(STORED_2)).unwrap();
+    assert_eq!((recovery.checkpoint_frame, server.game().validate()), (10, Ok(())));
+    assert!(server.game().person(PersonKey(1)).is_some_and(|person| person.is_away));
+    assert!(!server.game().guards().is_empty());
+    if RULES_VERSION == 1 {
+        assert_eq!(recovery.warnings, [""; 0], "if the rules have changed, raise RULES_VERSION");
+        assert_eq!((server.frame(), server.game().persons().len()), (70, 5));
+    }
+}
+
+#[test]
+fn a_stored_world_with_agents_and_crates_still_opens_and_goes_on_as_it_did() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2-pipelines");
+    let Recovered { mut server, recovery, .. } = recover(Path::new(folder)).unwrap();
+    assert_eq!((recovery.checkpoint_frame, server.game().validate()), (40, Ok(())));
+    assert!(server.game().bystanders().is_some_and(|all| !all.agents.is_empty() && !all.crates.is_empty()));
+    run(&mut server, 100);
+    if RULES_VERSION == 1 {
+        assert_eq!(
+            server.world_hash(),
+            0xfaab_59fb_64dc_2c47,
+            "if the rules have changed, raise RULES_VERSION"
+        );
+    }
+}
+
+fn play(server: &mut Server, frames: u32, dice: &mut Dice) {
+    for _ in 0..frames {
+        server.apply(Change::Orders(server.game().random_orders(dice))).unwrap();
+        run_unhurried(server, 1);
+    }
+}
+
+#[test]
+fn people_their_orders_and_their_guards_come_back_from_checkpoints_and_the_log() {
+    for (seed, algorithm) in (0..).zip(algorithms()) {
+        let ((mut server, folder), mut dice) = (saved(options("stm", 3, algorithm, 7)), Dice::new(seed));
+        for _ in 0..6 {
+            let passage = |_| {
+                let key = PersonKey(dice.below(30));
+                let bot = Passage::TakeOver(key, EntityId(dice.below(200)));
+                let enter = Passage::Enter(key);
+                [enter, enter, bot, bot, Passage::Park(key), Passage::Leave(key), Passage::Release(key)]
+                    [dice.below(7) as usize]
+            };
+            server.apply(Change::People((0..20).map(passage).collect())).unwrap();
+            play(&mut server, 4, &mut dice);
+        }
+        // Orders that have yet to run are kept too.
+        server.apply(Change::Orders(server.game().random_orders(&mut dice))).unwrap();
+        let (hash, guards) = (server.world_hash(), server.game().guards().to_vec());
+        if seed % 2 == 0 {
+            leave_log_only(server)
+        } else {
+            server.stop_keeping().unwrap()
+        }
+        let Recovered { server, recovery, .. } = recovered(&folder);
+        assert_eq!(
+            (server.world_hash(), server.game().guards(), &recovery.warnings[..]),
+            (hash, &guards[..], &[][..])
+        );
+        assert!(!guards.is_empty());
+    }
+}
+
+#[test]
+fn agents_and_crates_come_back_from_checkpoints_and_the_log() {
+    for ((every, algorithm), &scheduler) in
+        [4, 1000].into_iter().cycle().zip(algorithms()).zip(Scheduler::ALL.iter().cycle())
+    {
+        let (mut server, folder) = saved(Options { scheduler, ..options("stm", 3, algorithm, every) });
+        run_unhurried(&mut server, 2);
+        server.apply(Change::Switch(Switch::Pipelines(true))).unwrap();
+        run_unhurried(&mut server, 9);
+        let buried = server.game().board().map.cell_at(server.game().bystanders().unwrap().crates[0].at);
+        server.apply(edited(&server, buried)).unwrap();
+        run_unhurried(&mut server, 10);
+        let (hash, bystanders) = (server.world_hash(), server.game().bystanders().cloned());
+        leave_log_only(server);
+        let Recovered { server, recovery, .. } = recovered(&folder);
+        assert_eq!(recovery.warnings, [""; 0]);
+        assert!(recovery.replayed_frames > 0 && server.options().pipelines, "{recovery:?}");
+        assert_eq!((server.world_hash(), server.game().bystanders()), (hash, bystanders.as_ref()));
+    }
+}
+
+/// `cargo test --lib store_a_world -- --ignored`, when a new format needs a folder of its own.
+#[test]
+#[ignore = "it writes the test data"]
+fn store_a_world() {
+    let (players, apples) = (Some(40), Some(20));
+    let mut server =
+        start(Options { players, apples, ..options("stm", 2, CheckpointAlgorithm::PingPong, 10) });
+    save(&mut server, Path::new(STORED_2)).unwrap();
+    let (mut dice, key) = (Dice::new(1), PersonKey);
+    server.apply(Change::People((1..=6).map(|number| Passage::Enter(key(number))).collect())).unwrap();
+    play(&mut server, 9, &mut dice);
+    // The bots have not learnt of it by the checkpoint, which therefore holds all three maps.
+    server.apply(edited(&server, Cell::new(1, 1))).unwrap();
+    run_unhurried(&mut server, 1);
+    for change in [
+        Change::Switch(Switch::CheckpointEvery(1000)),
+        edited(&server, Cell::new(66, 2)),
+        Change::AddPlayers(vec![Newcomer { at: Point::new(9, 9), life: Some(7) }; 2]),
+        Change::RemovePlayers(vec![EntityId(3)]),
+        Change::People(vec![Passage::Park(key(1)), Passage::Leave(key(2)), Passage::Release(key(3))]),
+        Change::People(vec![Passage::TakeOver(key(0), EntityId(5))]),
+    ] {
+        server.apply(change).unwrap();
+        play(&mut server, 10, &mut dice);
+    }
+    server.apply(Change::Switch(Switch::Sync("locks".into()))).unwrap();
+    leave_log_only(server);
+    std::fs::remove_file(Path::new(STORED_2).join("synquake.lock")).unwrap();
+}

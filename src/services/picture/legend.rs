@@ -1,0 +1,159 @@
+//! What each colour and mark in a scene means. It lists only what the scene can show.
+
+use super::bystanders::hunt_stroke;
+use super::{Area, Colour, Dot, Overlay, Palette, Scene, Shape, Sketch, Spot, Sprite, Stroke, Weight};
+use crate::engine::world::{Direction, MAX_ALERTNESS};
+
+const ROW: f32 = 19.0;
+const TEXT_SIZE: f32 = 12.0;
+/// From a row's left end to its text.
+const INDENT: f32 = 22.0;
+
+#[derive(Clone, Copy)]
+enum Swatch {
+    Sprite(Sprite, Colour),
+    Box(Colour, Stroke),
+    Line(Stroke),
+    Quest,
+    Person,
+    Verdict(Option<bool>),
+    Anomaly,
+    /// Its radius, its alertness, and whether it hunts.
+    Agent(f32, u8, bool),
+    Crate,
+}
+
+pub struct Legend {
+    rows: Vec<(Swatch, String)>,
+}
+
+impl Legend {
+    pub fn of(scene: &Scene) -> Self {
+        let (mut legend, palette) = (Self { rows: Vec::new() }, scene.theme.palette());
+        legend.add_players(scene);
+        legend.add(Swatch::Sprite(Sprite::Apple, palette.apple), "Apple");
+        legend.add(Swatch::Box(palette.wall, Stroke::NONE), "Wall");
+        if !scene.map.quests.is_empty() {
+            legend.add(Swatch::Quest, "Quest");
+        }
+        if !scene.snapshot.people.persons.is_empty() {
+            legend.add(Swatch::Person, "Person");
+        }
+        if !scene.snapshot.people.guards.is_empty() {
+            legend.add(Swatch::Box(palette.caution.faded(0.25), palette.caution.stroke(1.0)), "Guard");
+        }
+        if scene.snapshot.bystanders.is_some() {
+            legend.add(Swatch::Agent(5.5, 0, false), "Pack leader");
+            legend.add(Swatch::Agent(3.5, 0, false), "Follower");
+            legend.add(Swatch::Agent(3.5, MAX_ALERTNESS / 2, false), "… alert");
+            legend.add(Swatch::Agent(3.5, MAX_ALERTNESS, true), "… hunting");
+            legend.add(Swatch::Crate, "Crate");
+        }
+        legend.add_overlays(scene);
+        if let Some(selection) = scene.selection
+            && let Some(action) = selection.actions(scene.snapshot).next()
+        {
+            let colour = palette.thread(action.thread.into());
+            if action.locked.is_some() {
+                legend
+                    .add(Swatch::Box(palette.caution.faded(0.1), palette.caution.stroke(1.5)), "Area locked");
+            }
+            legend.add(Swatch::Box(Colour::CLEAR, colour.stroke(1.0)), "Could reach");
+            legend.add(Swatch::Box(colour.faded(0.4), Stroke::NONE), "Touched");
+        }
+        legend
+    }
+
+    fn add(&mut self, swatch: Swatch, text: impl Into<String>) {
+        self.rows.push((swatch, text.into()));
+    }
+
+    fn add_players(&mut self, scene: &Scene) {
+        let palette = scene.theme.palette();
+        if !scene.overlays.has(Overlay::Threads) {
+            return self.add(Swatch::Sprite(Sprite::Player, palette.player), "Player");
+        }
+        let threads = scene
+            .snapshot
+            .stats
+            .as_ref()
+            .map_or(scene.snapshot.strategy.workers, |stats| stats.threads.len());
+        for thread in 0..threads.min(Palette::THREAD_COLOURS) {
+            let text = match thread + Palette::THREAD_COLOURS {
+                next if next + Palette::THREAD_COLOURS < threads => format!("Thread {thread}, {next}, …"),
+                next if next < threads => format!("Thread {thread}, {next}"),
+                _ => format!("Thread {thread}"),
+            };
+            self.add(Swatch::Sprite(Sprite::Player, palette.thread(thread)), text);
+        }
+    }
+
+    fn add_overlays(&mut self, scene: &Scene) {
+        let (palette, detail) = (scene.theme.palette(), scene.detail());
+        let outline = |colour: Colour| Swatch::Box(Colour::CLEAR, colour.stroke(1.0));
+        for overlay in scene.overlays.iter() {
+            match overlay {
+                Overlay::Threads => {}
+                Overlay::Leaves => self.add(outline(palette.muted.faded(0.5)), "Leaf"),
+                Overlay::LockBoxes => {
+                    self.add(outline(palette.thread(0).faded(0.6)), "Lock box (some)");
+                    self.add(outline(palette.caution), "… that waited");
+                }
+                Overlay::Conflicts => {
+                    self.add(Swatch::Verdict(Some(true)), "True sharing");
+                    self.add(Swatch::Verdict(Some(false)), "False sharing");
+                    self.add(Swatch::Verdict(None), "No verdict");
+                }
+                Overlay::Heat => {
+                    self.add(Swatch::Box(palette.alarm.faded(0.6), Stroke::NONE), "Waits, aborts")
+                }
+                Overlay::Graph => {
+                    self.add(Swatch::Line(palette.good.stroke(2.5)), "Graph edge");
+                    self.add(Swatch::Box(palette.good.faded(0.1), palette.good.stroke(1.0)), "Component");
+                }
+            }
+        }
+        if !scene.snapshot.strategy.is_sound || detail.is_some_and(|detail| !detail.anomalies.is_empty()) {
+            self.add(Swatch::Anomaly, "Anomaly");
+        }
+    }
+
+    pub fn width(&self) -> f32 {
+        INDENT + self.rows.iter().map(|row| Weight::Regular.width_of(&row.1, TEXT_SIZE)).fold(0.0, f32::max)
+    }
+
+    pub fn height(&self) -> f32 {
+        self.rows.len() as f32 * ROW
+    }
+
+    pub fn draw(&self, top_left: Spot, sketch: &mut Sketch) {
+        let palette = sketch.palette;
+        for (row, (swatch, text)) in self.rows.iter().enumerate() {
+            let centre = top_left.offset(7.0, (row as f32 + 0.5) * ROW);
+            match *swatch {
+                Swatch::Sprite(sprite, colour) => {
+                    let dots = vec![Dot { centre, colour, heading: Direction::Right }];
+                    sketch.shapes.push(Shape::Dots { side: 12.0, sprite: Some(sprite), dots });
+                }
+                Swatch::Box(fill, stroke) => sketch.area(Area::square(centre, 11.0), fill, stroke),
+                Swatch::Line(stroke) => {
+                    sketch.line(centre.offset(-6.0, 0.0), centre.offset(6.0, 0.0), stroke)
+                }
+                Swatch::Quest => {
+                    sketch.circle(centre, 6.0, palette.quest.faded(0.25), palette.quest.stroke(1.5))
+                }
+                Swatch::Person => sketch.diamond(centre, 6.0, palette.text),
+                Swatch::Verdict(true_sharing) => sketch.verdict_mark(centre, true_sharing),
+                Swatch::Agent(radius, alertness, is_hunting) => {
+                    if is_hunting {
+                        sketch.line(centre, centre.offset(11.0, 0.0), hunt_stroke(palette));
+                    }
+                    sketch.agent_mark(centre, radius, alertness, is_hunting);
+                }
+                Swatch::Crate => sketch.crate_mark(centre, 10.0),
+                Swatch::Anomaly => sketch.anomaly_mark(centre),
+            }
+            sketch.text(centre.offset(INDENT - 7.0, 0.0), text, TEXT_SIZE, Weight::Regular, palette.muted);
+        }
+    }
+}
