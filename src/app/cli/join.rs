@@ -2,44 +2,12 @@
 
 use super::arguments::{option, path_option, switch};
 use super::network;
+use super::network::Joining;
 use crate::error::Result;
 use crate::services::net;
-use crate::services::net::{ClientSettings, Credentials, Lag, Secret, Trust};
+use crate::services::net::Secret;
 use clap::{ArgMatches, Command};
 use std::path::PathBuf;
-
-/// What the flags say. The front end asks for the rest.
-pub struct Joining {
-    pub address: String,
-    pub is_guest: bool,
-    pub name: Option<String>,
-    pub password: Option<Secret>,
-    pub registers: bool,
-    pub admin_token: Option<Secret>,
-    pub trust: Trust,
-    pub lag: Lag,
-}
-
-impl Joining {
-    /// If nothing is left to ask.
-    pub fn credentials(&self) -> Option<Credentials> {
-        if self.is_guest {
-            return Some(Credentials::Guest);
-        }
-        let (name, password) = (self.name.as_deref()?.into(), self.password.clone()?);
-        Some(if self.registers {
-            Credentials::Register { name, password }
-        } else {
-            Credentials::Login { name, password }
-        })
-    }
-
-    pub fn settings(&self, credentials: Credentials) -> ClientSettings {
-        let (address, admin_token, trust) =
-            (self.address.clone(), self.admin_token.clone(), self.trust.clone());
-        ClientSettings { address, credentials, admin_token, trust, lag: self.lag }
-    }
-}
 
 pub fn command() -> Command {
     let name = |name: &str| net::check_name(name).map(|()| name.to_owned());

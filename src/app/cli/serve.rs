@@ -2,12 +2,13 @@
 
 use super::arguments::{option, switch};
 use super::flags::{self, Mode};
+use super::hosting::{Hosting, start};
 use super::job::{self, Job};
-use super::{interrupt, network, pictures, run, terminal, world};
+use super::{interrupt, network, pictures, run, terminal};
 use crate::error::{Error, Result};
 use crate::services::formats;
 use crate::services::formats::{Folders, StatsFormat, StatsWriter};
-use crate::services::net::{Host, HostHandle, HostSettings, Port};
+use crate::services::net::{Host, HostHandle, HostSettings};
 use crate::services::picture::words;
 
 use crate::engine::probe::FrameStats;
@@ -26,12 +27,6 @@ const EXAMPLES: &str = "Examples:
   synquake serve --guests --save world          a new world, for this machine alone
   synquake serve --guests --resume world        the same world and accounts, later
   synquake serve --listen 0.0.0.0 --window      for the network, with the host's window";
-
-/// How the world is offered, as opposed to what it is.
-pub struct Hosting {
-    pub address: String,
-    pub settings: HostSettings,
-}
 
 pub fn command() -> Command {
     let usual = HostSettings::default();
@@ -109,25 +104,6 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
         job.refuse_scene()?;
         without_window(&job, hosting)
     }
-}
-
-/// The job's world with its host, announced on standard output. No frame runs yet.
-pub fn start(job: &Job, Hosting { address, settings }: Hosting) -> Result<(Server, Host)> {
-    job.check_outputs()?;
-    let (port, wanted_clients) = (Port::open(&address)?, settings.most_clients);
-    let mut server = world::start(job, |_| Ok(()))?;
-    if server.keeper().is_none() {
-        terminal::warn("without --save or --resume, the world and its accounts end with this run");
-    }
-    let host = Host::start(port, &mut server, settings)?;
-    let status = host.handle().status();
-    if status.most_clients < wanted_clients {
-        terminal::warn(format!("the system's limit on open files allows {} clients", status.most_clients));
-    }
-    interrupt::listen();
-    let token = status.admin_token.map_or(String::new(), |token| format!("admin token {token}\n"));
-    job.print(&format!("key {}\n{token}listening on {}", status.fingerprint, status.address))?;
-    Ok((server, host))
 }
 
 fn without_window(job: &Job, hosting: Hosting) -> Result<()> {

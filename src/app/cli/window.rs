@@ -1,8 +1,8 @@
 //! `synquake [FILE]`: all that can be refused is refused in the terminal, before a window opens.
 
+use super::hosting::{self, Hosting};
 use super::job::Job;
-use super::join::Joining;
-use super::serve::{self, Hosting};
+use super::network::Joining;
 use super::{interrupt, run, world};
 use crate::app::ui;
 use crate::engine::config::Options;
@@ -40,7 +40,7 @@ pub fn open(job: Job) -> Result<()> {
 pub fn serve(job: Job, hosting: Hosting) -> Result<()> {
     let tick_rate = hosting.settings.tick_rate;
     let scene = job.scene.as_ref().map(crate::services::scene::load).transpose()?;
-    let (server, host) = serve::start(&job, hosting)?;
+    let (server, host) = hosting::start(&job, hosting)?;
     let host = Arc::new(Mutex::new(host));
     let shown = show(job, server, scene, Some((host.clone(), tick_rate)));
     lock(&host).stop().and(shown)

@@ -1,9 +1,8 @@
 //! The admin stage: the upkeep, which writes the world, and the chores that follow it, which only read.
 
 use super::crew::{Bench, Crew, Deals, Lanes, PerWorker};
-use super::frame::Plan;
 use super::record::FrameRecord;
-use super::{Core, Keeper, Past, audit, explain};
+use super::{Core, Keeper, Past, Plan, audit, explain};
 use crate::engine::game::Saved;
 use crate::engine::probe::{FrameDetail, FrameSchedule, FrameStats, Task, TaskEdge, TaskLoads, ThreadLoad};
 use crate::engine::world::EntityId;

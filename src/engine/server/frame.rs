@@ -3,26 +3,15 @@
 //!
 //! The frame's steps are in `shift`, `admin` and `stream`. A scheduler only puts them in order.
 
-use super::Server;
 use super::admin::{Admin, Closed};
 use super::schedulers::{self, Shape};
 use super::shift::Shift;
+use super::{Plan, Server};
 use crate::engine::probe::FrameStats;
 use crate::error::{Error, Result};
 use crate::runtime::primitives::panic_cause;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
-
-/// How long to run.
-#[derive(Clone, Copy, Debug)]
-pub struct Plan {
-    /// At most so many.
-    pub frames: u64,
-    /// The first frame that begins after this is the last.
-    pub deadline: Option<Instant>,
-    /// Records the last frame in detail.
-    pub record_last: bool,
-}
 
 impl Server {
     /// Runs frames until the plan is done or `interrupted` says so, and at least one unless the plan has none.

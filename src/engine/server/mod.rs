@@ -25,7 +25,6 @@ mod switching;
 pub use crate::engine::game::Newcomer;
 pub use accounts::{Accounts, HostFiles};
 pub use change::{Change, Switch};
-pub use frame::Plan;
 pub use gateway::Gateway;
 pub use keeper::{Keeper, Setup, is_replayable};
 pub use past::{FrameHistory, HistoryView, Moment, Past};
@@ -44,6 +43,7 @@ use dispatch::Dispatcher;
 use pipelines::Pipelines;
 use schedulers::{Schedule, Shape};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 pub struct Server {
     accounts: Arc<dyn Accounts>,
@@ -187,3 +187,14 @@ fn describe_game(game: &Game, options: &mut Options) {
 
 #[cfg(test)]
 pub mod tests;
+
+/// How long to run.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// At most so many.
+    pub frames: u64,
+    /// The first frame that begins after this is the last.
+    pub deadline: Option<Instant>,
+    /// Records the last frame in detail.
+    pub record_last: bool,
+}

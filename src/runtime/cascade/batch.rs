@@ -1,5 +1,6 @@
 //! What travels on a channel. Only the two ends know the items' type, so the scheduler is compiled once.
 
+use std::ops::Range;
 use std::any::Any;
 use std::cmp::Ordering;
 
@@ -59,3 +60,11 @@ pub fn serial_order(a: &[Step], b: &[Step]) -> Ordering {
     let by_route = a.iter().rev().map(task).cmp(b.iter().rev().map(task));
     by_route.then_with(|| a.iter().map(number).cmp(b.iter().map(number)))
 }
+
+/// What one call of a task's body is to do. It is passed by reference, since copying it showed in profiles.
+pub(super) enum Work<'w> {
+    Once,
+    Indices(Range<usize>),
+    Items(&'w mut dyn Items),
+}
+

@@ -1,19 +1,13 @@
 //! Declaring tasks and the edges between them.
 
-use super::graph::{Body, Context, Graph, Work};
-use super::plan::{ChannelPlan, Kind, Placement, Plan, TaskPlan};
+use super::graph::{Body, Context, Graph};
+use super::batch::{Work};
+use super::plan::{ChannelPlan, Id, Kind, Placement, Plan, TaskPlan};
 use super::{BuildError, Instance, batch};
 use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::vec::Drain;
-
-/// A task or a channel, and the builder that it belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Id {
-    pub builder: u32,
-    pub index: u32,
-}
 
 /// Names a task that has been added to a [`Builder`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,13 +1,13 @@
 //! A checked graph, and the ways to run it.
 
 use super::batch::Items;
+use super::batch::{Work};
 use super::plan::Plan;
 use super::state::{Settings, State};
 use super::worker::{Bodies, Worker};
 use super::{Abandoned, Instance, MAX_BATCH, Recording, lock};
 use rayon::ThreadPool;
 use std::fmt;
-use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError, RwLock};
@@ -52,13 +52,6 @@ pub trait Context: 'static {
 
 impl<T: Sync + 'static> Context for T {
     type Data<'a> = T;
-}
-
-/// What one call of a task's body is to do. It is passed by reference, since copying it showed in profiles.
-pub(super) enum Work<'w> {
-    Once,
-    Indices(Range<usize>),
-    Items(&'w mut dyn Items),
 }
 
 type Call<C> = dyn Fn(&<C as Context>::Data<'_>, &mut Work<'_>, &mut Instance<'_>) + Send + Sync;

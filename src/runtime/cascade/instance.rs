@@ -1,10 +1,10 @@
 //! What a task's body sees of the run, and how its items get into batches.
 
 use super::Channel;
-use super::batch::{Batch, Step};
-use super::graph::Work;
+use super::batch::{Batch, Items, Step};
 use super::state::Desk;
 use super::worker::Worker;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Batches shorter than this fill faster item by item than by `extend`.
@@ -174,3 +174,4 @@ impl Instance<'_> {
         self.flush();
     }
 }
+

@@ -57,6 +57,7 @@ mod plan;
 mod queue;
 mod recording;
 mod state;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod wait;

@@ -177,3 +177,10 @@ impl Plan {
         Ok(sorted)
     }
 }
+
+/// A task or a channel, and the builder that it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Id {
+    pub builder: u32,
+    pub index: u32,
+}

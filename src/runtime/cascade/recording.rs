@@ -2,14 +2,13 @@
 //!
 //! The counters are `Relaxed`, since they are read only after the run, whose end orders them.
 
-use super::graph::Work;
+use super::batch::{Work};
 use super::lock;
-use super::plan::{Plan, TaskPlan};
-use super::state::State;
+use super::plan::TaskPlan;
 use crossbeam::utils::CachePadded;
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::Instant;
 
@@ -94,14 +93,14 @@ pub struct FlowRecord {
 
 /// One task's counters.
 pub(super) struct Tally {
-    items: AtomicU64,
-    batches: AtomicU64,
-    peak_depth: AtomicUsize,
-    end_ns: AtomicU64,
+    pub items: AtomicU64,
+    pub batches: AtomicU64,
+    pub peak_depth: AtomicUsize,
+    pub end_ns: AtomicU64,
     /// How many tasks ended before it, which a coarse clock could not tell.
-    end_rank: AtomicUsize,
+    pub end_rank: AtomicUsize,
     /// For each of its senders.
-    received: Vec<AtomicU64>,
+    pub received: Vec<AtomicU64>,
 }
 
 impl Tally {
@@ -146,15 +145,15 @@ impl Tally {
 }
 
 /// One worker's spans.
-struct Track {
-    began: Instant,
-    task: Option<usize>,
-    since_ns: u64,
-    spans: Vec<Span>,
-    dropped: u64,
+pub(super) struct Track {
+    pub began: Instant,
+    pub task: Option<usize>,
+    pub since_ns: u64,
+    pub spans: Vec<Span>,
+    pub dropped: u64,
     /// For each task.
-    busy_ns: Vec<u64>,
-    first_ns: Vec<u64>,
+    pub busy_ns: Vec<u64>,
+    pub first_ns: Vec<u64>,
 }
 
 impl Track {
@@ -180,9 +179,9 @@ impl Track {
 }
 
 pub(super) struct Tape {
-    is_on: AtomicBool,
-    ended: CachePadded<AtomicUsize>,
-    tracks: Vec<CachePadded<Mutex<Track>>>,
+    pub is_on: AtomicBool,
+    pub ended: CachePadded<AtomicUsize>,
+    pub tracks: Vec<CachePadded<Mutex<Track>>>,
 }
 
 impl Tape {
@@ -237,65 +236,4 @@ impl Tape {
             tally.end_rank.store(self.ended.fetch_add(1, Relaxed), Relaxed);
         }
     }
-}
-
-impl Recording {
-    pub(super) fn of(plan: &Plan, state: &State) -> Option<Self> {
-        if !state.tape.is_on() || state.unfinished.load(Acquire) > 0 {
-            return None;
-        }
-        let tracks: Vec<_> = state.tape.tracks.iter().map(|track| lock(track)).collect();
-        let task = |(index, task): (usize, &TaskPlan)| {
-            let tally = &state.tasks[index].tally;
-            // A worker may sit down to a task, and find nothing, after it has ended.
-            let end = tally.end_ns.load(Relaxed);
-            TaskRecord {
-                name: task.name.clone(),
-                instances: task.limit().unwrap_or(state.workers).min(state.workers),
-                time_ns: tracks.iter().map(|track| track.first_ns[index]).fold(end, u64::min)..end,
-                busy_ns: tracks.iter().map(|track| track.busy_ns[index]).sum(),
-                items: tally.items.load(Relaxed),
-                batches: tally.batches.load(Relaxed),
-            }
-        };
-        let tasks: Vec<_> = plan.tasks.iter().enumerate().map(task).collect();
-        let duration_ns = tasks.iter().map(|task| task.time_ns.end).max().unwrap_or(0);
-        let within_run = |span: &&Span| span.time_ns.end <= duration_ns;
-        Some(Self {
-            began: tracks[0].began,
-            duration_ns,
-            tasks,
-            edges: (0..plan.tasks.len()).flat_map(|task| edges_to(task, plan, state)).collect(),
-            workers: tracks
-                .iter()
-                .map(|track| track.spans.iter().filter(within_run).cloned().collect())
-                .collect(),
-            dropped_spans: tracks.iter().map(|track| track.dropped).sum(),
-            critical_path: critical_path(plan, state),
-        })
-    }
-}
-
-fn edges_to(to: usize, plan: &Plan, state: &State) -> impl Iterator<Item = EdgeRecord> {
-    let (task, state) = (&plan.tasks[to], &state.tasks[to]);
-    let flows = task.senders.iter().zip(&state.tally.received).map(move |(&from, items)| {
-        let flow = task.input().map(|channel| FlowRecord {
-            channel: plan.channels[channel].name.clone(),
-            batch: state.batch.load(Relaxed),
-            capacity: plan.channels[channel].capacity,
-            peak_depth: state.tally.peak_depth.load(Relaxed),
-            items: items.load(Relaxed),
-        });
-        EdgeRecord { from, to, flow }
-    });
-    task.after.iter().map(move |&from| EdgeRecord { from, to, flow: None }).chain(flows)
-}
-
-fn critical_path(plan: &Plan, state: &State) -> Vec<usize> {
-    let rank = |&task: &usize| state.tasks[task].tally.end_rank.load(Relaxed);
-    let last = (0..plan.tasks.len()).max_by_key(rank);
-    let mut path: Vec<_> =
-        std::iter::successors(last, |&task| plan.tasks[task].predecessors().max_by_key(rank)).collect();
-    path.reverse();
-    path
 }

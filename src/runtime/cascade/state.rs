@@ -4,8 +4,7 @@
 //! by `AcqRel`, so whoever takes one to zero has seen, and passes on, all that was written before.
 
 use super::batch::{Batch, Step};
-use super::builder::Id;
-use super::plan::{Kind, Placement, Plan, TaskPlan};
+use super::plan::{Id, Kind, Placement, Plan, TaskPlan};
 use super::queue::Queue;
 use super::recording::{Tally, Tape};
 use super::wait::Bell;

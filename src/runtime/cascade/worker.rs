@@ -6,7 +6,7 @@
 //! the worker that is furthest downstream never waits.
 
 use super::batch::serial_order;
-use super::graph::Work;
+use super::batch::{Work};
 use super::plan::{Kind, Placement, Plan};
 use super::state::{Desk, Outbox, SENDER, Seating, Settings, State};
 use super::{Abandoned, Instance, lock};

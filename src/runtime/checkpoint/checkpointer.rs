@@ -1,6 +1,7 @@
 //! An array of records with a writer's thread of its own.
 
-use super::store::{Algorithm, Checkpoint, Store};
+use super::pass::Checkpoint;
+use super::store::{Algorithm, Store};
 use crossbeam::channel::{Receiver, Sender, bounded};
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -5,7 +5,7 @@
 //! sets of flags: updates mark one while the writer clears the other, and a checkpoint swaps them.
 
 use super::cells::Cells;
-use super::store::{Checkpoint, Pass, Row, reclaim};
+use super::pass::{Checkpoint, Pass, Row, reclaim};
 use crossbeam::utils::Backoff;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};

@@ -32,12 +32,14 @@ mod cells;
 mod checkpointer;
 mod copy_on_update;
 mod naive;
+pub(crate) mod pass;
 mod ping_pong;
 pub(crate) mod store;
 mod zigzag;
 
 pub use checkpointer::{Checkpointer, Stats};
-pub use store::{Algorithm, Checkpoint};
+pub use pass::Checkpoint;
+pub use store::Algorithm;
 
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,6 @@
 //! Naive Snapshot: the owner stops to copy everything, and the writer has the copy to itself.
 
-use super::store::{Checkpoint, Pass, Row, reclaim};
+use super::pass::{Checkpoint, Pass, Row, reclaim};
 use std::sync::Arc;
 
 pub struct Naive<T> {

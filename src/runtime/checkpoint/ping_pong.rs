@@ -1,7 +1,7 @@
 //! Wait-Free Ping-Pong: an update goes to the state and to one of two buffers, while the writer
 //! empties the other. A checkpoint swaps them, which takes the same time whatever their size.
 
-use super::store::{Checkpoint, Pass, Row, reclaim};
+use super::pass::{Checkpoint, Pass, Row, reclaim};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -2,7 +2,7 @@
 //! that updates go to. MW stands still between checkpoints, so the other copy is the writer's.
 
 use super::cells::Cells;
-use super::store::{Checkpoint, Pass, Row, reclaim};
+use super::pass::{Checkpoint, Pass, Row, reclaim};
 use std::sync::Arc;
 
 pub struct Zigzag<T> {

@@ -52,7 +52,7 @@ pub use nodes::{Cluster, Offer};
 pub use registry::{Kind, Registry};
 pub use reload::{Loaded, Reloader, is_scene, load};
 pub use runner::{Edit, Mode, Runner, Settings};
-pub use script::{MeteredAllocator, file_of};
+pub use script::file_of;
 pub use shipped::{SHIPPED_SCENES, ShippedScene};
 pub use status::{AspectState, AspectStatus, EntityStatus, NodeStatus, Notice, Traffic};
 pub use value::Value;

@@ -8,6 +8,7 @@ pub use mode::Mode;
 pub use table::all;
 
 use super::arguments::option;
+pub use super::job::CONFIG;
 use super::job::Job;
 use crate::engine::config::{Choice, Options};
 use crate::error::{Error, Result};
@@ -29,7 +30,6 @@ pub struct Flag {
     setter: Setter,
 }
 
-pub const CONFIG: &str = "config";
 /// The heading of the flags that say what is written.
 pub const OUTPUT: &str = "Output";
 

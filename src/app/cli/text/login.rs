@@ -2,7 +2,7 @@
 
 use super::console::{Console, is_interrupt};
 use crate::app::cli::interrupt;
-use crate::app::cli::join::Joining;
+use crate::app::cli::network::Joining;
 use crate::error::{Error, Result};
 use crate::services::net;
 use crate::services::net::{Cause, Client, Credentials, Failure, Secret, Standing};

@@ -5,7 +5,7 @@ mod login;
 mod map;
 mod screen;
 
-use super::join::Joining;
+use super::network::Joining;
 use super::{interrupt, terminal};
 use crate::engine::world::Direction;
 use crate::error::{Error, Result};

@@ -3,9 +3,8 @@
 use super::Slot;
 use super::translated::{self, Sighting};
 use crate::engine::game::Game;
-use crate::engine::world::{Agent, Board, Direction, Found, PACK, Point};
+use crate::engine::world::{Agent, Direction, PACK, Point};
 use crate::runtime::primitives::{lock, past_poison};
-use std::cell::RefCell;
 
 #[derive(Default)]
 pub struct Ai {
@@ -107,30 +106,4 @@ impl From<translated::Point> for Point {
     fn from(translated::Point { x, y }: translated::Point) -> Self {
         Self { x, y }
     }
-}
-
-/// The nearest player within `reach` that `accepts`, and its distance. Ties go by place, not by the tree's order.
-pub fn nearest_player(
-    board: &Board,
-    eye: translated::Point,
-    reach: i32,
-    accepts: impl Fn(translated::Point) -> bool,
-) -> Option<(i32, translated::Point)> {
-    thread_local!(static FOUND: RefCell<Found> = RefCell::default());
-    FOUND.with_borrow_mut(|found| {
-        let mut nearest = None;
-        let things = board.tree.query(Point::from(eye).body().grown(reach), found);
-        for Point { x, y } in
-            things.iter().filter(|thing| board.is_player(thing.id())).map(|thing| thing.at())
-        {
-            let key = ((x - eye.x).pow(2) + (y - eye.y).pow(2), x, y);
-            if key.0 <= reach * reach
-                && nearest.is_none_or(|best| key < best)
-                && accepts(translated::Point { x, y })
-            {
-                nearest = Some(key);
-            }
-        }
-        nearest.map(|(squared, x, y)| (i32::isqrt(squared), translated::Point { x, y }))
-    })
 }

@@ -6,6 +6,7 @@
 
 mod ai;
 mod collisions;
+mod sight;
 // The `Program` in it is run only by the tests: a frame calls the same bodies from its own scheduler.
 #[rustfmt::skip]
 #[allow(dead_code, clippy::all)]

@@ -69,7 +69,7 @@ pub fn look_around(eye: Point, board: &Board) -> Sighting {
     {
         fn embedded(board: &Board, eye: Point, sighting: &mut Sighting) {
             let is_in_sight = |player| line_of_sight(eye, player, board);
-            if let Some((distance, player)) = super::ai::nearest_player(board, eye, SIGHT, is_in_sight) {
+            if let Some((distance, player)) = super::sight::nearest_player(board, eye, SIGHT, is_in_sight) {
                 *sighting = Sighting { disturbance: 1 + (SIGHT - distance) / 3, player };
             }
         }
@@ -82,7 +82,7 @@ pub fn clearance(start: Point, heading: i32, mut wanted: i32, board: &Board) -> 
     {
         fn embedded(board: &Board, start: Point, heading: i32, wanted: &mut i32) {
             let direction = crate::engine::world::Direction::Right.turned(heading as u32);
-            *wanted = crate::engine::game::clearance(&board.terrain, crate::Physics::On, start.into(), direction, *wanted);
+            *wanted = crate::engine::game::clearance(&board.terrain, crate::engine::config::Physics::On, start.into(), direction, *wanted);
         }
         embedded(board, start, heading, &mut wanted);
     }

@@ -9,7 +9,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
-pub use crate::runtime::checkpoint::store::{Row, Slot};
+pub use crate::runtime::checkpoint::pass::{Row, Slot};
 pub use schedule::{SHEET, Schedule};
 
 use crate::engine::config::{CheckpointAlgorithm, Choice};

@@ -28,7 +28,7 @@ pub const FILE: &str = "file";
 pub const RELOAD: &str = "script.reload";
 
 static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let mut engine = sandbox::engine(super::values::weigh);
+    let mut engine = sandbox::engine(values::weigh);
     values::register(&mut engine);
     api::register(&mut engine);
     engine

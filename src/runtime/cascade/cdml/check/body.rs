@@ -1,7 +1,6 @@
 //! Checks the statements of one body.
 
-use super::declarations::clash;
-use super::{Checker, Meaning};
+use super::{Checker, Meaning, clash};
 use crate::runtime::cascade::cdml::diagnostic::{Checked, Span, refuse, suggest};
 use crate::runtime::cascade::cdml::limits;
 use crate::runtime::cascade::cdml::model::{

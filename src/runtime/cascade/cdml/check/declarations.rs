@@ -2,8 +2,8 @@
 
 use super::body::{Scope, always_returns};
 use super::calls::BUILT_INS;
-use super::{Checker, Meaning};
-use crate::runtime::cascade::cdml::diagnostic::{Checked, Diagnostic, refuse};
+use super::{Checker, Meaning, clash};
+use crate::runtime::cascade::cdml::diagnostic::{Checked, refuse};
 use crate::runtime::cascade::cdml::model::{Base, Function, Part, Struct, Term, Type, Value, Variable};
 use crate::runtime::cascade::cdml::parser::past_limit;
 use crate::runtime::cascade::cdml::spelling::{TAKEN_TYPES, snake, upper};
@@ -164,14 +164,6 @@ impl Checker {
         }
         Ok(variable)
     }
-}
-
-pub fn clash(name: &Name, first: &Name) -> Diagnostic {
-    let message = match name.text == first.text {
-        true => format!("`{name}` is declared twice"),
-        false => format!("`{name}` and `{first}` would have the same name in Rust"),
-    };
-    Diagnostic::new(name.span, message, "rename one of them").and(first.span, "the other is here")
 }
 
 fn is_constant(value: &Value) -> bool {

@@ -11,6 +11,7 @@ mod narrowing;
 mod order;
 mod races;
 mod tasks;
+mod timeline;
 mod values;
 
 use super::diagnostic::{Checked, Diagnostic, refuse, suggest};
@@ -106,4 +107,12 @@ impl Checker {
         let pick = |it| if let Meaning::Transformation(part) = it { Some(part) } else { None };
         self.find(name, "transformation", "define it anywhere in this file", pick)
     }
+}
+
+pub fn clash(name: &Name, first: &Name) -> Diagnostic {
+    let message = match name.text == first.text {
+        true => format!("`{name}` is declared twice"),
+        false => format!("`{name}` and `{first}` would have the same name in Rust"),
+    };
+    Diagnostic::new(name.span, message, "rename one of them").and(first.span, "the other is here")
 }

@@ -1,6 +1,6 @@
 //! Two transformations race if one writes a field that the other touches, and nothing orders them.
 
-use super::order::Timeline;
+use super::timeline::Timeline;
 use crate::runtime::cascade::cdml::diagnostic::{Checked, Diagnostic};
 use crate::runtime::cascade::cdml::model::{Data, Fields, LENGTH, Model, Root, Task, Term, Use, Value};
 

@@ -1,8 +1,7 @@
 //! The second pass: each transformation's signature, channels, filter and body.
 
-use super::Checker;
 use super::body::Scope;
-use super::declarations::clash;
+use super::{Checker, clash};
 use crate::runtime::cascade::cdml::diagnostic::{Checked, refuse};
 use crate::runtime::cascade::cdml::model::{Data, Element, Flow, Part, Task, Type, Variable};
 use crate::runtime::cascade::cdml::spelling::snake;
