@@ -106,8 +106,8 @@ fn cost_of_saving(sync: &str, algorithm: CheckpointAlgorithm) {
         let began = Instant::now();
         run(server, FRAMES_PER_TURN);
         let seconds = began.elapsed().as_secs_f64();
-        if let Some(status) = server.keeper().map(|keeper| keeper.status()) {
-            server.stop_keeping().unwrap();
+        if let Some(status) = server.save_sink().map(|save_sink| save_sink.status()) {
+            server.stop_saving().unwrap();
             with_stop.0.push(began.elapsed().as_secs_f64());
             let (tally, log_bytes) = (status.tallies[0].1, status.log_bytes / status.logged_frames.max(1));
             let (frame_us, admin_us) =

@@ -3,7 +3,7 @@
 //! A reader may take or refuse a mutant, but it must not panic or hang, and its refusal must name the
 //! file. `SYNQUAKE_FUZZ=100` runs a hundred times as many cases.
 
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::error::{Error, Result};
 use std::ops::Range;
 use std::path::Path;
@@ -25,7 +25,7 @@ pub fn bytes(sample: &[u8], cases: u64, mut read: impl FnMut(&[u8]) -> bool) {
     let times = std::env::var("SYNQUAKE_FUZZ").map_or(1, |times| times.parse().expect("a whole number"));
     let (begun, mut refused) = (watchdog(), 0);
     for case in 0..cases * times {
-        let mutant = Shown(mutant(sample, &mut Dice::new(case)));
+        let mutant = Shown(mutant(sample, &mut Rng::new(case)));
         begun.send(case).unwrap();
         refused += u64::from(!read(&mutant.0));
     }
@@ -78,35 +78,35 @@ impl Drop for Shown {
     }
 }
 
-fn mutant(sample: &[u8], dice: &mut Dice) -> Vec<u8> {
+fn mutant(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
     let mut bytes = sample.to_vec();
-    for _ in 0..*dice.pick(&[1, 1, 1, 2, 2, 4]) {
+    for _ in 0..*rng.pick(&[1, 1, 1, 2, 2, 4]) {
         if bytes.is_empty() {
             break;
         }
-        let (place, with) = edit(&bytes, dice);
+        let (place, with) = edit(&bytes, rng);
         bytes.splice(place, with);
     }
     bytes
 }
 
 /// A part of `bytes`, and what takes its place.
-fn edit(bytes: &[u8], dice: &mut Dice) -> (Range<usize>, Vec<u8>) {
-    let [at, other] = [(); 2].map(|()| dice.below(bytes.len() as u32) as usize);
-    let length = dice.between(1, 12) as usize;
+fn edit(bytes: &[u8], rng: &mut Rng) -> (Range<usize>, Vec<u8>) {
+    let [at, other] = [(); 2].map(|()| rng.below(bytes.len() as u32) as usize);
+    let length = rng.between(1, 12) as usize;
     let span = |at: usize| at..bytes.len().min(at + length);
     let line = |at| run(bytes, at, |byte| byte != b'\n');
     let word = |at| run(bytes, at, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    match dice.below(14) {
-        0 => (at..at + 1, vec![bytes[at] ^ 1 << dice.below(8)]),
-        1 => (at..at + 1, vec![*dice.pick(&BYTES)]),
+    match rng.below(14) {
+        0 => (at..at + 1, vec![bytes[at] ^ 1 << rng.below(8)]),
+        1 => (at..at + 1, vec![*rng.pick(&BYTES)]),
         2 | 3 => {
-            let mark = *dice.pick(&Vec::from_iter(MARKS.chars()));
+            let mark = *rng.pick(&Vec::from_iter(MARKS.chars()));
             (at..at + length % 2, mark.to_string().into())
         }
         4 | 5 => {
             let digit = bytes[at..].iter().position(u8::is_ascii_digit).map_or(at, |ahead| at + ahead);
-            let number = *dice.pick(&Vec::from_iter(NUMBERS.split(' ')));
+            let number = *rng.pick(&Vec::from_iter(NUMBERS.split(' ')));
             (run(bytes, digit, |byte| byte.is_ascii_digit()), number.into())
         }
         6 => (span(at), Vec::new()),
@@ -116,7 +116,7 @@ fn edit(bytes: &[u8], dice: &mut Dice) -> (Range<usize>, Vec<u8>) {
         10 => (line(at).end..line(at).end, [b"\n", &bytes[line(other)]].concat()),
         11 => (at..bytes.len(), Vec::new()),
         // Deep nesting, long lists and long words.
-        12 => (at..at, bytes[span(at)].repeat(*dice.pick(&[2, 40, 3000]))),
+        12 => (at..at, bytes[span(at)].repeat(*rng.pick(&[2, 40, 3000]))),
         // The largest number of a binary format.
         _ => (at..at + 1, [vec![0xff; length], vec![1]].concat()),
     }

@@ -55,7 +55,7 @@ fn modules() -> BTreeMap<Vec<String>, String> {
         let within = path.strip_prefix(root()).unwrap().with_extension("");
         let parts = within.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|part| part != "mod");
         let text = fs::read_to_string(&path).unwrap();
-        let lines = text.lines().take_while(|line| *line != "mod tests {");
+        let lines = text.lines().take_while(|line| !(line.starts_with("mod ") && line.ends_with('{')));
         (
             parts.collect::<Vec<_>>(),
             lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n"),
@@ -146,7 +146,10 @@ fn no_files_import_each_other_in_a_circle() {
     };
     let mut imports: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (module, code) in &modules {
-        if WITHOUT_CIRCLES.iter().any(|folder| module.join("/").starts_with(folder)) {
+        // Code that CDML generates calls back into its host, by design.
+        if module[module.len() - 1] != "translated"
+            && WITHOUT_CIRCLES.iter().any(|folder| module.join("/").starts_with(folder))
+        {
             let named = paths_named(code, module).into_iter().filter_map(file_of);
             imports.insert(
                 module,

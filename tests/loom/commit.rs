@@ -4,9 +4,9 @@ use crate::check_two;
 use crate::config::{Config, Contention, Protocol, Readers};
 use crate::engine::{Abort, Attempt, Context, Engine};
 use crate::primitives::{AtomicU64, Ordering};
-use crate::stamps::{Since, Stamps};
+use crate::write_log::{Since, WriteLog};
 
-/// Two words, each under the unit of its index.
+/// Two words, each under the orec of its index.
 struct Memory {
     engine: Engine,
     words: [AtomicU64; 2],
@@ -19,21 +19,21 @@ struct Transaction<'a> {
 }
 
 impl Transaction<'_> {
-    fn read(&mut self, unit: usize) -> Result<u64, Abort> {
-        self.attempt.open_read(unit..unit + 1)?;
-        let value = self.words[unit].load(Ordering::Acquire);
-        self.attempt.confirm(unit..unit + 1).map(|()| value)
+    fn read(&mut self, orec: usize) -> Result<u64, Abort> {
+        self.attempt.open_read(orec..orec + 1)?;
+        let value = self.words[orec].load(Ordering::Acquire);
+        self.attempt.confirm(orec..orec + 1).map(|()| value)
     }
 
-    fn write(&mut self, unit: usize, value: u64) -> Result<(), Abort> {
-        self.writes.push((unit, value));
-        self.attempt.open_write(unit)
+    fn write(&mut self, orec: usize, value: u64) -> Result<(), Abort> {
+        self.writes.push((orec, value));
+        self.attempt.open_write(orec)
     }
 
     fn commit(&mut self) -> Result<(), Abort> {
         self.attempt.lock_writes()?;
         let decision = self.attempt.decide(None)?;
-        self.writes.iter().for_each(|&(unit, value)| self.words[unit].store(value, Ordering::Release));
+        self.writes.iter().for_each(|&(orec, value)| self.words[orec].store(value, Ordering::Release));
         self.attempt.finish(decision);
         Ok(())
     }
@@ -57,7 +57,7 @@ fn check_protocols(body: Body, verify: fn([u64; 2], [bool; 2])) {
         [Contention::Backoff, Contention::OlderWins].map(|contention| (protocol, contention))
     }) {
         println!("{protocol:?}, {contention:?}");
-        let config = Config { protocol, contention, partial_rollback: false, workers: 2, units: 2 };
+        let config = Config { protocol, contention, partial_rollback: false, workers: 2, orecs: 2 };
         let attempt_once = move |memory: &Memory, thread| {
             let mut context = Context::default();
             let mut transaction = Transaction {
@@ -72,7 +72,7 @@ fn check_protocols(body: Body, verify: fn([u64; 2], [bool; 2])) {
             move || Memory { engine: Engine::new(&config), words: Default::default() },
             attempt_once,
             move |memory, committed| {
-                verify([0, 1].map(|unit| memory.words[unit].load(Ordering::SeqCst)), committed)
+                verify([0, 1].map(|orec| memory.words[orec].load(Ordering::SeqCst)), committed)
             },
         );
     }
@@ -112,7 +112,7 @@ fn no_protocol_shows_a_reader_half_of_a_commit() {
 
 /// Each thread reads the word of node `reads(thread)`, and writes one more to that of `writes(thread)`.
 fn check_precise(reads: fn(usize) -> usize, writes: fn(usize) -> usize, verify: fn([u64; 2], u64)) {
-    let attempt_once = move |nodes: &[(Stamps, AtomicU64); 2], thread: usize| {
+    let attempt_once = move |nodes: &[(WriteLog, AtomicU64); 2], thread: usize| {
         let (source, target) = (&nodes[reads(thread)], &nodes[writes(thread)]);
         let version = source.0.version();
         let seen = source.1.load(Ordering::Acquire);
@@ -123,7 +123,7 @@ fn check_precise(reads: fn(usize) -> usize, writes: fn(usize) -> usize, verify: 
             || source.0.since(version, thread as u32, |_| true) == Since::NothingThatMatters;
         if is_valid {
             target.1.store(seen + 1, Ordering::Release);
-            target.0.stamp(0);
+            target.0.append(0);
         }
         target.0.unlock();
         is_valid

@@ -15,10 +15,10 @@ mod runtime {
 mod config;
 #[path = "../../src/runtime/stm/engine/mod.rs"]
 mod engine;
-#[path = "../../src/engine/sync/stamps.rs"]
-mod stamps;
 #[path = "../../src/runtime/stm/stats.rs"]
 mod stats;
+#[path = "../../src/engine/sync/write_log.rs"]
+mod write_log;
 
 mod commit;
 mod waiting;

@@ -9,7 +9,7 @@ use crate::app::lab::forecast::{Study, Subject};
 use crate::engine::balance::BALANCERS;
 use crate::error::{Error, Result};
 
-use crate::engine::sync::{STRATEGIES, Schedule};
+use crate::engine::sync::{Concurrency, STRATEGIES};
 use crate::limits;
 use clap::{ArgMatches, Command};
 
@@ -44,7 +44,8 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
     if setup.frames == 0 {
         return Err(Error::refused("a forecast needs at least one frame"));
     }
-    let parallel = STRATEGIES.iter().filter(|info| info.is_sound && info.schedule != Schedule::OneThread);
+    let parallel =
+        STRATEGIES.iter().filter(|info| info.is_sound && info.concurrency != Concurrency::OneThread);
     let (option, names) = match matches.get_one::<String>("each").map(String::as_str) {
         Some("sync") => ("sync", parallel.map(|info| info.name).collect()),
         Some(_) => ("balancer", BALANCERS.iter().map(|info| info.name).collect()),

@@ -17,7 +17,7 @@ pub fn start(job: &Job, Hosting { address, settings }: Hosting) -> Result<(Serve
     job.check_outputs()?;
     let (port, wanted_clients) = (Port::open(&address)?, settings.most_clients);
     let mut server = world::start(job, |_| Ok(()))?;
-    if server.keeper().is_none() {
+    if server.save_sink().is_none() {
         terminal::warn("without --save or --resume, the world and its accounts end with this run");
     }
     let host = Host::start(port, &mut server, settings)?;

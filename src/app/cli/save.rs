@@ -82,7 +82,7 @@ pub struct Cost {
 impl Cost {
     /// `None` if the world is not being saved.
     pub fn of(server: &Server) -> Option<Self> {
-        let status = server.keeper()?.status();
+        let status = server.save_sink()?.status();
         let tally = status.tallies.iter().find(|(algorithm, _)| *algorithm == server.options().checkpoint);
         let tally = tally.map(|&(_, tally)| tally).unwrap_or_default();
         let mean = |sum: u64, count: u64| (count > 0).then(|| sum as f64 / count as f64);
@@ -120,7 +120,7 @@ pub struct Watch(Option<String>);
 
 impl Watch {
     pub fn look_at(&mut self, server: &Server) {
-        let problem = server.keeper().and_then(|keeper| keeper.problem());
+        let problem = server.save_sink().and_then(|save_sink| save_sink.problem());
         match &problem {
             _ if problem == self.0 => {}
             Some(problem) => terminal::warn(format!(

@@ -118,10 +118,10 @@ fn without_window(job: &Job, hosting: Hosting) -> Result<()> {
             failures.extend(finish(job, &mut server, host));
             failures
         });
-        let mut crier = Crier { handle: &handle, said: 0, problem: None };
+        let mut announcer = Announcer { handle: &handle, said: 0, problem: None };
         while !ticking.is_finished() {
             std::thread::sleep(NOTICE_PACE);
-            crier.cry(disk_problem.lock().ok().and_then(|problem| problem.clone()));
+            announcer.cry(disk_problem.lock().ok().and_then(|problem| problem.clone()));
         }
         failures = ticking.join().unwrap_or_else(|_| vec![Error::failed("the server's thread has failed")]);
     });
@@ -144,7 +144,7 @@ fn without_window(job: &Job, hosting: Hosting) -> Result<()> {
 fn tick(job: &Job, server: &mut Server, host: &Host, disk_problem: &Mutex<Option<String>>) -> Result<()> {
     let goes_on = |server: &Server| {
         if let Ok(mut problem) = disk_problem.lock() {
-            *problem = server.keeper().and_then(|keeper| keeper.problem());
+            *problem = server.save_sink().and_then(|save_sink| save_sink.problem());
         }
         !interrupt::requested() && job.frames.is_none_or(|end| server.frame() < end)
     };
@@ -169,7 +169,7 @@ fn finish(job: &Job, server: &mut Server, mut host: Host) -> Vec<Error> {
     let snapshot = job.screenshot.is_some().then(|| server.snapshot());
     let stopped = host.stop();
     server.admit(false);
-    let saved = server.stop_keeping();
+    let saved = server.stop_saving();
     let drawn = snapshot.map_or(Ok(()), |snapshot| {
         pictures::write_screenshot(job, |size| pictures::of_world(job, &snapshot, None, size))
     });
@@ -177,13 +177,13 @@ fn finish(job: &Job, server: &mut Server, mut host: Host) -> Vec<Error> {
 }
 
 /// Tells the terminal what has happened since it last did.
-struct Crier<'a> {
+struct Announcer<'a> {
     handle: &'a HostHandle,
     said: u64,
     problem: Option<String>,
 }
 
-impl Crier<'_> {
+impl Announcer<'_> {
     fn cry(&mut self, world_problem: Option<String>) {
         let notices = self.handle.notices(self.said);
         let (shown, last) =

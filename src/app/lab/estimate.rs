@@ -118,7 +118,7 @@ pub fn intervals_in_words(repeats: u32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::Dice;
+    use crate::engine::world::Rng;
 
     #[test]
     fn intervals_take_the_ranks_of_the_binomial_tables() {
@@ -133,10 +133,10 @@ mod tests {
 
     #[test]
     fn skewed_noise_is_seldom_called_a_difference_and_a_real_one_is_found() {
-        let mut dice = Dice::new(3);
+        let mut rng = Rng::new(3);
         let mut timings = |scale: f64| -> Repeats {
             (0..9)
-                .map(|repeat| (repeat, scale * (1.0 + (f64::from(dice.below(9999)) / 1e4).powi(4))))
+                .map(|repeat| (repeat, scale * (1.0 + (f64::from(rng.below(9999)) / 1e4).powi(4))))
                 .collect()
         };
         let mut found = |scale| {

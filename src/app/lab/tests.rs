@@ -7,7 +7,7 @@ use super::sweep::{Part, Shard, Sweep, read_literally};
 use super::*;
 use crate::engine::balance::BALANCERS;
 use crate::engine::sync::STRATEGIES;
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
@@ -60,9 +60,9 @@ fn a_sweep_goes_on_from_a_journal_cut_at_any_byte() {
     let (folder, sweep) =
         (tempfile::tempdir().unwrap(), sweep(&format!("{TINY}repeats = 2\nthreads = [1, 2]")));
     assert_eq!([3, 9, 9].map(|most| run(&sweep, folder.path(), most)), [3, 1, 0]);
-    let (path, mut dice) = (folder.path().join("journal.jsonl"), Dice::new(5));
+    let (path, mut rng) = (folder.path().join("journal.jsonl"), Rng::new(5));
     let whole = std::fs::read(&path).unwrap();
-    for cut in [0, whole.len() - 2].into_iter().chain((0..4).map(|_| dice.below(whole.len() as u32) as usize))
+    for cut in [0, whole.len() - 2].into_iter().chain((0..4).map(|_| rng.below(whole.len() as u32) as usize))
     {
         std::fs::write(&path, &whole[..cut]).unwrap();
         let kept = whole[..cut].iter().filter(|&&byte| byte == b'\n').count().saturating_sub(1);

@@ -16,7 +16,7 @@ const SLICE: Duration = Duration::from_millis(50);
 /// At this pace or slower, every frame will be seen.
 const SEEN_PACE: Duration = Duration::from_millis(16);
 /// While no frame runs, whoever keeps the world or lets people in gets a turn this often.
-const KEEPER_PACE: Duration = Duration::from_millis(100);
+const SAVE_SINK_PACE: Duration = Duration::from_millis(100);
 const SLOWEST_PACE: Duration = Duration::from_secs(3600);
 
 pub struct Driver {
@@ -74,9 +74,10 @@ impl Driver {
     fn serve(&mut self) {
         while !self.shared.is_closed.load(Ordering::SeqCst) {
             let next_due = self.last_due + self.pace.unwrap_or_default();
-            let keeper_due = (self.server.keeper().is_some() || self.server.has_gateway())
-                .then(|| Instant::now() + KEEPER_PACE);
-            let received = match self.is_running().then_some(next_due).into_iter().chain(keeper_due).min() {
+            let save_sink_due = (self.server.save_sink().is_some() || self.server.has_gateway())
+                .then(|| Instant::now() + SAVE_SINK_PACE);
+            let received = match self.is_running().then_some(next_due).into_iter().chain(save_sink_due).min()
+            {
                 Some(due) => self.inbox.recv_deadline(due),
                 None => self.inbox.recv().map_err(RecvTimeoutError::from),
             };
@@ -92,7 +93,7 @@ impl Driver {
                 self.last_due = next_due.max(now.checked_sub(self.pace.unwrap_or_default()).unwrap_or(now));
                 self.advance(self.pace.is_some_and(|pace| pace >= SEEN_PACE));
             } else {
-                self.is_unpublished |= self.server.tend_keeper();
+                self.is_unpublished |= self.server.tend_save_sink();
                 self.is_unpublished |= !self.is_running() && self.admit_while_paused();
             }
             if self.is_unpublished {
@@ -276,7 +277,7 @@ impl Driver {
             rewound,
             history: self.server.history(),
             race: self.race.as_ref().map(Race::view),
-            saving: self.server.keeper().map(|keeper| Arc::new(keeper.status())),
+            saving: self.server.save_sink().map(|save_sink| Arc::new(save_sink.status())),
         };
         self.is_unpublished = false;
         let mut outbox = lock(&self.shared.outbox);

@@ -40,7 +40,7 @@ impl Race {
     /// Both run the same number of frames, at most `most`. Gives our frames' figures.
     pub fn run_pair(&mut self, ours: &mut Server, most: u64, record_last: bool) -> Result<Vec<FrameStats>> {
         let plan = Plan { frames: self.frames_per_turn.min(most), deadline: None, record_last };
-        self.rival.draw_tickets_as_if_saved(ours.keeper().is_some());
+        self.rival.draw_tickets_as_if_saved(ours.save_sink().is_some());
         // Whoever goes second finds the cores awake, so they swap places every time.
         self.rival_goes_first = !self.rival_goes_first;
         let early = self.rival_goes_first.then(|| self.rival.run(plan, &|| false));

@@ -61,7 +61,7 @@ impl Simulation {
 
     /// Waits until the world is on the disk, if it is being saved.
     pub(crate) fn stop_saving(&mut self) -> Result<()> {
-        self.server.stop_keeping()
+        self.server.stop_saving()
     }
 
     /// Runs one frame.

@@ -79,14 +79,14 @@ impl Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::Dice;
+    use crate::engine::world::Rng;
 
     #[test]
     fn percentiles_are_within_a_thousandth_of_the_exact_ones() {
-        let mut dice = Dice::new(9);
+        let mut rng = Rng::new(9);
         for count in [1usize, 2, 7, 100, 5001] {
             let mut times: Vec<u64> =
-                (0..count).map(|_| u64::from(1 + dice.below(9999)) << dice.below(24)).collect();
+                (0..count).map(|_| u64::from(1 + rng.below(9999)) << rng.below(24)).collect();
             let frames: Vec<_> =
                 times.iter().map(|&request_ns| FrameStats { request_ns, ..Default::default() }).collect();
             let mut tally = Tally::default();

@@ -155,13 +155,13 @@ impl Settings {
 }
 
 /// Saves the settings when they have changed, but not at every step of a drag.
-pub struct Keeper {
+pub struct SettingsWriter {
     /// `None` if the file could not be read or written. It is then left alone.
     saved: Option<Settings>,
     last_saved: Instant,
 }
 
-impl Keeper {
+impl SettingsWriter {
     const INTERVAL: Duration = Duration::from_secs(1);
 
     pub fn new(saved: Option<Settings>) -> Self {

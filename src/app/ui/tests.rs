@@ -7,7 +7,7 @@ use super::panels::{DOCK_TABS, SIDE_TABS};
 use crate::engine::config::{Choice, Granularity, Options, Physics, Protocol, Range};
 use crate::engine::server::Switch;
 use crate::engine::sync::STRATEGIES;
-use crate::engine::world::{Dice, EntityId};
+use crate::engine::world::{EntityId, Rng};
 use crate::services::picture::{Overlay, Selection, Weight};
 use ab_glyph::Font;
 use egui::{pos2, vec2};
@@ -240,23 +240,20 @@ fn the_font_has_every_letter_of_every_panel_under_every_strategy() {
 
 #[test]
 fn random_clicks_keys_and_sizes_neither_panic_nor_stop_the_server() {
-    let (mut driver, mut dice) = (Driver::new(Driver::options()), Dice::new(11));
+    let (mut driver, mut rng) = (Driver::new(Driver::options()), Rng::new(11));
 
     let chords: Vec<Chord> = keys::bindings().map(|binding| binding.chord).collect();
     for _ in 0..250 {
         let size = driver.size;
-        let anywhere =
-            |dice: &mut Dice| pos2(dice.below(size.x as u32) as f32, dice.below(size.y as u32) as f32);
-        match dice.below(10) {
-            0 if dice.percent(50) => driver.size = vec2(1280.0, 720.0),
-            0 => driver.size = vec2((1 << dice.below(11)) as f32, (1 << dice.below(11)) as f32),
-            1 => driver.show(
-                Vec::new(),
-                Input { wheel: vec2(0.0, dice.below(20) as f32 - 8.0), ..Input::default() },
-            ),
-            2 => driver.drag(&[anywhere(&mut dice), anywhere(&mut dice)]),
-            3..=5 => driver.key(chords[dice.below(chords.len() as u32) as usize]),
-            _ => driver.drag(&[anywhere(&mut dice)]),
+        let anywhere = |rng: &mut Rng| pos2(rng.below(size.x as u32) as f32, rng.below(size.y as u32) as f32);
+        match rng.below(10) {
+            0 if rng.percent(50) => driver.size = vec2(1280.0, 720.0),
+            0 => driver.size = vec2((1 << rng.below(11)) as f32, (1 << rng.below(11)) as f32),
+            1 => driver
+                .show(Vec::new(), Input { wheel: vec2(0.0, rng.below(20) as f32 - 8.0), ..Input::default() }),
+            2 => driver.drag(&[anywhere(&mut rng), anywhere(&mut rng)]),
+            3..=5 => driver.key(chords[rng.below(chords.len() as u32) as usize]),
+            _ => driver.drag(&[anywhere(&mut rng)]),
         }
         // A file dialog would write to the current folder.
         (driver.app.files, driver.app.help_open) = Default::default();

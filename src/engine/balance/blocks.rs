@@ -1,7 +1,7 @@
 //! Gives each thread a fixed block of the map, however many players stand in it.
 
 use super::census::Census;
-use super::{Balancer, BalancerInfo, Hand, Job};
+use super::{Assignment, Balancer, BalancerInfo, Job};
 use crate::engine::world::Layout;
 
 pub const INFO: BalancerInfo = BalancerInfo {
@@ -20,9 +20,9 @@ pub fn block_owner(unit: usize, units: usize, threads: usize) -> usize {
 }
 
 impl Balancer for Blocks {
-    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]) {
+    fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]) {
         self.0.take(layout, jobs);
-        let (units, threads) = (self.0.loads.len(), hands.len());
-        self.0.deal(|unit| block_owner(unit, units, threads), hands);
+        let (units, threads) = (self.0.loads.len(), assignments.len());
+        self.0.assign(|unit| block_owner(unit, units, threads), assignments);
     }
 }

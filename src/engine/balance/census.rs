@@ -1,6 +1,6 @@
 //! Jobs sorted into grid units, which are the tree's leaves, numbered from 0 in tree order.
 
-use super::{Hand, Job};
+use super::{Assignment, Job};
 use crate::engine::world::{Layout, NodeId};
 
 #[derive(Default)]
@@ -46,8 +46,8 @@ impl Census {
     }
 
     /// Gives each unit's jobs to its owner. A thread runs one unit after another, which keeps its cache warm.
-    pub fn deal(&self, owner_of: impl Fn(usize) -> usize, hands: &mut [Hand]) {
-        self.occupied().for_each(|unit| hands[owner_of(unit)].extend_from_slice(self.jobs_in(unit)));
+    pub fn assign(&self, owner_of: impl Fn(usize) -> usize, assignments: &mut [Assignment]) {
+        self.occupied().for_each(|unit| assignments[owner_of(unit)].extend_from_slice(self.jobs_in(unit)));
     }
 }
 

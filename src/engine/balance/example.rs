@@ -1,6 +1,6 @@
 //! Gives each thread a column of the map.
 
-use super::{Balancer, BalancerInfo, Hand, Job};
+use super::{Assignment, Balancer, BalancerInfo, Job};
 use crate::engine::world::{Layout, NodeId};
 
 pub const INFO: BalancerInfo = BalancerInfo {
@@ -13,12 +13,12 @@ pub const INFO: BalancerInfo = BalancerInfo {
 struct Columns;
 
 impl Balancer for Columns {
-    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]) {
-        let (width, threads) = (layout.region(NodeId::ROOT).width() as usize, hands.len());
+    fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]) {
+        let (width, threads) = (layout.region(NodeId::ROOT).width() as usize, assignments.len());
         for (index, job) in (0..).zip(jobs) {
             // The middle of a region at the map's edge can lie beyond it.
             let column = (job.at.x as usize * threads / width).min(threads - 1);
-            hands[column].push(index);
+            assignments[column].push(index);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::blocks::block_owner;
 use super::census::Census;
-use super::{Balancer, BalancerInfo, Hand, Job, lightest};
+use super::{Assignment, Balancer, BalancerInfo, Job, lightest};
 use crate::engine::world::Layout;
 
 pub const INFO: BalancerInfo = BalancerInfo {
@@ -22,9 +22,9 @@ struct Lightest {
 }
 
 impl Balancer for Lightest {
-    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]) {
+    fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]) {
         self.census.take(layout, jobs);
-        let (units, threads) = (self.census.loads.len(), hands.len());
+        let (units, threads) = (self.census.loads.len(), assignments.len());
         if self.owners.len() != units {
             self.owners = (0..units).map(|unit| block_owner(unit, units, threads)).collect();
         }
@@ -38,6 +38,6 @@ impl Balancer for Lightest {
                 (loads[from], loads[to], self.owners[unit]) = (loads[from] - load, loads[to] + load, to);
             }
         }
-        self.census.deal(|unit| self.owners[unit], hands);
+        self.census.assign(|unit| self.owners[unit], assignments);
     }
 }

@@ -6,7 +6,7 @@
 //! Otherwise it splits a component, or even a grid unit, straight across its longer side.
 
 use super::census::{Census, leaf_of};
-use super::{Balancer, BalancerInfo, Hand, Job};
+use super::{Assignment, Balancer, BalancerInfo, Job};
 use crate::engine::probe::LocalityGraph;
 use crate::engine::world::{Layout, Point, Rect, Sets};
 
@@ -42,36 +42,36 @@ struct Locality {
 }
 
 /// Fills one hand after another.
-struct Dealer<'a> {
-    hands: &'a mut [Hand],
+struct Assigner<'a> {
+    assignments: &'a mut [Assignment],
     total: u64,
-    dealt: u64,
+    assigned: u64,
     thread: usize,
 }
 
-impl Dealer<'_> {
+impl Assigner<'_> {
     /// Where the current thread's share ends.
     fn cut(&self) -> u64 {
-        self.total * (self.thread as u64 + 1) / self.hands.len() as u64
+        self.total * (self.thread as u64 + 1) / self.assignments.len() as u64
     }
 
     /// Whether `load` can go whole to one thread, moving on to the next if this one has about enough.
     fn makes_room_for(&mut self, load: u64, slack_percent: u64) -> bool {
-        let slack = self.total / self.hands.len() as u64 * slack_percent / 100;
-        if self.dealt + load > self.cut() + slack && self.dealt + slack >= self.cut() {
-            self.thread = (self.thread + 1).min(self.hands.len() - 1);
+        let slack = self.total / self.assignments.len() as u64 * slack_percent / 100;
+        if self.assigned + load > self.cut() + slack && self.assigned + slack >= self.cut() {
+            self.thread = (self.thread + 1).min(self.assignments.len() - 1);
         }
-        self.dealt + load <= self.cut() + slack
+        self.assigned + load <= self.cut() + slack
     }
 
     fn give(&mut self, jobs: &[u32], load: u64) {
-        self.hands[self.thread].extend_from_slice(jobs);
-        self.dealt += load;
+        self.assignments[self.thread].extend_from_slice(jobs);
+        self.assigned += load;
     }
 
     /// A job goes to the thread whose share holds its middle.
     fn give_one(&mut self, job: u32, load: u64) {
-        while self.dealt + load / 2 >= self.cut() && self.thread + 1 < self.hands.len() {
+        while self.assigned + load / 2 >= self.cut() && self.thread + 1 < self.assignments.len() {
             self.thread += 1;
         }
         self.give(&[job], load);
@@ -79,20 +79,21 @@ impl Dealer<'_> {
 }
 
 impl Balancer for Locality {
-    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]) {
+    fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]) {
         self.census.take(layout, jobs);
         self.find_edges(layout, jobs);
         self.find_components();
-        let mut dealer = Dealer { hands, total: self.census.loads.iter().sum(), dealt: 0, thread: 0 };
+        let mut assigner =
+            Assigner { assignments, total: self.census.loads.iter().sum(), assigned: 0, thread: 0 };
         let mut line = std::mem::take(&mut self.line);
         for component in line.chunk_by_mut(|one, other| one.0 == other.0) {
             let load = component.iter().map(|&(_, unit)| self.census.loads[unit]).sum();
-            if dealer.makes_room_for(load, if component.len() > 1 { COMPONENT_SLACK } else { UNIT_SLACK }) {
+            if assigner.makes_room_for(load, if component.len() > 1 { COMPONENT_SLACK } else { UNIT_SLACK }) {
                 component
                     .iter()
-                    .for_each(|&(_, unit)| dealer.give(self.census.jobs_in(unit), self.census.loads[unit]));
+                    .for_each(|&(_, unit)| assigner.give(self.census.jobs_in(unit), self.census.loads[unit]));
             } else {
-                self.split(component, jobs, &mut dealer);
+                self.split(component, jobs, &mut assigner);
             }
         }
         self.line = line;
@@ -154,7 +155,7 @@ impl Locality {
         self.line.sort_unstable();
     }
 
-    fn split(&mut self, component: &mut [(usize, usize)], jobs: &[Job], dealer: &mut Dealer<'_>) {
+    fn split(&mut self, component: &mut [(usize, usize)], jobs: &[Job], assigner: &mut Assigner<'_>) {
         let extent =
             component.iter().map(|&(_, unit)| self.regions[unit]).reduce(Rect::union).unwrap_or_default();
         // A round crowd always splits the same way, or players would change threads with every frame.
@@ -162,13 +163,15 @@ impl Locality {
         let sweep = |at: Point| if is_tall { (at.y, at.x) } else { (at.x, at.y) };
         component.sort_unstable_by_key(|&(_, unit)| sweep(self.regions[unit].min));
         for &(_, unit) in &*component {
-            if dealer.makes_room_for(self.census.loads[unit], UNIT_SLACK) {
-                dealer.give(self.census.jobs_in(unit), self.census.loads[unit]);
+            if assigner.makes_room_for(self.census.loads[unit], UNIT_SLACK) {
+                assigner.give(self.census.jobs_in(unit), self.census.loads[unit]);
             } else {
                 self.split_unit.clear();
                 self.split_unit.extend_from_slice(self.census.jobs_in(unit));
                 self.split_unit.sort_unstable_by_key(|&job| sweep(jobs[job as usize].at));
-                self.split_unit.iter().for_each(|&job| dealer.give_one(job, jobs[job as usize].load.into()));
+                self.split_unit
+                    .iter()
+                    .for_each(|&job| assigner.give_one(job, jobs[job as usize].load.into()));
             }
         }
     }

@@ -41,13 +41,13 @@ pub struct Job {
 }
 
 /// One thread's jobs, as indexes, in the order in which it will run them.
-pub type Hand = Vec<u32>;
+pub type Assignment = Vec<u32>;
 
 pub trait Balancer: Send + Sync {
-    /// Adds each job to exactly one of the `hands`, which start empty.
-    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]);
+    /// Adds each job to exactly one of the `assignments`, which start empty.
+    fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]);
 
-    /// What the last deal was based on.
+    /// What the last assign was based on.
     fn graph(&self, _layout: &Layout) -> Option<LocalityGraph> {
         None
     }

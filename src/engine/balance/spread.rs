@@ -1,7 +1,7 @@
 //! Spreads whole grid units over the threads, with no regard for which units are neighbours.
 
 use super::census::Census;
-use super::{Balancer, BalancerInfo, Hand, Job, lightest};
+use super::{Assignment, Balancer, BalancerInfo, Job, lightest};
 use crate::engine::world::Layout;
 use std::cmp::Reverse;
 
@@ -20,18 +20,18 @@ struct Spread {
 }
 
 impl Balancer for Spread {
-    fn deal(&mut self, layout: &Layout, jobs: &[Job], hands: &mut [Hand]) {
+    fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]) {
         self.census.take(layout, jobs);
         self.fullest_first.clear();
         self.fullest_first.extend(self.census.occupied());
         self.fullest_first.sort_unstable_by_key(|&unit| (Reverse(self.census.loads[unit]), unit));
         self.owners.resize(self.census.loads.len(), 0);
-        let mut loads = vec![0; hands.len()];
+        let mut loads = vec![0; assignments.len()];
         for &unit in &self.fullest_first {
             let thread = lightest(&loads);
             loads[thread] += self.census.loads[unit];
             self.owners[unit] = thread as u8;
         }
-        self.census.deal(|unit| self.owners[unit].into(), hands);
+        self.census.assign(|unit| self.owners[unit].into(), assignments);
     }
 }

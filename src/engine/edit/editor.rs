@@ -1,7 +1,7 @@
 //! A map under edit. Changes gather in an open step, such as a stroke, until it is committed as one
 //! thing to undo. Tools need no undo code of their own: a step is the difference that it made.
 
-use super::history::{History, Revision, Step};
+use super::history::{History, Revision, UndoEntry};
 use super::patch::{Patch, Side};
 use super::roster::{Group, Order, Player, Roster};
 use super::{Resize, Spot};
@@ -15,10 +15,10 @@ pub struct Editor {
     scenario: Option<String>,
     roster: Roster,
     history: History,
-    open: Option<OpenStep>,
+    open: Option<OpenUndoEntry>,
 }
 
-struct OpenStep {
+struct OpenUndoEntry {
     label: &'static str,
     map_before: Arc<Map>,
     scenario_before: Option<String>,
@@ -100,8 +100,8 @@ impl Editor {
         self.roster.take_orders()
     }
 
-    fn open_step(&mut self, label: &'static str) -> &mut OpenStep {
-        self.open.get_or_insert_with(|| OpenStep {
+    fn open_step(&mut self, label: &'static str) -> &mut OpenUndoEntry {
+        self.open.get_or_insert_with(|| OpenUndoEntry {
             label,
             map_before: self.map.clone(),
             scenario_before: self.scenario.clone(),
@@ -113,13 +113,14 @@ impl Editor {
 
     /// Closes the open step. One that changed nothing leaves no trace.
     pub fn commit(&mut self) {
-        let Some(OpenStep { label, map_before, scenario_before, shift, added, removed }) = self.open.take()
+        let Some(OpenUndoEntry { label, map_before, scenario_before, shift, added, removed }) =
+            self.open.take()
         else {
             return;
         };
         let patch = (map_before != self.map).then(|| Patch::between(&map_before, &self.map, shift));
         if patch.is_some() || scenario_before != self.scenario || added.len() + removed.len() > 0 {
-            self.history.push(Step {
+            self.history.push(UndoEntry {
                 label,
                 patch,
                 scenario: [scenario_before, self.scenario.clone()],

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Revision(u64);
 
-pub struct Step {
+pub struct UndoEntry {
     pub label: &'static str,
     pub patch: Option<Patch>,
     /// Where the quests came from, before and after.
@@ -18,7 +18,7 @@ pub struct Step {
 }
 
 pub struct History {
-    steps: VecDeque<(Revision, Step)>,
+    steps: VecDeque<(Revision, UndoEntry)>,
     /// How many of the steps are in force. The rest were undone.
     done: usize,
     /// The state before the first step.
@@ -28,7 +28,7 @@ pub struct History {
     budget: usize,
 }
 
-impl Step {
+impl UndoEntry {
     fn bytes(&self) -> usize {
         let players = size_of_val(&self.added[..]) + size_of_val(&self.removed[..]);
         size_of::<Self>() + self.patch.as_ref().map_or(0, Patch::bytes) + players
@@ -41,7 +41,7 @@ impl History {
         Self { steps: VecDeque::new(), done: 0, oldest: start, newest: start, bytes: 0, budget }
     }
 
-    pub fn push(&mut self, step: Step) {
+    pub fn push(&mut self, step: UndoEntry) {
         self.forget_undone();
         self.newest.0 += 1;
         self.bytes += step.bytes();
@@ -57,20 +57,20 @@ impl History {
         self.bytes -= self.steps.drain(self.done..).map(|(_, step)| step.bytes()).sum::<usize>();
     }
 
-    pub fn last_done(&self) -> Option<&Step> {
+    pub fn last_done(&self) -> Option<&UndoEntry> {
         Some(&self.steps[self.done.checked_sub(1)?].1)
     }
 
-    pub fn next_undone(&self) -> Option<&Step> {
+    pub fn next_undone(&self) -> Option<&UndoEntry> {
         self.steps.get(self.done).map(|(_, step)| step)
     }
 
-    pub fn step_back(&mut self) -> Option<&Step> {
+    pub fn step_back(&mut self) -> Option<&UndoEntry> {
         self.done = self.done.checked_sub(1)?;
         self.next_undone()
     }
 
-    pub fn step_forward(&mut self) -> Option<&Step> {
+    pub fn step_forward(&mut self) -> Option<&UndoEntry> {
         self.next_undone()?;
         self.done += 1;
         self.last_done()
@@ -94,7 +94,7 @@ mod tests {
     /// Tries `UNDO_BYTES`.
     #[test]
     fn the_oldest_step_goes_when_one_more_would_not_fit() {
-        let step = || Step {
+        let step = || UndoEntry {
             label: "",
             patch: None,
             scenario: [None, None],

@@ -1,6 +1,6 @@
 use super::*;
 use crate::engine::config::Choice;
-use crate::engine::world::{Bitmap, Cell, Dice, Direction, EntityId, Floor, Map, Point, Quest, Scenario};
+use crate::engine::world::{Bitmap, Cell, Direction, EntityId, Floor, Map, Point, Quest, Rng, Scenario};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::collections::BTreeSet;
@@ -12,29 +12,25 @@ fn blank(width: u32, height: u32) -> Map {
     Map::new("blank", 4, Bitmap::new(width, height))
 }
 
-fn noisy(dice: &mut Dice) -> Map {
-    let density = dice.below(60);
-    Map::new(
-        "noisy",
-        4,
-        Bitmap::from_fn(dice.between(1, 150), dice.between(1, 20), |_| dice.percent(density)),
-    )
+fn noisy(rng: &mut Rng) -> Map {
+    let density = rng.below(60);
+    Map::new("noisy", 4, Bitmap::from_fn(rng.between(1, 150), rng.between(1, 20), |_| rng.percent(density)))
 }
 
-fn any_spot(dice: &mut Dice) -> Spot {
-    Spot::new(dice.below(170) as i32 - 10, dice.below(40) as i32 - 10)
+fn any_spot(rng: &mut Rng) -> Spot {
+    Spot::new(rng.below(170) as i32 - 10, rng.below(40) as i32 - 10)
 }
 
 /// One step of any kind. The players' `at.x` names them.
-fn edit_at_random(editor: &mut Editor, players: &[i32], dice: &mut Dice) {
-    let (from, to) = (any_spot(dice), any_spot(dice));
+fn edit_at_random(editor: &mut Editor, players: &[i32], rng: &mut Rng) {
+    let (from, to) = (any_spot(rng), any_spot(rng));
     let (area, cell) = (Area::between(from, to), from.nearest_on(editor.map()));
-    let ink = [Ink::Wall, Ink::Floor, Ink::Apple, Ink::NoApple][dice.below(4) as usize];
-    let brush = Brush { size: dice.between(1, 9), round: dice.percent(50) };
-    let (width, height) = (dice.between(1, 150), dice.between(1, 20));
+    let ink = [Ink::Wall, Ink::Floor, Ink::Apple, Ink::NoApple][rng.below(4) as usize];
+    let brush = Brush { size: rng.between(1, 9), round: rng.percent(50) };
+    let (width, height) = (rng.between(1, 150), rng.between(1, 20));
     let player = |name: i32| Player { at: Point::new(name, 0), life: None };
-    match dice.below(11) {
-        0 => [to, any_spot(dice)]
+    match rng.below(11) {
+        0 => [to, any_spot(rng)]
             .into_iter()
             .for_each(|to| editor.change("", |map| paint(map, &brush.stroke(from, to), ink))),
         1 => editor.change("", |map| paint(map, &area.outline(brush.size), ink)),
@@ -42,27 +38,27 @@ fn edit_at_random(editor: &mut Editor, players: &[i32], dice: &mut Dice) {
         3 => editor.change("", |map| {
             let stamp = Stamp::copy(map, area).turned();
             Stamp::clear(map, area);
-            stamp.paste(map, any_spot(dice));
+            stamp.paste(map, any_spot(rng));
         }),
         4 => {
-            let anchor = [0; 2].map(|_| Anchor::ALL[dice.below(3) as usize]);
-            editor.resize(&Resize { width, height, cell_size: dice.between(2, 9), anchor }, "");
+            let anchor = [0; 2].map(|_| Anchor::ALL[rng.below(3) as usize]);
+            editor.resize(&Resize { width, height, cell_size: rng.between(2, 9), anchor }, "");
         }
         5 => editor.change("", |map| {
             let quest = Quest { path: vec![to.nearest_on(map)], ..Quest::lasting(cell, 3) };
-            map.quests.insert(dice.below(map.quests.len() as u32) as usize, quest);
+            map.quests.insert(rng.below(map.quests.len() as u32) as usize, quest);
         }),
-        6 => editor.change("", |map| map.quests.retain(|_| dice.percent(70))),
+        6 => editor.change("", |map| map.quests.retain(|_| rng.percent(70))),
         7 => editor.set_quests(Some("moving".into()), Scenario::Moving.quests(editor.map(), 9)),
         8 => {
-            let landscape = Landscape::ALL[dice.below(4) as usize];
+            let landscape = Landscape::ALL[rng.below(4) as usize];
             let recipe = Recipe { landscape, width, height, cell_size: 4, density: 30, seed: 1 };
             editor.change("", |map| *map = recipe.generate().unwrap());
         }
-        9 => editor.add_players([0; 3].map(|_| player(dice.between(100, 1 << 30) as i32))),
+        9 => editor.add_players([0; 3].map(|_| player(rng.between(100, 1 << 30) as i32))),
         _ => {
             let everyone = (0..).zip(players).map(|(id, &name)| (EntityId(id), player(name)));
-            editor.remove_players(everyone.filter(|_| dice.percent(30)));
+            editor.remove_players(everyone.filter(|_| rng.percent(30)));
         }
     }
 }
@@ -83,13 +79,13 @@ proptest! {
 
     #[test]
     fn any_run_of_edits_undone_gives_the_first_map_and_redone_gives_the_last(seed: u64, edits in 1..25usize) {
-        let mut dice = Dice::new(seed);
-        let (mut editor, mut players) = (Editor::new(Arc::new(noisy(&mut dice)), None), (0..9).collect::<Vec<_>>());
+        let mut rng = Rng::new(seed);
+        let (mut editor, mut players) = (Editor::new(Arc::new(noisy(&mut rng)), None), (0..9).collect::<Vec<_>>());
         editor.recount_players(players.len());
         let mut states = vec![state(&mut editor, &mut players)];
         for _ in 0..edits {
-            edit_at_random(&mut editor, &players, &mut dice);
-            if dice.percent(15) { editor.cancel() } else { editor.commit() }
+            edit_at_random(&mut editor, &players, &mut rng);
+            if rng.percent(15) { editor.cancel() } else { editor.commit() }
             states.push(state(&mut editor, &mut players));
             let map = editor.map();
             prop_assert!(map.check().is_ok() && map.orchard.cells().all(|cell| !map.walls.get(cell)));
@@ -120,9 +116,9 @@ proptest! {
 
     #[test]
     fn a_fill_covers_what_a_flood_of_single_cells_does(seed: u64) {
-        let mut dice = Dice::new(seed);
-        let map = noisy(&mut dice);
-        let start = any_spot(&mut dice).nearest_on(&map);
+        let mut rng = Rng::new(seed);
+        let map = noisy(&mut rng);
+        let start = any_spot(&mut rng).nearest_on(&map);
         let (mut flooded, mut pending) = (BTreeSet::new(), vec![start]);
         while let Some(cell) = pending.pop() {
             if map.walls.covers(cell) && map.walls.get(cell) == map.walls.get(start) && flooded.insert(cell) {
@@ -136,9 +132,9 @@ proptest! {
 
     #[test]
     fn a_paste_puts_each_copied_cell_in_its_place_and_touches_no_other(seed: u64) {
-        let mut dice = Dice::new(seed);
-        let map = noisy(&mut dice);
-        let (area, corner) = (Area::between(any_spot(&mut dice), any_spot(&mut dice)), any_spot(&mut dice));
+        let mut rng = Rng::new(seed);
+        let map = noisy(&mut rng);
+        let (area, corner) = (Area::between(any_spot(&mut rng), any_spot(&mut rng)), any_spot(&mut rng));
         let (stamp, mut pasted) = (Stamp::copy(&map, area), map.clone());
         stamp.paste(&mut pasted, corner);
         let expected = Bitmap::from_fn(map.width(), map.height(), |cell| {

@@ -1,6 +1,6 @@
 //! The four things that an action can do to shared data. Each strategy does them in its own way.
 
-use crate::engine::world::{Board, Found, Point, Rect, Thing};
+use crate::engine::world::{Entity, Point, QueryBuffer, Rect, World};
 use std::convert::Infallible;
 
 /// An action moves its own player at most once, never reads an amount that it has written, and
@@ -11,41 +11,41 @@ pub trait Access {
     type Conflict;
 
     /// Every entity that overlaps `area`, in any order, and perhaps more than once.
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Self::Conflict>;
+    fn query(&mut self, area: Rect) -> Result<&[Entity], Self::Conflict>;
     /// A player's life or an apple's food.
-    fn read(&mut self, thing: Thing) -> Result<u8, Self::Conflict>;
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Self::Conflict>;
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Self::Conflict>;
+    fn read(&mut self, entity: Entity) -> Result<u8, Self::Conflict>;
+    fn write(&mut self, entity: Entity, amount: u8) -> Result<(), Self::Conflict>;
+    fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Self::Conflict>;
 }
 
 /// Access with no synchronisation at all.
 pub struct Direct<'a> {
-    pub board: &'a Board,
-    pub found: &'a mut Found,
+    pub world: &'a World,
+    pub found: &'a mut QueryBuffer,
 }
 
 impl Access for Direct<'_> {
     type Conflict = Infallible;
 
     #[inline]
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
-        Ok(self.board.tree.query(area, self.found))
+    fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
+        Ok(self.world.tree.query(area, self.found))
     }
 
     #[inline]
-    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        Ok(self.board.amount(thing.id()))
+    fn read(&mut self, entity: Entity) -> Result<u8, Infallible> {
+        Ok(self.world.amount(entity.id()))
     }
 
     #[inline]
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.board.set_amount(thing.id(), amount);
+    fn write(&mut self, entity: Entity, amount: u8) -> Result<(), Infallible> {
+        self.world.set_amount(entity.id(), amount);
         Ok(())
     }
 
     #[inline]
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.board.tree.relocate(self.board.tree.plan(thing, to), |_| ());
+    fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Infallible> {
+        self.world.tree.relocate(self.world.tree.plan(entity, to), |_| ());
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! A compound action: what a player asks for, and what came of it.
 
 use crate::engine::config::Range;
-use crate::engine::world::{BODY, Direction, EntityId, GUARD_SQUARE, Rect, Thing};
+use crate::engine::world::{BODY, Direction, Entity, EntityId, GUARD_SQUARE, Rect};
 
 pub const LEAST_SPEED: u8 = 8;
 pub const MOST_SPEED: u8 = 32;
@@ -16,7 +16,7 @@ pub const LONG_MOVES: usize = 3;
 
 /// What a player does once it has moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deed {
+pub enum ActionKind {
     Nothing,
     Eat,
     Attack,
@@ -29,7 +29,7 @@ pub enum Deed {
     Assault,
 }
 
-impl Deed {
+impl ActionKind {
     #[inline]
     pub fn is_on_guard(self) -> bool {
         matches!(self, Self::Deploy | Self::Retrieve | Self::Assault)
@@ -39,13 +39,13 @@ impl Deed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request {
     /// Only its own action moves a player, so its place is known before the action runs.
-    pub player: Thing,
+    pub player: Entity,
     pub heading: Direction,
     /// After a move that was stopped, the next one changes between `heading` and this.
     pub aside: Direction,
     /// The length of each move, up to [`MOST_SPEED`].
     pub stride: u8,
-    pub deed: Deed,
+    pub kind: ActionKind,
 }
 
 /// A request without its player, small enough to pass between threads as one word.
@@ -55,27 +55,27 @@ pub struct Choice {
     heading: Direction,
     aside: Direction,
     stride: u8,
-    deed: Deed,
+    kind: ActionKind,
 }
 
 impl Default for Choice {
     fn default() -> Self {
-        Self { heading: Direction::Up, aside: Direction::Up, stride: 0, deed: Deed::Nothing }
+        Self { heading: Direction::Up, aside: Direction::Up, stride: 0, kind: ActionKind::Nothing }
     }
 }
 
 impl Choice {
     #[inline]
-    pub fn of(self, player: Thing) -> Request {
-        let Self { heading, aside, stride, deed } = self;
-        Request { player, heading, aside, stride, deed }
+    pub fn of(self, player: Entity) -> Request {
+        let Self { heading, aside, stride, kind } = self;
+        Request { player, heading, aside, stride, kind }
     }
 }
 
 impl From<Request> for Choice {
     #[inline]
-    fn from(Request { player: _, heading, aside, stride, deed }: Request) -> Self {
-        Self { heading, aside, stride, deed }
+    fn from(Request { player: _, heading, aside, stride, kind }: Request) -> Self {
+        Self { heading, aside, stride, kind }
     }
 }
 
@@ -83,9 +83,9 @@ impl From<Request> for Choice {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
     /// The player, where it now stands.
-    pub player: Thing,
-    /// What its deed found, or itself.
-    target: Thing,
+    pub player: Entity,
+    /// What its kind of action found, or itself.
+    target: Entity,
     /// Life that the player won from the target: 1, 0 or -1, or up to 10 either way with its own guard.
     pub gained: i8,
     /// How far each move went.
@@ -98,12 +98,12 @@ pub struct Outcome {
 impl Request {
     #[inline]
     pub fn moves(&self) -> usize {
-        if self.deed == Deed::Shoot { LONG_MOVES } else { 1 }
+        if self.kind == ActionKind::Shoot { LONG_MOVES } else { 1 }
     }
 
     #[inline]
     pub fn sub_actions(&self) -> usize {
-        self.moves() + usize::from(self.deed != Deed::Nothing)
+        self.moves() + usize::from(self.kind != ActionKind::Nothing)
     }
 
     /// The tightest box round every way that the action can go, grown by an entity's size so that
@@ -111,13 +111,13 @@ impl Request {
     #[inline]
     pub fn area_of_interest(&self) -> Rect {
         let (body, stride) = (self.player.body(), i32::from(self.stride));
-        let reached = match self.deed {
-            Deed::Nothing => body.swept(self.heading, stride),
-            Deed::Eat | Deed::Attack => body.swept(self.heading, stride).grown(ARM_REACH),
-            Deed::Deploy | Deed::Retrieve | Deed::Assault => {
+        let reached = match self.kind {
+            ActionKind::Nothing => body.swept(self.heading, stride),
+            ActionKind::Eat | ActionKind::Attack => body.swept(self.heading, stride).grown(ARM_REACH),
+            ActionKind::Deploy | ActionKind::Retrieve | ActionKind::Assault => {
                 body.swept(self.heading, stride).grown(GUARD_REACH)
             }
-            Deed::Shoot => {
+            ActionKind::Shoot => {
                 body.swept(self.heading, 3 * stride + SHOT_REACH).swept(self.aside, 2 * stride + SHOT_REACH)
             }
         };
@@ -148,7 +148,7 @@ impl Outcome {
     }
 
     #[inline]
-    pub fn target(&self) -> Option<Thing> {
+    pub fn target(&self) -> Option<Entity> {
         (self.target.id() != self.player.id()).then_some(self.target)
     }
 
@@ -158,7 +158,7 @@ impl Outcome {
     }
 
     #[inline]
-    pub(super) fn set_target(&mut self, target: Thing) {
+    pub(super) fn set_target(&mut self, target: Entity) {
         self.target = target;
     }
 

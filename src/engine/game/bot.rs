@@ -4,9 +4,9 @@ use super::action::{ARM_REACH, LEAST_SPEED, LONG_MOVES};
 use super::flow::FlowField;
 use super::routes::Guide;
 use super::state::Purpose;
-use super::{Deed, Game, Request, physics};
+use super::{ActionKind, Game, Request, physics};
 use crate::engine::config::Range;
-use crate::engine::world::{Board, Dice, Direction, EntityId, Found, Point, Thing};
+use crate::engine::world::{Direction, Entity, EntityId, Point, QueryBuffer, Rng, World};
 use std::hint::select_unpredictable;
 
 /// How far a bot sees, all round.
@@ -28,14 +28,14 @@ const ASSAULTS: u32 = 2;
 /// What the reply stage tells one player: everything in sight, with its life or food.
 #[derive(Default)]
 pub struct View {
-    found: Found,
-    things: Vec<(Thing, u8)>,
+    found: QueryBuffer,
+    entities: Vec<(Entity, u8)>,
 }
 
 /// The views of several players, end to end.
 #[derive(Default)]
 pub struct Views {
-    things: Vec<(Thing, u8)>,
+    entities: Vec<(Entity, u8)>,
     /// Each player, and where its things end.
     ends: Vec<(EntityId, u32)>,
 }
@@ -46,9 +46,9 @@ impl Views {
     }
 }
 
-pub(super) fn has_player_in_reach(view: &[(Thing, u8)], player: Thing, board: &Board) -> bool {
-    let (reach, mut things) = (player.body().grown(ARM_REACH), view.iter().map(|seen| seen.0));
-    things.any(|it| it.id() != player.id() && board.is_player(it.id()) && reach.overlaps(it.body()))
+pub(super) fn has_player_in_reach(view: &[(Entity, u8)], player: Entity, world: &World) -> bool {
+    let (reach, mut entities) = (player.body().grown(ARM_REACH), view.iter().map(|seen| seen.0));
+    entities.any(|it| it.id() != player.id() && world.is_player(it.id()) && reach.overlaps(it.body()))
 }
 
 /// What a bot makes of its view.
@@ -66,55 +66,58 @@ struct Bot<'a> {
     at: Point,
     /// The farthest that it can go in one action.
     range: i32,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Game {
     pub fn build_view(&self, player: EntityId, view: &mut View) {
-        view.things.clear();
-        self.add_view(player, &mut view.found, &mut view.things);
+        view.entities.clear();
+        self.add_view(player, &mut view.found, &mut view.entities);
     }
 
     /// `room` is only room to work in.
     pub fn build_views(&self, players: impl Iterator<Item = EntityId>, views: &mut Views, room: &mut View) {
-        let Views { things, ends } = views;
-        things.clear();
+        let Views { entities, ends } = views;
+        entities.clear();
         ends.clear();
         ends.extend(players.map(|player| {
-            self.add_view(player, &mut room.found, things);
-            (player, things.len() as u32)
+            self.add_view(player, &mut room.found, entities);
+            (player, entities.len() as u32)
         }));
     }
 
     #[inline]
-    fn add_view(&self, player: EntityId, found: &mut Found, things: &mut Vec<(Thing, u8)>) {
+    fn add_view(&self, player: EntityId, found: &mut QueryBuffer, entities: &mut Vec<(Entity, u8)>) {
         let area = self.state.places[player.index()].body().grown(SIGHT);
         let in_sight =
-            self.board.tree.query(area, found).iter().map(|&thing| (thing, self.board.amount(thing.id())));
-        if self.board.guards.is_empty() {
-            things.extend(in_sight);
+            self.world.tree.query(area, found).iter().map(|&entity| (entity, self.world.amount(entity.id())));
+        if self.world.guards.is_empty() {
+            entities.extend(in_sight);
         } else {
-            things.extend(in_sight.filter(|&(thing, _)| !self.board.guards.hide(thing, player)));
+            entities.extend(in_sight.filter(|&(entity, _)| !self.world.guards.hide(entity, player)));
         }
     }
 
     /// A player's next action: a pure function of the state, given the view that follows from it.
     pub fn choose_action(&self, id: EntityId, view: &View) -> Request {
-        self.choose_from(id, &view.things)
+        self.choose_from(id, &view.entities)
     }
 
     pub fn choose_actions(&self, views: &Views) -> impl Iterator<Item = Request> {
         let mut start = 0;
         views.ends.iter().map(move |&(player, end)| {
-            self.choose_from(player, &views.things[std::mem::replace(&mut start, end) as usize..end as usize])
+            self.choose_from(
+                player,
+                &views.entities[std::mem::replace(&mut start, end) as usize..end as usize],
+            )
         })
     }
 
-    fn choose_from(&self, id: EntityId, view: &[(Thing, u8)]) -> Request {
+    fn choose_from(&self, id: EntityId, view: &[(Entity, u8)]) -> Request {
         if let Some(person) = self.person_of(id) {
             return self.obey(person, view);
         }
-        let (player, life) = (self.state.players[id.index()], self.board.amount(id));
+        let (player, life) = (self.state.players[id.index()], self.world.amount(id));
         let at = self.state.places[id.index()];
         let is_long = self.state.rules.range == Range::Long;
         let moves = if is_long { LONG_MOVES as i32 } else { 1 };
@@ -122,46 +125,46 @@ impl Game {
             game: self,
             at,
             range: i32::from(player.speed) * moves,
-            dice: self.state.dice(Purpose::Choice, id),
+            rng: self.state.rng(Purpose::Choice, id),
         };
-        if !self.board.guards.is_empty() && player.was_blocked && bot.assaults(Thing::new(id, at), life) {
-            let (player, heading) = (Thing::new(id, at), player.heading);
-            return Request { player, heading, aside: heading, stride: 0, deed: Deed::Assault };
+        if !self.world.guards.is_empty() && player.was_blocked && bot.assaults(Entity::new(id, at), life) {
+            let (player, heading) = (Entity::new(id, at), player.heading);
+            return Request { player, heading, aside: heading, stride: 0, kind: ActionKind::Assault };
         }
         let around = self.size_up(view, at, life);
         let apple = around.nearest_apple.filter(|_| life < HUNGRY_BELOW && !is_long);
 
         let (heading, distance) =
-            if let Some(threat) = around.nearest_threat.filter(|_| bot.dice.percent(FLEES)) {
+            if let Some(threat) = around.nearest_threat.filter(|_| bot.rng.percent(FLEES)) {
                 (bot.towards(threat).turned(2), bot.range)
-            } else if let Some(apple) = apple.filter(|_| bot.dice.percent(SEEKS_APPLE)) {
+            } else if let Some(apple) = apple.filter(|_| bot.rng.percent(SEEKS_APPLE)) {
                 bot.straight_to(apple)
-            } else if player.was_blocked && bot.dice.percent(SIDESTEPS) {
+            } else if player.was_blocked && bot.rng.percent(SIDESTEPS) {
                 (bot.sideways(player.heading), bot.range)
             } else if let Some(course) = bot.course_to_quest(id) {
                 course
-            } else if !player.was_blocked && bot.dice.percent(KEEPS_HEADING) {
+            } else if !player.was_blocked && bot.rng.percent(KEEPS_HEADING) {
                 (player.heading, bot.range)
             } else {
-                (player.heading.turned(bot.dice.between(1, 3)), bot.range)
+                (player.heading.turned(bot.rng.between(1, 3)), bot.range)
             };
 
-        let deed = match (is_long, apple) {
-            (true, _) => Deed::Shoot,
-            (false, Some(_)) => Deed::Eat,
-            (false, None) if around.sees_weaker && bot.dice.percent(PICKS_FIGHT) => Deed::Attack,
-            (false, None) => Deed::Nothing,
+        let kind = match (is_long, apple) {
+            (true, _) => ActionKind::Shoot,
+            (false, Some(_)) => ActionKind::Eat,
+            (false, None) if around.sees_weaker && bot.rng.percent(PICKS_FIGHT) => ActionKind::Attack,
+            (false, None) => ActionKind::Nothing,
         };
         // Rounding down never overshoots a corner; what is left is covered by the next action.
         let stride = (distance / moves).max(1) as u8;
-        Request { player: Thing::new(id, at), heading, aside: bot.sideways(heading), stride, deed }
+        Request { player: Entity::new(id, at), heading, aside: bot.sideways(heading), stride, kind }
     }
 
-    fn size_up(&self, view: &[(Thing, u8)], at: Point, life: u8) -> Surroundings {
+    fn size_up(&self, view: &[(Entity, u8)], at: Point, life: u8) -> Surroundings {
         // Ranked by distance and then place, so that the order of the view does not matter.
         let (mut apple, mut threat, mut sees_weaker) = (u64::MAX, u64::MAX, false);
-        for &(thing, amount) in view {
-            let (place, is_player) = (thing.at(), self.board.is_player(thing.id()));
+        for &(entity, amount) in view {
+            let (place, is_player) = (entity.at(), self.world.is_player(entity.id()));
             let rank = u64::from(at.steps_to(place)) << 32 | (place.y as u64) << 16 | place.x as u64;
             sees_weaker |= is_player & (amount < life);
             apple = apple.min(select_unpredictable(is_player, u64::MAX, rank));
@@ -186,10 +189,10 @@ impl Game {
 impl Bot<'_> {
     /// A bot that is stuck beside a weaker guard sometimes fights it.
     #[cold]
-    fn assaults(&mut self, player: Thing, life: u8) -> bool {
-        let board = &self.game.board;
-        let foe = self.game.state.rules.foe_in_reach(board, player);
-        foe.is_some_and(|post| board.amount(post.id) < life) && self.dice.percent(ASSAULTS)
+    fn assaults(&mut self, player: Entity, life: u8) -> bool {
+        let world = &self.game.world;
+        let foe = self.game.state.rules.foe_in_reach(world, player);
+        foe.is_some_and(|post| world.amount(post.id) < life) && self.rng.percent(ASSAULTS)
     }
 
     fn course_to_quest(&mut self, id: EntityId) -> Option<Course> {
@@ -197,11 +200,11 @@ impl Bot<'_> {
         let Guide { quest, field } = guides.get(id.index().checked_rem(guides.len())?)?;
         let squared = |x: i32, y: i32| i64::from(x).pow(2) + i64::from(y).pow(2);
         let to_centre = |from: Point| squared(quest.centre.x - from.x, quest.centre.y - from.y);
-        if to_centre(self.at) <= squared(quest.radius, 0) || !self.dice.percent(SEEKS_QUEST) {
+        if to_centre(self.at) <= squared(quest.radius, 0) || !self.rng.percent(SEEKS_QUEST) {
             return None;
         }
         // A travelling quest has left its waypoint behind; those who are near it need no field.
-        let waypoint = self.game.board.map.cell_rect(quest.waypoint).centre();
+        let waypoint = self.game.world.map.cell_rect(quest.waypoint).centre();
         let field = field.as_deref().filter(|_| to_centre(self.at) > 2 * to_centre(waypoint));
         Some(
             field
@@ -212,7 +215,7 @@ impl Bot<'_> {
 
     /// Follows a flow field until it turns, which may be sooner than the shortest usual move.
     fn along(&mut self, field: &FlowField, goal: Point) -> Option<Course> {
-        let map = &self.game.board.map;
+        let map = &self.game.world.map;
         let mut cell = map.cell_at(self.at);
         let preferred = self.towards(goal);
         let heading = [0, 1, 3, 2]
@@ -230,7 +233,7 @@ impl Bot<'_> {
         let offset = self.at.lead_of(corner, line_up);
         if offset > 0
             && physics::clearance(
-                &self.game.board.terrain,
+                &self.game.world.terrain,
                 self.game.state.rules.physics,
                 self.at,
                 heading,
@@ -249,7 +252,7 @@ impl Bot<'_> {
 
     /// Each axis is chosen in proportion to the distance along it, which makes for straight lines.
     fn towards(&mut self, goal: Point) -> Direction {
-        let is_horizontal = self.dice.below(self.at.steps_to(goal)) < self.at.x.abs_diff(goal.x);
+        let is_horizontal = self.rng.below(self.at.steps_to(goal)) < self.at.x.abs_diff(goal.x);
         match (is_horizontal, goal.x > self.at.x, goal.y > self.at.y) {
             (true, true, _) => Direction::Right,
             (true, false, _) => Direction::Left,
@@ -259,6 +262,6 @@ impl Bot<'_> {
     }
 
     fn sideways(&mut self, heading: Direction) -> Direction {
-        heading.turned(1 + 2 * self.dice.below(2))
+        heading.turned(1 + 2 * self.rng.below(2))
     }
 }

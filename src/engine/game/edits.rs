@@ -8,7 +8,7 @@ use super::state::{Player, Purpose};
 use super::{Game, Rules, Saved};
 use crate::engine::config::Options;
 use crate::engine::world::{
-    Cell, Dice, Direction, EntityId, Floor, Layout, MAX_FOOD, MAX_LIFE, MIN_LIFE, Map, Point,
+    Cell, Direction, EntityId, Floor, Layout, MAX_FOOD, MAX_LIFE, MIN_LIFE, Map, Point, Rng,
 };
 use crate::error::{Error, Result};
 use crate::limits;
@@ -49,7 +49,7 @@ impl Game {
 
     /// How many players and apples suit this map, when the user names no number.
     pub fn usual_counts(&self) -> (u32, u32) {
-        let room = capacity(&self.board.map, self.floor());
+        let room = capacity(&self.world.map, self.floor());
         let players = (room / USUAL_SHARE).clamp(room.min(1), USUAL_PLAYERS);
         let orchard =
             (self.state.chart.orchard.len() as u64).min((room - players) / 2).min(limits::APPLES.into());
@@ -73,23 +73,23 @@ impl Game {
                 .checked_sub(old_players)
                 .map_or(stays(EntityId(index as u32)), |apple| apple < apples as usize)
         });
-        let (map, floor) = (self.board.map.clone(), self.floor().clone());
+        let (map, floor) = (self.world.map.clone(), self.floor().clone());
         let mut placer = Placer::new(&map, next.state.places.iter().copied());
         let no_room = || {
             Error::refused(format!("there is no free place left for {players} players and {apples} apples"))
         };
-        // Apples come first, so that the orchard is still free for them. Their dice go by their
+        // Apples come first, so that the orchard is still free for them. Their random numbers go by their
         // number among the apples, counted down from the top, whatever the number of players.
         for number in old_apples..apples as usize {
-            let mut dice = next.state.dice(Purpose::Birth, EntityId(!(number as u32)));
+            let mut rng = next.state.rng(Purpose::Birth, EntityId(!(number as u32)));
             let in_orchard =
                 self.state.chart.orchard.get(number).and_then(|&cell| placer.near(orchard_spot(&map, cell)));
-            let at = in_orchard.or_else(|| placer.anywhere(&floor, &mut dice)).ok_or_else(no_room)?;
-            next.add_apple(at, &mut dice);
+            let at = in_orchard.or_else(|| placer.anywhere(&floor, &mut rng)).ok_or_else(no_room)?;
+            next.add_apple(at, &mut rng);
         }
         let newcomers = (old_players as u32..players).map(|id| {
-            let mut dice = next.state.dice(Purpose::Displacement, EntityId(id));
-            Ok(Newcomer { at: placer.anywhere(&floor, &mut dice).ok_or_else(no_room)?, life: None })
+            let mut rng = next.state.rng(Purpose::Displacement, EntityId(id));
+            Ok(Newcomer { at: placer.anywhere(&floor, &mut rng).ok_or_else(no_room)?, life: None })
         });
         let newcomers = newcomers.collect::<Result<Vec<_>>>()?;
         next.add_players(&newcomers);
@@ -100,7 +100,7 @@ impl Game {
     /// Each gets the free place nearest to the one that it asks for.
     pub fn add_players(&mut self, newcomers: &[Newcomer]) -> Result<()> {
         self.check_room(self.state.players.len() + newcomers.len(), self.apple_count() as usize)?;
-        let mut placer = Placer::new(&self.board.map, self.state.places.iter().copied());
+        let mut placer = Placer::new(&self.world.map, self.state.places.iter().copied());
         let placed =
             newcomers.iter().map(|newcomer| Some(Newcomer { at: placer.near(newcomer.at)?, ..*newcomer }));
         let placed: Vec<_> = placed
@@ -115,7 +115,7 @@ impl Game {
     /// People stay: only a [`super::Passage`] takes one out of the world.
     pub fn remove_players(&mut self, ids: &[EntityId]) {
         let mut leaves = vec![false; self.state.places.len()];
-        let is_bot = |&&id: &&EntityId| self.board.is_player(id) && self.person_of(id).is_none();
+        let is_bot = |&&id: &&EntityId| self.world.is_player(id) && self.person_of(id).is_none();
         ids.iter().filter(is_bot).for_each(|id| leaves[id.index()] = true);
         let mut next = self.save();
         next.retain(|index, _| !leaves[index]);
@@ -134,7 +134,7 @@ impl Game {
     /// `depth` is that of the tree if the map's size has changed.
     pub fn set_map(&mut self, map: Arc<Map>, depth: Option<u32>) -> Result<()> {
         map.check().map_err(Error::refused)?;
-        let (old, players) = (self.board.map.clone(), self.state.players.len());
+        let (old, players) = (self.world.map.clone(), self.state.players.len());
         let mut next = self.save();
         next.state.chart = self.state.chart.edited(map.clone());
         // After a resize or a shift, cells cannot be matched up, and apples stay as they are.
@@ -152,10 +152,10 @@ impl Game {
         }
         next.step_out_of_walls()?;
         next.disband_strays();
-        next.state.settle_bystanders(same_grid);
+        next.state.settle_pipeline_entities(same_grid);
         next.grow_orchard(planted, self.room());
         let layout = if same_grid {
-            self.board.tree.layout().clone()
+            self.world.tree.layout().clone()
         } else {
             Arc::new(Layout::new(map.bounds(), depth))
         };
@@ -164,15 +164,15 @@ impl Game {
     }
 
     pub fn set_depth(&mut self, depth: u32) {
-        *self = self.restore(self.save(), Arc::new(Layout::new(self.board.map.bounds(), Some(depth))));
+        *self = self.restore(self.save(), Arc::new(Layout::new(self.world.map.bounds(), Some(depth))));
     }
 
     pub(super) fn adopt(&mut self, next: Saved) {
-        *self = self.restore(next, self.board.tree.layout().clone());
+        *self = self.restore(next, self.world.tree.layout().clone());
     }
 
     fn room(&self) -> usize {
-        capacity(&self.board.map, self.floor()) as usize
+        capacity(&self.world.map, self.floor()) as usize
     }
 
     pub(super) fn check_room(&self, players: usize, apples: usize) -> Result<()> {
@@ -219,8 +219,8 @@ impl Saved {
         self.state.ledger.brought += entities.iter().map(|entity| i64::from(entity.1)).sum::<i64>();
     }
 
-    fn add_apple(&mut self, at: Point, dice: &mut Dice) {
-        self.add(self.amounts.len(), &[(at, dice.between(1, MAX_FOOD.into()) as u8)]);
+    fn add_apple(&mut self, at: Point, rng: &mut Rng) {
+        self.add(self.amounts.len(), &[(at, rng.between(1, MAX_FOOD.into()) as u8)]);
     }
 
     /// Their places must be free.
@@ -228,14 +228,14 @@ impl Saved {
         let first = self.state.players.len();
         let mut entities = Vec::with_capacity(newcomers.len());
         for (id, newcomer) in (first as u32..).zip(newcomers) {
-            let mut dice = self.state.dice(Purpose::Birth, EntityId(id));
-            let speed = dice.between(LEAST_SPEED.into(), MOST_SPEED.into()) as u8;
+            let mut rng = self.state.rng(Purpose::Birth, EntityId(id));
+            let speed = rng.between(LEAST_SPEED.into(), MOST_SPEED.into()) as u8;
             self.state.players.push(Player {
                 speed,
-                heading: Direction::Right.turned(dice.below(4)),
+                heading: Direction::Right.turned(rng.below(4)),
                 was_blocked: false,
             });
-            let life = newcomer.life.unwrap_or(dice.between(LEAST_LIFE_AT_BIRTH, MAX_LIFE.into()) as u8);
+            let life = newcomer.life.unwrap_or(rng.between(LEAST_LIFE_AT_BIRTH, MAX_LIFE.into()) as u8);
             entities.push((newcomer.at, life.clamp(MIN_LIFE, MAX_LIFE)));
         }
         self.add(first, &entities);
@@ -251,7 +251,7 @@ impl Saved {
         let room =
             room.min(self.state.players.len() + limits::APPLES as usize).saturating_sub(self.amounts.len());
         for at in cells.into_iter().take(room).map_while(|cell| placer.near(orchard_spot(&map, cell))) {
-            self.add_apple(at, &mut self.state.dice(Purpose::Birth, EntityId(self.amounts.len() as u32)));
+            self.add_apple(at, &mut self.state.rng(Purpose::Birth, EntityId(self.amounts.len() as u32)));
         }
     }
 
@@ -276,10 +276,10 @@ impl Saved {
         let standing = self.state.places.iter().zip(marked).filter(|(_, marked)| !**marked);
         let mut placer = Placer::new(&map, standing.map(|(&at, _)| at));
         for index in (0..marked.len()).filter(|&index| marked[index]) {
-            let mut dice = self.state.dice(Purpose::Displacement, EntityId(index as u32));
+            let mut rng = self.state.rng(Purpose::Displacement, EntityId(index as u32));
             let place = placer
                 .near(self.state.places[index])
-                .or_else(|| placer.anywhere(floor.get_or_init(|| Floor::largest(&map)), &mut dice));
+                .or_else(|| placer.anywhere(floor.get_or_init(|| Floor::largest(&map)), &mut rng));
             self.state.places[index] = place.ok_or_else(|| {
                 let (players, apples) = (self.state.players.len(), marked.len() - self.state.players.len());
                 Error::refused(format!(

@@ -27,30 +27,30 @@ pub fn extra_work(physics: Physics, at: Point) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::{Bitmap, Dice, Map};
+    use crate::engine::world::{Bitmap, Map, Rng};
     use std::sync::Arc;
 
     #[test]
     fn clearance_equals_walking_one_unit_at_a_time() {
         for seed in 0..60 {
-            let mut dice = Dice::new(seed);
-            let walls = Bitmap::from_fn(dice.between(2, 150), dice.between(2, 150), |_| dice.percent(4));
-            let map = Arc::new(Map::new("", if seed < 3 { 255 } else { dice.between(1, 9) }, walls));
+            let mut rng = Rng::new(seed);
+            let walls = Bitmap::from_fn(rng.between(2, 150), rng.between(2, 150), |_| rng.percent(4));
+            let map = Arc::new(Map::new("", if seed < 3 { 255 } else { rng.between(1, 9) }, walls));
             let before_edit = Map {
-                walls: Bitmap::from_fn(map.width(), map.height(), |_| dice.percent(50)),
+                walls: Bitmap::from_fn(map.width(), map.height(), |_| rng.percent(50)),
                 ..Map::clone(&map)
             };
             let terrain = Terrain::new(before_edit.into()).edited(map.clone());
             let fits = |at: Point| map.is_clear(at.body());
             for _ in 0..300 {
                 let at = Point::new(
-                    dice.below(map.bounds().max.x as u32) as i32,
-                    dice.below(map.bounds().max.y as u32) as i32,
+                    rng.below(map.bounds().max.x as u32) as i32,
+                    rng.below(map.bounds().max.y as u32) as i32,
                 );
-                let (direction, wanted) = (Direction::Right.turned(dice.below(4)), dice.below(65) as i32);
+                let (direction, wanted) = (Direction::Right.turned(rng.below(4)), rng.below(65) as i32);
                 let other = at
-                    .moved(direction, dice.below(10) as i32)
-                    .moved(direction.turned(1), dice.below(10) as i32);
+                    .moved(direction, rng.below(10) as i32)
+                    .moved(direction.turned(1), rng.below(10) as i32);
                 if fits(at) && fits(other) {
                     assert_eq!(
                         terrain.has_wall_between(at, other),

@@ -3,7 +3,7 @@
 //! Entities are put on even coordinates only. They then pack without gaps, and one bit for each
 //! such spot tells whether it is taken.
 
-use crate::engine::world::{BODY, Bitmap, Cell, Dice, Floor, Map, Point, Rect};
+use crate::engine::world::{BODY, Bitmap, Cell, Floor, Map, Point, Rect, Rng};
 
 /// A world is at most half full, so that this many random tries all but never fail.
 const TRIES: u32 = 400;
@@ -19,14 +19,14 @@ pub fn capacity(map: &Map, floor: &Floor) -> u64 {
 pub fn anywhere(
     map: &Map,
     floor: &Floor,
-    dice: &mut Dice,
+    rng: &mut Rng,
     mut is_free: impl FnMut(Point) -> bool,
 ) -> Option<Point> {
     let candidates = (0..TRIES).filter_map(|_| {
-        let corner = map.cell_rect(floor.random_cell(dice)?).min;
+        let corner = map.cell_rect(floor.random_cell(rng)?).min;
         Some(spot_at(Point::new(
-            corner.x + dice.below(map.cell_size) as i32,
-            corner.y + dice.below(map.cell_size) as i32,
+            corner.x + rng.below(map.cell_size) as i32,
+            corner.y + rng.below(map.cell_size) as i32,
         )))
     });
     candidates
@@ -59,8 +59,8 @@ impl<'a> Placer<'a> {
         placer
     }
 
-    pub fn anywhere(&mut self, floor: &Floor, dice: &mut Dice) -> Option<Point> {
-        anywhere(self.map, floor, dice, |at| self.is_free(at)).inspect(|&at| self.take(at))
+    pub fn anywhere(&mut self, floor: &Floor, rng: &mut Rng) -> Option<Point> {
+        anywhere(self.map, floor, rng, |at| self.is_free(at)).inspect(|&at| self.take(at))
     }
 
     /// The free spot nearest to `wanted`, which may be in a wall or off the map.

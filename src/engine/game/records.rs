@@ -4,10 +4,10 @@
 //! in bits 40 to 47, its heading in 48 and 49, and in bit 50 whether it was blocked.
 
 use super::action::{LEAST_SPEED, MOST_SPEED};
-use super::routes::{Chart, Knowledge};
+use super::routes::{DigestedMap, Knowledge};
 use super::state::{Ledger, Player, State};
 use super::{Direct, Game, Outcome, People, Request, Rules, Saved, View};
-use crate::engine::world::{Bystanders, Direction, EntityId, Found, Layout, Map, Point};
+use crate::engine::world::{Direction, EntityId, Layout, Map, PipelineEntities, Point, QueryBuffer};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ pub struct Summary {
     pub apples: u32,
     pub ledger: Ledger,
     pub people: People,
-    pub bystanders: Option<Bystanders>,
+    pub pipeline_entities: Option<PipelineEntities>,
     pub map: Arc<Map>,
     /// The map that bots go by, and the one that they will go by from some frame on.
     pub known: Arc<Map>,
@@ -52,7 +52,7 @@ impl Game {
             apples: self.apple_count(),
             ledger: *ledger,
             people: self.state.people.clone(),
-            bystanders: self.state.bystanders.clone(),
+            pipeline_entities: self.state.pipeline_entities.clone(),
             map: chart.map.clone(),
             known: knowledge.known.map.clone(),
             pending: knowledge.pending.as_ref().map(|(due, chart)| (*due, chart.map.clone())),
@@ -64,7 +64,7 @@ impl Game {
         let apple = Player { speed: 0, heading: Direction::Right, was_blocked: false };
         let Player { speed, heading, was_blocked } = *self.state.players.get(id.index()).unwrap_or(&apple);
         motion(self.state.places[id.index()], heading, was_blocked)
-            | u64::from(self.board.amount(id)) << 32
+            | u64::from(self.world.amount(id)) << 32
             | u64::from(speed) << 40
     }
 
@@ -96,7 +96,7 @@ impl Game {
             heading: Direction::Right.turned((record >> 48) as u32 & 3),
             was_blocked: record >> 50 & 1 == 1,
         };
-        let chart = |map: &Arc<Map>| Chart::new(map.clone());
+        let chart = |map: &Arc<Map>| DigestedMap::new(map.clone());
         let state = State {
             frame: summary.frame,
             rules,
@@ -108,7 +108,7 @@ impl Game {
             places: records.iter().map(place).collect(),
             players: records[..summary.players as usize].iter().map(player).collect(),
             people: summary.people.clone(),
-            bystanders: summary.bystanders.clone(),
+            pipeline_entities: summary.pipeline_entities.clone(),
             ledger: summary.ledger,
         };
         let bounds = summary.map.bounds();
@@ -120,7 +120,7 @@ impl Game {
             return Err(format!("player {id} has a speed that no player can have"));
         }
         state.people.check(state.players.len(), bounds)?;
-        state.check_bystanders()?;
+        state.check_pipeline_entities()?;
         let saved = Saved { state, amounts: records.iter().map(|record| (record >> 32) as u8).collect() };
         Ok(Self::empty(summary.known.clone(), rules, Some(0))
             .restore(saved, Arc::new(Layout::new(bounds, depth))))
@@ -140,10 +140,10 @@ impl Game {
         };
         let requests: Vec<Request> =
             order.par_iter().with_min_len(LEAST_BATCH).map_init(View::default, choose).collect();
-        let (board, mut found) = (&self.board, Found::default());
+        let (world, mut found) = (&self.world, QueryBuffer::default());
         let perform = |request| {
             let Ok(outcome) =
-                self.state.rules.perform(board, request, &mut Direct { board, found: &mut found });
+                self.state.rules.perform(world, request, &mut Direct { world, found: &mut found });
             outcome
         };
         let (outcomes, mut eaten): (Vec<Outcome>, _) = (requests.iter().map(perform).collect(), Vec::new());

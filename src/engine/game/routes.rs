@@ -15,7 +15,7 @@ const CELLS_PER_FRAME: u64 = 1 << 15;
 
 /// A map with a digest of all that matters to the game, taken once.
 #[derive(Clone)]
-pub struct Chart {
+pub struct DigestedMap {
     pub map: Arc<Map>,
     pub terrain: Arc<Terrain>,
     pub digest: u64,
@@ -23,7 +23,7 @@ pub struct Chart {
     pub orchard: Arc<[Cell]>,
 }
 
-impl Chart {
+impl DigestedMap {
     pub fn new(map: Arc<Map>) -> Self {
         Self::of(Terrain::new(map))
     }
@@ -62,18 +62,18 @@ pub fn digest(words: impl IntoIterator<Item = u64>) -> u64 {
 /// Which map the bots go by, and which they will go by next. This is part of the world's state.
 #[derive(Clone)]
 pub struct Knowledge {
-    pub known: Chart,
+    pub known: DigestedMap,
     /// The frame at which it takes over, and the map.
-    pub pending: Option<(u64, Chart)>,
+    pub pending: Option<(u64, DigestedMap)>,
 }
 
 impl Knowledge {
-    pub fn of(chart: &Chart) -> Self {
+    pub fn of(chart: &DigestedMap) -> Self {
         Self { known: chart.clone(), pending: None }
     }
 
     /// Takes over a rebuild that is due, and starts one if `actual` is news.
-    pub fn follow(&mut self, actual: &Chart, frame: u64) {
+    pub fn follow(&mut self, actual: &DigestedMap, frame: u64) {
         if let Some((_, chart)) = self.pending.take_if(|(due, _)| *due <= frame) {
             self.known = chart;
         }
@@ -91,18 +91,18 @@ type LazyField = Arc<OnceLock<Arc<FlowField>>>;
 
 /// What follows from one map, each part worked out by whoever needs it first.
 struct Survey {
-    chart: Chart,
+    chart: DigestedMap,
     floor: OnceLock<Arc<Floor>>,
     fields: Mutex<HashMap<Cell, LazyField>>,
 }
 
 impl Survey {
-    fn new(chart: &Chart) -> Self {
+    fn new(chart: &DigestedMap) -> Self {
         Self { chart: chart.clone(), floor: OnceLock::new(), fields: Mutex::default() }
     }
 
     /// A survey of `chart` that keeps this one's work if only quests or apples have changed.
-    fn successor(&self, chart: &Chart) -> Self {
+    fn successor(&self, chart: &DigestedMap) -> Self {
         let mut survey = Self::new(chart);
         if (&chart.map.walls, chart.map.cell_size) == (&self.chart.map.walls, self.chart.map.cell_size) {
             let mut fields = self.fields().clone();
@@ -161,7 +161,7 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub fn new(chart: &Chart) -> Self {
+    pub fn new(chart: &DigestedMap) -> Self {
         Self { known: Arc::new(Survey::new(chart)), pending: None, guides: Vec::new() }
     }
 
@@ -217,7 +217,7 @@ mod tests {
     /// Tries `IDLE_FLOW_FIELD_BYTES`.
     #[test]
     fn idle_fields_are_kept_until_they_pass_their_limit() {
-        let survey = Survey::new(&Chart::new(Map::new("", 4, Bitmap::new(254, 254)).into()));
+        let survey = Survey::new(&DigestedMap::new(Map::new("", 4, Bitmap::new(254, 254)).into()));
         let field = survey.field(Cell::new(0, 0));
         let fitting = limits::IDLE_FLOW_FIELD_BYTES / field.bytes();
         for (count, kept) in [(fitting, fitting), (fitting + 1, 0)] {

@@ -1,8 +1,10 @@
 //! A game between two frames: its state, and what is derived from that to run the next one.
 
-use super::routes::{Chart, Knowledge, Routes, digest};
+use super::routes::{DigestedMap, Knowledge, Routes, digest};
 use super::{People, Rules};
-use crate::engine::world::{Board, Bystanders, Dice, Direction, EntityId, Floor, Layout, Map, Point, Thing};
+use crate::engine::world::{
+    Direction, Entity, EntityId, Floor, Layout, Map, PipelineEntities, Point, Rng, World,
+};
 use std::sync::Arc;
 
 /// What a player is besides its place and its life.
@@ -39,43 +41,43 @@ pub(super) enum Purpose {
     Choice,
     Regrowth,
     Displacement,
-    Bystanders,
+    PipelineEntities,
 }
 
-/// All of the state but life and food, which workers write and which therefore live on the board.
+/// All of the state but life and food, which workers write and which therefore live on the world.
 #[derive(Clone)]
 pub(super) struct State {
     pub frame: u64,
     pub rules: Rules,
-    pub chart: Chart,
+    pub chart: DigestedMap,
     pub knowledge: Knowledge,
     /// By id, as of the last frame's end. The tree holds the places that actions see.
     pub places: Vec<Point>,
     pub players: Vec<Player>,
     pub people: People,
     /// Present while the pipelines are on.
-    pub bystanders: Option<Bystanders>,
+    pub pipeline_entities: Option<PipelineEntities>,
     pub ledger: Ledger,
 }
 
 impl State {
-    pub fn post_guards(&self, board: &mut Board) {
+    pub fn post_guards(&self, world: &mut World) {
         let People { persons, guards } = &self.people;
-        board.post(guards.iter().map(|guard| {
+        world.post(guards.iter().map(|guard| {
             let owner = self.people.index_of(guard.owner).expect("a guard goes when its owner does");
             (guard.square, persons[owner].player, guard.strength)
         }));
     }
 
     #[inline]
-    pub fn dice(&self, purpose: Purpose, id: EntityId) -> Dice {
-        Dice::new(self.rules.seed).keyed(self.frame).keyed((purpose as u64) << 32 | u64::from(id.0))
+    pub fn rng(&self, purpose: Purpose, id: EntityId) -> Rng {
+        Rng::new(self.rules.seed).keyed(self.frame).keyed((purpose as u64) << 32 | u64::from(id.0))
     }
 }
 
 pub struct Game {
     pub(super) state: State,
-    pub(super) board: Board,
+    pub(super) world: World,
     pub(super) routes: Routes,
     /// See [`People::seats`].
     pub(super) seats: Vec<Option<u32>>,
@@ -108,31 +110,32 @@ impl Saved {
 
     /// The memory that it takes, without its map.
     pub fn bytes(&self) -> usize {
-        let State { places, players, people, bystanders, .. } = &self.state;
-        let bystanders =
-            bystanders.as_ref().map_or(0, |it| size_of_val(&it.agents[..]) + size_of_val(&it.crates[..]));
+        let State { places, players, people, pipeline_entities, .. } = &self.state;
+        let pipeline_entities = pipeline_entities
+            .as_ref()
+            .map_or(0, |it| size_of_val(&it.agents[..]) + size_of_val(&it.crates[..]));
         let people = size_of_val(&people.persons[..]) + size_of_val(&people.guards[..]);
-        size_of_val(&places[..]) + size_of_val(&players[..]) + self.amounts.len() + people + bystanders
+        size_of_val(&places[..]) + size_of_val(&players[..]) + self.amounts.len() + people + pipeline_entities
     }
 
-    /// A board on which the next frame's actions can run.
-    pub fn board(&self, layout: Arc<Layout>) -> Board {
-        let mut board = Board::new(
+    /// A world on which the next frame's actions can run.
+    pub fn world(&self, layout: Arc<Layout>) -> World {
+        let mut world = World::new(
             self.state.chart.terrain.clone(),
             layout,
             &self.state.places,
             &self.amounts,
             self.state.players.len() as u32,
         );
-        self.state.post_guards(&mut board);
-        board
+        self.state.post_guards(&mut world);
+        world
     }
 }
 
 impl Game {
     /// Frame 0 of a world with nobody in it.
     pub fn empty(map: Arc<Map>, rules: Rules, depth: Option<u32>) -> Self {
-        let (layout, chart) = (Arc::new(Layout::new(map.bounds(), depth)), Chart::new(map));
+        let (layout, chart) = (Arc::new(Layout::new(map.bounds(), depth)), DigestedMap::new(map));
         let (routes, knowledge) = (Routes::new(&chart), Knowledge::of(&chart));
         let state = State {
             frame: 0,
@@ -142,14 +145,14 @@ impl Game {
             places: Vec::new(),
             players: Vec::new(),
             people: People::default(),
-            bystanders: None,
+            pipeline_entities: None,
             ledger: Ledger::default(),
         };
         Self::assemble(Saved { state, amounts: Vec::new() }, layout, routes)
     }
 
     pub fn save(&self) -> Saved {
-        Saved { state: self.state.clone(), amounts: self.board.amounts().collect() }
+        Saved { state: self.state.clone(), amounts: self.world.amounts().collect() }
     }
 
     /// The game that was saved, borrowing this one's flow fields where they still hold.
@@ -158,8 +161,8 @@ impl Game {
     }
 
     fn assemble(saved: Saved, layout: Arc<Layout>, routes: Routes) -> Self {
-        let (board, seats) = (saved.board(layout), saved.state.people.seats());
-        let mut game = Self { board, state: saved.state, routes, seats };
+        let (world, seats) = (saved.world(layout), saved.state.people.seats());
+        let mut game = Self { world, state: saved.state, routes, seats };
         game.update_routes();
         game
     }
@@ -178,8 +181,8 @@ impl Game {
         &self.state.rules
     }
 
-    pub fn board(&self) -> &Board {
-        &self.board
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     pub fn floor(&self) -> &Arc<Floor> {
@@ -199,8 +202,8 @@ impl Game {
         (self.state.places.len() - self.state.players.len()) as u32
     }
 
-    pub(super) fn things(&self) -> impl Iterator<Item = Thing> + '_ {
-        (0..).zip(&self.state.places).map(|(id, &at)| Thing::new(EntityId(id), at))
+    pub(super) fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
+        (0..).zip(&self.state.places).map(|(id, &at)| Entity::new(EntityId(id), at))
     }
 
     /// Covers the state alone: not the tree's depth, the order of its lists or who ran what.
@@ -212,13 +215,13 @@ impl Game {
         let books =
             [ledger.brought, ledger.grown, ledger.hunger, ledger.lost_in_races].map(i64::cast_unsigned);
         let entities = self
-            .things()
-            .zip(self.board.amounts())
-            .map(|(thing, amount)| thing.to_bits() ^ u64::from(amount).rotate_right(7));
+            .entities()
+            .zip(self.world.amounts())
+            .map(|(entity, amount)| entity.to_bits() ^ u64::from(amount).rotate_right(7));
         let memories = players.iter().map(|player| {
             u64::from(player.speed) << 8 | (player.heading as u64) << 1 | u64::from(player.was_blocked)
         });
         let words = options.into_iter().chain(heading).chain(books).chain(entities).chain(memories);
-        digest(words.chain(people.words()).chain(self.state.bystander_words()))
+        digest(words.chain(people.words()).chain(self.state.pipeline_entity_words()))
     }
 }

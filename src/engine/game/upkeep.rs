@@ -3,7 +3,7 @@
 use super::placement::{anywhere, orchard_spot};
 use super::state::Purpose;
 use super::{Game, Outcome};
-use crate::engine::world::{EntityId, Found, MAX_FOOD, MIN_LIFE, Point, Thing};
+use crate::engine::world::{Entity, EntityId, MAX_FOOD, MIN_LIFE, Point, QueryBuffer};
 
 /// Every player who is not away loses 1 life once in this many frames.
 const HUNGER_FRAMES: u64 = 16;
@@ -21,8 +21,8 @@ impl Game {
             eaten.extend(
                 outcome
                     .target()
-                    .map(Thing::id)
-                    .filter(|&id| self.board.is_apple(id) && self.board.amount(id) == 0),
+                    .map(Entity::id)
+                    .filter(|&id| self.world.is_apple(id) && self.world.amount(id) == 0),
             );
         }
     }
@@ -31,7 +31,7 @@ impl Game {
     pub fn show_outcomes(&mut self, outcomes: &[Outcome]) {
         self.take_in(outcomes, &mut Vec::new());
         for (id, change) in outcomes.iter().flat_map(Outcome::transfers) {
-            self.board.set_amount(id, self.board.amount(id).saturating_add_signed(change));
+            self.world.set_amount(id, self.world.amount(id).saturating_add_signed(change));
         }
         self.settle_people();
         self.relink();
@@ -42,15 +42,15 @@ impl Game {
         eaten.sort_unstable();
         eaten.dedup();
         self.keep_room_in_tree();
-        let mut found = Found::default();
+        let mut found = QueryBuffer::default();
         eaten.iter().for_each(|&apple| self.regrow(apple, &mut found));
         self.keep_room_in_tree();
         self.settle_people();
         self.state.frame += 1;
         if self.was_hungry() {
             for id in (0..self.state.players.len() as u32).map(EntityId) {
-                if self.board.amount(id) > MIN_LIFE && self.person_of(id).is_none_or(|it| !it.is_away) {
-                    self.board.set_amount(id, self.board.amount(id) - 1);
+                if self.world.amount(id) > MIN_LIFE && self.person_of(id).is_none_or(|it| !it.is_away) {
+                    self.world.set_amount(id, self.world.amount(id) - 1);
                     self.state.ledger.hunger += 1;
                 }
             }
@@ -64,27 +64,27 @@ impl Game {
     }
 
     fn keep_room_in_tree(&mut self) {
-        assert!(!self.board.tree.has_overflowed(), "the areanode tree ran out of room, and lost an entity");
-        if !self.board.tree.has_room() {
-            self.board.tree.rebuild(&self.state.places);
+        assert!(!self.world.tree.has_overflowed(), "the areanode tree ran out of room, and lost an entity");
+        if !self.world.tree.has_room() {
+            self.world.tree.rebuild(&self.state.places);
         }
     }
 
     /// In the orchard if one of a few cells drawn is free, otherwise anywhere, and failing that where it was.
-    fn regrow(&mut self, apple: EntityId, found: &mut Found) {
-        let (map, orchard) = (&self.board.map, &self.state.chart.orchard);
-        let mut dice = self.state.dice(Purpose::Regrowth, apple);
+    fn regrow(&mut self, apple: EntityId, found: &mut QueryBuffer) {
+        let (map, orchard) = (&self.world.map, &self.state.chart.orchard);
+        let mut rng = self.state.rng(Purpose::Regrowth, apple);
         let mut is_free =
-            |at: Point| self.board.tree.query(at.body(), found).iter().all(|thing| thing.id() == apple);
+            |at: Point| self.world.tree.query(at.body(), found).iter().all(|entity| entity.id() == apple);
         let in_orchard = (0..ORCHARD_TRIES.min(orchard.len()))
-            .map(|_| orchard_spot(map, orchard[dice.below(orchard.len() as u32) as usize]))
+            .map(|_| orchard_spot(map, orchard[rng.below(orchard.len() as u32) as usize]))
             .find(|&at| map.is_clear(at.body()) && is_free(at));
-        if let Some(to) = in_orchard.or_else(|| anywhere(map, self.routes.floor(), &mut dice, is_free)) {
+        if let Some(to) = in_orchard.or_else(|| anywhere(map, self.routes.floor(), &mut rng, is_free)) {
             let from = std::mem::replace(&mut self.state.places[apple.index()], to);
-            self.board.tree.relocate(self.board.tree.plan(Thing::new(apple, from), to), |_| ());
+            self.world.tree.relocate(self.world.tree.plan(Entity::new(apple, from), to), |_| ());
         }
-        let food = dice.between(1, MAX_FOOD.into());
-        self.board.set_amount(apple, food as u8);
+        let food = rng.between(1, MAX_FOOD.into());
+        self.world.set_amount(apple, food as u8);
         self.state.ledger.grown += i64::from(food);
     }
 }

@@ -1,7 +1,7 @@
 //! What the workers record in a frame that someone will look at. Times count from the frame's start.
 
 use super::{AbortCause, FrameSchedule};
-use crate::engine::world::{Direction, EntityId, NodeId, Point, Rect, Thing};
+use crate::engine::world::{Direction, Entity, EntityId, NodeId, Point, Rect};
 use std::ops::Range;
 
 /// One recorded frame.
@@ -99,7 +99,7 @@ pub enum SubActionKind {
 /// What an eat, attack or shot found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Contact {
-    pub target: Thing,
+    pub target: Entity,
     /// Life that the player won from the target: 1, -1, or 0 if neither was written.
     pub gained: i8,
 }
@@ -132,7 +132,7 @@ pub enum Contested {
     World,
     /// A leaf or inner node: its lock, or its list of entities.
     Node(NodeId),
-    Entity(Thing),
+    Entity(Entity),
 }
 
 /// Whether a conflict had to happen.
@@ -166,18 +166,18 @@ impl Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Anomaly {
     /// Two solid things in one place.
-    Overlap(Thing, Thing),
+    Overlap(Entity, Entity),
     /// The entity's life or food is off by `error` from what the frame's actions added and took.
-    LostUpdate { entity: Thing, error: i32 },
+    LostUpdate { entity: Entity, error: i32 },
     /// Two threads changed a list at once, and the entity fell out of the tree.
-    Unlinked(Thing),
+    Unlinked(Entity),
 }
 
 /// The actions that made an overlap, which may have stood for many frames since.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OverlapOrigin {
     /// Where the two stand now.
-    pub pair: (Thing, Thing),
+    pub pair: (Entity, Entity),
     pub frame: u64,
     /// One for each of the two that is a player.
     pub actions: Vec<ActionRecord>,
@@ -197,7 +197,7 @@ impl FrameDetail {
             Anomaly::Overlap(..) => {
                 self.origin_of(anomaly).into_iter().flat_map(|origin| &origin.actions).collect()
             }
-            Anomaly::Unlinked(thing) => self.actions.get(thing.id().index()).into_iter().collect(),
+            Anomaly::Unlinked(entity) => self.actions.get(entity.id().index()).into_iter().collect(),
             Anomaly::LostUpdate { entity, .. } => {
                 let mut writers = self.actions.iter().filter(|action| action.changes_amount_of(entity.id()));
                 let first = writers.next();

@@ -151,12 +151,12 @@ impl Activity {
 mod tests {
     use super::*;
     use crate::engine::probe::{AbortCause, ActionRecord, ConflictRecord, Contested, Verdict};
-    use crate::engine::world::Dice;
+    use crate::engine::world::Rng;
 
-    fn random_detail(dice: &mut Dice) -> FrameDetail {
+    fn random_detail(rng: &mut Rng) -> FrameDetail {
         let mut time = || {
-            let start = u64::from(dice.below(900));
-            start..start + u64::from(dice.below(100))
+            let start = u64::from(rng.below(900));
+            start..start + u64::from(rng.below(100))
         };
         let kinds = [ConflictKind::Wait, ConflictKind::Abort(AbortCause::Validation)];
         let conflict = |(index, time_ns): (usize, _)| ConflictRecord {
@@ -180,9 +180,9 @@ mod tests {
 
     #[test]
     fn whatever_was_recorded_stages_fill_the_frame_and_spans_nest() {
-        let mut dice = Dice::new(5);
+        let mut rng = Rng::new(5);
         for _ in 0..200 {
-            for lane in Lane::all(&random_detail(&mut dice), 2000) {
+            for lane in Lane::all(&random_detail(&mut rng), 2000) {
                 assert_eq!(lane.stages.iter().map(Span::length_ns).sum::<u64>(), 2000);
                 assert_eq!((lane.actions.len(), lane.waits.len(), lane.aborts.len()), (10, 3, 3));
                 let spans = lane.nested();

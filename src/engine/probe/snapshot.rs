@@ -2,7 +2,7 @@
 
 use super::{AuditStatus, FrameDetail, FrameStats, Histograms};
 use crate::engine::config::Options;
-use crate::engine::world::{Bystanders, Direction, EntityId, Floor, Layout, Map, Point, Square};
+use crate::engine::world::{Direction, EntityId, Floor, Layout, Map, PipelineEntities, Point, Square};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub struct Snapshot {
     pub apples: Vec<AppleView>,
     pub people: PeopleView,
     /// Present while the pipelines are on.
-    pub bystanders: Option<Bystanders>,
+    pub pipeline_entities: Option<PipelineEntities>,
     /// The frame that led here. `None` before the first.
     pub stats: Option<FrameStats>,
     /// What was recorded of that frame, if anything was and no edit has outdated it.

@@ -48,7 +48,7 @@ impl Server {
 
     /// They are kept with the world from now on.
     pub fn set_accounts(&mut self, accounts: Arc<dyn Accounts>) -> Result<()> {
-        accounts.keep_in(self.keeper().map(|keeper| keeper.status().folder).as_deref())?;
+        accounts.keep_in(self.save_sink().map(|save_sink| save_sink.status().folder).as_deref())?;
         self.accounts = accounts;
         Ok(())
     }

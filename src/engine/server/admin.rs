@@ -1,8 +1,8 @@
 //! The admin stage: the upkeep, which writes the world, and the chores that follow it, which only read.
 
-use super::crew::{Bench, Crew, Deals, Lanes, PerWorker};
+use super::pool::{AllNextRequests, Lanes, PerWorker, WorkerPool, WorkerScratch};
 use super::record::FrameRecord;
-use super::{Core, Keeper, Past, Plan, audit, explain};
+use super::{Core, Past, Plan, SaveSink, audit, explain};
 use crate::engine::game::Saved;
 use crate::engine::probe::{FrameDetail, FrameSchedule, FrameStats, Task, TaskEdge, TaskLoads, ThreadLoad};
 use crate::engine::world::EntityId;
@@ -13,7 +13,7 @@ use std::time::Instant;
 
 /// What is asked of the frame that is running.
 #[derive(Default)]
-pub struct Agenda {
+pub struct FramePlan {
     pub is_last: bool,
     pub is_recorded: bool,
     pub draws_tickets: bool,
@@ -23,7 +23,7 @@ pub struct Agenda {
     before: Option<Arc<Saved>>,
 }
 
-impl Agenda {
+impl FramePlan {
     /// Whether the frame leaves a record.
     pub fn is_kept(&self) -> bool {
         self.is_recorded || self.is_gathered
@@ -32,17 +32,17 @@ impl Agenda {
 
 pub struct Admin<'a> {
     pub core: &'a mut Core,
-    pub frame: Agenda,
+    pub frame: FramePlan,
     plan: Plan,
     interrupted: &'a (dyn Fn() -> bool + Sync),
     /// On loan from the core, so that it can work while others read the rest.
-    keeper: Mutex<Option<Box<dyn Keeper>>>,
-    keeper_needs_tickets: bool,
-    /// How many frames there will be, once the last has its agenda.
+    save_sink: Mutex<Option<Box<dyn SaveSink>>>,
+    save_sink_needs_tickets: bool,
+    /// How many frames there will be, once the last has its frame plan.
     length: u64,
     stats: Vec<FrameStats>,
     eaten: Vec<EntityId>,
-    books: Mutex<Books>,
+    ledger: Mutex<FrameLedger>,
     /// The world after the upkeep, if anything needs a copy.
     after: Mutex<Option<Arc<Saved>>>,
     /// Of the frame that is running, if anything needs one.
@@ -53,7 +53,7 @@ pub struct Admin<'a> {
 
 /// What is known so far of the frame that is running.
 #[derive(Default)]
-struct Books {
+struct FrameLedger {
     stats: FrameStats,
     /// The first thing that the audit found wrong.
     fault: Option<String>,
@@ -68,7 +68,7 @@ pub struct StageEnds {
 
 impl Drop for Admin<'_> {
     fn drop(&mut self) {
-        self.core.keeper = lock(&self.keeper).take();
+        self.core.save_sink = lock(&self.save_sink).take();
     }
 }
 
@@ -80,36 +80,36 @@ pub struct Closed {
 impl<'a> Admin<'a> {
     pub fn new(core: &'a mut Core, plan: Plan, interrupted: &'a (dyn Fn() -> bool + Sync)) -> Self {
         let mut admin = Self {
-            keeper_needs_tickets: core.keeper_needs_tickets(),
-            keeper: core.keeper.take().into(),
+            save_sink_needs_tickets: core.save_sink_needs_tickets(),
+            save_sink: core.save_sink.take().into(),
             core,
-            frame: Agenda::default(),
+            frame: FramePlan::default(),
             plan,
             interrupted,
             length: u64::MAX,
             stats: Vec::new(),
             eaten: Vec::new(),
-            books: Mutex::default(),
+            ledger: Mutex::default(),
             after: Mutex::default(),
             record: None,
             last_record: None,
         };
-        admin.set_agenda(None);
+        admin.set_frame_plan(None);
         admin
     }
 
     /// `saved` is the world as it stands, if that has been saved already.
-    fn set_agenda(&mut self, saved: Option<Arc<Saved>>) {
+    fn set_frame_plan(&mut self, saved: Option<Arc<Saved>>) {
         let (core, plan) = (&*self.core, self.plan);
         let is_last = self.stats.len() as u64 + 1 >= plan.frames
             || plan.deadline.is_some_and(|deadline| Instant::now() >= deadline)
             || (self.interrupted)();
         let is_recorded = core.options.explain || is_last && plan.record_last;
         let is_gathered = core.audit.is_some() || core.history.is_some();
-        let draws_tickets = is_gathered || self.keeper_needs_tickets;
+        let draws_tickets = is_gathered || self.save_sink_needs_tickets;
         let before = (is_gathered || is_recorded && !core.info.is_sound)
             .then(|| saved.unwrap_or_else(|| Arc::new(core.game.save())));
-        self.frame = Agenda { is_last, is_recorded, draws_tickets, is_gathered, before };
+        self.frame = FramePlan { is_last, is_recorded, draws_tickets, is_gathered, before };
         if is_last {
             self.length = self.stats.len() as u64 + 1;
         }
@@ -119,19 +119,19 @@ impl<'a> Admin<'a> {
         self.length
     }
 
-    pub fn run_upkeep(&mut self, crew: &Crew) {
-        let lanes = &crew.lanes;
-        let (core, frame, mut books) = (&mut *self.core, &self.frame, lock(&self.books));
+    pub fn run_upkeep(&mut self, pool: &WorkerPool) {
+        let lanes = &pool.lanes;
+        let (core, frame, mut ledger) = (&mut *self.core, &self.frame, lock(&self.ledger));
         let mut record = frame.is_kept().then(|| FrameRecord::gather(lanes, core.game.players().len()));
         self.eaten.clear();
         lanes.each(|_, lane| core.game.take_in(&lane.log.outcomes, &mut self.eaten));
-        core.report_blows(lanes);
+        core.report_hits(lanes);
         if frame.is_last {
-            core.note_threads(&crew.deals);
+            core.note_threads(&pool.next_requests);
         }
 
         if let (Some(record), Some(before), Some(_)) = (&record, &frame.before, &core.audit) {
-            books.fault = audit::replay(before, record, &core.game).err();
+            ledger.fault = audit::replay(before, record, &core.game).err();
         }
         if !core.info.is_sound {
             core.is_damaged = true;
@@ -147,8 +147,8 @@ impl<'a> Admin<'a> {
             }
         }
         if let Some(record) = record.as_mut().filter(|_| frame.is_recorded) {
-            record.graph = lock(&core.dispatcher).graph(core.game.board().layout());
-            books.stats.sharing =
+            record.graph = lock(&core.dispatcher).graph(core.game.world().layout());
+            ledger.stats.sharing =
                 core.options.explain.then(|| explain::sharing(&explain::detail(record, &core.game)));
         }
 
@@ -158,12 +158,12 @@ impl<'a> Admin<'a> {
         self.record = record;
     }
 
-    pub fn run_chore(&self, chore: Task, crew: &Crew) {
-        let (core, lanes) = (&*self.core, &crew.lanes);
+    pub fn run_chore(&self, chore: Task, pool: &WorkerPool) {
+        let (core, lanes) = (&*self.core, &pool.lanes);
         match chore {
             Task::Save => {
-                if let Some(keeper) = lock(&self.keeper).as_deref_mut() {
-                    core.keep_frame(keeper, lanes, &self.eaten, self.keeper_needs_tickets);
+                if let Some(save_sink) = lock(&self.save_sink).as_deref_mut() {
+                    core.save_frame(save_sink, lanes, &self.eaten, self.save_sink_needs_tickets);
                 }
             }
             Task::Stats => self.count(lanes),
@@ -171,13 +171,13 @@ impl<'a> Admin<'a> {
                 let is_needed = core.history.is_some() || !self.frame.is_last;
                 *lock(&self.after) = is_needed.then(|| Arc::new(core.game.save()));
             }
-            Task::Balance => core.deal(&crew.deals),
+            Task::Balance => core.assign(&pool.next_requests),
             other => unreachable!("{} is no chore", other.name()),
         }
     }
 
     fn count(&self, lanes: &Lanes) {
-        let Books { stats, fault } = &mut *lock(&self.books);
+        let FrameLedger { stats, fault } = &mut *lock(&self.ledger);
         stats.threads.reserve_exact(lanes.count());
         lanes.read_each(|_, lane| {
             stats.counters += &lane.log.counters;
@@ -192,15 +192,15 @@ impl<'a> Admin<'a> {
     pub fn close_frame(
         &mut self,
         ends: StageEnds,
-        benches: &PerWorker<Bench>,
+        scratches: &PerWorker<WorkerScratch>,
         edges: &[TaskEdge],
         loads: TaskLoads,
     ) {
-        let Books { mut stats, fault } = take(&mut *lock(&self.books));
+        let FrameLedger { mut stats, fault } = take(&mut *lock(&self.ledger));
         (stats.request_ns, stats.admin_ns, stats.reply_ns) =
             (ends.requests, ends.admin - ends.requests, ends.replies - ends.admin);
         (stats.frame, stats.recorded, stats.tasks) = (self.core.game.frame(), self.frame.is_recorded, loads);
-        benches.each(|thread, Bench { meter, .. }| {
+        scratches.each(|thread, WorkerScratch { meter, .. }| {
             stats.threads[thread].busy_ns = meter.busy_ns(Task::Requests);
             Task::ALL.into_iter().for_each(|task| stats.tasks[task].busy_ns += meter.busy_ns(task));
         });
@@ -213,8 +213,8 @@ impl<'a> Admin<'a> {
                 scheduler: self.core.options.scheduler,
                 edges: edges.to_vec(),
                 loads: stats.tasks.clone(),
-                spans: (0..benches.count())
-                    .map(|thread| benches.get(thread).meter.spans().to_vec())
+                spans: (0..scratches.count())
+                    .map(|thread| scratches.get(thread).meter.spans().to_vec())
                     .collect(),
                 frame_ns: ends.replies,
             });
@@ -222,7 +222,7 @@ impl<'a> Admin<'a> {
         }
         self.stats.push(stats);
         if !self.frame.is_last {
-            self.set_agenda(after);
+            self.set_frame_plan(after);
         }
     }
 
@@ -234,7 +234,7 @@ impl<'a> Admin<'a> {
             history.push(Past {
                 before,
                 after,
-                layout: core.game.board().tree.layout().clone(),
+                layout: core.game.world().tree.layout().clone(),
                 record: record.clone(),
                 stats: stats.clone(),
                 is_damaged: core.is_damaged,
@@ -257,21 +257,21 @@ impl<'a> Admin<'a> {
 }
 
 impl Core {
-    /// Sizes to the board all that the next steps will share.
+    /// Sizes to the world all that the next steps will share.
     pub(super) fn prepare_frame(&mut self) {
-        self.strategy.prepare(self.game.board());
+        self.strategy.prepare(self.game.world());
         self.pipelines.begin(&self.game);
     }
 
     /// Gives the players to threads.
-    pub(super) fn deal(&self, deals: &Deals) {
-        lock(&self.dispatcher).deal(&self.game, self.info.schedule, deals);
+    pub(super) fn assign(&self, next_requests: &AllNextRequests) {
+        lock(&self.dispatcher).assign(&self.game, self.info.concurrency, next_requests);
     }
 
-    pub(super) fn note_threads(&mut self, deals: &Deals) {
+    pub(super) fn note_threads(&mut self, next_requests: &AllNextRequests) {
         self.threads_of.resize(self.game.players().len(), 0);
-        deals.each(|thread, deal| {
-            deal.hand.iter().for_each(|&id| self.threads_of[id as usize] = thread as u8)
+        next_requests.each(|thread, assign| {
+            assign.assignment.iter().for_each(|&id| self.threads_of[id as usize] = thread as u8)
         });
     }
 }

@@ -6,16 +6,16 @@
 use super::record::FrameRecord;
 use crate::engine::game::{Direct, Game, Outcome, Saved};
 use crate::engine::probe::{Anomaly, AuditStatus};
-use crate::engine::world::{EntityId, Found, Thing};
+use crate::engine::world::{Entity, EntityId, QueryBuffer};
 
 /// `game` has taken in the frame's outcomes, but has not ended it. Names the first thing that differs.
 pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), String> {
-    let (board, mut found) = (before.board(game.board().tree.layout().clone()), Found::default());
+    let (world, mut found) = (before.world(game.world().tree.layout().clone()), QueryBuffer::default());
     let mut has_acted = vec![false; game.players().len()];
     for (place, &action) in record.order.iter().enumerate() {
         let (request, actual) = (&record.requests[action as usize], &record.outcomes[action as usize]);
         let Ok(expected) =
-            before.rules().perform(&board, request, &mut Direct { board: &board, found: &mut found });
+            before.rules().perform(&world, request, &mut Direct { world: &world, found: &mut found });
         let player = request.player.id();
         if expected != *actual {
             let (thread, actual, expected) =
@@ -33,9 +33,9 @@ pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), S
         return Err(format!("player {player} did not act"));
     }
     match game
-        .board()
+        .world()
         .all_amounts()
-        .zip(board.all_amounts())
+        .zip(world.all_amounts())
         .enumerate()
         .find(|(_, (actual, expected))| actual != expected)
     {
@@ -60,8 +60,8 @@ fn last_writer(record: &FrameRecord, entity: EntityId) -> Option<String> {
 
 fn describe(outcome: &Outcome) -> String {
     let (at, gained) = (outcome.player.at(), outcome.gained);
-    let deed = outcome.target().map(|target| format!(" and gained {gained} from {target:?}"));
-    format!("moved {:?} to ({}, {}){}", outcome.legs, at.x, at.y, deed.unwrap_or_default())
+    let kind = outcome.target().map(|target| format!(" and gained {gained} from {target:?}"));
+    format!("moved {:?} to ({}, {}){}", outcome.legs, at.x, at.y, kind.unwrap_or_default())
 }
 
 /// Counts a frame's result, and says whether it passed.
@@ -85,8 +85,8 @@ pub fn relink_and_list_anomalies(before: &Saved, record: &FrameRecord, game: &mu
         .flat_map(Outcome::transfers)
         .for_each(|(id, change)| expected[id.index()] += i32::from(change));
     let places = game.places().iter().copied().chain(game.guards().iter().map(|guard| guard.square.corner()));
-    let things = (0..).map(EntityId).zip(places).map(|(id, at)| Thing::new(id, at));
-    for ((entity, actual), expected) in things.zip(game.board().all_amounts()).zip(expected) {
+    let entities = (0..).map(EntityId).zip(places).map(|(id, at)| Entity::new(id, at));
+    for ((entity, actual), expected) in entities.zip(game.world().all_amounts()).zip(expected) {
         let error = i32::from(actual) - expected;
         anomalies.extend((error != 0).then_some(Anomaly::LostUpdate { entity, error }));
     }

@@ -1,51 +1,51 @@
 //! Turns the balancer's decision into each worker's list of players.
 
-use super::crew::Deals;
-use crate::engine::balance::{Balancer, BalancerInfo, Hand, Job};
+use super::pool::AllNextRequests;
+use crate::engine::balance::{Assignment, Balancer, BalancerInfo, Job};
 use crate::engine::game::Game;
 use crate::engine::probe::LocalityGraph;
-use crate::engine::sync::{RegionGrid, Schedule};
+use crate::engine::sync::{Concurrency, RegionGrid};
 use crate::engine::world::Layout;
 
 pub struct Dispatcher {
     info: &'static BalancerInfo,
-    /// One for each phase of the request stage, since a balancer may remember its last deal.
+    /// One for each phase of the request stage, since a balancer may remember its last assign.
     balancers: Vec<Box<dyn Balancer>>,
     jobs: Vec<Job>,
-    hands: Vec<Hand>,
+    assignments: Vec<Assignment>,
     /// Under `regions`: (colour, region, id) of every player, in order.
     by_region: Vec<(u8, u32, u32)>,
 }
 
 impl Dispatcher {
     pub fn new(info: &'static BalancerInfo) -> Self {
-        Self { info, balancers: Vec::new(), jobs: Vec::new(), hands: Vec::new(), by_region: Vec::new() }
+        Self { info, balancers: Vec::new(), jobs: Vec::new(), assignments: Vec::new(), by_region: Vec::new() }
     }
 
-    pub fn deal(&mut self, game: &Game, schedule: Schedule, deals: &Deals) {
-        let phases = if schedule == Schedule::ByRegion { RegionGrid::COLOURS } else { 1 };
+    pub fn assign(&mut self, game: &Game, schedule: Concurrency, next_requests: &AllNextRequests) {
+        let phases = if schedule == Concurrency::ByRegion { RegionGrid::COLOURS } else { 1 };
         self.balancers.resize_with(phases, self.info.build);
-        self.hands.resize_with(deals.count(), Hand::new);
-        deals.each(|_, deal| {
-            deal.hand.clear();
-            deal.phase_ends.clear();
+        self.assignments.resize_with(next_requests.count(), Assignment::new);
+        next_requests.each(|_, assign| {
+            assign.assignment.clear();
+            assign.phase_ends.clear();
         });
-        if schedule == Schedule::ByRegion {
-            return self.deal_regions(game, deals);
+        if schedule == Concurrency::ByRegion {
+            return self.assign_regions(game, next_requests);
         }
         self.jobs.clear();
         self.jobs.extend(game.places()[..game.players().len()].iter().map(|&at| Job { at, load: 1 }));
-        self.hands.iter_mut().for_each(Hand::clear);
-        self.balancers[0].deal(game.board().layout(), &self.jobs, &mut self.hands);
-        deals.each(|thread, deal| {
-            std::mem::swap(&mut deal.hand, &mut self.hands[thread]);
-            deal.phase_ends.push(deal.hand.len());
+        self.assignments.iter_mut().for_each(Assignment::clear);
+        self.balancers[0].assign(game.world().layout(), &self.jobs, &mut self.assignments);
+        next_requests.each(|thread, assign| {
+            std::mem::swap(&mut assign.assignment, &mut self.assignments[thread]);
+            assign.phase_ends.push(assign.assignment.len());
         });
     }
 
     /// Each colour is balanced by itself, because the workers meet at a barrier after it.
-    fn deal_regions(&mut self, game: &Game, deals: &Deals) {
-        let grid = RegionGrid::new(game.board().map.bounds(), game.rules().range);
+    fn assign_regions(&mut self, game: &Game, next_requests: &AllNextRequests) {
+        let grid = RegionGrid::new(game.world().map.bounds(), game.rules().range);
         self.by_region.clear();
         self.by_region.extend(game.places()[..game.players().len()].iter().zip(0..).map(|(&at, id)| {
             let region = grid.region_at(at);
@@ -63,13 +63,16 @@ impl Dispatcher {
                 at: grid.area(region[0].1 as usize).centre(),
                 load: region.len() as u32,
             }));
-            self.hands.iter_mut().for_each(Hand::clear);
-            balancer.deal(game.board().layout(), &self.jobs, &mut self.hands);
-            deals.each(|thread, deal| {
-                deal.hand.extend(
-                    self.hands[thread].iter().flat_map(|&job| regions[job as usize]).map(|player| player.2),
+            self.assignments.iter_mut().for_each(Assignment::clear);
+            balancer.assign(game.world().layout(), &self.jobs, &mut self.assignments);
+            next_requests.each(|thread, assign| {
+                assign.assignment.extend(
+                    self.assignments[thread]
+                        .iter()
+                        .flat_map(|&job| regions[job as usize])
+                        .map(|player| player.2),
                 );
-                deal.phase_ends.push(deal.hand.len());
+                assign.phase_ends.push(assign.assignment.len());
             });
         }
     }

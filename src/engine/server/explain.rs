@@ -4,12 +4,12 @@
 //! outcome depended. Both are judged as they finally ran, and both ways round.
 
 use super::record::FrameRecord;
-use crate::engine::game::{Deed, Game, Outcome, Request};
+use crate::engine::game::{ActionKind, Game, Outcome, Request};
 use crate::engine::probe::{
     ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, OverlapOrigin, Sharing, SubAction,
     SubActionKind, Verdict,
 };
-use crate::engine::world::{EntityId, Rect, Thing};
+use crate::engine::world::{Entity, EntityId, Rect};
 use std::sync::Arc;
 
 /// `game` is the world just before or just after the frame; only its map and rules are used.
@@ -62,11 +62,11 @@ fn action(record: &FrameRecord, index: usize, game: &Game) -> ActionRecord {
 /// For each overlap after a frame's actions: those actions if it is new, and otherwise its `earlier` origin.
 pub fn origins(earlier: &[Arc<OverlapOrigin>], record: &FrameRecord, game: &Game) -> Vec<Arc<OverlapOrigin>> {
     let index_of =
-        |thing: Thing| record.requests.iter().position(|request| request.player.id() == thing.id());
-    let origin = |pair: (Thing, Thing)| {
-        let indexes = [pair.0, pair.1].map(|thing| (thing, index_of(thing)));
+        |entity: Entity| record.requests.iter().position(|request| request.player.id() == entity.id());
+    let origin = |pair: (Entity, Entity)| {
+        let indexes = [pair.0, pair.1].map(|entity| (entity, index_of(entity)));
         let [one, other] =
-            indexes.map(|(thing, index)| index.map_or(thing, |index| record.requests[index].player));
+            indexes.map(|(entity, index)| index.map_or(entity, |index| record.requests[index].player));
         if !one.body().overlaps(other.body()) {
             let actions =
                 indexes.iter().filter_map(|&(_, index)| Some(action(record, index?, game))).collect();
@@ -87,13 +87,15 @@ fn describe(request: &Request, outcome: &Outcome, game: &Game, action: &mut Acti
         (request.player.id(), request.player.at(), request.area_of_interest());
     let contact = outcome.target().map(|target| Contact { target, gained: outcome.gained });
     let mut slots = action.sub_actions.iter_mut();
-    game.rules().retrace(game.board(), request, outcome, |trace| {
-        let kind = match (trace.moved, request.deed) {
+    game.rules().retrace(game.world(), request, outcome, |trace| {
+        let kind = match (trace.moved, request.kind) {
             (Some((direction, to, stopped)), _) => SubActionKind::Move { direction, to, stopped },
-            (None, Deed::Eat) => SubActionKind::Eat(contact),
-            (None, Deed::Shoot) => SubActionKind::Shoot(contact),
-            (None, Deed::Deploy | Deed::Retrieve | Deed::Assault) => SubActionKind::Guard(contact),
-            (None, Deed::Attack | Deed::Nothing) => SubActionKind::Attack(contact),
+            (None, ActionKind::Eat) => SubActionKind::Eat(contact),
+            (None, ActionKind::Shoot) => SubActionKind::Shoot(contact),
+            (None, ActionKind::Deploy | ActionKind::Retrieve | ActionKind::Assault) => {
+                SubActionKind::Guard(contact)
+            }
+            (None, ActionKind::Attack | ActionKind::Nothing) => SubActionKind::Attack(contact),
         };
         slots
             .next()
@@ -107,16 +109,16 @@ struct Footprint<'a> {
     action: &'a ActionRecord,
     outcome: &'a Outcome,
     /// Its player at the place that it left and at the one that it took, if it moved.
-    moved: Option<[Thing; 2]>,
+    moved: Option<[Entity; 2]>,
     /// Those whose life or food it read.
-    amounts: Option<[Thing; 2]>,
+    amounts: Option<[Entity; 2]>,
 }
 
 impl<'a> Footprint<'a> {
     fn of(action: &'a ActionRecord, request: &Request, outcome: &'a Outcome, game: &Game) -> Self {
         let reached = outcome
             .target()
-            .filter(|&target| game.rules().gets_through(game.board(), request.deed, outcome.player, target));
+            .filter(|&target| game.rules().gets_through(game.world(), request.kind, outcome.player, target));
         Self {
             action,
             outcome,
@@ -125,16 +127,16 @@ impl<'a> Footprint<'a> {
         }
     }
 
-    fn changed_amounts(&self) -> impl Iterator<Item = Thing> {
+    fn changed_amounts(&self) -> impl Iterator<Item = Entity> {
         self.amounts.filter(|_| self.outcome.gained != 0).into_iter().flatten()
     }
 
     /// Whether `player`, standing there, would have mattered to it. Only apples matter to an eat, and
     /// a fight goes to the nearest, with ties to the lower id.
-    fn depends_on(&self, player: Thing) -> bool {
+    fn depends_on(&self, player: Entity) -> bool {
         let from = self.outcome.player.at();
-        let in_reach = |thing: Thing| (from.steps_to(thing.at()), thing.id());
-        let in_line = |thing: Thing| (from.lead_of(thing.at(), self.outcome.heading), thing.id());
+        let in_reach = |entity: Entity| (from.steps_to(entity.at()), entity.id());
+        let in_line = |entity: Entity| (from.lead_of(entity.at(), self.outcome.heading), entity.id());
         self.action.sub_actions().any(|sub_action| {
             sub_action.touched.overlaps(player.body())
                 && match sub_action.kind {
@@ -153,7 +155,7 @@ impl<'a> Footprint<'a> {
             return Some(Verdict::MovedInTheWay { writer });
         }
         self.changed_amounts()
-            .map(Thing::id)
+            .map(Entity::id)
             .find(|&entity| reader.amounts.into_iter().flatten().any(|read| read.id() == entity))
             .map(|entity| Verdict::ChangedAmount { writer, entity })
     }
@@ -161,7 +163,7 @@ impl<'a> Footprint<'a> {
     /// Whether it wrote anything, a place or an amount, inside a box that `reader` asked about.
     fn wrote_in_sight_of(&self, reader: &Self) -> bool {
         let mut written = self.moved.into_iter().flatten().chain(self.changed_amounts());
-        written.any(|thing| reader.action.sub_actions().any(|it| it.asked.overlaps(thing.body())))
+        written.any(|entity| reader.action.sub_actions().any(|it| it.asked.overlaps(entity.body())))
     }
 }
 
@@ -214,20 +216,20 @@ mod tests {
     use crate::engine::config::Options;
     use crate::engine::game::{Direct, Rules};
     use crate::engine::probe::ConflictKind;
-    use crate::engine::world::{Bitmap, Dice, Direction, Found, Map, Point};
+    use crate::engine::world::{Bitmap, Direction, Map, Point, QueryBuffer, Rng};
 
     /// Player 2 and then player 0 act on thread 0, which waits for `other`. Player 1 acts on thread 1.
-    fn judged(actions: [(i32, i32, Direction, Deed); 3], other: u32) -> ConflictRecord {
+    fn judged(actions: [(i32, i32, Direction, ActionKind); 3], other: u32) -> ConflictRecord {
         let entities = actions.map(|(x, y, ..)| (Point::new(x, y), 50));
         let map = Map::new("", 1, Bitmap::new(64, 64)).into();
         let game = Game::staged(map, Rules::of(&Options::default()), 0, &entities, 3);
         let mut record = FrameRecord::default();
         for (id, thread) in [(2, 0), (1, 1), (0, 0)] {
-            let (x, y, heading, deed) = actions[id as usize];
-            let player = Thing::new(EntityId(id), Point::new(x, y));
-            let request = Request { player, heading, aside: heading.turned(1), stride: 8, deed };
-            let mut access = Direct { board: game.board(), found: &mut Found::default() };
-            let Ok(outcome) = game.rules().perform(game.board(), &request, &mut access);
+            let (x, y, heading, kind) = actions[id as usize];
+            let player = Entity::new(EntityId(id), Point::new(x, y));
+            let request = Request { player, heading, aside: heading.turned(1), stride: 8, kind };
+            let mut access = Direct { world: game.world(), found: &mut QueryBuffer::default() };
+            let Ok(outcome) = game.rules().perform(game.world(), &request, &mut access);
             record.requests.push(request);
             record.outcomes.push(outcome);
             record.threads.push(thread);
@@ -245,11 +247,11 @@ mod tests {
     }
 
     /// Player 0 attacks at (20, 20), player 1 comes to within `rival` of it, and player 2 to within 6.
-    fn fight(rival: i32) -> [(i32, i32, Direction, Deed); 3] {
+    fn fight(rival: i32) -> [(i32, i32, Direction, ActionKind); 3] {
         [
-            (12, 20, Direction::Right, Deed::Attack),
-            (20, 28 + rival, Direction::Up, Deed::Nothing),
-            (20, 6, Direction::Down, Deed::Nothing),
+            (12, 20, Direction::Right, ActionKind::Attack),
+            (20, 28 + rival, Direction::Up, ActionKind::Nothing),
+            (20, 6, Direction::Down, ActionKind::Nothing),
         ]
     }
 
@@ -270,9 +272,9 @@ mod tests {
 
     #[test]
     fn the_area_of_a_union_equals_a_count_of_its_units() {
-        let mut dice = Dice::new(1);
+        let mut rng = Rng::new(1);
         for _ in 0..300 {
-            let mut number = || dice.below(10) as i32;
+            let mut number = || rng.below(10) as i32;
             let boxes: [Rect; 4] = std::array::from_fn(|_| Rect::new(number(), number(), number(), number()));
             let covered = (0..400)
                 .filter(|unit| boxes.iter().any(|area| area.contains(Point::new(unit % 20, unit / 20))));

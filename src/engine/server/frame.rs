@@ -1,11 +1,11 @@
 //! Running frames. Many run inside one `broadcast`, which gives each worker its own thread and steals
 //! nothing, so a player's requests run where the balancer put them.
 //!
-//! The frame's steps are in `shift`, `admin` and `stream`. A scheduler only puts them in order.
+//! The frame's steps are in `runner`, `admin` and `stream`. A scheduler only puts them in order.
 
 use super::admin::{Admin, Closed};
+use super::runner::FrameRunner;
 use super::schedulers::{self, Shape};
-use super::shift::Shift;
 use super::{Plan, Server};
 use crate::engine::probe::FrameStats;
 use crate::error::{Error, Result};
@@ -17,7 +17,7 @@ impl Server {
     /// Runs frames until the plan is done or `interrupted` says so, and at least one unless the plan has none.
     pub fn run(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
         if !self.has_gateway() {
-            return self.run_shift(plan, interrupted);
+            return self.run_runner(plan, interrupted);
         }
         // Orders are taken at the last moment, so that a request is answered in the tick after it came.
         let mut stats = Vec::new();
@@ -25,7 +25,7 @@ impl Server {
             self.admit(true);
             let is_last = left == 0 || plan.deadline.is_some_and(|it| Instant::now() >= it) || interrupted();
             let frame = Plan { frames: 1, deadline: None, record_last: plan.record_last && is_last };
-            stats.extend(self.run_shift(frame, interrupted)?);
+            stats.extend(self.run_runner(frame, interrupted)?);
             if is_last {
                 break;
             }
@@ -34,29 +34,29 @@ impl Server {
     }
 
     /// Runs them all in one broadcast.
-    fn run_shift(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
+    fn run_runner(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
         if plan.frames == 0 {
             return Ok(Vec::new());
         }
-        let shape = Shape::of(&self.core, self.crew.lanes.count());
+        let shape = Shape::of(&self.core, self.pool.lanes.count());
         let kept = self.schedule.take().filter(|(old, _)| *old == shape);
         let is_stale = kept.is_none() || self.needs_replies;
         let (_, schedule) = kept.unwrap_or_else(|| (shape, schedulers::build(shape)));
         if is_stale {
-            schedule.prepare(&self.crew.deals);
+            schedule.prepare(&self.pool.next_requests);
         }
         let needs_replies = std::mem::take(&mut self.needs_replies);
-        let shift = Shift::new(Admin::new(&mut self.core, plan, interrupted), &self.crew);
+        let runner = FrameRunner::new(Admin::new(&mut self.core, plan, interrupted), &self.pool);
         let work = |thread| {
-            let _on_panic = shift.break_on_panic();
-            shift.begin(thread, needs_replies).and_then(|()| schedule.work(&shift, thread))
+            let _on_panic = runner.break_on_panic();
+            runner.begin(thread, needs_replies).and_then(|()| schedule.work(&runner, thread))
         };
         let ended =
-            catch_unwind(AssertUnwindSafe(|| self.crew.pool.broadcast(|worker| work(worker.index()))));
-        let admin = shift.into_admin();
+            catch_unwind(AssertUnwindSafe(|| self.pool.threads.broadcast(|worker| work(worker.index()))));
+        let admin = runner.into_admin();
         if let Err(panic) = ended {
             let failure = Error::failed(format!("a worker failed: {}", panic_cause(&*panic)));
             return Err(self.failure.insert(failure).clone());
@@ -70,6 +70,6 @@ impl Server {
     /// Runs `work` once on every worker's thread, for measuring their CPU time.
     #[cfg(feature = "internals")]
     pub fn on_each_worker<R: Send>(&self, work: impl Fn() -> R + Sync) -> Vec<R> {
-        self.crew.pool.broadcast(|_| work())
+        self.pool.threads.broadcast(|_| work())
     }
 }

@@ -1,8 +1,8 @@
 //! How people reach the world: a gateway lets them in before each frame, and answers them after it.
 
-use super::crew::Lanes;
+use super::pool::Lanes;
 use super::{Core, Server};
-use crate::engine::game::{Blow, Game, Person, PersonKey, Sight, View};
+use crate::engine::game::{Game, Hit, Person, PersonKey, Sight, View};
 use crate::engine::world::EntityId;
 
 /// No call may wait for a network or a disk.
@@ -11,7 +11,7 @@ pub trait Gateway: Send + Sync {
     /// `Change::Orders`. A rewind, a restart or a crash can change who is in the world without a word.
     fn admit(&mut self, server: &mut Server, will_run: bool);
     /// In the admin stage, if any fell.
-    fn take_blows(&mut self, game: &Game, blows: &[Blow]);
+    fn take_hits(&mut self, game: &Game, hits: &[Hit]);
     /// In the reply stage, on the workers, once for each person who is not away. Whoever sits at the
     /// server's own window sees the whole world, and is left out.
     fn send(&self, _: &Game, _: &Person, _: &Sight) {}
@@ -53,11 +53,11 @@ impl Server {
     /// Orders change nobody's next action but that of those who gave them.
     pub(super) fn follow_orders(&mut self) {
         let (game, mut view) = (&self.core.game, View::default());
-        self.core.strategy.prepare(game.board());
+        self.core.strategy.prepare(game.world());
         if self.needs_replies {
             return;
         }
-        self.crew.lanes.each(|_, lane| {
+        self.pool.lanes.each(|_, lane| {
             for request in &mut lane.requests {
                 let player = request.player.id();
                 if game.person_of(player).is_some_and(|person| person.order.is_some()) {
@@ -71,22 +71,22 @@ impl Server {
 
 impl Core {
     /// Comes after the frame's outcomes were taken in, and before it ends.
-    pub(super) fn report_blows(&mut self, lanes: &Lanes) {
+    pub(super) fn report_hits(&mut self, lanes: &Lanes) {
         if self.gateways.is_empty() {
             return;
         }
         let mut transfers = Vec::new();
         lanes
             .each(|_, lane| transfers.extend(lane.log.outcomes.iter().filter(|outcome| outcome.gained != 0)));
-        let blows = self.game.blows(&transfers);
-        if !blows.is_empty() {
-            self.gateways.iter_mut().for_each(|gateway| gateway.take_blows(&self.game, &blows));
+        let hits = self.game.hits(&transfers);
+        if !hits.is_empty() {
+            self.gateways.iter_mut().for_each(|gateway| gateway.take_hits(&self.game, &hits));
         }
     }
 
-    pub(super) fn send_updates(&self, hand: &[u32], sight: &mut Sight) {
+    pub(super) fn send_updates(&self, assignment: &[u32], sight: &mut Sight) {
         if !self.gateways.is_empty() {
-            hand.iter().for_each(|&player| self.send_update(EntityId(player), sight));
+            assignment.iter().for_each(|&player| self.send_update(EntityId(player), sight));
         }
     }
 

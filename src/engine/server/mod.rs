@@ -4,20 +4,20 @@ mod accounts;
 mod admin;
 pub mod audit;
 mod change;
-mod crew;
 mod dispatch;
 pub mod explain;
 mod frame;
 mod gateway;
-mod keeper;
 mod meter;
 mod past;
 mod pilot;
 mod pipelines;
+mod pool;
 pub mod record;
+mod runner;
+mod save_sink;
 mod schedulers;
 mod seat;
-mod shift;
 mod snapshot;
 mod stream;
 mod switching;
@@ -26,21 +26,21 @@ pub use crate::engine::game::Newcomer;
 pub use accounts::{Accounts, HostFiles};
 pub use change::{Change, Switch};
 pub use gateway::Gateway;
-pub use keeper::{Keeper, Setup, is_replayable};
 pub use past::{FrameHistory, HistoryView, Moment, Past};
 pub use pilot::{Pilot, PilotNews, Planner};
-pub use seat::Seat;
+pub use save_sink::{SaveSink, Setup, is_replayable};
+pub use seat::LocalSeat;
 
 use crate::engine::config::Options;
 use crate::engine::game::{Game, Rules};
 use crate::engine::probe::{AuditStatus, FrameDetail, FrameStats};
-use crate::engine::sync::{Strategy, StrategyInfo};
+use crate::engine::sync::{DynStrategy, StrategyInfo};
 use crate::engine::world::Map;
 use crate::engine::{balance, sync};
 use crate::error::{Error, Result};
-use crew::Crew;
 use dispatch::Dispatcher;
 use pipelines::Pipelines;
+use pool::WorkerPool;
 use schedulers::{Schedule, Shape};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -48,7 +48,7 @@ use std::time::Instant;
 pub struct Server {
     accounts: Arc<dyn Accounts>,
     core: Core,
-    crew: Crew,
+    pool: WorkerPool,
     /// The scheduler's graph or queues, kept from one run to the next.
     schedule: Option<(Shape, Box<dyn Schedule>)>,
     /// The depth that the user named, which a resized map keeps.
@@ -66,16 +66,16 @@ struct Core {
     options: Options,
     game: Game,
     info: &'static StrategyInfo,
-    strategy: Box<dyn Strategy>,
-    /// It may deal while others read the rest.
+    strategy: Box<dyn DynStrategy>,
+    /// It may assign while others read the rest.
     dispatcher: Mutex<Dispatcher>,
     pipelines: Pipelines,
     audit: Option<AuditStatus>,
     history: Option<Box<dyn FrameHistory>>,
-    keeper: Option<Box<dyn Keeper>>,
+    save_sink: Option<Box<dyn SaveSink>>,
     gateways: Vec<Box<dyn Gateway>>,
     /// It races a server that is kept, and so pays for tickets as that one does.
-    races_a_kept_world: bool,
+    races_a_saved_world: bool,
     /// The worker of each player's latest action.
     threads_of: Vec<u8>,
     /// Frames have run without synchronisation since the world was last mended.
@@ -104,8 +104,9 @@ impl Server {
 
     fn of_game(mut options: Options, game: Game) -> Result<Self> {
         let info = sync::named(&options.sync)?;
-        let (crew, chosen_depth) = (Crew::new(info.workers(options.threads), options.pin)?, options.depth);
-        options.pin = crew.is_pinned;
+        let (pool, chosen_depth) =
+            (WorkerPool::new(info.workers(options.threads), options.pin)?, options.depth);
+        options.pin = pool.is_pinned;
         let core = Core {
             game,
             info,
@@ -114,9 +115,9 @@ impl Server {
             pipelines: Pipelines::default(),
             audit: options.audit.then(AuditStatus::default),
             history: None,
-            keeper: None,
+            save_sink: None,
             gateways: Vec::new(),
-            races_a_kept_world: false,
+            races_a_saved_world: false,
             threads_of: Vec::new(),
             is_damaged: false,
             origins: Vec::new(),
@@ -125,7 +126,7 @@ impl Server {
         let mut server = Self {
             accounts: Arc::new(HostFiles::default()),
             core,
-            crew,
+            pool,
             schedule: None,
             chosen_depth,
             last_stats: None,
@@ -140,7 +141,7 @@ impl Server {
     /// A second server on a copy of this world.
     pub fn fork(&self) -> Result<Self> {
         let game = &self.core.game;
-        Self::resume(self.setup(), game.restore(game.save(), game.board().tree.layout().clone()))
+        Self::resume(self.setup(), game.restore(game.save(), game.world().tree.layout().clone()))
     }
 
     /// Comes after any change from outside a frame.
@@ -148,10 +149,10 @@ impl Server {
         let Core { options, game, .. } = &mut self.core;
         describe_game(game, options);
         self.core.prepare_frame();
-        self.core.deal(&self.crew.deals);
+        self.core.assign(&self.pool.next_requests);
         if self.last_stats.is_none() || self.core.threads_of.len() != self.core.game.players().len() {
             self.last_detail = None;
-            self.core.note_threads(&self.crew.deals);
+            self.core.note_threads(&self.pool.next_requests);
         }
         self.needs_replies = true;
     }
@@ -178,8 +179,8 @@ impl Server {
 fn describe_game(game: &Game, options: &mut Options) {
     options.players = Some(game.resident_count());
     options.apples = Some(game.apple_count());
-    options.pipelines = game.bystanders().is_some();
-    options.depth = Some(game.board().layout().depth());
+    options.pipelines = game.pipeline_entities().is_some();
+    options.depth = Some(game.world().layout().depth());
     let Rules { seed, range, physics, always_write } = *game.rules();
     (options.seed, options.range, options.physics, options.always_write) =
         (seed, range, physics, always_write);

@@ -104,7 +104,7 @@ impl Server {
         self.core.history.iter_mut().for_each(|history| history.forget_after(frame));
         let mended = self.mend_for(self.core.info);
         self.catch_up_with_game();
-        self.tell_keeper(None);
+        self.tell_save_sink(None);
         mended
     }
 

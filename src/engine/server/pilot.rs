@@ -30,7 +30,7 @@ impl Planner {
         self.room = limits::WAITING_FLIGHTS - self.flights.len();
     }
 
-    fn hand_in(&mut self, flight: Flight) -> Receiver<Planned> {
+    fn assignment_in(&mut self, flight: Flight) -> Receiver<Planned> {
         let (to, planned) = channel::bounded(1);
         self.room -= 1;
         _ = self.flights.try_send((flight, to));
@@ -83,7 +83,7 @@ impl Pilot {
         if let Self::Asked(goal) = *self
             && planner.room > 0
         {
-            *self = Self::Planning(planner.hand_in(game.flight(person, goal)));
+            *self = Self::Planning(planner.assignment_in(game.flight(person, goal)));
         }
         self.take_plan(at).into_iter().for_each(&mut tell);
         let Self::Flying(autopilot) = self else { return None };

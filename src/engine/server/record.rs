@@ -1,6 +1,6 @@
 //! A frame's actions, gathered from the workers. The audit, the history and the overlays all start from this.
 
-use super::crew::Lanes;
+use super::pool::Lanes;
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::{Anomaly, ConflictRecord, FrameSchedule, LocalityGraph, OverlapOrigin};
 use crate::engine::sync::Timing;

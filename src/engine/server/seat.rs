@@ -1,7 +1,7 @@
 //! The gateway of whoever sits at the server's own window, and has taken over a player there.
 
 use super::{Change, Gateway, Pilot, PilotNews, Planner, Server};
-use crate::engine::game::{Blow, Game, Goal, Order, Passage, Person, PersonKey};
+use crate::engine::game::{Game, Goal, Hit, Order, Passage, Person, PersonKey};
 use crate::engine::world::{EntityId, Point};
 use crate::limits;
 use crate::runtime::primitives::lock;
@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 /// The window's end. Dropping it hands the player back to its bot.
-pub struct Seat(Arc<Mutex<Wishes>>);
+pub struct LocalSeat(Arc<Mutex<Wishes>>);
 
 #[derive(Default)]
 struct Wishes {
@@ -32,7 +32,7 @@ struct Door {
     is_closed: bool,
 }
 
-impl Seat {
+impl LocalSeat {
     /// The gateway is for [`Server::connect`].
     pub fn at(player: EntityId) -> (Self, Box<dyn Gateway>) {
         let wishes = Arc::<Mutex<Wishes>>::default();
@@ -78,7 +78,7 @@ impl Seat {
     }
 }
 
-impl Drop for Seat {
+impl Drop for LocalSeat {
     fn drop(&mut self) {
         lock(&self.0).is_over = true;
     }
@@ -124,9 +124,8 @@ impl Gateway for Door {
         change.into_iter().for_each(|change| _ = server.apply(change));
     }
 
-    fn take_blows(&mut self, _: &Game, blows: &[Blow]) {
-        if let Some(Blow { at, .. }) =
-            blows.iter().find(|blow| blow.victim == PersonKey::LOCAL && blow.destroyed)
+    fn take_hits(&mut self, _: &Game, hits: &[Hit]) {
+        if let Some(Hit { at, .. }) = hits.iter().find(|hit| hit.victim == PersonKey::LOCAL && hit.destroyed)
         {
             lock(&self.wishes).news = Some(format!("Your guard at ({}, {}) has been destroyed.", at.x, at.y));
         }
@@ -147,7 +146,7 @@ mod tests {
     /// Tries `SEAT_ORDERS`.
     #[test]
     fn orders_past_the_limit_are_dropped() {
-        let (seat, _door) = Seat::at(EntityId(0));
+        let (seat, _door) = LocalSeat::at(EntityId(0));
         for stride in 0..=limits::SEAT_ORDERS as u8 {
             seat.order(Order { heading: Direction::ALL[0], stride, intent: Intent::Nothing });
         }

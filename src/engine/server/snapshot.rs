@@ -8,7 +8,7 @@ impl Server {
     /// Since the last switch of strategy or its settings.
     pub fn histograms(&self) -> Histograms {
         let mut sum = Histograms::default();
-        self.crew.lanes.each(|_, lane| sum += &lane.log.histograms);
+        self.pool.lanes.each(|_, lane| sum += &lane.log.histograms);
         sum
     }
 
@@ -23,7 +23,7 @@ impl Server {
     pub(super) fn snapshot_of(&self, game: &Game, threads_of: &[u8]) -> Snapshot {
         let mut options = self.core.options.clone();
         describe_game(game, &mut options);
-        let mut entities = game.places().iter().zip(game.board().amounts());
+        let mut entities = game.places().iter().zip(game.world().amounts());
         let players = game.players().iter().zip(threads_of).zip(entities.by_ref());
         let players = players.map(|((player, &thread), (&at, life))| PlayerView {
             at,
@@ -37,13 +37,13 @@ impl Server {
             world_hash: game.hash(),
             options,
             strategy: self.core.info.view(self.core.options.threads),
-            map: game.board().map.clone(),
-            layout: game.board().tree.layout().clone(),
+            map: game.world().map.clone(),
+            layout: game.world().tree.layout().clone(),
             floor: game.floor().clone(),
             players: players.collect(),
             apples: entities.map(|(&at, food)| AppleView { at, food }).collect(),
             people: people_in(game),
-            bystanders: game.bystanders().cloned(),
+            pipeline_entities: game.pipeline_entities().cloned(),
             stats: None,
             detail: None,
             histograms: self.histograms(),

@@ -1,15 +1,15 @@
-//! The reply stage in steps that can run while the next deal is still being made.
+//! The reply stage in steps that can run while the next assign is still being made.
 //!
 //! Views are built for the players as they sat in this frame, each worker starting with those whom it
 //! has just run. A bot's choice is left at its player's seat. When the new hands are known, each worker
 //! collects the choices of its own players. Seats, unlike ids, keep two workers' writes on different
 //! cache lines.
 
-use super::crew::{Deals, Lane, PerWorker};
-use super::shift::Shift;
+use super::pool::{AllNextRequests, Lane, PerWorker};
+use super::runner::FrameRunner;
 use crate::engine::game::{Choice, Views};
 use crate::engine::probe::Task;
-use crate::engine::world::{EntityId, Thing};
+use crate::engine::world::{Entity, EntityId};
 use crate::runtime::primitives::{lock, past_poison};
 use crossbeam::atomic::AtomicCell;
 use crossbeam::sync::{ShardedLock, ShardedLockReadGuard};
@@ -20,7 +20,7 @@ const _: () = assert!(AtomicCell::<Choice>::is_lock_free());
 
 /// The hands of one frame, laid end to end. A seat is a place in that row.
 #[derive(Default)]
-pub struct Seating {
+pub struct AssignmentIndex {
     players: Vec<u32>,
     /// By player.
     seats: Vec<u32>,
@@ -30,14 +30,14 @@ pub struct Seating {
     choices: Vec<AtomicCell<Choice>>,
 }
 
-impl Seating {
-    fn follow(&mut self, deals: &Deals) {
+impl AssignmentIndex {
+    fn follow(&mut self, next_requests: &AllNextRequests) {
         let Self { players, seats, bounds, choices } = self;
         players.clear();
         bounds.clear();
         bounds.push(0);
-        deals.read_each(|_, deal| {
-            players.extend_from_slice(&deal.hand);
+        next_requests.read_each(|_, assign| {
+            players.extend_from_slice(&assign.assignment);
             bounds.push(players.len() as u32);
         });
         seats.resize(players.len(), 0);
@@ -70,8 +70,8 @@ impl Batch {
 }
 
 pub struct Stream {
-    seating: ShardedLock<Seating>,
-    next_seating: Mutex<Seating>,
+    index_of_assignments: ShardedLock<AssignmentIndex>,
+    next_seating: Mutex<AssignmentIndex>,
     /// The batch that each worker emptied last, which is still in its cache.
     warm: PerWorker<Option<Box<Batch>>>,
     #[expect(clippy::vec_box, reason = "they travel as boxes")]
@@ -81,59 +81,60 @@ pub struct Stream {
 impl Stream {
     pub fn new(workers: usize) -> Self {
         Self {
-            seating: ShardedLock::default(),
+            index_of_assignments: ShardedLock::default(),
             next_seating: Mutex::default(),
             warm: PerWorker::new(workers, |_| None),
             cold: Mutex::default(),
         }
     }
 
-    /// Catches up with hands that were dealt outside its frames.
-    pub fn prepare(&self, deals: &Deals) {
-        lock(&self.next_seating).follow(deals);
+    /// Catches up with hands that were assigned outside its frames.
+    pub fn prepare(&self, next_requests: &AllNextRequests) {
+        lock(&self.next_seating).follow(next_requests);
         self.end_frame();
     }
 
-    pub fn seating(&self) -> ShardedLockReadGuard<'_, Seating> {
-        past_poison(self.seating.read())
+    pub fn index_of_assignments(&self) -> ShardedLockReadGuard<'_, AssignmentIndex> {
+        past_poison(self.index_of_assignments.read())
     }
 
-    pub fn balance(&self, shift: &Shift<'_>, thread: usize) {
-        shift.step(thread, Task::Balance, |admin, _| {
-            admin.run_chore(Task::Balance, shift.crew);
-            lock(&self.next_seating).follow(&shift.crew.deals);
+    pub fn balance(&self, runner: &FrameRunner<'_>, thread: usize) {
+        runner.step(thread, Task::Balance, |admin, _| {
+            admin.run_chore(Task::Balance, runner.pool);
+            lock(&self.next_seating).follow(&runner.pool.next_requests);
         });
     }
 
     pub fn build_views(
         &self,
-        shift: &Shift<'_>,
+        runner: &FrameRunner<'_>,
         thread: usize,
         seats: impl Iterator<Item = u32>,
     ) -> Box<Batch> {
-        shift.step(thread, Task::Views, |admin, bench| {
+        runner.step(thread, Task::Views, |admin, scratch| {
             let warm = self.warm.get(thread).take();
             let mut batch = warm.or_else(|| lock(&self.cold).pop()).unwrap_or_default();
             batch.seats.clear();
             batch.seats.extend(seats);
-            let seating = self.seating();
-            let players = batch.seats.iter().map(|&seat| EntityId(seating.players[seat as usize]));
-            admin.core.game.build_views(players, &mut batch.views, &mut bench.view);
+            let index_of_assignments = self.index_of_assignments();
+            let players =
+                batch.seats.iter().map(|&seat| EntityId(index_of_assignments.players[seat as usize]));
+            admin.core.game.build_views(players, &mut batch.views, &mut scratch.view);
             batch
         })
     }
 
     /// Calls `tell` with each player in the batch whom a person steers.
-    pub fn people_in(&self, shift: &Shift<'_>, batch: &Batch, tell: impl FnMut(EntityId)) {
-        let game = &shift.admin().core.game;
+    pub fn people_in(&self, runner: &FrameRunner<'_>, batch: &Batch, tell: impl FnMut(EntityId)) {
+        let game = &runner.admin().core.game;
         batch.views.players().filter(|&player| game.person_of(player).is_some()).for_each(tell);
     }
 
-    pub fn run_bots(&self, shift: &Shift<'_>, thread: usize, batch: Box<Batch>) {
-        shift.step(thread, Task::Bots, |admin, _| {
-            let seating = self.seating();
+    pub fn run_bots(&self, runner: &FrameRunner<'_>, thread: usize, batch: Box<Batch>) {
+        runner.step(thread, Task::Bots, |admin, _| {
+            let index_of_assignments = self.index_of_assignments();
             for (&seat, request) in batch.seats.iter().zip(admin.core.game.choose_actions(&batch.views)) {
-                seating.choices[seat as usize].store(request.into());
+                index_of_assignments.choices[seat as usize].store(request.into());
             }
             if let Some(older) = self.warm.get(thread).replace(batch) {
                 lock(&self.cold).push(older);
@@ -141,21 +142,28 @@ impl Stream {
         });
     }
 
-    pub fn send_updates(&self, shift: &Shift<'_>, thread: usize, players: impl Iterator<Item = EntityId>) {
-        shift.step(thread, Task::Updates, |admin, bench| {
-            players.for_each(|player| admin.core.send_update(player, &mut bench.sight));
+    pub fn send_updates(
+        &self,
+        runner: &FrameRunner<'_>,
+        thread: usize,
+        players: impl Iterator<Item = EntityId>,
+    ) {
+        runner.step(thread, Task::Updates, |admin, scratch| {
+            players.for_each(|player| admin.core.send_update(player, &mut scratch.sight));
         });
     }
 
     /// Comes after the bots and the balancer, and after all that read this frame's logs.
-    pub fn collect(&self, shift: &Shift<'_>, thread: usize) {
-        shift.step(thread, Task::Collect, |admin, _| {
-            let (Lane { requests, log, .. }, seating) = (&mut *shift.crew.lanes.get(thread), self.seating());
+    pub fn collect(&self, runner: &FrameRunner<'_>, thread: usize) {
+        runner.step(thread, Task::Collect, |admin, _| {
+            let (Lane { requests, log, .. }, index_of_assignments) =
+                (&mut *runner.pool.lanes.get(thread), self.index_of_assignments());
             let places = admin.core.game.places();
             requests.clear();
-            requests.extend(shift.crew.deals.read(thread).hand.iter().map(|&id| {
-                let choice = seating.choices[seating.seats[id as usize] as usize].load();
-                choice.of(Thing::new(EntityId(id), places[id as usize]))
+            requests.extend(runner.pool.next_requests.read(thread).assignment.iter().map(|&id| {
+                let choice =
+                    index_of_assignments.choices[index_of_assignments.seats[id as usize] as usize].load();
+                choice.of(Entity::new(EntityId(id), places[id as usize]))
             }));
             log.make_room_for(requests);
         });
@@ -163,7 +171,7 @@ impl Stream {
 
     /// While no step runs.
     pub fn end_frame(&self) {
-        let mut seating = past_poison(self.seating.write());
-        std::mem::swap(&mut *seating, &mut *lock(&self.next_seating));
+        let mut index_of_assignments = past_poison(self.index_of_assignments.write());
+        std::mem::swap(&mut *index_of_assignments, &mut *lock(&self.next_seating));
     }
 }

@@ -1,7 +1,7 @@
 //! Applying a change between two frames. One that is refused leaves the server as it was.
 
-use super::crew::Crew;
 use super::dispatch::Dispatcher;
+use super::pool::WorkerPool;
 use super::{Change, Server, Switch, check_options};
 use crate::engine::config::Options;
 use crate::engine::game::Rules;
@@ -13,11 +13,12 @@ use std::sync::Arc;
 
 impl Server {
     pub fn apply(&mut self, change: Change) -> Result<()> {
-        // A new world tells the keeper itself, since no log could describe it.
-        let is_logged = self.core.keeper.is_some() && !matches!(change, Change::Restart | Change::Open(..));
+        // A new world tells the save sink itself, since no log could describe it.
+        let is_logged =
+            self.core.save_sink.is_some() && !matches!(change, Change::Restart | Change::Open(..));
         let logged = is_logged.then(|| change.clone());
         self.make(change)?;
-        logged.inspect(|change| self.tell_keeper(Some(change)));
+        logged.inspect(|change| self.tell_save_sink(Some(change)));
         Ok(())
     }
 
@@ -27,16 +28,16 @@ impl Server {
             Change::Restart => {
                 let (options, map) = (
                     Options { depth: self.chosen_depth, ..self.core.options.clone() },
-                    game.board().map.clone(),
+                    game.world().map.clone(),
                 );
                 return self.start_over(options, map);
             }
             Change::Open(options, map) => return self.start_over(*options, map),
             Change::SetMap(map) => {
-                let layout = game.board().tree.layout().clone();
+                let layout = game.world().tree.layout().clone();
                 game.set_map(map, self.chosen_depth)?;
                 // A record names leaves, which a resized map does not have.
-                self.last_detail.take_if(|_| !Arc::ptr_eq(&layout, game.board().tree.layout()));
+                self.last_detail.take_if(|_| !Arc::ptr_eq(&layout, game.world().tree.layout()));
             }
             Change::AddPlayers(newcomers) => game.add_players(&newcomers)?,
             Change::RemovePlayers(ids) => game.remove_players(&ids),
@@ -95,16 +96,16 @@ impl Server {
     fn replace_strategy(&mut self, options: &Options) -> Result<()> {
         let info = sync::named(&options.sync)?;
         let workers = info.workers(options.threads);
-        let needs_crew = (workers, options.pin) != (self.crew.lanes.count(), self.core.options.pin);
-        let crew = needs_crew.then(|| Crew::new(workers, options.pin)).transpose()?;
-        if options.pin && crew.as_ref().is_some_and(|crew| !crew.is_pinned) {
+        let needs_pool = (workers, options.pin) != (self.pool.lanes.count(), self.core.options.pin);
+        let pool = needs_pool.then(|| WorkerPool::new(workers, options.pin)).transpose()?;
+        if options.pin && pool.as_ref().is_some_and(|pool| !pool.is_pinned) {
             return Err(crate::error::Error::refused("this system does not let threads be pinned to cores"));
         }
         self.mend_for(info)?;
-        if let Some(crew) = crew {
-            self.crew = crew;
+        if let Some(pool) = pool {
+            self.pool = pool;
         }
-        self.crew.lanes.each(|_, lane| lane.log.histograms = Histograms::default());
+        self.pool.lanes.each(|_, lane| lane.log.histograms = Histograms::default());
         let core = &mut self.core;
         (core.info, core.strategy) = (info, (info.build)(options));
         core.dispatcher = Dispatcher::new(balance::named(&options.balancer)?).into();

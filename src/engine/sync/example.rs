@@ -1,10 +1,10 @@
 //! One lock round every action, which threads get in the order in which they asked.
 
 use super::StrategyInfo;
-use super::gate::Step;
+use super::context::{ActionContext, Finally};
 use super::recorder::Probe;
-use super::strategy::Atomically;
-use super::turn::{Finally, Turn};
+use super::schedule::YieldPoint;
+use super::strategy::Strategy;
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::Contested;
 use crate::runtime::primitives::AtomicU64;
@@ -23,20 +23,20 @@ struct FairLock {
     served: AtomicU64,
 }
 
-impl Atomically for FairLock {
+impl Strategy for FairLock {
     type Scratch = ();
 
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, _: &mut (), request: &Request) -> Outcome {
-        turn.usher().before(Step::Lock(Contested::World));
+    fn run<P: Probe>(&self, action: &mut ActionContext<'_, P>, _: &mut (), request: &Request) -> Outcome {
+        action.yielder().before(YieldPoint::Lock(Contested::World));
         let place = self.arrived.fetch_add(1, SeqCst);
         let is_our_turn = || self.served.load(SeqCst) == place;
         if !is_our_turn() {
-            turn.wait_until(None, Contested::World, |_| is_our_turn());
+            action.wait_until(None, Contested::World, |_| is_our_turn());
         }
         let _held = Finally(|| self.served.store(place + 1, SeqCst));
-        turn.probe.locked(|| turn.stage.board.map.bounds());
-        let outcome = turn.perform_directly(request);
-        turn.usher().before(Step::Unlock);
+        action.probe.locked(|| action.frame.world.map.bounds());
+        let outcome = action.perform_directly(request);
+        action.yielder().before(YieldPoint::Unlock);
         outcome
     }
 }

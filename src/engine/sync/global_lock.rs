@@ -1,10 +1,10 @@
 //! One lock round every action: plainly right, and never parallel.
 
 use super::StrategyInfo;
-use super::gate::Step;
+use super::context::{ActionContext, Finally};
 use super::recorder::Probe;
-use super::strategy::Atomically;
-use super::turn::{Finally, Turn};
+use super::schedule::YieldPoint;
+use super::strategy::Strategy;
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::Contested;
 use crate::runtime::primitives::SpinLock;
@@ -22,17 +22,17 @@ pub const INFO: StrategyInfo = StrategyInfo {
 #[derive(Default)]
 struct GlobalLock(CachePadded<SpinLock>);
 
-impl Atomically for GlobalLock {
+impl Strategy for GlobalLock {
     type Scratch = ();
 
     #[inline]
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, _: &mut (), request: &Request) -> Outcome {
-        turn.usher().before(Step::Lock(Contested::World));
-        turn.lock(&self.0, Contested::World);
+    fn run<P: Probe>(&self, action: &mut ActionContext<'_, P>, _: &mut (), request: &Request) -> Outcome {
+        action.yielder().before(YieldPoint::Lock(Contested::World));
+        action.lock(&self.0, Contested::World);
         let _held = Finally(|| self.0.unlock());
-        turn.probe.locked(|| turn.stage.board.map.bounds());
-        let outcome = turn.perform_directly(request);
-        turn.usher().before(Step::Unlock);
+        action.probe.locked(|| action.frame.world.map.bounds());
+        let outcome = action.perform_directly(request);
+        action.yielder().before(YieldPoint::Unlock);
         outcome
     }
 }

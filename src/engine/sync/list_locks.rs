@@ -1,10 +1,10 @@
 //! A lock for each areanode, and the brief use of it that keeps a shared list whole.
 
+use super::context::{ActionContext, Finally};
 use super::recorder::Probe;
-use super::turn::{Finally, Turn};
 use crate::engine::game::Access;
 use crate::engine::probe::Contested;
-use crate::engine::world::{Board, NodeId, Point, Rect, Relocation, Sieve, Thing};
+use crate::engine::world::{BoxFilter, Entity, NodeId, Point, Rect, Relocation, World};
 use crate::runtime::primitives::SpinLock;
 use std::convert::Infallible;
 
@@ -18,8 +18,8 @@ struct Padded<T>(T);
 pub struct PerNode<T>(Vec<Padded<T>>);
 
 impl<T: Default> PerNode<T> {
-    pub fn fit(&mut self, board: &Board) {
-        self.0.resize_with(board.layout().leaf_ids().end as usize, Padded::default);
+    pub fn fit(&mut self, world: &World) {
+        self.0.resize_with(world.layout().leaf_ids().end as usize, Padded::default);
     }
 }
 
@@ -37,93 +37,94 @@ impl PerNode<SpinLock> {
     #[inline]
     pub fn briefly<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         node: NodeId,
-        work: impl FnOnce(&mut Turn<'_, P>),
+        work: impl FnOnce(&mut ActionContext<'_, P>),
     ) {
-        turn.lock(&self[node], Contested::Node(node));
+        action.lock(&self[node], Contested::Node(node));
         let _held = Finally(|| self[node].unlock());
-        work(turn);
+        work(action);
     }
 
     /// Moves an entity that no other action can be near, locking the lists that `is_shared` picks.
     #[inline(always)]
     pub fn relocate<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         relocation: Relocation,
         is_shared: impl Fn(NodeId) -> bool,
     ) {
-        let (tree, Relocation { old, new, old_home, new_home }) = (&turn.stage.board.tree, relocation);
+        let (tree, Relocation { old, new, old_home, new_home }) = (&action.frame.world.tree, relocation);
         if !is_shared(old_home) & !is_shared(new_home) {
             tree.relocate(relocation, |_| ());
         } else if relocation.changes_list() {
-            self.change(turn, old_home, &is_shared, || tree.unlink(old_home, old));
-            self.change(turn, new_home, &is_shared, || tree.link(new_home, new, |_| ()));
+            self.change(action, old_home, &is_shared, || tree.unlink(old_home, old));
+            self.change(action, new_home, &is_shared, || tree.link(new_home, new, |_| ()));
         } else {
-            self.briefly(turn, old_home, |_| tree.relocate(relocation, |_| ()));
+            self.briefly(action, old_home, |_| tree.relocate(relocation, |_| ()));
         }
     }
 
     #[inline]
     fn change<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         node: NodeId,
         is_shared: impl Fn(NodeId) -> bool,
         work: impl FnOnce(),
     ) {
-        if is_shared(node) { self.briefly(turn, node, |_| work()) } else { work() }
+        if is_shared(node) { self.briefly(action, node, |_| work()) } else { work() }
     }
 }
 
 /// Access for an action that no other is near, so that only the lists are shared. If it `HOLDS_LEAVES`,
 /// it locks a parent's list to scan or change it. Otherwise it locks any list, but only to change it.
-pub struct Undisturbed<'a, 'turn, P, const HOLDS_LEAVES: bool> {
+pub struct LockedAccess<'a, 'action, P, const HOLDS_LEAVES: bool> {
     pub lists: &'a PerNode<SpinLock>,
-    pub turn: &'a mut Turn<'turn, P>,
+    pub action: &'a mut ActionContext<'action, P>,
 }
 
-impl<P: Probe, const HOLDS_LEAVES: bool> Access for Undisturbed<'_, '_, P, HOLDS_LEAVES> {
+impl<P: Probe, const HOLDS_LEAVES: bool> Access for LockedAccess<'_, '_, P, HOLDS_LEAVES> {
     type Conflict = Infallible;
 
     #[inline]
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
+    fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
         if !HOLDS_LEAVES {
-            return Ok(self.turn.stage.board.tree.query(area, self.turn.found));
+            return Ok(self.action.frame.world.tree.query(area, self.action.found));
         }
-        let (tree, sieve) = (&self.turn.stage.board.tree, Sieve::new(area));
-        self.turn.found.clear();
+        let (tree, filter) = (&self.action.frame.world.tree, BoxFilter::new(area));
+        self.action.found.clear();
         tree.layout().nodes_near(
             area,
             #[inline(always)]
             |node| {
                 if tree.layout().is_leaf(node) {
-                    tree.list(node).collect(sieve, self.turn.found);
+                    tree.list(node).collect(filter, self.action.found);
                 } else if tree.list(node).len() > 0 {
                     // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
-                    self.lists.briefly(self.turn, node, |turn| tree.list(node).collect(sieve, turn.found));
+                    self.lists
+                        .briefly(self.action, node, |action| tree.list(node).collect(filter, action.found));
                 }
             },
         );
-        Ok(self.turn.found.things())
+        Ok(self.action.found.entities())
     }
 
     #[inline]
-    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        Ok(self.turn.stage.board.amount(thing.id()))
+    fn read(&mut self, entity: Entity) -> Result<u8, Infallible> {
+        Ok(self.action.frame.world.amount(entity.id()))
     }
 
     #[inline]
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.turn.stage.board.set_amount(thing.id(), amount);
+    fn write(&mut self, entity: Entity, amount: u8) -> Result<(), Infallible> {
+        self.action.frame.world.set_amount(entity.id(), amount);
         Ok(())
     }
 
     #[inline]
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        let layout = self.turn.stage.board.layout();
-        self.lists.relocate(self.turn, self.turn.stage.board.tree.plan(thing, to), |node| {
+    fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Infallible> {
+        let layout = self.action.frame.world.layout();
+        self.lists.relocate(self.action, self.action.frame.world.tree.plan(entity, to), |node| {
             !HOLDS_LEAVES || !layout.is_leaf(node)
         });
         Ok(())

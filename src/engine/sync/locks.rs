@@ -5,15 +5,15 @@
 //! every entity in its area; a parent's lock only keeps that parent's list whole, and is brief.
 
 use super::StrategyInfo;
-use super::gate::Step;
-use super::list_locks::{PerNode, Undisturbed};
+use super::context::{ActionContext, Finally};
+use super::list_locks::{LockedAccess, PerNode};
 use super::recorder::Probe;
-use super::strategy::{Atomically, Strategy};
-use super::turn::{Finally, Turn};
+use super::schedule::YieldPoint;
+use super::strategy::{DynStrategy, Strategy};
 use crate::engine::config::Options;
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::Contested;
-use crate::engine::world::{Board, Layout, NodeId, Rect};
+use crate::engine::world::{Layout, NodeId, Rect, World};
 use crate::runtime::primitives::SpinLock;
 use std::cell::Cell;
 
@@ -27,7 +27,7 @@ pub const INFO: StrategyInfo = StrategyInfo {
 };
 
 /// For the lesson on deadlock: an action locks the leaf that it stands in first.
-pub fn build_unordered(options: &Options) -> Box<dyn Strategy> {
+pub fn build_unordered(options: &Options) -> Box<dyn DynStrategy> {
     Locks::<false>::default().boxed(options)
 }
 
@@ -45,17 +45,22 @@ pub fn leaves_in_tree_order(layout: &Layout, area: Rect, leaves: &mut Vec<NodeId
     }
 }
 
-impl<const IN_TREE_ORDER: bool> Atomically for Locks<IN_TREE_ORDER> {
+impl<const IN_TREE_ORDER: bool> Strategy for Locks<IN_TREE_ORDER> {
     type Scratch = Vec<NodeId>;
 
-    fn prepare(&mut self, board: &Board) {
-        self.0.fit(board);
+    fn prepare(&mut self, world: &World) {
+        self.0.fit(world);
     }
 
     #[inline]
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, leaves: &mut Vec<NodeId>, request: &Request) -> Outcome {
-        let (stage, area) = (turn.stage, request.area_of_interest());
-        let layout = stage.board.layout();
+    fn run<P: Probe>(
+        &self,
+        action: &mut ActionContext<'_, P>,
+        leaves: &mut Vec<NodeId>,
+        request: &Request,
+    ) -> Outcome {
+        let (frame, area) = (action.frame, request.area_of_interest());
+        let layout = frame.world.layout();
         leaves_in_tree_order(layout, area, leaves);
         if !IN_TREE_ORDER {
             leaves.sort_by_key(|&leaf| leaf != layout.leaf_at(request.player.at()));
@@ -63,15 +68,18 @@ impl<const IN_TREE_ORDER: bool> Atomically for Locks<IN_TREE_ORDER> {
         let held = Cell::new(0);
         let _held = Finally(|| leaves[..held.get()].iter().for_each(|&leaf| self.0[leaf].unlock()));
         for &leaf in leaves.iter() {
-            turn.usher().before(Step::Lock(Contested::Node(leaf)));
-            turn.lock(&self.0[leaf], Contested::Node(leaf));
+            action.yielder().before(YieldPoint::Lock(Contested::Node(leaf)));
+            action.lock(&self.0[leaf], Contested::Node(leaf));
             held.set(held.get() + 1);
         }
-        turn.probe.locked(|| layout.cover(area));
-        turn.draw_ticket();
-        let Ok(outcome) =
-            stage.perform::<P, _>(turn.thread, request, &mut Undisturbed::<P, true> { lists: &self.0, turn });
-        turn.usher().before(Step::Unlock);
+        action.probe.locked(|| layout.cover(area));
+        action.draw_ticket();
+        let Ok(outcome) = frame.perform::<P, _>(
+            action.thread,
+            request,
+            &mut LockedAccess::<P, true> { lists: &self.0, action },
+        );
+        action.yielder().before(YieldPoint::Unlock);
         outcome
     }
 }

@@ -1,30 +1,30 @@
 //! Strategies: the ways in which an action is made atomic. Each one is a file here, which gives the
 //! game's rules an [`Access`](crate::engine::game::Access) of its own. `docs/extending.md` shows how to add one.
 
+mod context;
 #[cfg(test)]
 pub mod example;
-mod gate;
 mod global_lock;
 mod list_locks;
 mod locks;
 mod none;
-mod pending;
 mod precise;
 mod recorder;
 mod regions;
 mod rw_locks;
+mod schedule;
 mod serial;
-mod stamps;
 mod stm;
 mod strategy;
-mod turn;
+mod write_log;
+mod write_set;
 
-pub use gate::{Finding, Gate, Step};
+pub use context::FrameContext;
 pub use locks::build_unordered as unordered_locks;
 pub use recorder::{Recorder, Timing};
 pub use regions::RegionGrid;
-pub use strategy::{Log, Strategy};
-pub use turn::Stage;
+pub use schedule::{Finding, Schedule, YieldPoint};
+pub use strategy::{DynStrategy, Log};
 
 use crate::engine::config::Options;
 use crate::error::{Error, Result};
@@ -52,13 +52,13 @@ pub struct StrategyInfo {
     pub uses_stm: bool,
     /// Its frames equal some serial order of their actions.
     pub is_sound: bool,
-    pub schedule: Schedule,
-    pub build: fn(&Options) -> Box<dyn Strategy>,
+    pub concurrency: Concurrency,
+    pub build: fn(&Options) -> Box<dyn DynStrategy>,
 }
 
 /// Which actions a strategy can bear to have running at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Schedule {
+pub enum Concurrency {
     Any,
     OneThread,
     /// Those in different regions of one colour. See [`RegionGrid`].
@@ -70,7 +70,7 @@ impl StrategyInfo {
     const fn new(
         name: &'static str,
         summary: &'static str,
-        build: fn(&Options) -> Box<dyn Strategy>,
+        build: fn(&Options) -> Box<dyn DynStrategy>,
     ) -> Self {
         Self {
             name,
@@ -79,14 +79,14 @@ impl StrategyInfo {
             can_abort: false,
             uses_stm: false,
             is_sound: true,
-            schedule: Schedule::Any,
+            concurrency: Concurrency::Any,
             build,
         }
     }
 
     /// How many workers it uses when `threads` are asked for.
     pub fn workers(&self, threads: usize) -> usize {
-        if self.schedule == Schedule::OneThread { 1 } else { threads }
+        if self.concurrency == Concurrency::OneThread { 1 } else { threads }
     }
 
     pub(crate) fn view(&self, threads: usize) -> crate::engine::probe::StrategyView {

@@ -4,14 +4,14 @@
 //! corrupt the tree's lists too, which the admin stage relinks after every frame.
 
 use super::StrategyInfo;
-use super::serial::Unguarded;
-use super::strategy::Atomically;
+use super::serial::Unsynchronised;
+use super::strategy::Strategy;
 
 pub const INFO: StrategyInfo = StrategyInfo {
     is_sound: false,
     ..StrategyInfo::new(
         "none",
         "No synchronisation: players overlap and life is lost, to show why it is needed.",
-        |options| Unguarded.boxed(options),
+        |options| Unsynchronised.boxed(options),
     )
 };

@@ -7,16 +7,16 @@
 //! protection of its own, because it cannot miss an entity that stays put: see `List::collect`.
 
 use super::StrategyInfo;
-use super::gate::Step;
+use super::context::{ActionContext, Finally};
 use super::list_locks::PerNode;
-use super::pending::{Deferred, Pending, Scans};
 use super::recorder::Probe;
-use super::stamps::{Since, Stamps};
-use super::strategy::Atomically;
-use super::turn::{Finally, Turn};
+use super::schedule::YieldPoint;
+use super::strategy::Strategy;
+use super::write_log::{Since, WriteLog};
+use super::write_set::{Deferred, Scans, WriteSet};
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::{AbortCause, Contested};
-use crate::engine::world::{Board, EntityId, NodeId, Relocation, Sieve, Thing};
+use crate::engine::world::{BoxFilter, Entity, EntityId, NodeId, Relocation, World};
 use crate::runtime::stm::stats::Stopwatch;
 use std::cell::Cell;
 
@@ -29,11 +29,11 @@ pub const INFO: StrategyInfo = StrategyInfo {
     )
 };
 
-/// After so many setbacks an action locks all that it could touch, so that none starves.
-const SETBACKS_BEFORE_LOCKING: u32 = 8;
+/// After so many failed commits an action locks all that it could touch, so that none starves.
+const FAILURES_BEFORE_LOCKING: u32 = 8;
 
 #[derive(Default)]
-struct Precise(PerNode<Stamps>);
+struct Precise(PerNode<WriteLog>);
 
 #[derive(Default)]
 struct Scratch {
@@ -45,41 +45,46 @@ struct Scratch {
 struct Read {
     node: NodeId,
     version: u64,
-    sieve: Sieve,
+    filter: BoxFilter,
 }
 
 /// Why a commit did not go through.
 #[derive(Clone, Copy)]
-enum Setback {
+enum CommitFailure {
     /// The node is in the middle of another commit. The attempt may well be good.
     Busy(NodeId),
     Abort(AbortCause, Option<EntityId>, NodeId),
 }
 
-impl Atomically for Precise {
+impl Strategy for Precise {
     type Scratch = Scratch;
 
-    fn prepare(&mut self, board: &Board) {
-        self.0.fit(board);
+    fn prepare(&mut self, world: &World) {
+        self.0.fit(world);
     }
 
     #[inline(always)]
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
+    fn run<P: Probe>(
+        &self,
+        action: &mut ActionContext<'_, P>,
+        scratch: &mut Scratch,
+        request: &Request,
+    ) -> Outcome {
         scratch.stopwatch.start(P::ON);
-        turn.counters.commits += 1;
-        let mut setbacks = 0;
+        action.counters.commits += 1;
+        let mut failures = 0;
         'attempt: loop {
             scratch.reads.clear();
             let reader = Reader { nodes: &self.0, reads: &mut scratch.reads };
-            let mut access = Deferred::new(turn.stage.board, turn.found, request.player, reader);
-            let Ok(outcome) = turn.stage.perform::<P, _>(turn.thread, request, &mut access);
-            let pending = access.pending;
-            turn.usher().before(Step::Commit);
-            while let Err(setback) = self.commit(turn, &scratch.reads, &pending) {
-                setbacks += 1;
-                let is_aborted = self.bear(setback, turn, &mut scratch.stopwatch);
-                if setbacks >= SETBACKS_BEFORE_LOCKING {
-                    return self.act_under_locks(turn, &mut scratch.reads, request);
+            let mut access = Deferred::new(action.frame.world, action.found, request.player, reader);
+            let Ok(outcome) = action.frame.perform::<P, _>(action.thread, request, &mut access);
+            let write_set = access.write_set;
+            action.yielder().before(YieldPoint::Commit);
+            while let Err(failure) = self.commit(action, &scratch.reads, &write_set) {
+                failures += 1;
+                let is_aborted = self.handle_failure(failure, action, &mut scratch.stopwatch);
+                if failures >= FAILURES_BEFORE_LOCKING {
+                    return self.run_under_locks(action, &mut scratch.reads, request);
                 } else if is_aborted {
                     continue 'attempt;
                 }
@@ -94,47 +99,51 @@ impl Precise {
     #[inline(always)]
     fn commit<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         reads: &[Read],
-        pending: &Pending,
-    ) -> Result<(), Setback> {
-        let player = turn.player;
-        if pending.is_empty() {
-            turn.draw_ticket();
+        write_set: &WriteSet,
+    ) -> Result<(), CommitFailure> {
+        let player = action.player;
+        if write_set.is_empty() {
+            action.draw_ticket();
             return self.validate(reads, player);
         }
-        let Relocation { old_home, new_home, .. } = pending.relocation;
+        let Relocation { old_home, new_home, .. } = write_set.relocation;
         let third =
-            pending.target.map(|(_, home, _)| home).filter(|&home| (home != old_home) & (home != new_home));
+            write_set.target.map(|(_, home, _)| home).filter(|&home| (home != old_home) & (home != new_home));
         let _first = self.lock(old_home, player)?;
         let _second = if new_home == old_home { None } else { Some(self.lock(new_home, player)?) };
         let _third = third.map(|home| self.lock(home, player)).transpose()?;
-        turn.draw_ticket();
+        action.draw_ticket();
         self.validate(reads, player)?;
-        self.write_back(turn.stage.board, pending, player);
+        self.write_back(action.frame.world, write_set, player);
         Ok(())
     }
 
     #[inline(always)]
-    fn lock(&self, node: NodeId, player: EntityId) -> Result<Finally<impl FnMut()>, Setback> {
-        let stamps = &self.0[node];
-        if stamps.try_lock(player.0) { Ok(Finally(|| stamps.unlock())) } else { Err(Setback::Busy(node)) }
+    fn lock(&self, node: NodeId, player: EntityId) -> Result<Finally<impl FnMut()>, CommitFailure> {
+        let write_log = &self.0[node];
+        if write_log.try_lock(player.0) {
+            Ok(Finally(|| write_log.unlock()))
+        } else {
+            Err(CommitFailure::Busy(node))
+        }
     }
 
     #[inline(always)]
-    fn write_back(&self, board: &Board, pending: &Pending, player: EntityId) {
-        pending.write_back(board, |_| ());
-        pending.places(
+    fn write_back(&self, world: &World, write_set: &WriteSet, player: EntityId) {
+        write_set.write_back(world, |_| ());
+        write_set.places(
             #[inline(always)]
-            |at, node| self.0[node].stamp(Thing::new(player, at).to_bits()),
+            |at, node| self.0[node].append(Entity::new(player, at).to_bits()),
         );
     }
 
     #[inline(always)]
-    fn validate(&self, reads: &[Read], player: EntityId) -> Result<(), Setback> {
+    fn validate(&self, reads: &[Read], player: EntityId) -> Result<(), CommitFailure> {
         for read in reads {
             if !self.0[read.node].is_unchanged(read.version, player.0) {
-                self.check_stamps(read, player)?;
+                self.check_write_log(read, player)?;
             }
         }
         Ok(())
@@ -142,81 +151,95 @@ impl Precise {
 
     /// Waits out a busy node, or counts an abort and says so.
     #[cold]
-    fn bear<P: Probe>(&self, setback: Setback, turn: &mut Turn<'_, P>, stopwatch: &mut Stopwatch) -> bool {
-        match setback {
-            Setback::Busy(node) => self.wait_for(turn, node, |stamps| stamps.holder().is_none()),
-            Setback::Abort(cause, other, node) => {
-                turn.count_abort(cause, other, Contested::Node(node), stopwatch)
+    fn handle_failure<P: Probe>(
+        &self,
+        failure: CommitFailure,
+        action: &mut ActionContext<'_, P>,
+        stopwatch: &mut Stopwatch,
+    ) -> bool {
+        match failure {
+            CommitFailure::Busy(node) => {
+                self.wait_for(action, node, |write_log| write_log.holder().is_none())
+            }
+            CommitFailure::Abort(cause, other, node) => {
+                action.count_abort(cause, other, Contested::Node(node), stopwatch)
             }
         }
-        matches!(setback, Setback::Abort(..))
+        matches!(failure, CommitFailure::Abort(..))
     }
 
     /// A stamp is the place that was written, with the id of the player whose action wrote it.
     #[cold]
-    fn check_stamps(&self, read: &Read, player: EntityId) -> Result<(), Setback> {
+    fn check_write_log(&self, read: &Read, player: EntityId) -> Result<(), CommitFailure> {
         match self.0[read.node]
-            .since(read.version, player.0, |stamp| read.sieve.catches(Thing::from_bits(stamp)))
+            .since(read.version, player.0, |entry| read.filter.catches(Entity::from_bits(entry)))
         {
             Since::NothingThatMatters => Ok(()),
-            Since::Busy => Err(Setback::Busy(read.node)),
-            Since::Hit(stamp) => {
-                Err(Setback::Abort(AbortCause::Validation, Some(Thing::from_bits(stamp).id()), read.node))
-            }
-            Since::Overflow => Err(Setback::Abort(AbortCause::Overflow, None, read.node)),
+            Since::Busy => Err(CommitFailure::Busy(read.node)),
+            Since::Hit(entry) => Err(CommitFailure::Abort(
+                AbortCause::Validation,
+                Some(Entity::from_bits(entry).id()),
+                read.node,
+            )),
+            Since::Overflow => Err(CommitFailure::Abort(AbortCause::Overflow, None, read.node)),
         }
     }
 
     #[cold]
-    fn wait_for<P: Probe>(&self, turn: &mut Turn<'_, P>, node: NodeId, is_over: impl Fn(&Stamps) -> bool) {
+    fn wait_for<P: Probe>(
+        &self,
+        action: &mut ActionContext<'_, P>,
+        node: NodeId,
+        is_over: impl Fn(&WriteLog) -> bool,
+    ) {
         let holder = self.0[node].holder();
         if !is_over(&self.0[node]) {
-            turn.wait_until(holder.map(EntityId), Contested::Node(node), |_| is_over(&self.0[node]));
+            action.wait_until(holder.map(EntityId), Contested::Node(node), |_| is_over(&self.0[node]));
         }
     }
 
     /// Locks, in one order, every node that the action could read. Nothing can then abort it.
     #[cold]
-    fn act_under_locks<P: Probe>(
+    fn run_under_locks<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         reads: &mut Vec<Read>,
         request: &Request,
     ) -> Outcome {
-        let (board, player) = (turn.stage.board, turn.player);
+        let (world, player) = (action.frame.world, action.player);
         reads.clear();
-        board.layout().nodes_near(request.area_of_interest(), |node| {
-            reads.push(Read { node, version: 0, sieve: Sieve::default() })
+        world.layout().nodes_near(request.area_of_interest(), |node| {
+            reads.push(Read { node, version: 0, filter: BoxFilter::default() })
         });
         reads.sort_unstable_by_key(|read| read.node);
         let held = Cell::new(0);
         let _held = Finally(|| reads[..held.get()].iter().for_each(|read| self.0[read.node].unlock()));
         for read in reads.iter() {
-            self.wait_for(turn, read.node, |stamps| stamps.try_lock(player.0));
+            self.wait_for(action, read.node, |write_log| write_log.try_lock(player.0));
             held.set(held.get() + 1);
         }
-        turn.counters.ran_alone += 1;
-        turn.draw_ticket();
-        let mut access = Deferred::new(board, turn.found, request.player, ());
-        let Ok(outcome) = turn.stage.perform::<P, _>(turn.thread, request, &mut access);
-        self.write_back(board, &access.pending, player);
+        action.counters.ran_alone += 1;
+        action.draw_ticket();
+        let mut access = Deferred::new(world, action.found, request.player, ());
+        let Ok(outcome) = action.frame.perform::<P, _>(action.thread, request, &mut access);
+        self.write_back(world, &access.write_set, player);
         outcome
     }
 }
 
 /// Fills an attempt's reads.
 struct Reader<'a> {
-    nodes: &'a PerNode<Stamps>,
+    nodes: &'a PerNode<WriteLog>,
     reads: &'a mut Vec<Read>,
 }
 
 impl Scans for Reader<'_> {
     #[inline(always)]
-    fn note(&mut self, node: NodeId, sieve: Sieve) {
-        self.reads.push(Read { node, version: self.nodes[node].version(), sieve });
+    fn note(&mut self, node: NodeId, filter: BoxFilter) {
+        self.reads.push(Read { node, version: self.nodes[node].version(), filter });
     }
 
-    fn cover(&self, thing: Thing) -> bool {
-        self.reads.iter().any(|read| read.sieve.catches(thing))
+    fn cover(&self, entity: Entity) -> bool {
+        self.reads.iter().any(|read| read.filter.catches(entity))
     }
 }

@@ -4,18 +4,18 @@
 //! The colours take turns, and within a region players act in id order, so the world comes out the
 //! same on any number of threads. The price is that a crowd inside one region runs serially.
 
-use super::list_locks::{PerNode, Undisturbed};
+use super::context::ActionContext;
+use super::list_locks::{LockedAccess, PerNode};
 use super::recorder::Probe;
-use super::strategy::Atomically;
-use super::turn::Turn;
-use super::{Schedule, StrategyInfo};
+use super::strategy::Strategy;
+use super::{Concurrency, StrategyInfo};
 use crate::engine::config::Range;
 use crate::engine::game::{Outcome, Request};
-use crate::engine::world::{Board, Point, Rect};
+use crate::engine::world::{Point, Rect, World};
 use crate::runtime::primitives::SpinLock;
 
 pub const INFO: StrategyInfo = StrategyInfo {
-    schedule: Schedule::ByRegion,
+    concurrency: Concurrency::ByRegion,
     ..StrategyInfo::new(
         "regions",
         "Distant regions run side by side, colour by colour: the same world on any number of threads.",
@@ -62,21 +62,21 @@ impl RegionGrid {
 #[derive(Default)]
 struct Regions(PerNode<SpinLock>);
 
-impl Atomically for Regions {
+impl Strategy for Regions {
     type Scratch = ();
 
-    fn prepare(&mut self, board: &Board) {
-        self.0.fit(board);
+    fn prepare(&mut self, world: &World) {
+        self.0.fit(world);
     }
 
     #[inline]
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, _: &mut (), request: &Request) -> Outcome {
-        turn.draw_ticket();
-        let stage = turn.stage;
-        let Ok(outcome) = stage.perform::<P, _>(
-            turn.thread,
+    fn run<P: Probe>(&self, action: &mut ActionContext<'_, P>, _: &mut (), request: &Request) -> Outcome {
+        action.draw_ticket();
+        let frame = action.frame;
+        let Ok(outcome) = frame.perform::<P, _>(
+            action.thread,
             request,
-            &mut Undisturbed::<P, false> { lists: &self.0, turn },
+            &mut LockedAccess::<P, false> { lists: &self.0, action },
         );
         outcome
     }

@@ -5,16 +5,16 @@
 //! one that does not succeed soon therefore lets go, and runs again with every leaf to itself.
 
 use super::StrategyInfo;
-use super::gate::Step;
+use super::context::{ActionContext, Finally};
 use super::list_locks::PerNode;
 use super::locks::leaves_in_tree_order;
-use super::pending::Deferred;
 use super::recorder::Probe;
-use super::strategy::Atomically;
-use super::turn::{Finally, Turn};
+use super::schedule::YieldPoint;
+use super::strategy::Strategy;
+use super::write_set::Deferred;
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::{AbortCause, Contested};
-use crate::engine::world::{Board, EntityId, NodeId};
+use crate::engine::world::{EntityId, NodeId, World};
 use crate::runtime::primitives::{AtomicU32, Ordering, SpinLock};
 use crate::runtime::stm::stats::Stopwatch;
 use std::cell::Cell;
@@ -92,25 +92,30 @@ struct Scratch {
     stopwatch: Stopwatch,
 }
 
-impl Atomically for RwLocks {
+impl Strategy for RwLocks {
     type Scratch = Scratch;
 
-    fn prepare(&mut self, board: &Board) {
-        self.leaves.fit(board);
-        self.parents.fit(board);
+    fn prepare(&mut self, world: &World) {
+        self.leaves.fit(world);
+        self.parents.fit(world);
     }
 
     #[inline]
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
-        leaves_in_tree_order(turn.stage.board.layout(), request.area_of_interest(), &mut scratch.leaves);
+    fn run<P: Probe>(
+        &self,
+        action: &mut ActionContext<'_, P>,
+        scratch: &mut Scratch,
+        request: &Request,
+    ) -> Outcome {
+        leaves_in_tree_order(action.frame.world.layout(), request.area_of_interest(), &mut scratch.leaves);
         scratch.stopwatch.start(P::ON);
         let mut exclusive = false;
         loop {
             scratch.as_writer.clear();
             scratch.as_writer.resize(scratch.leaves.len(), Cell::new(exclusive));
-            match self.attempt(turn, scratch, request) {
+            match self.attempt(action, scratch, request) {
                 Ok(outcome) => return outcome,
-                Err((leaf, other)) => turn.count_abort(
+                Err((leaf, other)) => action.count_abort(
                     AbortCause::Contention,
                     other,
                     Contested::Node(leaf),
@@ -129,47 +134,48 @@ impl RwLocks {
     #[inline]
     fn attempt<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         scratch: &Scratch,
         request: &Request,
     ) -> Result<Outcome, Refusal> {
-        let (stage, held) = (turn.stage, Cell::new(0));
+        let (frame, held) = (action.frame, Cell::new(0));
         let holds = || scratch.leaves.iter().zip(&scratch.as_writer);
         let _held = Finally(|| {
             holds().take(held.get()).for_each(|(&leaf, as_writer)| self.leaves[leaf].leave(as_writer.get()))
         });
         for (&leaf, as_writer) in holds() {
             let (lock, over) = (&self.leaves[leaf], Contested::Node(leaf));
-            turn.usher().before(Step::Lock(over));
+            action.yielder().before(YieldPoint::Lock(over));
             if !lock.try_enter(as_writer.get()) {
-                turn.wait_until(lock.other_holder(turn.player), over, |_| lock.try_enter(as_writer.get()));
+                action
+                    .wait_until(lock.other_holder(action.player), over, |_| lock.try_enter(as_writer.get()));
             }
             held.set(held.get() + 1);
             if P::ON {
-                lock.note_holder(turn.player);
+                lock.note_holder(action.player);
             }
             if as_writer.get() && !lock.has_one_holder() {
-                turn.wait_until(lock.other_holder(turn.player), over, |_| lock.has_one_holder());
+                action.wait_until(lock.other_holder(action.player), over, |_| lock.has_one_holder());
             }
         }
-        turn.probe.locked(|| stage.board.layout().cover(request.area_of_interest()));
+        action.probe.locked(|| frame.world.layout().cover(request.area_of_interest()));
 
-        let mut access = Deferred::new(stage.board, turn.found, request.player, ());
-        let Ok(outcome) = stage.perform::<P, _>(turn.thread, request, &mut access);
-        let pending = access.pending;
-        turn.usher().before(Step::Commit);
+        let mut access = Deferred::new(frame.world, action.found, request.player, ());
+        let Ok(outcome) = frame.perform::<P, _>(action.thread, request, &mut access);
+        let write_set = access.write_set;
+        action.yielder().before(YieldPoint::Commit);
         for (&leaf, as_writer) in holds().filter(|(_, as_writer)| !as_writer.get()) {
             // Any action that can see an entity holds the leaf under its corner.
             let mut is_written = false;
-            pending.places(|at, _| is_written |= stage.board.layout().leaf_at(at) == leaf);
+            write_set.places(|at, _| is_written |= frame.world.layout().leaf_at(at) == leaf);
             if is_written {
-                self.upgrade(turn, leaf, as_writer)?;
+                self.upgrade(action, leaf, as_writer)?;
             }
         }
-        turn.draw_ticket();
-        pending.store_amounts(stage.board);
-        if pending.moves {
-            self.parents.relocate(turn, pending.relocation, |node| !stage.board.layout().is_leaf(node));
+        action.draw_ticket();
+        write_set.store_amounts(frame.world);
+        if write_set.moves {
+            self.parents.relocate(action, write_set.relocation, |node| !frame.world.layout().is_leaf(node));
         }
         Ok(outcome)
     }
@@ -177,21 +183,21 @@ impl RwLocks {
     #[inline]
     fn upgrade<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         leaf: NodeId,
         as_writer: &Cell<bool>,
     ) -> Result<(), Refusal> {
         let lock = &self.leaves[leaf];
         as_writer.set(lock.try_claim_upgrade());
         if as_writer.get() && !lock.has_one_holder() {
-            turn.wait_until(lock.other_holder(turn.player), Contested::Node(leaf), |backoff| {
+            action.wait_until(lock.other_holder(action.player), Contested::Node(leaf), |backoff| {
                 lock.has_one_holder() || !backoff.is_spinning()
             });
         }
         if as_writer.get() && lock.has_one_holder() {
             Ok(())
         } else {
-            Err((leaf, lock.other_holder(turn.player)))
+            Err((leaf, lock.other_holder(action.player)))
         }
     }
 }

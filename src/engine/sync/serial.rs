@@ -1,27 +1,27 @@
 //! One thread and no synchronisation: the baseline for speed, and the reference for what is right.
 
+use super::context::ActionContext;
 use super::recorder::Probe;
-use super::strategy::Atomically;
-use super::turn::Turn;
-use super::{Schedule, StrategyInfo};
+use super::strategy::Strategy;
+use super::{Concurrency, StrategyInfo};
 use crate::engine::game::{Outcome, Request};
 
 pub const INFO: StrategyInfo = StrategyInfo {
-    schedule: Schedule::OneThread,
+    concurrency: Concurrency::OneThread,
     ..StrategyInfo::new(
         "serial",
         "One thread runs every action: the baseline, and the reference for the audit.",
-        |options| Unguarded.boxed(options),
+        |options| Unsynchronised.boxed(options),
     )
 };
 
-pub struct Unguarded;
+pub struct Unsynchronised;
 
-impl Atomically for Unguarded {
+impl Strategy for Unsynchronised {
     type Scratch = ();
 
     #[inline]
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, _: &mut (), request: &Request) -> Outcome {
-        turn.perform_directly(request)
+    fn run<P: Probe>(&self, action: &mut ActionContext<'_, P>, _: &mut (), request: &Request) -> Outcome {
+        action.perform_directly(request)
     }
 }

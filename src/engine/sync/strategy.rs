@@ -1,26 +1,26 @@
 //! What a strategy has to write, and the loop that runs one worker's actions under it.
 
+use super::context::{ActionContext, FrameContext};
 use super::recorder::{Probe, Recorder};
-use super::turn::{Stage, Turn};
 use crate::engine::config::Options;
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::{Counters, Histograms};
-use crate::engine::world::{Board, Found};
+use crate::engine::world::{QueryBuffer, World};
 use crossbeam::utils::CachePadded;
 use std::sync::{Mutex, PoisonError};
 
 /// The part that differs between strategies.
-pub trait Atomically: Send + Sync + Sized + 'static {
+pub trait Strategy: Send + Sync + Sized + 'static {
     /// What each worker keeps from one action to the next, so that none allocates.
     type Scratch: Default + Send;
 
-    /// Runs in the admin stage, to size any tables to the board.
-    fn prepare(&mut self, _board: &Board) {}
+    /// Runs in the admin stage, to size any tables to the world.
+    fn prepare(&mut self, _board: &World) {}
 
     /// Runs one action to its end, and draws its ticket.
-    fn act<P: Probe>(
+    fn run<P: Probe>(
         &self,
-        turn: &mut Turn<'_, P>,
+        action: &mut ActionContext<'_, P>,
         scratch: &mut Self::Scratch,
         request: &Request,
     ) -> Outcome;
@@ -28,7 +28,7 @@ pub trait Atomically: Send + Sync + Sized + 'static {
     /// Hands over whatever was counted in the scratch.
     fn tally(_scratch: &mut Self::Scratch, _log: &mut Log) {}
 
-    fn boxed(self, options: &Options) -> Box<dyn Strategy> {
+    fn boxed(self, options: &Options) -> Box<dyn DynStrategy> {
         Box::new(Runner {
             strategy: self,
             scratches: (0..options.threads).map(|_| CachePadded::default()).collect(),
@@ -37,12 +37,12 @@ pub trait Atomically: Send + Sync + Sized + 'static {
 }
 
 /// A strategy as the server uses it: one dynamic call for each worker and stage, and none for each action.
-pub trait Strategy: Send + Sync {
-    fn prepare(&mut self, board: &Board);
+pub trait DynStrategy: Send + Sync {
+    fn prepare(&mut self, world: &World);
     /// Adds the outcomes of `requests` to `log`, in their order.
     fn run(
         &self,
-        stage: Stage<'_>,
+        frame: FrameContext<'_>,
         thread: usize,
         requests: &[Request],
         log: &mut Log,
@@ -59,7 +59,7 @@ pub struct Log {
     pub counters: Counters,
     /// Not cleared between frames.
     pub histograms: Histograms,
-    found: Found,
+    found: QueryBuffer,
 }
 
 impl Log {
@@ -78,40 +78,40 @@ impl Log {
     }
 }
 
-struct Runner<S: Atomically> {
+struct Runner<S: Strategy> {
     strategy: S,
     /// By thread. Each mutex is only ever taken by its own worker.
     scratches: Vec<CachePadded<Mutex<S::Scratch>>>,
 }
 
-impl<S: Atomically> Strategy for Runner<S> {
-    fn prepare(&mut self, board: &Board) {
-        self.strategy.prepare(board);
+impl<S: Strategy> DynStrategy for Runner<S> {
+    fn prepare(&mut self, world: &World) {
+        self.strategy.prepare(world);
     }
 
     fn run(
         &self,
-        stage: Stage<'_>,
+        frame: FrameContext<'_>,
         thread: usize,
         requests: &[Request],
         log: &mut Log,
         recorder: Option<&mut Recorder>,
     ) {
         match recorder {
-            None => self.run_with(stage, thread, requests, log, &mut ()),
+            None => self.run_with(frame, thread, requests, log, &mut ()),
             Some(recorder) => {
                 recorder.read_clock();
-                self.run_with(stage, thread, requests, log, recorder);
+                self.run_with(frame, thread, requests, log, recorder);
             }
         }
     }
 }
 
-impl<S: Atomically> Runner<S> {
+impl<S: Strategy> Runner<S> {
     #[inline(never)]
     fn run_with<P: Probe>(
         &self,
-        stage: Stage<'_>,
+        frame: FrameContext<'_>,
         thread: usize,
         requests: &[Request],
         log: &mut Log,
@@ -120,14 +120,15 @@ impl<S: Atomically> Runner<S> {
         let mut scratch = self.scratches[thread].lock().unwrap_or_else(PoisonError::into_inner);
         let Log { outcomes, tickets, counters, found, .. } = log;
         counters.actions += requests.len() as u64;
-        let mut turn = Turn { stage, thread, player: Default::default(), ticket: 0, found, counters, probe };
+        let mut action =
+            ActionContext { frame, thread, player: Default::default(), ticket: 0, found, counters, probe };
         for request in requests {
-            turn.player = request.player.id();
-            turn.probe.begin(turn.player);
-            outcomes.push(self.strategy.act(&mut turn, &mut scratch, request));
-            turn.probe.end();
-            if stage.tickets.is_some() {
-                tickets.push(turn.ticket);
+            action.player = request.player.id();
+            action.probe.begin(action.player);
+            outcomes.push(self.strategy.run(&mut action, &mut scratch, request));
+            action.probe.end();
+            if frame.tickets.is_some() {
+                tickets.push(action.ticket);
             }
         }
         S::tally(&mut scratch, log);

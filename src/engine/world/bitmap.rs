@@ -144,14 +144,14 @@ impl std::fmt::Debug for Bitmap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::Dice;
+    use crate::engine::world::Rng;
 
     #[test]
     fn the_nearest_clear_cell_is_as_near_as_any() {
         for seed in 0..200 {
-            let mut dice = Dice::new(seed);
-            let bitmap = Bitmap::from_fn(dice.between(1, 200), dice.between(1, 20), |_| dice.below(300) > 0);
-            let from = Cell::new(dice.below(bitmap.width), dice.below(bitmap.height));
+            let mut rng = Rng::new(seed);
+            let bitmap = Bitmap::from_fn(rng.between(1, 200), rng.between(1, 20), |_| rng.below(300) > 0);
+            let from = Cell::new(rng.below(bitmap.width), rng.below(bitmap.height));
             let distance = |cell: Cell| cell.x.abs_diff(from.x).pow(2) + cell.y.abs_diff(from.y).pow(2);
             let clear = Bitmap::from_fn(bitmap.width, bitmap.height, |cell| !bitmap.get(cell));
             let found = bitmap.nearest_clear(from).filter(|&cell| clear.get(cell));

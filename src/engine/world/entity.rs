@@ -24,9 +24,9 @@ impl EntityId {
 /// Bits 0 to 15 hold x, 20 to 35 hold y and 40 to 63 the id. The gaps let a box test subtract both
 /// coordinates at once and read the signs from bits 19 and 39.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Thing(pub(super) u64);
+pub struct Entity(pub(super) u64);
 
-impl Thing {
+impl Entity {
     pub(super) const Y_SHIFT: u32 = 20;
     const ID_SHIFT: u32 = 40;
 
@@ -71,7 +71,7 @@ impl Point {
     }
 }
 
-impl std::fmt::Debug for Thing {
+impl std::fmt::Debug for Entity {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "#{} at ({}, {})", self.id().0, self.at().x, self.at().y)
     }

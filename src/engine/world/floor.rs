@@ -1,6 +1,6 @@
 //! The largest connected area of a map. Real maps have sealed pockets, and nothing should start in one.
 
-use super::{BODY, Bitmap, Cell, Dice, Map, Sets};
+use super::{BODY, Bitmap, Cell, Map, Rng, Sets};
 
 pub struct Floor {
     cells: Bitmap,
@@ -57,8 +57,8 @@ impl Floor {
     }
 
     /// Any cell of this area, each as likely as the next.
-    pub fn random_cell(&self, dice: &mut Dice) -> Option<Cell> {
-        let rank = dice.below(self.count());
+    pub fn random_cell(&self, rng: &mut Rng) -> Option<Cell> {
+        let rank = rng.below(self.count());
         let y = self.running_count.partition_point(|&count| count <= rank);
         let mut from_right = self.running_count.get(y)? - rank;
         for (index, &word) in self.cells.row(y as u32).iter().enumerate().rev() {
@@ -116,16 +116,13 @@ mod tests {
     #[test]
     fn the_floor_is_the_largest_flood_and_random_cells_cover_it() {
         for seed in 0..40 {
-            let mut dice = Dice::new(seed);
-            let map = Map::new(
-                "",
-                4,
-                Bitmap::from_fn(dice.between(1, 70), dice.between(1, 6), |_| dice.percent(35)),
-            );
+            let mut rng = Rng::new(seed);
+            let map =
+                Map::new("", 4, Bitmap::from_fn(rng.between(1, 70), rng.between(1, 6), |_| rng.percent(35)));
             let floor = Floor::largest(&map);
             let largest =
                 Floor::open_cells(&map).cells().map(|cell| flood(&map, cell).len()).max().unwrap_or(0);
-            let drawn: BTreeSet<Cell> = (0..5000).filter_map(|_| floor.random_cell(&mut dice)).collect();
+            let drawn: BTreeSet<Cell> = (0..5000).filter_map(|_| floor.random_cell(&mut rng)).collect();
             assert_eq!((floor.count() as usize, drawn.len()), (largest, largest), "seed {seed}");
             assert!(drawn.first().is_none_or(|&cell| flood(&map, cell) == drawn), "seed {seed}");
         }

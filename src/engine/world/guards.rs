@@ -1,9 +1,9 @@
 //! Where guards stand, as actions see it.
 //!
 //! Like a wall, a guard stands or falls only between frames, so asking about its square needs no
-//! synchronisation. Its strength is an amount on the board, which actions read and write like life.
+//! synchronisation. Its strength is an amount on the world, which actions read and write like life.
 
-use super::{BODY, Direction, EntityId, Point, Rect, Thing};
+use super::{BODY, Direction, Entity, EntityId, Point, Rect};
 
 /// The side of a guard's square. The squares tile the map from its corner.
 pub const GUARD_SQUARE: i32 = 16;
@@ -55,8 +55,8 @@ pub struct Post {
 
 impl Post {
     /// What an action reads and writes. Whoever does has queried this place, which orders it with the others.
-    pub fn thing(&self) -> Thing {
-        Thing::new(self.id, self.square.corner())
+    pub fn entity(&self) -> Entity {
+        Entity::new(self.id, self.square.corner())
     }
 }
 
@@ -85,14 +85,14 @@ impl Guards {
     }
 
     /// Whether someone else's guard keeps `viewer` from seeing or touching a thing.
-    pub fn hide(&self, thing: Thing, viewer: EntityId) -> bool {
-        thing.id() != viewer && self.over(thing.body()).any(|post| post.owner != viewer)
+    pub fn hide(&self, entity: Entity, viewer: EntityId) -> bool {
+        entity.id() != viewer && self.over(entity.body()).any(|post| post.owner != viewer)
     }
 
     /// How far, up to `wanted`, a player can go before it would enter someone else's square. One
     /// that it is in already does not hold it.
     #[cold]
-    pub fn clearance(&self, player: Thing, heading: Direction, wanted: i32) -> i32 {
+    pub fn clearance(&self, player: Entity, heading: Direction, wanted: i32) -> i32 {
         let (at, body) = (player.at(), player.body());
         let bars = |post: &&Post| post.owner != player.id() && !post.square.area().overlaps(body);
         let gap = |post: &Post| at.lead_of(post.square.nearest_to(at), heading) - BODY;

@@ -4,7 +4,7 @@
 //! vacant word looks like an entity on any map, so a scan runs over whole cache lines, unrolled,
 //! with nothing to decide until the line's end.
 
-use super::{BODY, Point, Rect, Thing};
+use super::{BODY, Entity, Point, Rect};
 use crate::runtime::primitives::AtomicU64;
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
 
@@ -14,11 +14,11 @@ pub(super) type Line = [AtomicU64; LINE];
 
 /// An x beyond every map. A header is this, with the block's lines where y would be and the list's
 /// length where the id would be.
-pub(super) const VACANT: u64 = (1 << (Thing::Y_SHIFT - 1)) - 1;
-const LENGTH_SHIFT: u32 = 2 * Thing::Y_SHIFT;
+pub(super) const VACANT: u64 = (1 << (Entity::Y_SHIFT - 1)) - 1;
+const LENGTH_SHIFT: u32 = 2 * Entity::Y_SHIFT;
 
 pub(super) fn header(lines: usize, length: usize) -> u64 {
-    VACANT | (lines as u64) << Thing::Y_SHIFT | (length as u64) << LENGTH_SHIFT
+    VACANT | (lines as u64) << Entity::Y_SHIFT | (length as u64) << LENGTH_SHIFT
 }
 
 /// A node's list, as long as it was when its header was read.
@@ -33,51 +33,51 @@ pub struct List<'tree> {
 
 /// The result of a query, kept between queries so that they allocate nothing.
 #[derive(Default)]
-pub struct Found {
-    things: Vec<Thing>,
+pub struct QueryBuffer {
+    entities: Vec<Entity>,
     count: usize,
 }
 
-impl Found {
+impl QueryBuffer {
     #[inline]
     pub fn clear(&mut self) {
         self.count = 0;
     }
 
     #[inline]
-    pub fn things(&self) -> &[Thing] {
-        &self.things[..self.count]
+    pub fn entities(&self) -> &[Entity] {
+        &self.entities[..self.count]
     }
 
     #[cold]
     fn grow(&mut self, more: usize) {
-        self.things.resize(2 * (self.count + more), Thing::default());
+        self.entities.resize(2 * (self.count + more), Entity::default());
     }
 }
 
-/// A box, as two numbers to add to a [`Thing`]. The first sum has a coordinate's sign bit set if the
+/// A box, as two numbers to add to a [`Entity`]. The first sum has a coordinate's sign bit set if the
 /// entity lies before the box on that axis, and the second if it lies beyond.
 #[derive(Clone, Copy, Default)]
-pub struct Sieve {
+pub struct BoxFilter {
     before: u64,
     beyond: u64,
 }
 
-impl Sieve {
-    const SIGNS: u64 = 1 << (Thing::Y_SHIFT - 1) | 1 << (2 * Thing::Y_SHIFT - 1);
+impl BoxFilter {
+    const SIGNS: u64 = 1 << (Entity::Y_SHIFT - 1) | 1 << (2 * Entity::Y_SHIFT - 1);
 
     /// Catches what overlaps `area`, which must overlap the map.
     #[inline]
     pub fn new(area: Rect) -> Self {
         let (least, end) =
             (Point::new((area.min.x - (BODY - 1)).max(0), (area.min.y - (BODY - 1)).max(0)), area.max);
-        let pack = |point: Point| point.x as u64 | (point.y as u64) << Thing::Y_SHIFT;
+        let pack = |point: Point| point.x as u64 | (point.y as u64) << Entity::Y_SHIFT;
         Self { before: pack(least).wrapping_neg(), beyond: Self::SIGNS - pack(end) }
     }
 
     #[inline]
-    pub fn catches(self, thing: Thing) -> bool {
-        (thing.0.wrapping_add(self.before) | thing.0.wrapping_add(self.beyond)) & Self::SIGNS == 0
+    pub fn catches(self, entity: Entity) -> bool {
+        (entity.0.wrapping_add(self.before) | entity.0.wrapping_add(self.beyond)) & Self::SIGNS == 0
     }
 }
 
@@ -98,20 +98,20 @@ impl<'tree> List<'tree> {
         (self.header >> LENGTH_SHIFT) as usize
     }
 
-    pub fn get(self, index: usize) -> Option<Thing> {
+    pub fn get(self, index: usize) -> Option<Entity> {
         let word = self.words()[1..=self.len()].get(index)?.load(Acquire);
-        (word != VACANT).then_some(Thing(word))
+        (word != VACANT).then_some(Entity(word))
     }
 
-    pub fn things(self) -> impl Iterator<Item = Thing> {
+    pub fn entities(self) -> impl Iterator<Item = Entity> {
         (0..self.len()).filter_map(move |index| self.get(index))
     }
 
     #[inline(always)]
-    pub fn position(self, thing: Thing) -> Option<usize> {
+    pub fn position(self, entity: Entity) -> Option<usize> {
         for (first, line) in (0_usize..).step_by(LINE).zip(self.lines) {
             let pick = |found, index: usize| {
-                std::hint::select_unpredictable(line[index].load(Acquire) == thing.0, index, found)
+                std::hint::select_unpredictable(line[index].load(Acquire) == entity.0, index, found)
             };
             let index = (0..LINE).fold(LINE, pick);
             if index < LINE {
@@ -121,24 +121,24 @@ impl<'tree> List<'tree> {
         None
     }
 
-    /// Adds the entries that `sieve` catches to `found`.
+    /// Adds the entries that `filter` catches to `found`.
     ///
     /// It scans from the end, and a removal fills its gap from the end. An entity that stays in the
     /// list can thus only move towards entries that are still to be read: a scan that races with a
     /// removal may find it twice, but cannot miss it. `Acquire` keeps the loads in that order.
     #[inline(always)]
-    pub fn collect(self, sieve: Sieve, found: &mut Found) {
-        if found.things.len() < found.count + self.words().len() {
+    pub fn collect(self, filter: BoxFilter, found: &mut QueryBuffer) {
+        if found.entities.len() < found.count + self.words().len() {
             found.grow(self.words().len());
         }
-        let (things, mut count) = (found.things.as_mut_slice(), found.count);
+        let (entities, mut count) = (found.entities.as_mut_slice(), found.count);
         for line in self.lines.iter().rev() {
             // Storing every word and counting only the caught ones leaves no branch to mispredict.
-            let (next, mut caught) = (&mut things[count..count + LINE], 0);
+            let (next, mut caught) = (&mut entities[count..count + LINE], 0);
             for word in line.iter().rev() {
-                let thing = Thing(word.load(Acquire));
-                next[caught] = thing;
-                caught += usize::from(sieve.catches(thing));
+                let entity = Entity(word.load(Acquire));
+                next[caught] = entity;
+                caught += usize::from(filter.catches(entity));
             }
             count += caught;
         }
@@ -147,15 +147,15 @@ impl<'tree> List<'tree> {
 
     /// Overwrites an entry.
     #[inline(always)]
-    pub(super) fn replace(self, old: Thing, new: Thing) {
+    pub(super) fn replace(self, old: Entity, new: Entity) {
         if let Some(index) = self.position(old) {
             self.words()[1 + index].store(new.0, Release);
         }
     }
 
     #[inline(always)]
-    pub(super) fn remove(self, thing: Thing) {
-        if let Some(index) = self.position(thing).filter(|&index| index < self.len()) {
+    pub(super) fn remove(self, entity: Entity) {
+        if let Some(index) = self.position(entity).filter(|&index| index < self.len()) {
             let last = &self.words()[self.len()];
             self.words()[1 + index].store(last.load(Relaxed), Release);
             last.store(VACANT, Release);
@@ -165,14 +165,14 @@ impl<'tree> List<'tree> {
 
     /// Adds an entry to a list that is not full. `arena` is the one that the list is in.
     #[inline(always)]
-    pub(super) fn push(self, arena: &[Line], thing: Thing) {
-        arena.as_flattened()[self.block + 1 + self.len()].store(thing.0, Release);
+    pub(super) fn push(self, arena: &[Line], entity: Entity) {
+        arena.as_flattened()[self.block + 1 + self.len()].store(entity.0, Release);
         self.words()[0].store(self.header + (1 << LENGTH_SHIFT), Release);
     }
 
     #[inline]
     pub(super) fn is_full(self) -> bool {
-        self.len() + 1 == LINE * (self.header >> Thing::Y_SHIFT & ((1 << Thing::Y_SHIFT) - 1)) as usize
+        self.len() + 1 == LINE * (self.header >> Entity::Y_SHIFT & ((1 << Entity::Y_SHIFT) - 1)) as usize
     }
 
     /// With the header.

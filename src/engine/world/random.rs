@@ -16,9 +16,9 @@ const STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A stream of numbers fixed by its key.
 #[derive(Clone, Copy, Debug)]
-pub struct Dice(u64);
+pub struct Rng(u64);
 
-impl Dice {
+impl Rng {
     #[inline]
     pub fn new(seed: u64) -> Self {
         Self(mix(seed.wrapping_add(STRIDE)))

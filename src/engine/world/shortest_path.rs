@@ -91,7 +91,7 @@ fn octile(from: Cell, to: Cell) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::Dice;
+    use crate::engine::world::Rng;
 
     /// Dijkstra's search, cell by cell.
     fn every_length(walls: &Bitmap, from: Cell) -> HashMap<Cell, f64> {
@@ -114,9 +114,9 @@ mod tests {
     #[test]
     fn jumping_finds_the_same_lengths_as_a_search_of_every_cell() {
         for seed in 0..80 {
-            let mut dice = Dice::new(seed);
-            let walls = Bitmap::from_fn(17, 13, |_| dice.percent(seed as u32 / 2));
-            let from = Cell::new(dice.below(17), dice.below(13));
+            let mut rng = Rng::new(seed);
+            let walls = Bitmap::from_fn(17, 13, |_| rng.percent(seed as u32 / 2));
+            let from = Cell::new(rng.below(17), rng.below(13));
             let expected = every_length(&walls, from);
             for to in Bitmap::from_fn(17, 13, |_| true).cells() {
                 assert_eq!(

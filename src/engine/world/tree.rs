@@ -5,7 +5,7 @@
 //! loops, which is what lets `none` run.
 
 use super::list::{LINE, Line, VACANT, header};
-use super::{EntityId, Found, Layout, List, NodeId, Point, Rect, Sieve, Thing};
+use super::{BoxFilter, Entity, EntityId, Layout, List, NodeId, Point, QueryBuffer, Rect};
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
 use crate::runtime::primitives::{AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::Arc;
@@ -52,7 +52,7 @@ impl Tree {
             })
             .collect();
         for (id, &at) in (0..).zip(places) {
-            self.link(self.layout.home_of(at), Thing::new(EntityId(id), at), |_| ());
+            self.link(self.layout.home_of(at), Entity::new(EntityId(id), at), |_| ());
         }
     }
 
@@ -83,15 +83,15 @@ impl Tree {
 
     /// Every entity whose body overlaps `area`, which must overlap the map.
     #[inline]
-    pub fn query<'found>(&self, area: Rect, found: &'found mut Found) -> &'found [Thing] {
-        let sieve = Sieve::new(area);
+    pub fn query<'found>(&self, area: Rect, found: &'found mut QueryBuffer) -> &'found [Entity] {
+        let filter = BoxFilter::new(area);
         found.clear();
         self.layout.nodes_near(
             area,
             #[inline(always)]
-            |node| self.list(node).collect(sieve, found),
+            |node| self.list(node).collect(filter, found),
         );
-        found.things()
+        found.entities()
     }
 
     /// `on_growth` is told of a list's new block before any reader can reach it.
@@ -106,22 +106,22 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn plan(&self, thing: Thing, to: Point) -> Relocation {
+    pub fn plan(&self, entity: Entity, to: Point) -> Relocation {
         Relocation {
-            old: thing,
-            new: Thing::new(thing.id(), to),
-            old_home: self.layout.home_of(thing.at()),
+            old: entity,
+            new: Entity::new(entity.id(), to),
+            old_home: self.layout.home_of(entity.at()),
             new_home: self.layout.home_of(to),
         }
     }
 
     #[inline(always)]
-    pub fn unlink(&self, home: NodeId, thing: Thing) {
-        self.list(home).remove(thing);
+    pub fn unlink(&self, home: NodeId, entity: Entity) {
+        self.list(home).remove(entity);
     }
 
     #[inline(always)]
-    pub fn link(&self, home: NodeId, thing: Thing, on_growth: impl FnOnce(usize)) {
+    pub fn link(&self, home: NodeId, entity: Entity, on_growth: impl FnOnce(usize)) {
         let mut list = self.list(home);
         if list.is_full() {
             // Racing threads can use up the arena, and the admin stage relinks after them. After any
@@ -133,14 +133,14 @@ impl Tree {
             on_growth(list.block);
             self.blocks[home.index()].store(first as u32, Release);
         }
-        list.push(&self.arena, thing);
+        list.push(&self.arena, entity);
     }
 
     /// Every entry, with the node that lists it.
-    pub fn entries(&self) -> impl Iterator<Item = (NodeId, Thing)> + '_ {
+    pub fn entries(&self) -> impl Iterator<Item = (NodeId, Entity)> + '_ {
         (1..self.blocks.len() as u32)
             .map(NodeId)
-            .flat_map(|node| self.list(node).things().map(move |thing| (node, thing)))
+            .flat_map(|node| self.list(node).entities().map(move |entity| (node, entity)))
     }
 
     /// A new block with a copy of `entries`. `Relaxed`: the counter only hands out ranges, and a
@@ -160,8 +160,8 @@ impl Tree {
 /// A move of one entity, with the nodes that it leaves and enters.
 #[derive(Clone, Copy)]
 pub struct Relocation {
-    pub old: Thing,
-    pub new: Thing,
+    pub old: Entity,
+    pub new: Entity,
     pub old_home: NodeId,
     pub new_home: NodeId,
 }
@@ -176,14 +176,14 @@ impl Relocation {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::{BODY, Dice};
+    use crate::engine::world::{BODY, Rng};
 
     /// Half of the coordinates fall on or beside a split line.
-    fn place(dice: &mut Dice, layout: &Layout) -> Point {
+    fn place(rng: &mut Rng, layout: &Layout) -> Point {
         let mut along = |lines: &[i32]| {
             let last = lines[lines.len() - 1] - BODY;
-            let by_line = lines[dice.below(lines.len() as u32) as usize] - dice.below(4) as i32 + 1;
-            if dice.percent(50) { by_line.clamp(0, last) } else { dice.below(last as u32 + 1) as i32 }
+            let by_line = lines[rng.below(lines.len() as u32) as usize] - rng.below(4) as i32 + 1;
+            if rng.percent(50) { by_line.clamp(0, last) } else { rng.below(last as u32 + 1) as i32 }
         };
         Point::new(along(layout.grid_lines().0), along(layout.grid_lines().1))
     }
@@ -191,26 +191,32 @@ mod tests {
     #[test]
     fn queries_equal_a_brute_force_scan_while_entities_move() {
         for seed in 0..150 {
-            let mut dice = Dice::new(seed);
+            let mut rng = Rng::new(seed);
             let longest = if seed % 10 == 0 { 65_536 } else { 300 };
-            let bounds = Rect::new(0, 0, dice.between(2, longest) as i32, dice.between(2, longest) as i32);
-            let layout = Arc::new(Layout::new(bounds, Some(dice.below(11))));
-            let mut places: Vec<Point> = (0..dice.below(200)).map(|_| place(&mut dice, &layout)).collect();
+            let bounds = Rect::new(0, 0, rng.between(2, longest) as i32, rng.between(2, longest) as i32);
+            let layout = Arc::new(Layout::new(bounds, Some(rng.below(11))));
+            let mut places: Vec<Point> = (0..rng.below(200)).map(|_| place(&mut rng, &layout)).collect();
             let mut tree = Tree::new(layout.clone(), &places);
             for _frame in 0..4 {
-                let magnet = place(&mut dice, &layout);
+                let magnet = place(&mut rng, &layout);
                 for (id, at) in (0..).zip(&mut places) {
-                    let to = if dice.percent(60) { magnet } else { place(&mut dice, &layout) };
-                    tree.relocate(tree.plan(Thing::new(EntityId(id), std::mem::replace(at, to)), to), |_| ());
+                    let to = if rng.percent(60) { magnet } else { place(&mut rng, &layout) };
+                    tree.relocate(
+                        tree.plan(Entity::new(EntityId(id), std::mem::replace(at, to)), to),
+                        |_| (),
+                    );
                 }
                 for _query in 0..30 {
-                    let area = place(&mut dice, &layout).body().grown(dice.below(12) as i32);
+                    let area = place(&mut rng, &layout).body().grown(rng.below(12) as i32);
                     let area = area.swept(
-                        crate::engine::world::Direction::Down.turned(dice.below(4)),
-                        dice.below(70) as i32,
+                        crate::engine::world::Direction::Down.turned(rng.below(4)),
+                        rng.below(70) as i32,
                     );
-                    let mut found: Vec<u32> =
-                        tree.query(area, &mut Found::default()).iter().map(|thing| thing.id().0).collect();
+                    let mut found: Vec<u32> = tree
+                        .query(area, &mut QueryBuffer::default())
+                        .iter()
+                        .map(|entity| entity.id().0)
+                        .collect();
                     found.sort_unstable();
                     let expected: Vec<u32> = (0..)
                         .zip(&places)
@@ -229,10 +235,10 @@ mod tests {
 
     #[test]
     fn an_entity_lives_in_the_smallest_node_that_contains_it() {
-        let mut dice = Dice::new(1);
+        let mut rng = Rng::new(1);
         let layout = Layout::new(Rect::new(0, 0, 1000, 333), Some(7));
         for _ in 0..2000 {
-            let at = place(&mut dice, &layout);
+            let at = place(&mut rng, &layout);
             let holds = |node| layout.region(node).encloses(at.body());
             let home = layout.home_of(at);
             assert!(
@@ -255,7 +261,7 @@ mod tests {
         let (layout, at) = (Arc::new(Layout::new(Rect::new(0, 0, 64, 64), Some(0))), Point::new(1, 1));
         let tree = Tree::new(layout.clone(), &[at]);
         for id in 1..200 {
-            tree.link(layout.home_of(at), Thing::new(EntityId(id), at), |_| ());
+            tree.link(layout.home_of(at), Entity::new(EntityId(id), at), |_| ());
             assert_eq!(tree.has_overflowed(), tree.entries().count() <= id as usize);
         }
         assert!(tree.has_overflowed());

@@ -1,8 +1,8 @@
 //! What travels on a channel. Only the two ends know the items' type, so the scheduler is compiled once.
 
-use std::ops::Range;
 use std::any::Any;
 use std::cmp::Ordering;
+use std::ops::Range;
 
 /// Room after a buffer's last item, so that two workers' buffers do not share a cache line.
 const PADDING_BYTES: usize = 128;
@@ -36,27 +36,27 @@ impl dyn Items {
 
 /// One step of a batch's descent: it was the `number`th that `task` made of the step before.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct OrderKey {
     pub task: usize,
     pub number: usize,
 }
 
 #[repr(align(128))]
-pub struct Parcel<I: ?Sized> {
+pub struct Chunk<I: ?Sized> {
     /// Empty unless a task downstream receives in order.
-    pub lineage: Vec<Step>,
+    pub lineage: Vec<OrderKey>,
     pub items: I,
 }
 
-pub type Batch = Box<Parcel<dyn Items>>;
+pub type Batch = Box<Chunk<dyn Items>>;
 
 pub fn empty<T: Send + 'static>() -> Batch {
-    Box::new(Parcel { lineage: Vec::new(), items: Vec::<T>::new() })
+    Box::new(Chunk { lineage: Vec::new(), items: Vec::<T>::new() })
 }
 
 /// By route first, so that the order depends neither on timing nor on where batches were cut.
-pub fn serial_order(a: &[Step], b: &[Step]) -> Ordering {
-    let (task, number) = (|step: &Step| step.task, |step: &Step| step.number);
+pub fn serial_order(a: &[OrderKey], b: &[OrderKey]) -> Ordering {
+    let (task, number) = (|step: &OrderKey| step.task, |step: &OrderKey| step.number);
     let by_route = a.iter().rev().map(task).cmp(b.iter().rev().map(task));
     by_route.then_with(|| a.iter().map(number).cmp(b.iter().map(number)))
 }
@@ -67,4 +67,3 @@ pub(super) enum Work<'w> {
     Indices(Range<usize>),
     Items(&'w mut dyn Items),
 }
-

@@ -1,7 +1,7 @@
 //! Declaring tasks and the edges between them.
 
+use super::batch::Work;
 use super::graph::{Body, Context, Graph};
-use super::batch::{Work};
 use super::plan::{ChannelPlan, Id, Kind, Placement, Plan, TaskPlan};
 use super::{BuildError, Instance, batch};
 use std::fmt;

@@ -1,7 +1,7 @@
 //! A checked graph, and the ways to run it.
 
 use super::batch::Items;
-use super::batch::{Work};
+use super::batch::Work;
 use super::plan::Plan;
 use super::state::{Settings, State};
 use super::worker::{Bodies, Worker};
@@ -226,7 +226,7 @@ impl<C: Context + ?Sized> Graph<C> {
             index,
             plan: &self.plan,
             state: &self.state,
-            desks: &[],
+            locals: &[],
             bodies: &Bound::<C>(&self.bodies, data),
         })
     }

@@ -1,8 +1,9 @@
 //! What a task's body sees of the run, and how its items get into batches.
 
 use super::Channel;
-use super::batch::{Batch, Items, Step};
-use super::state::Desk;
+use super::batch::Work;
+use super::batch::{Batch, Items, OrderKey};
+use super::state::InstanceState;
 use super::worker::Worker;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -15,7 +16,7 @@ pub struct Instance<'r> {
     pub(super) worker: &'r Worker<'r>,
     pub(super) task: usize,
     pub(super) index: usize,
-    pub(super) desk: &'r mut Desk,
+    pub(super) local: &'r mut InstanceState,
 }
 
 impl Instance<'_> {
@@ -39,7 +40,7 @@ impl Instance<'_> {
     pub fn send<T: Send + 'static>(&mut self, channel: Channel<T>, item: T) {
         let mut at = self.first_outbox(channel);
         if let Some(copy) = channel.copy {
-            while self.desk.outboxes.get(at + 1).is_some_and(|next| next.channel == channel.id) {
+            while self.local.outboxes.get(at + 1).is_some_and(|next| next.channel == channel.id) {
                 self.put(at, copy(&item));
                 at += 1;
             }
@@ -54,12 +55,12 @@ impl Instance<'_> {
         if channel.copy.is_some() {
             return items.for_each(|item| self.send(channel, item));
         }
-        let size = self.desk.outboxes[at].size;
+        let size = self.local.outboxes[at].size;
         if size < SHORTEST_EXTENSION {
             return items.for_each(|item| self.put(at, item));
         }
         loop {
-            let batch = self.desk.outboxes[at].batch.items.typed::<T>();
+            let batch = self.local.outboxes[at].batch.items.typed::<T>();
             let room = size - batch.len();
             // `take` would slow the loop, and moving the iterator would stall on the stores that made it.
             if items.size_hint().1.is_some_and(|most| most <= room) {
@@ -79,18 +80,18 @@ impl Instance<'_> {
     /// Sends the batches that are not yet full, so that their receivers need not wait for a long step.
     #[inline]
     pub fn flush(&mut self) {
-        for at in 0..self.desk.outboxes.len() {
-            if !self.desk.outboxes[at].is_empty {
+        for at in 0..self.local.outboxes.len() {
+            if !self.local.outboxes[at].is_empty {
                 self.dispatch(at);
             }
         }
     }
 
-    /// Comes before the seat is given up, and so before the task can end.
+    /// Comes before the slot is given up, and so before the task can end.
     #[inline]
     pub(super) fn stop(&mut self) {
         self.flush();
-        for outbox in &mut self.desk.outboxes {
+        for outbox in &mut self.local.outboxes {
             outbox.passing = 0;
             if outbox.unbooked > 0 {
                 // Relaxed: the sender's end orders this before its weight is taken off.
@@ -102,13 +103,13 @@ impl Instance<'_> {
 
     #[inline]
     fn first_outbox<T>(&self, channel: Channel<T>) -> usize {
-        let at = self.desk.outboxes.iter().position(|outbox| outbox.channel == channel.id);
+        let at = self.local.outboxes.iter().position(|outbox| outbox.channel == channel.id);
         at.unwrap_or_else(|| self.refuse_channel())
     }
 
     #[inline]
     fn put<T: 'static>(&mut self, at: usize, item: T) {
-        let items = self.desk.outboxes[at].batch.items.typed::<T>();
+        let items = self.local.outboxes[at].batch.items.typed::<T>();
         items.push(item);
         let filled = items.len();
         self.note_filled(at, filled);
@@ -116,7 +117,7 @@ impl Instance<'_> {
 
     #[inline]
     fn note_filled(&mut self, at: usize, items: usize) {
-        let outbox = &mut self.desk.outboxes[at];
+        let outbox = &mut self.local.outboxes[at];
         outbox.is_empty = items == 0;
         if items >= outbox.size {
             self.dispatch(at);
@@ -130,12 +131,12 @@ impl Instance<'_> {
     }
 
     fn dispatch(&mut self, at: usize) {
-        let Desk { outboxes, lineage, .. } = &mut *self.desk;
+        let InstanceState { outboxes, lineage, .. } = &mut *self.local;
         let outbox = &mut outboxes[at];
         let receiver = &self.worker.plan.tasks[outbox.receiver];
         if receiver.is_ordered || receiver.is_traced {
             outbox.batch.lineage.clone_from(lineage);
-            outbox.batch.lineage.push(Step { task: self.task, number: outbox.sent });
+            outbox.batch.lineage.push(OrderKey { task: self.task, number: outbox.sent });
             outbox.sent += 1;
         }
         outbox.is_empty = true;
@@ -144,7 +145,7 @@ impl Instance<'_> {
 
     /// Does work that begins a lineage. `number` is its place among the task's.
     pub(super) fn originate(&mut self, number: usize, work: &mut Work<'_>) {
-        self.perform(&[Step { task: self.task, number }], work);
+        self.perform(&[OrderKey { task: self.task, number }], work);
     }
 
     #[inline]
@@ -154,9 +155,9 @@ impl Instance<'_> {
     }
 
     #[inline]
-    fn perform(&mut self, lineage: &[Step], work: &mut Work<'_>) {
+    fn perform(&mut self, lineage: &[OrderKey], work: &mut Work<'_>) {
         let worker = self.worker;
-        if worker.state.tape.is_on() {
+        if worker.state.event_log.is_on() {
             worker.state.tasks[self.task].tally.count(work);
         }
         if !worker.plan.tasks[self.task].is_traced {
@@ -165,13 +166,12 @@ impl Instance<'_> {
         self.perform_traced(lineage, work);
     }
 
-    fn perform_traced(&mut self, lineage: &[Step], work: &mut Work<'_>) {
-        self.desk.lineage.clear();
-        self.desk.lineage.extend_from_slice(lineage);
-        self.desk.outboxes.iter_mut().for_each(|outbox| outbox.sent = 0);
+    fn perform_traced(&mut self, lineage: &[OrderKey], work: &mut Work<'_>) {
+        self.local.lineage.clear();
+        self.local.lineage.extend_from_slice(lineage);
+        self.local.outboxes.iter_mut().for_each(|outbox| outbox.sent = 0);
         self.worker.bodies.call(self.task, work, self);
         // A batch has one lineage, so it cannot hold the output of two inputs.
         self.flush();
     }
 }
-

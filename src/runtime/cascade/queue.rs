@@ -30,7 +30,7 @@ impl Locked {
 
 pub struct Queue {
     /// Without it everything goes through `overflow`, which makes the paper's mutex queue.
-    ring: Option<ArrayQueue<Batch>>,
+    notify: Option<ArrayQueue<Batch>>,
     overflow: Locked,
     capacity: usize,
 }
@@ -39,7 +39,7 @@ impl Queue {
     pub fn new(capacity: usize, is_lock_free: bool) -> Self {
         let overflow = Locked::default();
         overflow.change(|batches| batches.reserve(if is_lock_free { 0 } else { capacity }));
-        Self { ring: is_lock_free.then(|| ArrayQueue::new(capacity)), overflow, capacity }
+        Self { notify: is_lock_free.then(|| ArrayQueue::new(capacity)), overflow, capacity }
     }
 
     pub fn capacity(&self) -> usize {
@@ -47,25 +47,25 @@ impl Queue {
     }
 
     pub fn len(&self) -> usize {
-        self.ring.as_ref().map_or(0, ArrayQueue::len) + self.overflow.len()
+        self.notify.as_ref().map_or(0, ArrayQueue::len) + self.overflow.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.ring.as_ref().is_none_or(ArrayQueue::is_empty) && self.overflow.len() == 0
+        self.notify.as_ref().is_none_or(ArrayQueue::is_empty) && self.overflow.len() == 0
     }
 
     /// The ring stays shut while anything is in the overflow, or newer batches would overtake it.
     pub fn room(&self) -> usize {
-        match &self.ring {
+        match &self.notify {
             Some(_) if self.overflow.len() > 0 => 0,
             _ => self.capacity.saturating_sub(self.len()),
         }
     }
 
     pub fn push(&self, batch: Batch) -> Result<(), Batch> {
-        match &self.ring {
+        match &self.notify {
             Some(_) if self.overflow.len() > 0 => Err(batch),
-            Some(ring) => ring.push(batch),
+            Some(notify) => notify.push(batch),
             None => self.overflow.change(|batches| {
                 if batches.len() >= self.capacity {
                     return Err(batch);
@@ -83,7 +83,7 @@ impl Queue {
     }
 
     pub fn pop(&self) -> Option<Batch> {
-        let from_ring = || self.ring.as_ref()?.pop();
+        let from_ring = || self.notify.as_ref()?.pop();
         from_ring().or_else(|| {
             // The ring may have filled since, and what it holds is older.
             (self.overflow.len() > 0)

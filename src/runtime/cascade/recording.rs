@@ -2,7 +2,7 @@
 //!
 //! The counters are `Relaxed`, since they are read only after the run, whose end orders them.
 
-use super::batch::{Work};
+use super::batch::Work;
 use super::lock;
 use super::plan::TaskPlan;
 use crossbeam::utils::CachePadded;
@@ -178,13 +178,13 @@ impl Track {
     }
 }
 
-pub(super) struct Tape {
+pub(super) struct EventLog {
     pub is_on: AtomicBool,
     pub ended: CachePadded<AtomicUsize>,
     pub tracks: Vec<CachePadded<Mutex<Track>>>,
 }
 
-impl Tape {
+impl EventLog {
     pub fn new(workers: usize, tasks: usize) -> Self {
         let (began, busy_ns, first_ns) = (Instant::now(), vec![0; tasks], vec![0; tasks]);
         let track = |_| {

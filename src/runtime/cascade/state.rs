@@ -3,11 +3,11 @@
 //! A task is *open* once its blockers have ended, and ends when nothing is `pending`. Both counts fall
 //! by `AcqRel`, so whoever takes one to zero has seen, and passes on, all that was written before.
 
-use super::batch::{Batch, Step};
+use super::batch::{Batch, OrderKey};
 use super::plan::{Id, Kind, Placement, Plan, TaskPlan};
 use super::queue::Queue;
-use super::recording::{Tally, Tape};
-use super::wait::Bell;
+use super::recording::{EventLog, Tally};
+use super::wait::EventCount;
 use super::{Abandoned, lock};
 use crossbeam::utils::CachePadded;
 use std::cell::RefCell;
@@ -46,29 +46,29 @@ pub struct Outbox {
 }
 
 /// One instance's own data.
-pub struct Desk {
+pub struct InstanceState {
     pub outboxes: Vec<Outbox>,
     /// Of the input that is being worked on.
-    pub lineage: Vec<Step>,
+    pub lineage: Vec<OrderKey>,
     /// Of a task that runs once on each worker.
     pub has_run: bool,
 }
 
-/// A worker's desks, by task. It locks them once for a whole run, so that sitting down costs no atomics.
-pub type OwnDesks = Vec<CachePadded<RefCell<Desk>>>;
+/// A worker's instance states, by task. It locks them once for a whole run, so that sitting down costs no atomics.
+pub type OwnStates = Vec<CachePadded<RefCell<InstanceState>>>;
 
 /// A place for one instance to run, which workers share.
-pub struct Seat {
+pub struct Slot {
     pub is_taken: AtomicBool,
-    pub desk: Mutex<Desk>,
+    pub local: Mutex<InstanceState>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Seating {
-    /// Every worker has a desk of its own, and there are no seats.
+pub enum SlotLayout {
+    /// Every worker has an instance state of its own, and there are no slots.
     Own,
     Shared,
-    /// There is one seat, for this worker.
+    /// There is one slot, for this worker.
     Pinned(usize),
 }
 
@@ -83,8 +83,8 @@ pub struct Inbox {
 }
 
 pub struct TaskState {
-    pub seating: Seating,
-    pub seats: Vec<CachePadded<Seat>>,
+    pub layout: SlotLayout,
+    pub slots: Vec<CachePadded<Slot>>,
     pub inbox: Option<Inbox>,
     pub batch: AtomicUsize,
     pub is_open: AtomicBool,
@@ -100,12 +100,12 @@ pub struct TaskState {
 pub struct State {
     pub workers: usize,
     pub tasks: Vec<TaskState>,
-    pub own_desks: Vec<CachePadded<Mutex<OwnDesks>>>,
+    pub own_locals: Vec<CachePadded<Mutex<OwnStates>>>,
     pub unfinished: CachePadded<AtomicUsize>,
     /// Goes up when a task opens, which is a reason for a busy worker to look around.
     pub openings: CachePadded<AtomicUsize>,
-    pub bell: Bell,
-    pub tape: Tape,
+    pub event_count: EventCount,
+    pub event_log: EventLog,
     is_abandoned: AtomicBool,
     arrived: CachePadded<AtomicUsize>,
     round: CachePadded<AtomicUsize>,
@@ -123,18 +123,19 @@ impl Drop for AbandonOnPanic<'_> {
 
 impl State {
     pub fn new(builder: u32, plan: &Plan, workers: usize) -> Self {
-        let own_desks = |_| {
-            let desks = plan.tasks.iter().map(|task| RefCell::new(Desk::new(builder, plan, task)).into());
-            Mutex::new(desks.collect()).into()
+        let own_locals = |_| {
+            let locals =
+                plan.tasks.iter().map(|task| RefCell::new(InstanceState::new(builder, plan, task)).into());
+            Mutex::new(locals.collect()).into()
         };
         Self {
             workers,
-            own_desks: (0..workers).map(own_desks).collect(),
+            own_locals: (0..workers).map(own_locals).collect(),
             tasks: plan.tasks.iter().map(|task| TaskState::new(builder, plan, task, workers)).collect(),
             unfinished: CachePadded::default(),
             openings: CachePadded::default(),
-            bell: Bell::new(workers),
-            tape: Tape::new(workers, plan.tasks.len()),
+            event_count: EventCount::new(workers),
+            event_log: EventLog::new(workers, plan.tasks.len()),
             is_abandoned: AtomicBool::new(false),
             arrived: CachePadded::default(),
             round: CachePadded::default(),
@@ -150,9 +151,9 @@ impl State {
             self.arrived.store(0, Relaxed);
             alone();
             self.round.store(round.wrapping_add(1), Release);
-            self.bell.ring();
+            self.event_count.notify();
         } else {
-            self.bell.wait_until(|| self.round.load(Acquire) != round || self.is_abandoned());
+            self.event_count.wait_until(|| self.round.load(Acquire) != round || self.is_abandoned());
         }
         self.check()
     }
@@ -174,7 +175,7 @@ impl State {
                 self.resize_batches(task, index, batch);
             }
         }
-        self.tape.reset(settings.records);
+        self.event_log.reset(settings.records);
     }
 
     fn resize_batches(&self, task: &TaskPlan, receiver: usize, size: usize) {
@@ -184,16 +185,16 @@ impl State {
             inbox.make_room(&mut spare, size);
             inbox.spares.push_or_overflow(spare);
         }
-        let resize = |desk: &mut Desk| {
-            for outbox in desk.outboxes.iter_mut().filter(|outbox| outbox.receiver == receiver) {
+        let resize = |local: &mut InstanceState| {
+            for outbox in local.outboxes.iter_mut().filter(|outbox| outbox.receiver == receiver) {
                 outbox.size = size;
                 inbox.make_room(&mut outbox.batch, size);
             }
         };
         for &sender in &task.senders {
-            self.tasks[sender].seats.iter().for_each(|seat| resize(&mut lock(&seat.desk)));
-            if self.tasks[sender].seating == Seating::Own {
-                self.own_desks.iter().for_each(|desks| resize(lock(desks)[sender].get_mut()));
+            self.tasks[sender].slots.iter().for_each(|slot| resize(&mut lock(&slot.local)));
+            if self.tasks[sender].layout == SlotLayout::Own {
+                self.own_locals.iter().for_each(|locals| resize(lock(locals)[sender].get_mut()));
             }
         }
     }
@@ -204,7 +205,7 @@ impl State {
 
     pub fn abandon(&self) {
         self.is_abandoned.store(true, Release);
-        self.bell.ring();
+        self.event_count.notify();
     }
 
     pub fn is_abandoned(&self) -> bool {
@@ -216,7 +217,7 @@ impl State {
     }
 }
 
-impl Desk {
+impl InstanceState {
     fn new(builder: u32, plan: &Plan, task: &TaskPlan) -> Self {
         let outbox = |&receiver: &usize| {
             let channel = plan.tasks[receiver].input()?;
@@ -240,17 +241,18 @@ impl Desk {
 
 impl TaskState {
     fn new(builder: u32, plan: &Plan, task: &TaskPlan, workers: usize) -> Self {
-        let (seating, seats) = match (task.placement, task.limit()) {
-            (Placement::Worker(worker), _) => (Seating::Pinned(worker % workers), 1),
+        let (layout, slots) = match (task.placement, task.limit()) {
+            (Placement::Worker(worker), _) => (SlotLayout::Pinned(worker % workers), 1),
             (_, Some(limit)) if task.kind != Kind::Once && (limit == 1 || limit < workers) => {
-                (Seating::Shared, limit)
+                (SlotLayout::Shared, limit)
             }
-            _ => (Seating::Own, 0),
+            _ => (SlotLayout::Own, 0),
         };
-        let seat = |_| Seat { is_taken: false.into(), desk: Desk::new(builder, plan, task).into() }.into();
+        let slot =
+            |_| Slot { is_taken: false.into(), local: InstanceState::new(builder, plan, task).into() }.into();
         Self {
-            seating,
-            seats: (0..seats).map(seat).collect(),
+            layout,
+            slots: (0..slots).map(slot).collect(),
             inbox: task.input().map(|channel| Inbox::new(plan, task, channel, workers)),
             batch: AtomicUsize::default(),
             is_open: AtomicBool::default(),
@@ -266,12 +268,12 @@ impl TaskState {
         self.inbox.as_ref().expect("only a receiver is sent batches")
     }
 
-    pub fn has_free_seat(&self) -> bool {
-        self.seats.iter().any(|seat| !seat.is_taken.load(Relaxed))
+    pub fn has_free_slot(&self) -> bool {
+        self.slots.iter().any(|slot| !slot.is_taken.load(Relaxed))
     }
 
     pub fn admits(&self, worker: usize) -> bool {
-        !matches!(self.seating, Seating::Pinned(other) if other != worker)
+        !matches!(self.layout, SlotLayout::Pinned(other) if other != worker)
     }
 }
 

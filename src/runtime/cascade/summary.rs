@@ -8,10 +8,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 impl Recording {
     pub(super) fn of(plan: &Plan, state: &State) -> Option<Self> {
-        if !state.tape.is_on() || state.unfinished.load(Acquire) > 0 {
+        if !state.event_log.is_on() || state.unfinished.load(Acquire) > 0 {
             return None;
         }
-        let tracks: Vec<_> = state.tape.tracks.iter().map(|track| lock(track)).collect();
+        let tracks: Vec<_> = state.event_log.tracks.iter().map(|track| lock(track)).collect();
         let task = |(index, task): (usize, &TaskPlan)| {
             let tally = &state.tasks[index].tally;
             // A worker may sit down to a task, and find nothing, after it has ended.

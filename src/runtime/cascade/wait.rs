@@ -14,20 +14,20 @@ const PAUSES_PER_SPIN: u32 = 4;
 /// Longer than the serial parts of a short frame, and far shorter than a pause between frames.
 const YIELDING: Duration = Duration::from_micros(500);
 
-pub struct Bell {
+pub struct EventCount {
     /// With more threads than cores, whoever has the work needs this core, and spinning only delays it.
     is_crowded: bool,
     has_sleepers: CachePadded<AtomicBool>,
     bed: (Mutex<()>, Condvar),
 }
 
-impl Bell {
+impl EventCount {
     pub fn new(workers: usize) -> Self {
         let is_crowded = workers > 1 && workers > std::thread::available_parallelism().map_or(1, usize::from);
         Self { is_crowded, has_sleepers: CachePadded::default(), bed: Default::default() }
     }
 
-    /// Whoever makes `is_ready` true must `ring` afterwards.
+    /// Whoever makes `is_ready` true must `notify` afterwards.
     pub fn wait_until(&self, is_ready: impl Fn() -> bool) {
         for _ in 0..if self.is_crowded { 0 } else { SPINS } {
             if is_ready() {
@@ -56,7 +56,7 @@ impl Bell {
         }
     }
 
-    pub fn ring(&self) {
+    pub fn notify(&self) {
         fence(Ordering::SeqCst);
         if self.has_sleepers.load(Ordering::Relaxed) {
             let _guard = lock(&self.bed.0);

@@ -5,10 +5,10 @@
 //! that is running on another stack, whose top is then further downstream. The graph has no cycle, so
 //! the worker that is furthest downstream never waits.
 
+use super::batch::Work;
 use super::batch::serial_order;
-use super::batch::{Work};
 use super::plan::{Kind, Placement, Plan};
-use super::state::{Desk, Outbox, SENDER, Seating, Settings, State};
+use super::state::{InstanceState, Outbox, SENDER, Settings, SlotLayout, State};
 use super::{Abandoned, Instance, lock};
 use crossbeam::utils::CachePadded;
 use std::cell::RefCell;
@@ -26,7 +26,7 @@ pub struct Worker<'r> {
     pub state: &'r State,
     pub bodies: &'r dyn Bodies,
     /// It has none until it [works](Self::work).
-    pub desks: &'r [CachePadded<RefCell<Desk>>],
+    pub locals: &'r [CachePadded<RefCell<InstanceState>>],
 }
 
 impl Worker<'_> {
@@ -38,9 +38,9 @@ impl Worker<'_> {
 
     /// Returns when the run has ended.
     pub fn work(&self) -> Result<(), Abandoned> {
-        let mut desks = lock(&self.state.own_desks[self.index]);
-        desks.iter_mut().for_each(|desk| desk.get_mut().has_run = false);
-        Worker { desks: &desks, ..*self }.take_turns()
+        let mut locals = lock(&self.state.own_locals[self.index]);
+        locals.iter_mut().for_each(|local| local.get_mut().has_run = false);
+        Worker { locals: &locals, ..*self }.take_turns()
     }
 
     fn take_turns(&self) -> Result<(), Abandoned> {
@@ -52,7 +52,9 @@ impl Worker<'_> {
             let openings = state.openings.load(Acquire);
             match next() {
                 Some(task) => self.take_turn(task, || state.openings.load(Relaxed) == openings),
-                None => state.bell.wait_until(|| has_ended() || state.is_abandoned() || next().is_some()),
+                None => {
+                    state.event_count.wait_until(|| has_ended() || state.is_abandoned() || next().is_some())
+                }
             }
         }
         Ok(())
@@ -62,12 +64,12 @@ impl Worker<'_> {
         let (plan, state) = (&self.plan.tasks[task], &self.state.tasks[task]);
         let is_left = || match (plan.kind, plan.placement) {
             (Kind::Receiver(_), _) => !state.inbox().queue.is_empty(),
-            (Kind::Once, Placement::EachWorker) => !self.desks[task].borrow().has_run,
+            (Kind::Once, Placement::EachWorker) => !self.locals[task].borrow().has_run,
             _ => state.handed_out.load(Relaxed) < state.count.load(Relaxed),
         };
         state.is_open.load(Acquire)
             && state.admits(self.index)
-            && (state.seating == Seating::Own || state.has_free_seat())
+            && (state.layout == SlotLayout::Own || state.has_free_slot())
             && is_left()
     }
 
@@ -87,32 +89,32 @@ impl Worker<'_> {
         }
     }
 
-    /// Calls `act` in a seat of the task, if one is free.
+    /// Calls `act` in a slot of the task, if one is free.
     fn as_instance<R>(&self, task: usize, act: impl FnOnce(&mut Instance<'_>) -> R) -> Option<R> {
         let state = &self.state.tasks[task];
-        if state.seating == Seating::Own {
-            return Some(self.at_desk(task, self.index, &mut self.desks[task].borrow_mut(), act));
+        if state.layout == SlotLayout::Own {
+            return Some(self.at_local(task, self.index, &mut self.locals[task].borrow_mut(), act));
         }
-        let index = state.seats.iter().position(|seat| !seat.is_taken.swap(true, Acquire))?;
-        let result = self.at_desk(task, index, &mut lock(&state.seats[index].desk), act);
-        state.seats[index].is_taken.store(false, Release);
-        self.state.bell.ring();
+        let index = state.slots.iter().position(|slot| !slot.is_taken.swap(true, Acquire))?;
+        let result = self.at_local(task, index, &mut lock(&state.slots[index].local), act);
+        state.slots[index].is_taken.store(false, Release);
+        self.state.event_count.notify();
         Some(result)
     }
 
     #[inline(always)]
-    fn at_desk<R>(
+    fn at_local<R>(
         &self,
         task: usize,
         index: usize,
-        desk: &mut Desk,
+        local: &mut InstanceState,
         act: impl FnOnce(&mut Instance<'_>) -> R,
     ) -> R {
-        let interrupted = self.state.tape.turn_to(self.index, Some(task));
-        let mut instance = Instance { worker: self, task, index, desk };
+        let interrupted = self.state.event_log.turn_to(self.index, Some(task));
+        let mut instance = Instance { worker: self, task, index, local };
         let result = act(&mut instance);
         instance.stop();
-        self.state.tape.turn_to(self.index, interrupted);
+        self.state.event_log.turn_to(self.index, interrupted);
         result
     }
 
@@ -121,7 +123,7 @@ impl Worker<'_> {
     fn run_once(&self, instance: &mut Instance<'_>) -> usize {
         let state = &self.state.tasks[instance.task];
         if self.plan.tasks[instance.task].placement == Placement::EachWorker {
-            instance.desk.has_run = true;
+            instance.local.has_run = true;
         } else {
             instance.index = state.handed_out.fetch_add(1, Relaxed);
             if instance.index >= state.count.load(Relaxed) {
@@ -153,9 +155,9 @@ impl Worker<'_> {
         let state = &self.state.tasks[instance.task];
         let (inbox, mut done) = (state.inbox(), 0);
         while let Some(mut batch) = inbox.queue.pop() {
-            if state.seating != Seating::Own {
+            if state.layout != SlotLayout::Own {
                 // A sender may be waiting for this room.
-                self.state.bell.ring();
+                self.state.event_count.notify();
             }
             instance.consume(&mut batch);
             inbox.spares.push_or_overflow(batch);
@@ -183,15 +185,15 @@ impl Worker<'_> {
 
     /// Leaves `outbox` empty. Its receiver cannot end meanwhile, since `sender` has not.
     pub fn deliver(&self, sender: usize, outbox: &mut Outbox) {
-        let (task, tape) = (outbox.receiver, &self.state.tape);
+        let (task, event_log) = (outbox.receiver, &self.state.event_log);
         let receiver = &self.state.tasks[task];
         let queue = &receiver.inbox().queue;
-        if tape.is_on() {
+        if event_log.is_on() {
             receiver.tally.note_sent(&self.plan.tasks[task], sender, outbox.batch.items.count());
         }
         while !self.state.is_abandoned() {
             let is_open = receiver.is_open.load(Acquire);
-            let can_hand_over = is_open && receiver.seating == Seating::Own;
+            let can_hand_over = is_open && receiver.layout == SlotLayout::Own;
             if can_hand_over && outbox.passing > 0 {
                 outbox.passing -= 1;
             } else if !(can_hand_over && self.plan.tasks[task].is_eager) {
@@ -210,11 +212,11 @@ impl Worker<'_> {
             }
             if can_hand_over {
                 // The queue has work enough for the others, and this batch is warm in the cache.
-                let desk = &mut self.desks[task].borrow_mut();
-                self.at_desk(task, self.index, desk, |instance| instance.consume(&mut outbox.batch));
+                let local = &mut self.locals[task].borrow_mut();
+                self.at_local(task, self.index, local, |instance| instance.consume(&mut outbox.batch));
                 return;
             }
-            if is_open && !receiver.has_free_seat() {
+            if is_open && !receiver.has_free_slot() {
                 self.help_downstream(task);
             } else if is_open && receiver.admits(self.index) {
                 // Oldest first, and only one queueful, since other senders may keep filling it.
@@ -237,11 +239,11 @@ impl Worker<'_> {
         if let Some(other) = next() {
             return self.take_turn(other, || false);
         }
-        let can_send = || receiver.inbox().queue.room() > 0 || receiver.has_free_seat();
+        let can_send = || receiver.inbox().queue.room() > 0 || receiver.has_free_slot();
         let can_go_on = || can_send() || next().is_some() || state.is_abandoned();
-        let interrupted = state.tape.turn_to(self.index, None);
-        state.bell.wait_until(can_go_on);
-        state.tape.turn_to(self.index, interrupted);
+        let interrupted = state.event_log.turn_to(self.index, None);
+        state.event_count.wait_until(can_go_on);
+        state.event_log.turn_to(self.index, interrupted);
     }
 
     /// Says whether there was room.
@@ -259,10 +261,10 @@ impl Worker<'_> {
             return false;
         }
         outbox.unbooked += 1;
-        if self.state.tape.is_on() {
+        if self.state.event_log.is_on() {
             receiver.tally.note_depth(inbox.queue.len());
         }
-        self.state.bell.ring();
+        self.state.event_count.notify();
         true
     }
 
@@ -279,7 +281,7 @@ impl Worker<'_> {
         state.pending.fetch_add(count as u64, Relaxed);
         state.is_open.store(true, Release);
         self.state.openings.fetch_add(1, Release);
-        self.state.bell.ring();
+        self.state.event_count.notify();
         self.settle(task, 1);
     }
 
@@ -290,7 +292,7 @@ impl Worker<'_> {
         if state.pending.fetch_sub(done, AcqRel) != done || self.state.is_abandoned() {
             return;
         }
-        self.state.tape.note_end(self.index, &state.tally);
+        self.state.event_log.note_end(self.index, &state.tally);
         for &blocked in &plan.blocks {
             if self.state.tasks[blocked].blockers.fetch_sub(1, AcqRel) == 1 {
                 self.open(blocked);
@@ -298,7 +300,7 @@ impl Worker<'_> {
         }
         plan.receivers.iter().for_each(|&receiver| self.settle(receiver, SENDER));
         if self.state.unfinished.fetch_sub(1, AcqRel) == 1 {
-            self.state.bell.ring();
+            self.state.event_count.notify();
         }
     }
 }

@@ -1,9 +1,9 @@
-//! The rota behind one lock, and the loop in which a worker takes turns.
+//! The run queue behind one lock, and the loop in which a worker takes turns.
 //!
 //! A worker holds the lock once for each turn, to deliver what the last one sent and to pick the next.
 //! So a turn's output arrives all at once, and a consumer that takes all never sees half of it.
 
-use super::rota::{Letter, Rota};
+use super::run_queue::{Envelope, RunQueue};
 use super::{Message, QueueStats, ServiceId, Specs};
 use crate::runtime::primitives::{Backoff, lock, panic_cause, past_poison};
 use crossbeam::utils::CachePadded;
@@ -22,7 +22,7 @@ pub type Inbox<'a, M> = std::vec::Drain<'a, M>;
 pub struct Outbox<M> {
     worker: usize,
     pipes: u64,
-    letters: Vec<Letter<M>>,
+    envelopes: Vec<Envelope<M>>,
 }
 
 impl<M> Outbox<M> {
@@ -36,7 +36,7 @@ impl<M> Outbox<M> {
     #[inline]
     pub fn send_at(&mut self, to: ServiceId, worker: usize, message: M) {
         assert!(self.pipes & to.bit() != 0, "no pipe leads to service {}", to.index());
-        self.letters.push(Letter { to, worker, message });
+        self.envelopes.push(Envelope { to, worker, message });
     }
 }
 
@@ -77,7 +77,7 @@ pub struct Exchange<M> {
 }
 
 struct State<M> {
-    rota: Rota<M>,
+    run_queue: RunQueue<M>,
     sleepers: usize,
     /// Workers that wait for idleness, which ticks could put off for ever.
     settlers: usize,
@@ -96,14 +96,14 @@ impl<M: Message> Exchange<M> {
     pub fn new(specs: Specs<M>, workers: usize) -> Self {
         let workers = workers.max(1);
         let state = State {
-            rota: Rota::new(specs, workers),
+            run_queue: RunQueue::new(specs, workers),
             sleepers: 0,
             settlers: 0,
             is_stopped: false,
             failure: None,
         };
         let tray =
-            |worker| Tray { inbox: Vec::new(), outbox: Outbox { worker, pipes: 0, letters: Vec::new() } };
+            |worker| Tray { inbox: Vec::new(), outbox: Outbox { worker, pipes: 0, envelopes: Vec::new() } };
         Self {
             state: Mutex::new(state).into(),
             news: CachePadded::default(),
@@ -115,7 +115,11 @@ impl<M: Message> Exchange<M> {
     /// Adds messages from outside, each for a worker's queue, whether or not there is room.
     pub fn post(&self, to: ServiceId, messages: impl IntoIterator<Item = (usize, M)>) {
         let mut state = self.lock();
-        state.rota.deliver(messages.into_iter().map(|(worker, message)| Letter { to, worker, message }));
+        state.run_queue.deliver(messages.into_iter().map(|(worker, message)| Envelope {
+            to,
+            worker,
+            message,
+        }));
         self.announce(&state);
     }
 
@@ -130,14 +134,14 @@ impl<M: Message> Exchange<M> {
 
     /// One for each service, in the order in which they were added.
     pub fn stats(&self) -> Vec<QueueStats> {
-        self.lock().rota.stats().collect()
+        self.lock().run_queue.stats().collect()
     }
 
     /// Hands over the figures, and starts them afresh.
     pub fn take_stats(&self, take: impl FnMut(QueueStats)) {
         let mut state = self.lock();
-        state.rota.stats().for_each(take);
-        state.rota.reset_stats();
+        state.run_queue.stats().for_each(take);
+        state.run_queue.reset_stats();
     }
 
     pub(super) fn stop(&self) {
@@ -156,33 +160,33 @@ impl<M: Message> Exchange<M> {
         let mut state = self.lock();
         let settles = usize::from(matches!(until, Until::AllIdle | Until::Settled(_)));
         state.settlers += settles;
-        let allowed = until.allowed(&state.rota, worker);
+        let allowed = until.allowed(&state.run_queue, worker);
         while state.failure.is_none() && !until.has_come(&state) {
-            if state.settlers == 0 && state.rota.fire_timers() {
+            if state.settlers == 0 && state.run_queue.fire_timers() {
                 self.announce(&state);
             }
-            let Some(service) = state.rota.start_turn(worker, allowed, inbox) else {
+            let Some(service) = state.run_queue.start_turn(worker, allowed, inbox) else {
                 state = self.wait(state, until);
                 continue;
             };
             // Taking the messages may have made room for a producer.
             self.announce(&state);
-            outbox.pipes = state.rota.spec(service).feeds;
+            outbox.pipes = state.run_queue.spec(service).feeds;
             drop(state);
             let began = Instant::now();
             let ended = catch_unwind(AssertUnwindSafe(|| handle(service, inbox.drain(..), outbox)));
             let took = began.elapsed();
             state = self.lock();
-            state.rota.deliver(outbox.letters.drain(..));
-            state.rota.end_turn(service, took);
+            state.run_queue.deliver(outbox.envelopes.drain(..));
+            state.run_queue.end_turn(service, took);
             if let Err(panic) = ended {
-                let service = state.rota.spec(service).name;
+                let service = state.run_queue.spec(service).name;
                 state.failure.get_or_insert(Panicked { service, cause: panic_cause(&*panic).into() });
             }
             self.announce(&state);
         }
         state.settlers -= settles;
-        if settles > 0 && state.rota.next_tick().is_some() {
+        if settles > 0 && state.run_queue.next_tick().is_some() {
             self.announce(&state);
         }
         state.failure.clone().map_or(Ok(()), Err)
@@ -191,7 +195,7 @@ impl<M: Message> Exchange<M> {
     /// Spins, yields and then sleeps, until there is news or a time has come.
     fn wait<'a>(&'a self, state: Guard<'a, M>, until: Until) -> Guard<'a, M> {
         let end = if let Until::Time(end) = until { Some(end) } else { None };
-        let alarm = state.rota.next_tick().filter(|_| state.settlers == 0).into_iter().chain(end).min();
+        let alarm = state.run_queue.next_tick().filter(|_| state.settlers == 0).into_iter().chain(end).min();
         let time_left = || alarm.map(|alarm| alarm.saturating_duration_since(Instant::now()));
         let seen = self.news.load(Ordering::Relaxed);
         let is_quiet = || self.news.load(Ordering::Relaxed) == seen && time_left() != Some(Duration::ZERO);
@@ -236,19 +240,21 @@ impl<M: Message> Exchange<M> {
 impl Until {
     fn has_come<M: Message>(self, state: &State<M>) -> bool {
         match self {
-            Self::AllIdle => state.rota.is_idle(ALL),
-            Self::Settled(service) => state.rota.is_idle(state.rota.spec(service).upstream | service.bit()),
-            Self::Admits(service) => state.rota.admits(service),
+            Self::AllIdle => state.run_queue.is_idle(ALL),
+            Self::Settled(service) => {
+                state.run_queue.is_idle(state.run_queue.spec(service).upstream | service.bit())
+            }
+            Self::Admits(service) => state.run_queue.admits(service),
             Self::Time(end) => Instant::now() >= end,
             Self::Stopped => state.is_stopped,
         }
     }
 
     /// A worker that waits for one service keeps out of the others' turns, which may be long.
-    fn allowed<M: Message>(self, rota: &Rota<M>, worker: usize) -> u64 {
+    fn allowed<M: Message>(self, run_queue: &RunQueue<M>, worker: usize) -> u64 {
         match self {
             Self::Settled(service) | Self::Admits(service) => {
-                rota.spec(service).upstream | service.bit() | rota.tied_to(worker)
+                run_queue.spec(service).upstream | service.bit() | run_queue.tied_to(worker)
             }
             Self::AllIdle | Self::Time(_) | Self::Stopped => ALL,
         }

@@ -12,7 +12,7 @@
 
 mod exchange;
 mod queue;
-mod rota;
+mod run_queue;
 mod services;
 mod spec;
 

@@ -40,8 +40,8 @@ impl Stm {
 
     /// A new shared variable, with an ownership record of its own.
     pub fn shared<T: Word>(&self, value: T) -> Shared<T> {
-        let unit = self.variables_made.fetch_add(1, Ordering::Relaxed) % self.engine.unit_count();
-        let home = u64::from(self.number) << 32 | unit as u64;
+        let orec = self.variables_made.fetch_add(1, Ordering::Relaxed) % self.engine.orec_count();
+        let home = u64::from(self.number) << 32 | orec as u64;
         Shared {
             slot: Slot { value: AtomicU64::new(value.to_word()), home: AtomicU64::new(home) },
             value_type: PhantomData,

@@ -1,6 +1,6 @@
 //! Reading and writing variables inside a transaction.
 
-use super::engine::{Abort, Attempt, Clash};
+use super::engine::{Abort, Attempt, Conflict};
 use super::stats::Cause;
 use super::variable::{Private, Shared, Slot, Word};
 use crate::runtime::primitives::{AtomicU64, Ordering};
@@ -22,7 +22,7 @@ pub(super) struct Logs<'vars> {
 struct Redo<'vars> {
     word: &'vars AtomicU64,
     value: u64,
-    /// The variable, and where it was at home when its unit was chosen for locking.
+    /// The variable, and where it was at home when its orec was chosen for locking.
     slot: &'vars Slot,
     home: u64,
 }
@@ -77,12 +77,12 @@ impl<'vars> Transaction<'_, 'vars> {
         }
         loop {
             let home = slot.home.load(Ordering::Acquire);
-            let unit = self.unit_of(home);
-            self.attempt.open_read(unit..unit + 1)?;
+            let orec = self.orec_of(home);
+            self.attempt.open_read(orec..orec + 1)?;
             // A remap that committed before we registered would not have known of us.
             if slot.home.load(Ordering::Acquire) == home {
                 let value = slot.value.load(Ordering::Acquire);
-                self.attempt.confirm(unit..unit + 1)?;
+                self.attempt.confirm(orec..orec + 1)?;
                 return Ok(T::from_word(value));
             }
         }
@@ -103,7 +103,7 @@ impl<'vars> Transaction<'_, 'vars> {
     /// coarsens the granularity while other threads run; remapping onto a fresh variable refines it.
     pub fn remap<T, U>(&mut self, variable: &'vars Shared<T>, onto: &Shared<U>) -> Result<(), Abort> {
         let home = self.logs.newest(&onto.slot.home).unwrap_or(onto.slot.home.load(Ordering::Acquire));
-        self.attempt.open_write(self.unit_of(home))?;
+        self.attempt.open_write(self.orec_of(home))?;
         self.hold_back(&variable.slot, &variable.slot.home, home)
     }
 
@@ -115,14 +115,14 @@ impl<'vars> Transaction<'_, 'vars> {
     #[inline(always)]
     fn hold_back(&mut self, slot: &'vars Slot, word: &'vars AtomicU64, value: u64) -> Result<(), Abort> {
         let home = slot.home.load(Ordering::Acquire);
-        self.attempt.open_write(self.unit_of(home))?;
+        self.attempt.open_write(self.orec_of(home))?;
         self.logs.written |= address_bit(word);
         self.logs.redo.push(Redo { word, value, slot, home });
         Ok(())
     }
 
     #[inline(always)]
-    fn unit_of(&self, home: u64) -> usize {
+    fn orec_of(&self, home: u64) -> usize {
         assert!((home >> 32) as u32 == self.memory, "the variable belongs to another Stm");
         home as u32 as usize
     }
@@ -140,7 +140,7 @@ impl<'vars> Transaction<'_, 'vars> {
         self.attempt.lock_writes()?;
         // A write reads nothing, so only this check tells it that it has locked a former home.
         if self.logs.redo.iter().any(|redo| redo.slot.home.load(Ordering::Acquire) != redo.home) {
-            return Err(self.attempt.fail(Cause::Contention, Clash { unit: None, rival: None }));
+            return Err(self.attempt.fail(Cause::Contention, Conflict { orec: None, rival: None }));
         }
         let decision = self.attempt.decide(None)?;
         for redo in &self.logs.redo {

@@ -48,7 +48,7 @@ pub struct Shared<T> {
 
 pub(super) struct Slot {
     pub value: AtomicU64,
-    /// The memory's number in the high half, and the unit that guards the value in the low.
+    /// The memory's number in the high half, and the orec that guards the value in the low.
     pub home: AtomicU64,
 }
 

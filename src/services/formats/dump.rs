@@ -12,7 +12,7 @@
 
 use super::write_atomically_with;
 use crate::engine::probe::Snapshot;
-use crate::engine::world::{Bystanders, PACK, Rect};
+use crate::engine::world::{PACK, PipelineEntities, Rect};
 use crate::error::Result;
 use std::io::{self, Write};
 use std::path::Path;
@@ -37,12 +37,15 @@ pub fn write_dump(path: &Path, snapshot: &Snapshot) -> Result<()> {
         list(out, "apples", apples)?;
         list(out, "walls", map.wall_rects().into_iter().map(place))?;
         list(out, "quests", quests)?;
-        snapshot.bystanders.iter().try_for_each(|all| list_bystanders(out, all))?;
+        snapshot.pipeline_entities.iter().try_for_each(|all| list_pipeline_entities(out, all))?;
         writeln!(out, "}}")
     })
 }
 
-fn list_bystanders(out: &mut dyn Write, Bystanders { agents, crates }: &Bystanders) -> io::Result<()> {
+fn list_pipeline_entities(
+    out: &mut dyn Write,
+    PipelineEntities { agents, crates }: &PipelineEntities,
+) -> io::Result<()> {
     let agents = agents.iter().enumerate().map(|(index, agent)| {
         let mind = format!(r#""alertness":{},"hunting":{}"#, agent.alertness, agent.is_hunting);
         format!(r#"{},"pack":{},{mind}"#, place(agent.at.body()), index / PACK)

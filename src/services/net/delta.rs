@@ -2,28 +2,28 @@
 //!
 //! The stream is reliable and in order, so nothing is acknowledged and nothing sent twice.
 
-use super::protocol::{Place, Shift, Thing, Update};
+use super::protocol::{EntityOnWire, Place, Shift, Update};
 use crate::engine::game::{Identity, PersonKey, Seen};
 
 /// An index is one byte.
 const MOST_THINGS: usize = 256;
 
-impl From<&Seen> for Thing {
+impl From<&Seen> for EntityOnWire {
     fn from(seen: &Seen) -> Self {
         let (identity, owner) = (seen.identity.to_bits(), seen.owner.map(|owner| owner.0));
         Self { identity, at: seen.at.into(), amount: seen.amount, owner }
     }
 }
 
-impl From<&Thing> for Seen {
-    fn from(thing: &Thing) -> Self {
+impl From<&EntityOnWire> for Seen {
+    fn from(thing: &EntityOnWire) -> Self {
         let (identity, owner) = (Identity::from_bits(thing.identity), thing.owner.map(PersonKey));
         Self { identity, at: thing.at.into(), amount: thing.amount, owner }
     }
 }
 
 /// Sets the update's lists to what leads from one view to the other.
-pub fn compare(before: &[Thing], after: &[Thing], update: &mut Update) {
+pub fn compare(before: &[EntityOnWire], after: &[EntityOnWire], update: &mut Update) {
     let Update { changed, gone, new, .. } = update;
     changed.clear();
     gone.clear();
@@ -46,7 +46,7 @@ pub fn compare(before: &[Thing], after: &[Thing], update: &mut Update) {
 }
 
 /// `None` if the update does not fit the view, which is then of no more use.
-pub fn apply(view: &mut Vec<Thing>, update: &Update) -> Option<()> {
+pub fn apply(view: &mut Vec<EntityOnWire>, update: &Update) -> Option<()> {
     for &Shift { index, by, amount } in &update.changed {
         let thing = view.get_mut(usize::from(index))?;
         thing.at = Place(thing.at.0.wrapping_add_signed(by.0), thing.at.1.wrapping_add_signed(by.1));

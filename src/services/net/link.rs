@@ -4,7 +4,7 @@ use super::pins::{self, Trust};
 use super::protocol::{Bye, Credentials, ToClient, ToServer, VERSION, Welcome};
 use super::tls::{self, Fingerprint};
 use super::wire::{Fault, Wire};
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::error::Error;
 use crate::limits;
 use crate::runtime::primitives::lock;
@@ -138,7 +138,7 @@ fn no_answer() -> Failure {
 pub struct Link {
     pub wire: Wire<TlsStream<TcpStream>>,
     lag: Lag,
-    dice: Dice,
+    rng: Rng,
     /// Each with the time at which it is due.
     leaving: VecDeque<(Instant, ToServer)>,
     arriving: VecDeque<(Instant, Result<ToClient, Fault>)>,
@@ -151,7 +151,7 @@ impl Link {
         Self {
             wire,
             lag,
-            dice: Dice::new(u64::from_le_bytes(tls::random())),
+            rng: Rng::new(u64::from_le_bytes(tls::random())),
             leaving: VecDeque::new(),
             arriving: VecDeque::new(),
             has_heard: true,
@@ -214,6 +214,6 @@ impl Link {
     /// When a message that sets out now arrives, if there is any lag.
     fn due(&mut self) -> Option<Instant> {
         let Lag { delay, jitter } = self.lag;
-        (self.lag != Lag::default()).then(|| Instant::now() + delay + jitter * self.dice.below(1001) / 1000)
+        (self.lag != Lag::default()).then(|| Instant::now() + delay + jitter * self.rng.below(1001) / 1000)
     }
 }

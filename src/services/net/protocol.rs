@@ -263,7 +263,7 @@ pub struct Update {
     pub is_flying: bool,
     pub changed: Vec<Shift>,
     pub gone: Vec<u8>,
-    pub new: Vec<Thing>,
+    pub new: Vec<EntityOnWire>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -275,7 +275,7 @@ pub struct Shift {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Thing {
+pub struct EntityOnWire {
     pub identity: u32,
     pub at: Place,
     pub amount: u8,
@@ -318,15 +318,16 @@ pub struct Rank {
     pub is_away: bool,
 }
 
-/// A run of blows by one attacker on one target.
+/// A run of hits by one attacker on one target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attack {
-    /// Of the latest blow.
+    /// Of the latest hit.
     pub time: u64,
     pub attacker: Text,
     pub at: Place,
     pub on_guard: bool,
-    pub blows: u32,
+    #[serde(rename = "blows")]
+    pub hits: u32,
     /// Negative if the attacker came off worse.
     pub lost: i32,
     pub destroyed: bool,

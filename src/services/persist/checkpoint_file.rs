@@ -15,7 +15,7 @@
 
 use super::bytes::{self, Decoded, FORMAT, Put, Reader};
 use super::folder::{Kind, Name};
-use super::{bystander_bytes, map_bytes, people_bytes};
+use super::{map_bytes, people_bytes, pipeline_entity_bytes};
 use crate::engine::game::{Game, Ledger, RULES_VERSION, Rules, Summary};
 use crate::engine::server::{Server, Setup, check_options};
 use crate::engine::world::Map;
@@ -28,7 +28,7 @@ const MAGIC: &[u8; 8] = b"SYNQCKPT";
 /// A full checkpoint is followed by at most so many deltas.
 pub const MOST_DELTAS: usize = 16;
 const PEOPLE: u64 = 1;
-const BYSTANDERS: u64 = 2;
+const PIPELINE_ENTITIES: u64 = 2;
 /// No world reaches this, and sums of such numbers cannot overflow.
 const MOST_IN_LEDGER: u64 = 1 << 60;
 
@@ -108,8 +108,8 @@ fn put_sections(out: &mut Vec<u8>, summary: &Summary) {
     if !summary.people.persons.is_empty() {
         section(PEOPLE, &|body| people_bytes::put_people(body, &summary.people));
     }
-    if let Some(bystanders) = &summary.bystanders {
-        section(BYSTANDERS, &|body| bystander_bytes::put(body, bystanders));
+    if let Some(pipeline_entities) = &summary.pipeline_entities {
+        section(PIPELINE_ENTITIES, &|body| pipeline_entity_bytes::put(body, pipeline_entities));
     }
 }
 
@@ -117,7 +117,7 @@ fn read_sections(reader: &mut Reader, summary: &mut Summary) -> Decoded<()> {
     while !reader.is_empty() {
         match (reader.number()?, &mut Reader(reader.blob()?)) {
             (PEOPLE, body) => summary.people = people_bytes::read_people(body)?,
-            (BYSTANDERS, body) => summary.bystanders = Some(bystander_bytes::read(body)?),
+            (PIPELINE_ENTITIES, body) => summary.pipeline_entities = Some(pipeline_entity_bytes::read(body)?),
             (kind, _) => return Err(format!("it has a section of the unknown kind {kind}")),
         }
     }
@@ -190,8 +190,9 @@ fn read_head(reader: &mut Reader, parent_map: Option<&Map>) -> Decoded<Head> {
         Some(due) => Some((due, read_variant(reader, &map)?)),
         None => None,
     };
-    let (people, bystanders) = Default::default();
-    let summary = Summary { frame, hash, players, apples, ledger, people, bystanders, map, known, pending };
+    let (people, pipeline_entities) = Default::default();
+    let summary =
+        Summary { frame, hash, players, apples, ledger, people, pipeline_entities, map, known, pending };
     Ok(Head { setup, summary })
 }
 

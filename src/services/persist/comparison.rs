@@ -2,7 +2,7 @@
 //! an array in memory. The writer only reads its records, so no disk has a part in the figures.
 
 use crate::engine::config::{CheckpointAlgorithm, Choice};
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::error::{Error, Result};
 use crate::runtime::checkpoint::Checkpointer;
 use crossbeam::channel::bounded;
@@ -40,7 +40,7 @@ pub struct Measurement {
 
 /// The algorithms take turns in each period, with the same updates, on records of `WORDS` words.
 pub fn measure<const WORDS: usize>(workload: Workload) -> Result<Vec<Measurement>> {
-    let (Workload { records, updates, periods }, mut dice) = (workload, Dice::new(1));
+    let (Workload { records, updates, periods }, mut rng) = (workload, Rng::new(1));
     let start = |&choice| Checkpointer::new(super::algorithm(choice), vec![[1_u64; WORDS]; records]);
     let mut states = CheckpointAlgorithm::ALL
         .iter()
@@ -50,7 +50,7 @@ pub fn measure<const WORDS: usize>(workload: Workload) -> Result<Vec<Measurement
     let mut samples = vec![Vec::new(); states.len()];
     // The first checkpoint is full under every algorithm, and does not count.
     for period in 0..=periods {
-        let indexes: Vec<usize> = (0..updates).map(|_| dice.below(records as u32) as usize).collect();
+        let indexes: Vec<usize> = (0..updates).map(|_| rng.below(records as u32) as usize).collect();
         for (state, samples) in states.iter_mut().zip(&mut samples) {
             let sample = run_period(state, &indexes).map_err(Error::failed)?;
             samples.extend((period > 0).then_some(sample));

@@ -47,7 +47,7 @@ pub struct Entry<'a> {
     pub body: &'a [u8],
 }
 
-pub enum Step {
+pub enum LoggedStep {
     /// The players, in the order in which their actions took effect.
     Frame(Vec<EntityId>),
     Change(Change),
@@ -151,13 +151,13 @@ impl<'a> Entry<'a> {
     }
 
     /// What it does to a world with this map and so many players.
-    pub fn decode(&self, map: &Map, players: usize) -> Decoded<Step> {
+    pub fn decode(&self, map: &Map, players: usize) -> Decoded<LoggedStep> {
         fn all<T>(mut reader: Reader, one: impl Fn(&mut Reader) -> Decoded<T>) -> Decoded<Vec<T>> {
             std::iter::from_fn(|| (!reader.is_empty()).then(|| one(&mut reader))).collect()
         }
         let mut reader = Reader(self.body);
-        Ok(Step::Change(match self.kind {
-            FRAME => return read_order(reader, players).map(Step::Frame),
+        Ok(LoggedStep::Change(match self.kind {
+            FRAME => return read_order(reader, players).map(LoggedStep::Frame),
             SWITCH => Change::Switch(
                 serde_json::from_slice(self.body)
                     .map_err(|cause| format!("a switch cannot be read: {cause}"))?,

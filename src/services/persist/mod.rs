@@ -8,7 +8,6 @@
 //! checkpoint writer ([`archive`]) and the log's own ([`journal`]).
 
 mod archive;
-mod bystander_bytes;
 mod bytes;
 mod checkpoint_file;
 pub mod comparison;
@@ -20,6 +19,7 @@ mod log_file;
 mod map_bytes;
 mod monitor;
 mod people_bytes;
+mod pipeline_entity_bytes;
 mod recovery;
 mod saver;
 #[cfg(test)]
@@ -62,7 +62,7 @@ fn save_in(server: &mut Server, folder: Folder) -> Result<()> {
         server.set_accounts(Arc::new(host_files::read(folder.path())?))?;
     }
     let saver = Saver::start(server, folder, 1, None)?;
-    server.keep_with(Box::new(saver))
+    server.save_to(Box::new(saver))
 }
 
 /// Recovers the world in one folder, which is left as it is, and keeps it in another.
@@ -89,7 +89,7 @@ pub fn resume(path: &Path, adjust: impl FnOnce(&mut Server) -> Result<()>) -> Re
     adjust(&mut recovered.server)?;
     let epoch = folder::list(path)?.last().map_or(0, |name| name.epoch).saturating_add(1);
     let saver = Saver::start(&recovered.server, folder, epoch, Some(recovered.base))?;
-    recovered.server.keep_with(Box::new(saver))?;
+    recovered.server.save_to(Box::new(saver))?;
     Ok(recovered)
 }
 

@@ -4,7 +4,7 @@
 use super::bytes::{Decoded, FORMAT, Reader};
 use super::checkpoint_file::{self, Fault, Image};
 use super::folder::{self, Kind, Name};
-use super::log_file::{self, Entry, Step};
+use super::log_file::{self, Entry, LoggedStep};
 use crate::engine::game::RULES_VERSION;
 use crate::engine::server::Server;
 use crate::error::{Error, Result};
@@ -168,9 +168,9 @@ impl Replay<'_> {
 
     fn entry(&mut self, entry: &Entry) -> Decoded<()> {
         let game = self.server.game();
-        let (done, count) = match entry.decode(&game.board().map, game.players().len())? {
-            Step::Frame(order) => (self.server.replay(&order), &mut self.recovery.replayed_frames),
-            Step::Change(change) => (self.server.apply(change), &mut self.recovery.replayed_changes),
+        let (done, count) = match entry.decode(&game.world().map, game.players().len())? {
+            LoggedStep::Frame(order) => (self.server.replay(&order), &mut self.recovery.replayed_frames),
+            LoggedStep::Change(change) => (self.server.apply(change), &mut self.recovery.replayed_changes),
         };
         done.map_err(|error| error.to_string())?;
         (*count, self.step) = (*count + 1, entry.step);

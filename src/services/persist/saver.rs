@@ -9,7 +9,7 @@ use super::log_file::{self, Entry};
 use super::monitor::Monitor;
 use crate::engine::game::{Game, Outcome, Summary};
 use crate::engine::probe::{SaveStatus, SaveWork};
-use crate::engine::server::{Change, HostFiles, Keeper, Server, Setup};
+use crate::engine::server::{Change, HostFiles, SaveSink, Server, Setup};
 use crate::engine::world::{EntityId, Map};
 use crate::error::{Error, Result, plain_cause};
 use crate::runtime::checkpoint::Checkpointer;
@@ -60,7 +60,7 @@ impl Saver {
             monitor,
             folder,
             setup,
-            map: game.board().map.clone(),
+            map: game.world().map.clone(),
             step: 0,
             last_begun: None,
             body: Vec::new(),
@@ -146,7 +146,7 @@ impl Saver {
     }
 }
 
-impl Keeper for Saver {
+impl SaveSink for Saver {
     fn take_actions(&mut self, game: &Game, outcomes: &[Outcome], tickets: &[u64]) {
         self.started.get_or_insert_with(Instant::now);
         let (players, first) = (game.players().len(), self.actions);
@@ -206,7 +206,7 @@ impl Keeper for Saver {
             (0..entities as u32).for_each(|id| self.refresh(game, EntityId(id)));
         }
         let kind = change.and_then(|change| log_file::put_change(&mut self.body, change, &self.map));
-        (self.setup, self.map) = (setup, game.board().map.clone());
+        (self.setup, self.map) = (setup, game.world().map.clone());
         self.end_step(game, kind, !is_orders);
         self.last_begun.take_if(|_| kind.is_none());
         self.catch_up(game);

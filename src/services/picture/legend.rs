@@ -1,6 +1,6 @@
 //! What each colour and mark in a scene means. It lists only what the scene can show.
 
-use super::bystanders::hunt_stroke;
+use super::pipeline_entities::hunt_stroke;
 use super::{Area, Colour, Dot, Overlay, Palette, Scene, Shape, Sketch, Spot, Sprite, Stroke, Weight};
 use crate::engine::world::{Direction, MAX_ALERTNESS};
 
@@ -42,7 +42,7 @@ impl Legend {
         if !scene.snapshot.people.guards.is_empty() {
             legend.add(Swatch::Box(palette.caution.faded(0.25), palette.caution.stroke(1.0)), "Guard");
         }
-        if scene.snapshot.bystanders.is_some() {
+        if scene.snapshot.pipeline_entities.is_some() {
             legend.add(Swatch::Agent(5.5, 0, false), "Pack leader");
             legend.add(Swatch::Agent(3.5, 0, false), "Follower");
             legend.add(Swatch::Agent(3.5, MAX_ALERTNESS / 2, false), "… alert");

@@ -4,11 +4,11 @@
 
 mod animation;
 mod assets;
-mod bystanders;
 mod heat;
 mod legend;
 mod overlay;
 mod people;
+mod pipeline_entities;
 mod poster;
 mod raster;
 mod records;

@@ -181,9 +181,9 @@ fn settings(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
         ("Tree depth", snapshot.layout.depth().to_string()),
         ("Seed", options.seed.to_string()),
     ]);
-    let bystanders = snapshot.bystanders.iter();
+    let pipeline_entities = snapshot.pipeline_entities.iter();
     rows.extend(
-        bystanders
+        pipeline_entities
             .map(|all| ("Pipelines", format!("{} agents, {} crates", all.agents.len(), all.crates.len()))),
     );
     rows

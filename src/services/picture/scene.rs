@@ -2,7 +2,7 @@
 
 use super::{
     Colour, Dot, Heat, Layer, Overlay, Overlays, Selection, Shape, Sketch, Sprite, Stroke, Theme, Viewport,
-    bystanders, people, records,
+    people, pipeline_entities, records,
 };
 use crate::engine::probe::{FrameDetail, PlayerView, Snapshot};
 use crate::engine::world::{BODY, Direction, MAX_LIFE, Map, Point};
@@ -48,7 +48,7 @@ impl<'a> Scene<'a> {
         people::guards(self, &mut sketch);
         self.apples(&mut sketch);
         self.players(self.snapshot.players.iter(), &mut sketch);
-        self.snapshot.bystanders.iter().for_each(|all| bystanders::draw(all, &mut sketch));
+        self.snapshot.pipeline_entities.iter().for_each(|all| pipeline_entities::draw(all, &mut sketch));
         people::persons(self, &mut sketch);
         // A crowd would hide the very quest that draws it.
         self.quests(&mut sketch, Colour::CLEAR, quest.stroke(1.5));

@@ -4,7 +4,7 @@ use super::*;
 use crate::engine::config::{Choice, Options};
 use crate::engine::probe::*;
 use crate::engine::world::{
-    Bitmap, Cell, Dice, Direction, EntityId, Floor, Layout, Map, NodeId, Point, Quest, Rect, Thing,
+    Bitmap, Cell, Direction, Entity, EntityId, Floor, Layout, Map, NodeId, Point, Quest, Rect, Rng,
 };
 use image::AnimationDecoder;
 use std::sync::Arc;
@@ -48,7 +48,7 @@ pub fn snapshot(name: &str) -> Snapshot {
     let detail = FrameDetail {
         actions: (0..).zip(PLACES).map(action).collect(),
         conflicts: vec![wait],
-        anomalies: vec![Anomaly::Unlinked(Thing::new(EntityId(3), Point::new(100, 40)))],
+        anomalies: vec![Anomaly::Unlinked(Entity::new(EntityId(3), Point::new(100, 40)))],
         graph: Some(LocalityGraph {
             edges: vec![(NodeId(16), NodeId(17), 3)],
             components: vec![vec![NodeId(16), NodeId(17)]],
@@ -64,7 +64,7 @@ pub fn snapshot(name: &str) -> Snapshot {
     };
     Snapshot {
         people: Default::default(),
-        bystanders: None,
+        pipeline_entities: None,
         frame: 7,
         world_hash: 0,
         options: Options { sync: "locks".into(), threads: 2, ..Default::default() },
@@ -170,21 +170,20 @@ fn every_overlay_changes_the_picture() {
 
 #[test]
 fn any_view_of_any_selection_encodes_at_any_size() {
-    let (snapshot, mut dice) = (snapshot("Any"), Dice::new(1));
+    let (snapshot, mut rng) = (snapshot("Any"), Rng::new(1));
     for _ in 0..60 {
-        let index = dice.below(5);
+        let index = rng.below(5);
         let selections = [
             Selection::Player(EntityId(index)),
             Selection::Conflict(index as usize),
             Selection::Anomaly(index as usize),
             Selection::Node(NodeId(index * 10)),
         ];
-        let selection = Some(selections[dice.below(4) as usize]);
+        let selection = Some(selections[rng.below(4) as usize]);
         let scene =
             Scene { overlays: Overlay::ALL.iter().copied().collect(), selection, ..Scene::of(&snapshot) };
-        let size = Size { width: 1 << dice.below(10), height: 1 << dice.below(10) };
-        let shown =
-            Rect::new(dice.below(60) as i32 - 20, dice.below(60) as i32 - 20, 1 << dice.below(10), 30);
+        let size = Size { width: 1 << rng.below(10), height: 1 << rng.below(10) };
+        let shown = Rect::new(rng.below(60) as i32 - 20, rng.below(60) as i32 - 20, 1 << rng.below(10), 30);
         let picture = Picture::new(&scene, shown, size).unwrap();
         let image = image::load_from_memory(&picture.encode(Format::Png).unwrap()).unwrap();
         assert_eq!((image.width(), image.height()), (size.width, size.height));
@@ -238,8 +237,8 @@ fn a_gif_has_a_frame_for_each_picture_and_keeps_the_floor_exact() {
 
 #[test]
 fn coverage_is_the_share_of_set_cells() {
-    let mut dice = Dice::new(3);
-    let bitmap = Bitmap::from_fn(150, 70, |_| dice.percent(40));
+    let mut rng = Rng::new(3);
+    let bitmap = Bitmap::from_fn(150, 70, |_| rng.percent(40));
     for side in [1, 2, 8, 64] {
         let block = Cell::new(140 / side, 66 / side);
         let set =

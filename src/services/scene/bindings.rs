@@ -1,4 +1,4 @@
-//! Which hooks are due to whom: the timers, watches and subscriptions of one crew's aspects.
+//! Which hooks are due to whom: the timers, watches and subscriptions of one aspect set's aspects.
 
 use super::context::Context;
 use super::id::{AspectId, EntityId, VariableId};
@@ -178,7 +178,7 @@ impl Bindings {
         Some((aspect, name))
     }
 
-    /// What would bind `aspect` in another crew as it is bound here.
+    /// What would bind `aspect` in another aspect set as it is bound here.
     pub fn of(&self, aspect: AspectId) -> Vec<Binding> {
         let Some(held) = self.held.get(&aspect) else { return Vec::new() };
         let topics = held.topics.iter().cloned().map(Binding::Subscribe);

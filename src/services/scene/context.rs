@@ -9,7 +9,7 @@ use super::effects::{Act, Effects, Write};
 use super::id::{AspectId, EntityId, NodeId, VariableId};
 use super::value::Value;
 use super::world::World;
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::limits;
 use crate::runtime::primitives::lock;
 use std::borrow::Cow;
@@ -36,7 +36,7 @@ pub struct Context {
     pub(super) world: Arc<World>,
     pub(super) aspect: AspectId,
     pub(super) effects: Effects,
-    /// What the running hook has asked for. The crew takes them when it returns.
+    /// What the running hook has asked for. The aspect set takes them when it returns.
     pub(super) bindings: Vec<Binding>,
     spent: HashMap<AspectId, Spent>,
     /// By all aspects in this step.
@@ -94,8 +94,8 @@ impl Context {
     }
 
     /// Numbers that depend on the seed, this aspect and this step alone. Each call starts them anew.
-    pub fn dice(&self) -> Dice {
-        Dice::new(self.world.seed).keyed(self.aspect.serial.into()).keyed(self.step())
+    pub fn rng(&self) -> Rng {
+        Rng::new(self.world.seed).keyed(self.aspect.serial.into()).keyed(self.step())
     }
 
     pub fn exists(&self, entity: EntityId) -> bool {

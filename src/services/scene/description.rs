@@ -8,7 +8,7 @@ pub struct Description {
     pub name: String,
     /// The simulated time that a step takes.
     pub step_seconds: f64,
-    /// Fixes what `Context::dice` gives.
+    /// Fixes what `Context::rng` gives.
     pub seed: u64,
     /// The variables of `EntityId::SCENE`.
     pub variables: Vec<(String, Value)>,

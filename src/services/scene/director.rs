@@ -20,9 +20,9 @@ use std::sync::Arc;
 type Verdict = Result<(), String>;
 
 pub struct Director {
-    /// Crews hold it only while they run, so changing it copies nothing.
+    /// Aspect sets hold it only while they run, so changing it copies nothing.
     pub world: Arc<World>,
-    /// What the crews have yet to hear.
+    /// What the aspect sets have yet to hear.
     pub news: News,
     pub registry: Registry,
     pub placement: Placement,

@@ -6,6 +6,7 @@
 //! order. So no aspect can tell which thread or node runs another, and a scene ends the same anywhere.
 
 mod aspect;
+mod aspect_set;
 mod assets;
 mod bindings;
 mod built_in;
@@ -13,11 +14,10 @@ mod camera;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod context;
-mod crew;
-mod crews;
 mod description;
 mod director;
 mod effects;
+mod executor;
 mod files;
 mod game;
 mod id;

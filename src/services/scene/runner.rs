@@ -1,13 +1,13 @@
 //! A scene that runs. This is all that the window and the command line see of it.
 
 use super::aspect::Message;
+use super::aspect_set::AspectSet;
 use super::assets::{Assets, NoAssets};
 use super::built_in::{Figure, GRAPHICS, Input};
-use super::crew::Crew;
-use super::crews::Crews;
 use super::description::{AspectSpec, Description, EntitySpec};
 use super::director::Director;
 use super::effects::{Act, Change};
+use super::executor::Executor;
 use super::id::{AspectId, EntityId, NodeId};
 use super::nodes::{Cluster, Offer};
 use super::registry::{External, Registry};
@@ -64,7 +64,7 @@ pub enum Edit {
 
 pub struct Runner {
     pub(super) director: Director,
-    crews: Box<dyn Crews>,
+    executor: Box<dyn Executor>,
     /// How many entities came from outside.
     spawned: u32,
     /// What has come from outside since the last snapshot, each after so many steps.
@@ -91,8 +91,8 @@ impl Runner {
         }
         let mut director = Director::new(description, registry.clone());
         director.placement.join(NodeId::HOST, Offer::named("host"));
-        let crews: Box<dyn Crews> = match mode {
-            Mode::Standalone => Box::new(Crew::new(NodeId::HOST, |_| true, registry, assets)),
+        let executor: Box<dyn Executor> = match mode {
+            Mode::Standalone => Box::new(AspectSet::new(NodeId::HOST, |_| true, registry, assets)),
             Mode::Services => {
                 let cores = std::thread::available_parallelism().map_or(1, usize::from);
                 Box::new(OnServices::start(&registry, &assets, cores.clamp(2, 3))?)
@@ -102,7 +102,7 @@ impl Runner {
             #[cfg(not(feature = "cluster"))]
             Mode::Nodes(_) => return Err(Cluster::missing_from_build()),
         };
-        let mut runner = Self { director, crews, spawned: 0, history: Vec::new() };
+        let mut runner = Self { director, executor, spawned: 0, history: Vec::new() };
         let (variables, aspects) = (description.variables.clone(), description.aspects.clone());
         let scene = EntitySpec { name: "scene".into(), variables, aspects };
         for (number, spec) in [&scene].into_iter().chain(&description.entities).enumerate() {
@@ -118,16 +118,16 @@ impl Runner {
 
     pub fn step(&mut self) {
         let done = self.steps();
-        self.crews.step(&mut self.director);
+        self.executor.step(&mut self.director);
         self.recover(done, done + 1);
-        let oldest = self.crews.snapshot_step().unwrap_or_default();
+        let oldest = self.executor.snapshot_step().unwrap_or_default();
         self.history.retain(|&(step, _)| step >= oldest);
     }
 
     /// If a node has died, goes back to the last snapshot and runs on to the step `goal`, with all that came from
     /// outside. The first `told` steps had ended, and what was said in them is not said again.
     fn recover(&mut self, told: u64, goal: u64) -> bool {
-        if !self.crews.wind_back(&mut self.director) {
+        if !self.executor.wind_back(&mut self.director) {
             return false;
         }
         loop {
@@ -141,8 +141,8 @@ impl Runner {
             if now == goal {
                 break;
             }
-            self.crews.step(&mut self.director);
-            self.crews.wind_back(&mut self.director);
+            self.executor.step(&mut self.director);
+            self.executor.wind_back(&mut self.director);
         }
         self.director.registry.externals().for_each(External::go_on);
         true
@@ -151,14 +151,14 @@ impl Runner {
     /// Asks the other nodes for their values, of one entity or of all.
     fn refresh(&mut self, entity: Option<EntityId>) {
         let done = self.steps();
-        self.crews.refresh(&mut self.director, entity);
+        self.executor.refresh(&mut self.director, entity);
         while self.recover(done, done) {
-            self.crews.refresh(&mut self.director, entity);
+            self.executor.refresh(&mut self.director, entity);
         }
     }
 
     fn take_and_keep(&mut self, outside: Outside) -> Result<()> {
-        if self.crews.snapshot_step().is_some() {
+        if self.executor.snapshot_step().is_some() {
             self.history.push((self.steps(), outside.clone()));
         }
         self.take(outside)
@@ -255,26 +255,26 @@ impl Runner {
 
     /// What this process's graphics aspects saw in the last step, back to front.
     pub fn figures(&self) -> Vec<Figure> {
-        self.crews.figures()
+        self.executor.figures()
     }
 
     pub fn nodes(&self) -> Vec<NodeStatus> {
-        self.crews.nodes(&self.director)
+        self.executor.nodes(&self.director)
     }
 
     /// The services' queues, under `Mode::Services`.
     pub fn queues(&self) -> Vec<QueueStats> {
-        self.crews.queues()
+        self.executor.queues()
     }
 
     /// Starts another process, under `Mode::Nodes`. It joins at a later step.
     pub fn add_local_node(&mut self) -> Result<()> {
-        self.crews.add_local_node()
+        self.executor.add_local_node()
     }
 
     /// Kills a process that this scene started, without warning, to show recovery.
     pub fn kill_local_node(&mut self, node: NodeId) -> Result<()> {
-        self.crews.kill_local_node(node)
+        self.executor.kill_local_node(node)
     }
 
     pub fn take_notices(&mut self) -> Vec<Notice> {

@@ -2,7 +2,7 @@
 
 use crate::app::lab::estimate::Estimate;
 use crate::engine::config::cores;
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::runtime::primitives::{Backoff, Barrier};
 use crossbeam::utils::CachePadded;
 use serde::Serialize;
@@ -49,8 +49,8 @@ fn time_ns(work: impl FnOnce()) -> f64 {
 /// One thread writes some lines and another reads them: first as a chain, in which each line names
 /// the next, and then all in a row. A second reading finds them in its own cache, and is subtracted.
 fn transfers() -> (f64, f64) {
-    let (mut order, mut dice): (Vec<usize>, _) = ((0..LINES).collect(), Dice::new(1));
-    (1..LINES).rev().for_each(|last| order.swap(last, dice.below(last as u32 + 1) as usize));
+    let (mut order, mut rng): (Vec<usize>, _) = ((0..LINES).collect(), Rng::new(1));
+    (1..LINES).rev().for_each(|last| order.swap(last, rng.below(last as u32 + 1) as usize));
     let lines: Vec<CachePadded<AtomicUsize>> = (0..LINES).map(|_| Default::default()).collect();
     // `Relaxed` is enough: the barrier orders each round's stores before its loads.
     let chained = || _ = black_box((0..LINES).fold(0, |line, _| lines[line].load(Relaxed)));

@@ -1,6 +1,6 @@
 //! What would more cores do? A model, and never a measurement.
 //!
-//! A real run on one thread gives each action's cost and footprint. The real balancer deals those
+//! A real run on one thread gives each action's cost and footprint. The real balancer assigns those
 //! actions to imagined threads, and a discrete-event model of the strategy plays them out. Nothing
 //! in it is fitted to a parallel run, so a parallel run can check it.
 
@@ -19,7 +19,7 @@ use super::runner::Runner;
 use super::setup::Setup;
 use crate::engine::balance::{Balancer, Job};
 use crate::engine::config::Options;
-use crate::engine::sync::{RegionGrid, Schedule};
+use crate::engine::sync::{Concurrency, RegionGrid};
 use crate::engine::{balance, sync};
 use crate::error::Result;
 use replay::{Account, Model};
@@ -56,7 +56,7 @@ pub struct Question<'a> {
 }
 
 /// One thread count's balancers, and its sums over all frames.
-struct Crew {
+struct ThreadCount {
     threads: usize,
     workers: usize,
     /// One for each phase, as in the server.
@@ -81,8 +81,8 @@ pub fn predict(
 ) -> Result<Vec<Prediction>> {
     let options = question.setup.options()?;
     let (info, balancer) = (sync::named(&options.sync)?, balance::named(&options.balancer)?);
-    let phases = if info.schedule == Schedule::ByRegion { RegionGrid::COLOURS } else { 1 };
-    let crew = |&threads: &usize| Crew {
+    let phases = if info.concurrency == Concurrency::ByRegion { RegionGrid::COLOURS } else { 1 };
+    let count_model = |&threads: &usize| ThreadCount {
         threads,
         workers: info.workers(threads),
         balancers: (0..phases).map(|_| (balancer.build)()).collect(),
@@ -92,30 +92,38 @@ pub fn predict(
         rest_alone_ns: 0.0,
         rest_ns: 0.0,
     };
-    let mut crews: Vec<Crew> = question.threads.iter().map(crew).collect();
+    let mut count_models: Vec<ThreadCount> = question.threads.iter().map(count_model).collect();
     record(runner, (question.setup, question.stretches), interrupted, |frames| {
         let mut memory = Memory::new(&frames[0].before);
         let scripts: Vec<_> = frames
             .iter()
             .map(|frame| writer::write(frame, Family::of(info, &options), &mut memory))
             .collect();
-        for crew in crews.iter_mut().take_while(|_| !interrupted()) {
-            crew.replay(frames, &scripts, Model::new(hardware, crew.workers, memory.line_count()));
+        for count_model in count_models.iter_mut().take_while(|_| !interrupted()) {
+            count_model.replay(
+                frames,
+                &scripts,
+                Model::new(hardware, count_model.workers, memory.line_count()),
+            );
         }
     })?;
-    Ok(crews.iter().filter(|crew| crew.actions > 0.0 && !interrupted()).map(Crew::prediction).collect())
+    Ok(count_models
+        .iter()
+        .filter(|count_model| count_model.actions > 0.0 && !interrupted())
+        .map(ThreadCount::prediction)
+        .collect())
 }
 
-impl Crew {
+impl ThreadCount {
     fn replay(&mut self, frames: &[Frame], scripts: &[Script], mut model: Model<'_>) {
         for (index, (frame, script)) in frames.iter().zip(scripts).enumerate() {
-            let phases = self.deal(frame);
+            let phases = self.assign(frame);
             if index > 0 {
                 // Views are built at the end of the frame before, by the threads that are about to act.
-                phases.iter().for_each(|hands| model.read_views(&scripts[index - 1], hands));
+                phases.iter().for_each(|assignments| model.read_views(&scripts[index - 1], assignments));
                 self.count(frame, &phases);
             }
-            phases.iter().for_each(|hands| model.run_phase(script, hands));
+            phases.iter().for_each(|assignments| model.run_phase(script, assignments));
             if index == 0 {
                 model.account = self.account;
             }
@@ -124,7 +132,7 @@ impl Crew {
     }
 
     /// For each phase and thread, the players that it runs, in order.
-    fn deal(&mut self, frame: &Frame) -> Vec<Vec<Vec<u32>>> {
+    fn assign(&mut self, frame: &Frame) -> Vec<Vec<Vec<u32>>> {
         let (world, Options { range, .. }) = (&frame.before, &frame.before.options);
         let grid = (self.balancers.len() > 1).then(|| RegionGrid::new(world.map.bounds(), *range));
         let mut groups: Vec<Groups> = vec![BTreeMap::new(); self.balancers.len()];
@@ -137,16 +145,18 @@ impl Crew {
             job.load += 1;
             players.push(id as u32);
         }
-        let deal = |(groups, balancer): (Groups, &mut Box<dyn Balancer>)| {
+        let assign = |(groups, balancer): (Groups, &mut Box<dyn Balancer>)| {
             let (jobs, players): (Vec<Job>, Vec<Vec<u32>>) = groups.into_values().unzip();
-            let mut hands = vec![Vec::new(); self.workers];
-            balancer.deal(&world.layout, &jobs, &mut hands);
-            hands
+            let mut assignments = vec![Vec::new(); self.workers];
+            balancer.assign(&world.layout, &jobs, &mut assignments);
+            assignments
                 .iter()
-                .map(|hand| hand.iter().flat_map(|&job| &players[job as usize]).copied().collect())
+                .map(|assignment| {
+                    assignment.iter().flat_map(|&job| &players[job as usize]).copied().collect()
+                })
                 .collect()
         };
-        groups.into_iter().zip(&mut self.balancers).map(deal).collect()
+        groups.into_iter().zip(&mut self.balancers).map(assign).collect()
     }
 
     fn count(&mut self, frame: &Frame, phases: &[Vec<Vec<u32>>]) {
@@ -154,7 +164,7 @@ impl Crew {
         let load = |thread: usize| {
             phases
                 .iter()
-                .flat_map(|hands| &hands[thread])
+                .flat_map(|assignments| &assignments[thread])
                 .map(|&player| frame.costs_ns[player as usize])
                 .sum::<f64>()
         };

@@ -6,7 +6,7 @@ use crate::app::lab::setup::{Setup, THREADS};
 use crate::app::simulation::Simulation;
 use crate::engine::probe::{FrameDetail, FrameStats, Snapshot};
 use crate::engine::server::{Plan, Server};
-use crate::engine::world::{EntityId, Layout, NodeId, Thing};
+use crate::engine::world::{Entity, EntityId, Layout, NodeId};
 use crate::error::Result;
 use std::sync::Arc;
 
@@ -94,7 +94,7 @@ fn without_overhead(mut costs: Vec<f64>, total_ns: f64) -> Vec<f64> {
 /// What each areanode held as a frame began.
 pub struct Lists<'a> {
     pub layout: &'a Layout,
-    by_node: Vec<Vec<Thing>>,
+    by_node: Vec<Vec<Entity>>,
     /// Each entity's place in its list, by id.
     pub slots: Vec<usize>,
 }
@@ -112,12 +112,12 @@ impl<'a> Lists<'a> {
         for (id, at) in (0..).zip(places) {
             let list = &mut lists.by_node[layout.home_of(at).index()];
             lists.slots.push(list.len());
-            list.push(Thing::new(EntityId(id), at));
+            list.push(Entity::new(EntityId(id), at));
         }
         lists
     }
 
-    pub fn of_node(&self, node: NodeId) -> &[Thing] {
+    pub fn of_node(&self, node: NodeId) -> &[Entity] {
         &self.by_node[node.index()]
     }
 }

@@ -4,7 +4,7 @@
 //! all the others. A thread that finds a lock taken looks again after each of its real pauses.
 
 use super::hardware::Hardware;
-use super::script::{Line, Script, Step};
+use super::script::{Line, ModelOp, Script};
 use crate::engine::world::{NodeId, Rect};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -71,7 +71,7 @@ impl<'a> Model<'a> {
     }
 
     /// Each thread runs its hand of players, and all meet at a barrier.
-    pub fn run_phase(&mut self, script: &Script, hands: &[Vec<u32>]) {
+    pub fn run_phase(&mut self, script: &Script, assignments: &[Vec<u32>]) {
         let start = self.threads[0].clock;
         for thread in 0..self.threads.len() {
             self.threads[thread].action = 0;
@@ -79,7 +79,7 @@ impl<'a> Model<'a> {
         }
         while let Some(Reverse((_, thread))) = self.ready.pop() {
             let Thread { action, step, .. } = self.threads[thread];
-            let Some(&player) = hands[thread].get(action) else { continue };
+            let Some(&player) = assignments[thread].get(action) else { continue };
             let steps = &script.steps[script.actions[player as usize].clone()];
             if steps.get(step).is_none_or(|step| self.take(thread, step, script)) {
                 if step == steps.len() {
@@ -92,9 +92,10 @@ impl<'a> Model<'a> {
     }
 
     /// The reply stage leaves each player's surroundings in its thread's cache.
-    pub fn read_views(&mut self, script: &Script, hands: &[Vec<u32>]) {
-        for (thread, hand) in hands.iter().enumerate() {
-            let views = hand.iter().flat_map(|&player| &script.lines[script.views[player as usize].clone()]);
+    pub fn read_views(&mut self, script: &Script, assignments: &[Vec<u32>]) {
+        for (thread, assignment) in assignments.iter().enumerate() {
+            let views =
+                assignment.iter().flat_map(|&player| &script.lines[script.views[player as usize].clone()]);
             views.for_each(|&line| self.lines[line as usize].cached_by |= 1 << thread);
         }
     }
@@ -111,29 +112,29 @@ impl<'a> Model<'a> {
     }
 
     /// Says whether the thread can go on.
-    fn take(&mut self, thread: usize, step: &Step, script: &Script) -> bool {
+    fn take(&mut self, thread: usize, step: &ModelOp, script: &Script) -> bool {
         match *step {
-            Step::Work(ns) => {
+            ModelOp::Work(ns) => {
                 self.threads[thread].clock += ns;
                 self.threads[thread].worked_ns += ns;
             }
-            Step::Load(ref lines) => self.fetch(thread, &script.lines[lines.clone()], false),
-            Step::Store(ref lines) => self.fetch(thread, &script.lines[lines.clone()], true),
-            Step::Lock { lock, shared } => {
+            ModelOp::Load(ref lines) => self.fetch(thread, &script.lines[lines.clone()], false),
+            ModelOp::Store(ref lines) => self.fetch(thread, &script.lines[lines.clone()], true),
+            ModelOp::Lock { lock, shared } => {
                 if !self.try_lock(thread, lock, shared) {
                     return false;
                 }
             }
-            Step::Unlock(lock) => self.unlock(thread, lock),
-            Step::Depend(node, area) => self.threads[thread].depends.push((node, area)),
-            Step::Validate
+            ModelOp::Unlock(lock) => self.unlock(thread, lock),
+            ModelOp::Depend(node, area) => self.threads[thread].depends.push((node, area)),
+            ModelOp::Validate
                 if self.threads[thread].is_spoiled && self.threads[thread].retries < MOST_RETRIES =>
             {
                 self.abort(thread);
                 return true;
             }
-            Step::Validate => {}
-            Step::Publish(written, at) => {
+            ModelOp::Validate => {}
+            ModelOp::Publish(written, at) => {
                 let is_hit = |&(node, area): &(NodeId, Option<Rect>)| {
                     node == written && area.is_none_or(|area| area.overlaps(at.body()))
                 };
@@ -247,8 +248,8 @@ mod tests {
     use super::*;
     use crate::engine::world::Point;
 
-    /// Four players with the same steps, dealt evenly.
-    fn replay(steps: &[Step], threads: usize, transfer_ns: f64) -> Account {
+    /// Four players with the same steps, assigned evenly.
+    fn replay(steps: &[ModelOp], threads: usize, transfer_ns: f64) -> Account {
         let script = Script {
             steps: steps.into(),
             lines: vec![0],
@@ -263,8 +264,8 @@ mod tests {
 
     #[test]
     fn free_work_divides_and_locked_work_does_not() {
-        let locked = |shared| [Step::Lock { lock: 0, shared }, Step::Work(100.0), Step::Unlock(0)];
-        assert_eq!(replay(&[Step::Work(100.0)], 4, 0.0).stage_ns, 100.0);
+        let locked = |shared| [ModelOp::Lock { lock: 0, shared }, ModelOp::Work(100.0), ModelOp::Unlock(0)];
+        assert_eq!(replay(&[ModelOp::Work(100.0)], 4, 0.0).stage_ns, 100.0);
         assert_eq!(replay(&locked(true), 4, 0.0).stage_ns, 100.0);
         let queue = replay(&locked(false), 4, 0.0);
         assert_eq!((queue.stage_ns, queue.waits, queue.waiting_ns), (400.0, 3, 600.0));
@@ -273,8 +274,13 @@ mod tests {
     #[test]
     fn a_commit_aborts_only_those_whose_box_it_is_in() {
         let attempt = |x| {
-            let depend = Step::Depend(NodeId::ROOT, Some(Rect::new(0, 0, 10, 10)));
-            [depend, Step::Work(100.0), Step::Validate, Step::Publish(NodeId::ROOT, Point::new(x, 0))]
+            let depend = ModelOp::Depend(NodeId::ROOT, Some(Rect::new(0, 0, 10, 10)));
+            [
+                depend,
+                ModelOp::Work(100.0),
+                ModelOp::Validate,
+                ModelOp::Publish(NodeId::ROOT, Point::new(x, 0)),
+            ]
         };
         assert_eq!(replay(&attempt(50), 4, 0.0).aborts, 0);
         let clash = replay(&attempt(5), 4, 0.0);
@@ -283,7 +289,7 @@ mod tests {
 
     #[test]
     fn a_line_costs_only_when_it_changes_core() {
-        let steps = [Step::Store(0..1), Step::Work(100.0)];
+        let steps = [ModelOp::Store(0..1), ModelOp::Work(100.0)];
         assert_eq!(replay(&steps, 1, 30.0).stage_ns, 400.0);
         assert_eq!(replay(&steps, 2, 30.0).transfer_ns, 90.0);
     }

@@ -12,7 +12,7 @@ use std::ops::Range;
 pub type Line = u32;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Step {
+pub enum ModelOp {
     Work(f64),
     /// Lines that are fetched together, so that their transfers overlap. The range is of [`Script::lines`].
     Load(Range<usize>),
@@ -33,7 +33,7 @@ pub enum Step {
 
 #[derive(Default)]
 pub struct Script {
-    pub steps: Vec<Step>,
+    pub steps: Vec<ModelOp>,
     pub lines: Vec<Line>,
     /// Each player's steps, and the lines that its view reads afterwards.
     pub actions: Vec<Range<usize>>,

@@ -1,12 +1,12 @@
 //! Writes out a recorded action as the steps that its strategy takes.
 
 use super::recording::{Frame, Lists};
-use super::script::{Memory, Place, Script, Step};
+use super::script::{Memory, ModelOp, Place, Script};
 use crate::engine::config::{Granularity, Options, Protocol};
 use crate::engine::game::SIGHT;
 use crate::engine::probe::{ActionRecord, SubActionKind};
-use crate::engine::sync::{Schedule, StrategyInfo};
-use crate::engine::world::{NodeId, Point, Rect, Thing};
+use crate::engine::sync::{Concurrency, StrategyInfo};
+use crate::engine::world::{Entity, NodeId, Point, Rect};
 use std::ops::Range;
 
 /// Entries of a list, or ownership records, in a cache line.
@@ -29,7 +29,7 @@ impl Family {
     pub fn of(info: &StrategyInfo, options: &Options) -> Self {
         match info {
             _ if info.name == "global-lock" => Self::GlobalLock,
-            _ if info.schedule == Schedule::ByRegion => Self::Regions,
+            _ if info.concurrency == Concurrency::ByRegion => Self::Regions,
             _ if info.uses_stm => {
                 Self::Stm { granularity: options.granularity, visible_readers: options.stm != Protocol::Tl2 }
             }
@@ -92,8 +92,8 @@ impl Writer<'_> {
     }
 
     fn writes(&self, action: &ActionRecord, always_write: bool) -> Vec<Write> {
-        let (lists, to, player) = (self.lists, action.to(), Thing::new(action.player, action.from));
-        let entry = |thing: Thing| Write {
+        let (lists, to, player) = (self.lists, action.to(), Entity::new(action.player, action.from));
+        let entry = |thing: Entity| Write {
             node: lists.layout.home_of(thing.at()),
             at: thing.at(),
             word: 1 + lists.slots[thing.id().index()],
@@ -137,20 +137,20 @@ impl Writer<'_> {
                 let units = self.unit(length);
                 if visible_readers {
                     self.store((0..=units / MARKS_PER_LINE).map(|group| Place::Marks(node, group)));
-                    self.script.steps.push(Step::Validate);
+                    self.script.steps.push(ModelOp::Validate);
                 }
                 places.extend((0..=units / PER_LINE).map(|line| Place::Records(node, line)));
-                self.script.steps.push(Step::Depend(node, None));
+                self.script.steps.push(ModelOp::Depend(node, None));
             }
             Family::Precise => {
                 places.push(Place::Lock(node));
-                self.script.steps.push(Step::Depend(node, Some(asked)));
+                self.script.steps.push(ModelOp::Depend(node, Some(asked)));
             }
             _ if is_locked => self.lock(Place::Lock(node), false),
             _ => {}
         }
         self.load(places);
-        self.script.steps.push(Step::Work(work_ns));
+        self.script.steps.push(ModelOp::Work(work_ns));
         if is_locked {
             self.unlock(Place::Lock(node));
         }
@@ -205,11 +205,11 @@ impl Writer<'_> {
             // By word, life and food have units of their own, which a scan does not read.
             let by_word = matches!(family, Family::Stm { granularity: Granularity::Word, .. });
             let published = writes.iter().filter(|write| !by_word || write.amount.is_none());
-            self.script.steps.push(Step::Validate);
-            self.script.steps.extend(published.map(|write| Step::Publish(write.node, write.at)));
+            self.script.steps.push(ModelOp::Validate);
+            self.script.steps.extend(published.map(|write| ModelOp::Publish(write.node, write.at)));
         }
         self.store(stores);
-        self.script.steps.push(Step::Work(work_ns));
+        self.script.steps.push(ModelOp::Work(work_ns));
         nodes.iter().for_each(|&node| self.unlock(Place::Lock(node)));
     }
 
@@ -237,25 +237,25 @@ impl Writer<'_> {
 
     fn load(&mut self, places: impl IntoIterator<Item = Place>) {
         let lines = self.lines(places);
-        self.script.steps.extend((!lines.is_empty()).then_some(Step::Load(lines)));
+        self.script.steps.extend((!lines.is_empty()).then_some(ModelOp::Load(lines)));
     }
 
     fn store(&mut self, places: impl IntoIterator<Item = Place>) {
         let lines = self.lines(places);
-        self.script.steps.extend((!lines.is_empty()).then_some(Step::Store(lines)));
+        self.script.steps.extend((!lines.is_empty()).then_some(ModelOp::Store(lines)));
     }
 
     fn lock(&mut self, place: Place, shared: bool) {
-        self.script.steps.push(Step::Lock { lock: self.memory.line(place), shared });
+        self.script.steps.push(ModelOp::Lock { lock: self.memory.line(place), shared });
     }
 
     fn unlock(&mut self, place: Place) {
-        self.script.steps.push(Step::Unlock(self.memory.line(place)));
+        self.script.steps.push(ModelOp::Unlock(self.memory.line(place)));
     }
 }
 
 /// What the action ate, fought or shot, and the life that it won.
-fn contacts(action: &ActionRecord) -> impl Iterator<Item = (Thing, i8)> {
+fn contacts(action: &ActionRecord) -> impl Iterator<Item = (Entity, i8)> {
     action.sub_actions().filter_map(|sub_action| match sub_action.kind {
         SubActionKind::Move { .. } => None,
         SubActionKind::Eat(contact)

@@ -10,7 +10,7 @@ mod holdings;
 use crate::engine::config::Options;
 use crate::engine::game::{Intent, Order};
 use crate::engine::server::{Change, Plan, Server, is_replayable};
-use crate::engine::world::{Bitmap, Dice, Direction, Map};
+use crate::engine::world::{Bitmap, Direction, Map, Rng};
 use crate::error::Error;
 use crate::services::net::{
     Client, ClientSettings, Credentials, Host, HostSettings, Lag, Port, Secret, Standing, Trust,
@@ -27,7 +27,7 @@ const MOST_CLIENTS: usize = 12;
 const ACCOUNTS: u32 = 3;
 
 struct Soak {
-    dice: Dice,
+    rng: Rng,
     server: Server,
     folder: TempDir,
     clients: Vec<Client>,
@@ -65,7 +65,7 @@ impl Soak {
         let settings = HostSettings { guests: true, ..HostSettings::default() };
         let host = Host::start(port, &mut server, settings).unwrap();
         Self {
-            dice: Dice::new(seed),
+            rng: Rng::new(seed),
             server,
             folder,
             clients: Vec::new(),
@@ -76,13 +76,13 @@ impl Soak {
     }
 
     fn event(&mut self) {
-        match self.dice.below(100) {
+        match self.rng.below(100) {
             0..55 => {
-                let switch = changes::switch(&mut self.dice);
+                let switch = changes::switch(&mut self.rng);
                 self.change(Change::Switch(switch));
             }
             55..70 => {
-                let edit = changes::edit(&mut self.dice, &self.server.game().board().map);
+                let edit = changes::edit(&mut self.rng, &self.server.game().world().map);
                 self.change(edit);
             }
             70..76 => self.rewind(),
@@ -104,7 +104,7 @@ impl Soak {
 
     fn rewind(&mut self) {
         let Some(frames) = self.server.history().map(|history| history.frames) else { return };
-        let frame = frames.end().saturating_sub(self.dice.below(20).into()).max(*frames.start());
+        let frame = frames.end().saturating_sub(self.rng.below(20).into()).max(*frames.start());
         self.server.go_back(frame).unwrap();
         assert_eq!(self.server.frame(), frame);
         self.seen.rewinds += 1;
@@ -112,11 +112,11 @@ impl Soak {
 
     /// After a crash, or after a clean stop, which must lose nothing.
     fn restart_from_the_disk(&mut self) {
-        let (is_crash, hash) = (self.dice.percent(70), self.server.world_hash());
+        let (is_crash, hash) = (self.rng.percent(70), self.server.world_hash());
         if is_crash {
-            self.server.cut_off_keeper()
+            self.server.cut_off_save_sink()
         } else {
-            self.server.stop_keeping().unwrap()
+            self.server.stop_saving().unwrap()
         }
         let recovered = persist::resume(self.folder.path(), |_| Ok(())).unwrap();
         // Replay checks the hashes in the log, so any other warning is a frame that came out differently.
@@ -130,13 +130,13 @@ impl Soak {
     }
 
     fn client_comes_or_goes(&mut self) {
-        let index = self.dice.below(MOST_CLIENTS as u32) as usize;
+        let index = self.rng.below(MOST_CLIENTS as u32) as usize;
         if index < self.clients.len() {
             let mut client = self.clients.swap_remove(index);
             client.poll();
             return self.seen.visits += u64::from(client.model().standing == Standing::Playing);
         }
-        let credentials = match self.dice.below(4 * ACCOUNTS) {
+        let credentials = match self.rng.below(4 * ACCOUNTS) {
             number @ ..ACCOUNTS => Credentials::Register {
                 name: format!("soak{number}").as_str().into(),
                 password: Secret("a long password".into()),
@@ -158,18 +158,18 @@ impl Soak {
 
     fn give_orders(&mut self) {
         for index in 0..MOST_CLIENTS {
-            let dice = &mut self.dice;
+            let rng = &mut self.rng;
             let (heading, intent) =
-                (Direction::Right.turned(dice.below(4)), Intent::ALL[dice.below(5) as usize]);
-            let order = Order { heading, intent, stride: (dice.below(2) * dice.below(256)) as u8 };
+                (Direction::Right.turned(rng.below(4)), Intent::ALL[rng.below(5) as usize]);
+            let order = Order { heading, intent, stride: (rng.below(2) * rng.below(256)) as u8 };
             self.clients.get_mut(index).into_iter().for_each(|client| client.hold(Some(order)));
         }
     }
 
     fn run_frames(&mut self) {
         let failed = |server: &Server| server.audit().expect("the audit stays on").frames_failed;
-        let (failed_before, frames) = (failed(&self.server), self.dice.between(1, 5).into());
-        let plan = Plan { frames, deadline: None, record_last: self.dice.percent(30) };
+        let (failed_before, frames) = (failed(&self.server), self.rng.between(1, 5).into());
+        let plan = Plan { frames, deadline: None, record_last: self.rng.percent(30) };
         self.server.run(plan, &|| false).unwrap();
         if is_replayable(self.server.options()) {
             assert_eq!(

@@ -4,7 +4,7 @@
 //! read, write, lock and commit. So a person can choose an interleaving, and a test can force one.
 //! Only one runs at a time, which makes the same choices give the same result.
 
-mod baton;
+mod manual;
 mod pair;
 mod presets;
 mod scene;
@@ -15,8 +15,8 @@ pub use scene::{Actor, Scene};
 use crate::engine::config::Options;
 use crate::engine::probe::{AbortCause, Anomaly, ConflictRecord};
 use crate::engine::sync;
-use crate::engine::sync::{Finding, STRATEGIES, Schedule, Step, StrategyInfo};
-use crate::engine::world::{Layout, Thing};
+use crate::engine::sync::{Concurrency, Finding, STRATEGIES, StrategyInfo, YieldPoint};
+use crate::engine::world::{Entity, Layout};
 use crate::error::{Error, Result};
 use pair::Pair;
 
@@ -44,8 +44,8 @@ impl Setup {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub thread: usize,
-    /// Never [`Step::Wait`]: looking again is another try at the step that had to wait.
-    pub step: Step,
+    /// Never [`YieldPoint::Wait`]: looking again is another try at the step that had to wait.
+    pub step: YieldPoint,
     pub is_retry: bool,
     pub findings: Vec<Finding>,
     /// The step is not over, because the other thread is in the way.
@@ -94,7 +94,7 @@ pub struct Stepper {
     info: &'static StrategyInfo,
     pair: Pair,
     /// By thread, the step that it is held before or waiting in.
-    next: [Option<Step>; 2],
+    next: [Option<YieldPoint>; 2],
     waiting: [bool; 2],
     entries: Vec<Entry>,
     /// The thread of each call of [`Self::advance`].
@@ -104,7 +104,7 @@ pub struct Stepper {
 
 /// Those under which any two actions may run at once.
 pub fn strategies() -> impl Iterator<Item = &'static StrategyInfo> + Clone {
-    STRATEGIES.iter().filter(|info| info.schedule == Schedule::Any)
+    STRATEGIES.iter().filter(|info| info.concurrency == Concurrency::Any)
 }
 
 impl Stepper {
@@ -148,7 +148,7 @@ impl Stepper {
         let (Some(step), is_retry) = (self.next[thread], self.waiting[thread]) else { return Ok(None) };
         for _ in 0..LOOKS {
             let report = self.pair.run_to_next_gate(thread)?;
-            let waits = report.next == Some(Step::Wait);
+            let waits = report.next == Some(YieldPoint::Wait);
             if !(is_retry && waits && report.findings.is_empty()) {
                 self.next[thread] = if waits { Some(step) } else { report.next };
                 self.waiting[thread] = waits;
@@ -188,7 +188,7 @@ impl Stepper {
     }
 
     /// The step that `thread` would take, or try again.
-    pub fn next(&self, thread: usize) -> Option<Step> {
+    pub fn next(&self, thread: usize) -> Option<YieldPoint> {
         self.next[thread].filter(|_| self.ending.is_none())
     }
 
@@ -210,16 +210,16 @@ impl Stepper {
     }
 
     pub fn layout(&self) -> &Layout {
-        self.pair.board().layout()
+        self.pair.world().layout()
     }
 
     /// What shared memory holds now: each entity with its life or food, by id.
-    pub fn things(&self) -> Vec<(Thing, u8)> {
-        let board = self.pair.board();
-        let mut things: Vec<_> =
-            board.tree.entries().map(|(_, thing)| (thing, board.amount(thing.id()))).collect();
-        things.sort_by_key(|(thing, _)| thing.id());
-        things
+    pub fn entities(&self) -> Vec<(Entity, u8)> {
+        let world = self.pair.world();
+        let mut entities: Vec<_> =
+            world.tree.entries().map(|(_, entity)| (entity, world.amount(entity.id()))).collect();
+        entities.sort_by_key(|(entity, _)| entity.id());
+        entities
     }
 }
 

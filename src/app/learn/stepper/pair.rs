@@ -1,12 +1,12 @@
 //! The two worker threads, and the audit of what they did.
 
-use super::baton::{Baton, Report};
+use super::manual::{ManualSchedule, Report};
 use super::{Setup, Summary};
 use crate::engine::game::{Game, Request, Saved};
 use crate::engine::server::record::FrameRecord;
 use crate::engine::server::{audit, explain};
-use crate::engine::sync::{Log, Recorder, Stage, Strategy};
-use crate::engine::world::Board;
+use crate::engine::sync::{DynStrategy, FrameContext, Log, Recorder};
+use crate::engine::world::World;
 use crate::error::{Error, Result};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -21,20 +21,25 @@ pub struct Pair {
 
 struct Shared {
     game: Game,
-    strategy: Box<dyn Strategy>,
+    strategy: Box<dyn DynStrategy>,
     tickets: AtomicU64,
-    baton: Baton,
+    manual: ManualSchedule,
 }
 
 impl Pair {
     /// Both threads are held before their action's first instruction.
-    pub fn start(setup: &Setup, mut strategy: Box<dyn Strategy>) -> Result<Self> {
+    pub fn start(setup: &Setup, mut strategy: Box<dyn DynStrategy>) -> Result<Self> {
         let game = setup.scene.game(&setup.options);
         game.validate().map_err(Error::refused)?;
-        strategy.prepare(game.board());
+        strategy.prepare(game.world());
         let mut pair = Self {
             before: game.save(),
-            shared: Arc::new(Shared { game, strategy, tickets: AtomicU64::new(0), baton: Baton::default() }),
+            shared: Arc::new(Shared {
+                game,
+                strategy,
+                tickets: AtomicU64::new(0),
+                manual: ManualSchedule::default(),
+            }),
             requests: setup.scene.requests(),
             workers: Vec::new(),
         };
@@ -42,19 +47,19 @@ impl Pair {
             let shared = pair.shared.clone();
             let worker = std::thread::Builder::new()
                 .name(format!("stepped {thread}"))
-                .spawn(move || shared.baton.carry(thread, || shared.act(thread, request)));
+                .spawn(move || shared.manual.carry(thread, || shared.act(thread, request)));
             pair.workers
                 .push(worker.map_err(|cause| Error::failed(format!("cannot start a thread: {cause}")))?);
         }
         Ok(pair)
     }
 
-    pub fn board(&self) -> &Board {
-        self.shared.game.board()
+    pub fn world(&self) -> &World {
+        self.shared.game.world()
     }
 
     pub fn run_to_next_gate(&mut self, thread: usize) -> Result<Report> {
-        self.shared.baton.lend(thread).ok_or_else(|| {
+        self.shared.manual.lend(thread).ok_or_else(|| {
             // Joining such a thread would never return.
             self.workers.clear();
             Error::failed(format!("thread {thread} never came to its next step"))
@@ -63,7 +68,7 @@ impl Pair {
 
     /// Ends both threads, wherever they are held.
     pub fn unwind(&mut self) {
-        self.shared.baton.dismiss();
+        self.shared.manual.dismiss();
         self.workers.drain(..).for_each(|worker| drop(worker.join()));
     }
 
@@ -95,11 +100,11 @@ impl Drop for Pair {
 impl Shared {
     fn act(&self, thread: usize, request: Request) -> (Log, Recorder) {
         let (mut log, mut recorder) = (Log::default(), Recorder::new(thread));
-        let stage = Stage {
-            board: self.game.board(),
+        let stage = FrameContext {
+            world: self.game.world(),
             rules: self.game.rules(),
             tickets: Some(&self.tickets),
-            gate: Some(&self.baton),
+            schedule: Some(&self.manual),
         };
         self.strategy.run(stage, thread, &[request], &mut log, Some(&mut recorder));
         (log, recorder)

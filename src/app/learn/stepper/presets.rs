@@ -2,8 +2,8 @@
 
 use super::{Actor, Entry, Scene, Setup, Stepper};
 use crate::engine::config::Options;
-use crate::engine::game::Deed;
-use crate::engine::sync::Step;
+use crate::engine::game::ActionKind;
+use crate::engine::sync::YieldPoint;
 use crate::engine::world::Direction::{Down, Left, Right};
 use crate::engine::world::Point;
 
@@ -40,8 +40,8 @@ pub const LOST_UPDATE: Preset = Preset {
     story: "Both players walk up to one apple and take a bite. If both read its food before either writes it, \
             two bites cost the apple only one.",
     scene: Scene::with_apples(
-        Actor::walking(6, 11, Right, 8).and(Deed::Eat),
-        Actor::walking(35, 11, Left, 8).and(Deed::Eat),
+        Actor::walking(6, 11, Right, 8).and(ActionKind::Eat),
+        Actor::walking(35, 11, Left, 8).and(ActionKind::Eat),
         &[(Point::new(20, 11), 10)],
     ),
     sync: "none",
@@ -99,7 +99,7 @@ pub const RERUN: Preset = Preset {
     story: "Player 0 makes three moves and shoots. Before it commits, player 1 steps into the line of fire. \
             See how much is run again, and then turn on partial rollback.",
     scene: Scene::of(
-        Actor::walking(2, 14, Right, 8).and(Deed::Shoot).with_life(60),
+        Actor::walking(2, 14, Right, 8).and(ActionKind::Shoot).with_life(60),
         Actor::walking(40, 5, Down, 9).with_life(40),
     ),
     sync: "stm",
@@ -131,12 +131,13 @@ impl Stepper {
     }
 
     fn has_reached(&self, (thread, until): Cue) -> bool {
-        let taken = |counts: fn(Step) -> bool| self.entries_of(thread).filter(|it| counts(it.step)).count();
+        let taken =
+            |counts: fn(YieldPoint) -> bool| self.entries_of(thread).filter(|it| counts(it.step)).count();
         self.next(thread).is_none()
             || match until {
                 Until::Begun => taken(|_| true) > 0,
-                Until::Queries(count) => taken(|step| matches!(step, Step::Query(_))) >= count,
-                Until::Reads(count) => taken(|step| matches!(step, Step::Read(_))) >= count,
+                Until::Queries(count) => taken(|step| matches!(step, YieldPoint::Query(_))) >= count,
+                Until::Reads(count) => taken(|step| matches!(step, YieldPoint::Read(_))) >= count,
                 Until::Ended => false,
             }
     }

@@ -1,8 +1,8 @@
 //! A world for two actions: small enough to take in at a glance.
 
 use crate::engine::config::Options;
-use crate::engine::game::{Deed, Game, Request, Rules};
-use crate::engine::world::{Bitmap, Direction, EntityId, Map, Point, Rect, Thing};
+use crate::engine::game::{ActionKind, Game, Request, Rules};
+use crate::engine::world::{Bitmap, Direction, Entity, EntityId, Map, Point, Rect};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -23,17 +23,17 @@ pub struct Actor {
     pub life: u8,
     pub heading: Direction,
     pub stride: u8,
-    pub deed: Deed,
+    pub kind: ActionKind,
 }
 
 impl Actor {
     /// It only moves.
     pub const fn walking(x: i32, y: i32, heading: Direction, stride: u8) -> Self {
-        Self { at: Point::new(x, y), life: 50, heading, stride, deed: Deed::Nothing }
+        Self { at: Point::new(x, y), life: 50, heading, stride, kind: ActionKind::Nothing }
     }
 
-    pub const fn and(self, deed: Deed) -> Self {
-        Self { deed, ..self }
+    pub const fn and(self, kind: ActionKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub const fn with_life(self, life: u8) -> Self {
@@ -55,8 +55,8 @@ impl Scene {
 
     pub fn requests(&self) -> [Request; 2] {
         [0, 1].map(|id| {
-            let Actor { at, heading, stride, deed, .. } = self.actors[id as usize];
-            Request { player: Thing::new(EntityId(id), at), heading, aside: heading.turned(1), stride, deed }
+            let Actor { at, heading, stride, kind, .. } = self.actors[id as usize];
+            Request { player: Entity::new(EntityId(id), at), heading, aside: heading.turned(1), stride, kind }
         })
     }
 

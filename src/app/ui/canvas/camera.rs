@@ -57,7 +57,7 @@ impl Camera {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::Dice;
+    use crate::engine::world::Rng;
 
     const WORLD: Rect = Rect::new(0, 0, 1024, 512);
 
@@ -75,12 +75,12 @@ mod tests {
 
     #[test]
     fn no_run_of_moves_loses_the_map() {
-        let (mut camera, mut dice) = (Camera::default(), Dice::new(5));
+        let (mut camera, mut rng) = (Camera::default(), Rng::new(5));
         for _ in 0..2000 {
-            let area = Area::new(0.0, 0.0, dice.below(900) as f32, dice.below(600) as f32);
-            let (from, far) = (camera.viewport(WORLD, area), dice.below(8000) as f32 - 4000.0);
+            let area = Area::new(0.0, 0.0, rng.below(900) as f32, rng.below(600) as f32);
+            let (from, far) = (camera.viewport(WORLD, area), rng.below(8000) as f32 - 4000.0);
             assert!(from.visible().overlaps(WORLD), "{from:?}");
-            match dice.below(2) {
+            match rng.below(2) {
                 0 => camera.pan(from, far, far / 2.0),
                 _ => camera.zoom(from, WORLD, Spot::new(far, 0.0), (far / 500.0).exp()),
             }

@@ -121,17 +121,16 @@ fn plotted(dots: &[Dot], side: f32, area: Rect, pixels_per_point: f32) -> ColorI
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::{Dice, Direction};
+    use crate::engine::world::{Direction, Rng};
     use crate::services::picture::Colour;
 
     #[test]
     fn plotted_dots_cover_the_pixels_that_their_triangles_would() {
-        let (area, mut dice) = (Rect::from_min_size(pos2(10.0, 20.0), vec2(16.0, 12.0)), Dice::new(2));
+        let (area, mut rng) = (Rect::from_min_size(pos2(10.0, 20.0), vec2(16.0, 12.0)), Rng::new(2));
         for _ in 0..300 {
-            let centre =
-                Spot::new(dice.below(400) as f32 / 10.0 + 0.03, dice.below(400) as f32 / 10.0 + 0.03);
+            let centre = Spot::new(rng.below(400) as f32 / 10.0 + 0.03, rng.below(400) as f32 / 10.0 + 0.03);
             let dots = [Dot { centre, colour: Colour::hex(0xffffff), heading: Direction::Up }];
-            let (side, scale) = (dice.between(1, 5) as f32, dice.between(1, 2) as f32);
+            let (side, scale) = (rng.between(1, 5) as f32, rng.between(1, 2) as f32);
             let (square, image) =
                 (squares(&dots, side, None, scale).calc_bounds(), plotted(&dots, side, area, scale));
             for (index, &pixel) in image.pixels.iter().enumerate() {

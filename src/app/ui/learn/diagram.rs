@@ -3,7 +3,7 @@
 use crate::app::learn::stepper::{Ending, Entry, Scene, Stepper};
 use crate::app::ui::{App, canvas};
 use crate::engine::probe::{Anomaly, Contested};
-use crate::engine::sync::Step;
+use crate::engine::sync::YieldPoint;
 use crate::engine::world::{BODY, Direction, NodeId, Point};
 use crate::services::picture::{Colour, Dot, Shape, Sketch, Spot, Sprite, Stroke, Viewport, Weight};
 use egui::{Sense, Ui, vec2};
@@ -30,7 +30,7 @@ pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) {
 }
 
 /// The steps that were carried out in the attempt that `thread` is in the middle of, latest first.
-fn attempt(stepper: &Stepper, thread: usize) -> impl Iterator<Item = Step> {
+fn attempt(stepper: &Stepper, thread: usize) -> impl Iterator<Item = YieldPoint> {
     let is_under_way = stepper.next(thread).is_some() || stepper.is_waiting(thread);
     let entries =
         stepper.entries_of(thread).rev().take_while(move |entry| is_under_way && !entry.is_aborted());
@@ -39,7 +39,8 @@ fn attempt(stepper: &Stepper, thread: usize) -> impl Iterator<Item = Step> {
 
 fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
     let (region, palette) = (stepper.layout().region(leaf), sketch.palette);
-    let locks_it = |step| step == Step::Lock(Contested::Node(leaf)) || step == Step::Lock(Contested::World);
+    let locks_it =
+        |step| step == YieldPoint::Lock(Contested::Node(leaf)) || step == YieldPoint::Lock(Contested::World);
     let area = sketch.viewport.area_of(region);
     sketch.area(area, Colour::CLEAR, palette.border.stroke(1.5));
     let name = format!("Leaf {}", leaf.0 - stepper.layout().leaf_ids().start);
@@ -60,19 +61,19 @@ fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
 /// Where the player means to go, what it has asked about, and where it will be if it commits.
 fn action(sketch: &mut Sketch, stepper: &Stepper, thread: usize) {
     let (colour, viewport) = (sketch.palette.thread(thread), sketch.viewport);
-    let (request, now) = (stepper.setup().scene.requests()[thread], stepper.things()[thread].0.at());
+    let (request, now) = (stepper.setup().scene.requests()[thread], stepper.entities()[thread].0.at());
     let mut strength = 1.0;
     for entry in stepper.entries_of(thread).rev() {
         if entry.is_aborted() {
             strength = 0.3;
-        } else if let (Step::Query(area), false) = (entry.step, entry.waits) {
+        } else if let (YieldPoint::Query(area), false) = (entry.step, entry.waits) {
             let shown = viewport.area_of(area).grown(1.0 + 2.0 * thread as f32);
             sketch.area(shown, colour.faded(0.08 * strength), colour.faded(0.8 * strength).stroke(1.2));
         }
     }
     let from = request.player.at();
     let held_back = attempt(stepper, thread).find_map(|step| match step {
-        Step::Move(_, to) if to != now => Some(to),
+        YieldPoint::Move(_, to) if to != now => Some(to),
         _ => None,
     });
     if let Some(to) = held_back {
@@ -90,7 +91,7 @@ fn action(sketch: &mut Sketch, stepper: &Stepper, thread: usize) {
 fn things(sketch: &mut Sketch, stepper: &Stepper) {
     let (viewport, palette) = (sketch.viewport, sketch.palette);
     let is_terse = viewport.area.width() < 2.0 * ROOM_FOR_WORDS;
-    for (thing, amount) in stepper.things() {
+    for (thing, amount) in stepper.entities() {
         let (id, centre) = (thing.id().index(), viewport.body_centre(thing.at()));
         // Player 0's label goes above it and player 1's below, so that they stay apart when the two meet.
         let (sprite, colour, heading, name, rows) = match stepper.setup().scene.actors.get(id) {

@@ -29,7 +29,7 @@ pub struct Stepping {
 }
 
 enum Wish {
-    Step(usize),
+    YieldPoint(usize),
     Suggested,
     PlayOrPause,
     Back,
@@ -85,8 +85,8 @@ impl Stepping {
         let mut setup = self.stepper.setup().clone();
         match key.code {
             _ if key.command => None,
-            KeyCode::Left => Some(Wish::Step(0)),
-            KeyCode::Right => Some(Wish::Step(1)),
+            KeyCode::Left => Some(Wish::YieldPoint(0)),
+            KeyCode::Right => Some(Wish::YieldPoint(1)),
             // A presenter's remote control sends Page Down and Page Up.
             KeyCode::Space | KeyCode::PageDown => Some(Wish::Suggested),
             KeyCode::Backspace | KeyCode::PageUp => Some(Wish::Back),
@@ -107,7 +107,7 @@ impl Stepping {
     fn grant(&mut self, wish: Wish, now: f64) -> crate::error::Result<()> {
         let was_playing = self.due.take().is_some();
         match wish {
-            Wish::Step(thread) => self.stepper.advance(thread)?,
+            Wish::YieldPoint(thread) => self.stepper.advance(thread)?,
             Wish::Suggested => self.take_suggestion()?,
             Wish::PlayOrPause if was_playing => {}
             Wish::PlayOrPause => {
@@ -166,7 +166,7 @@ impl Stepping {
             style::panel(app.palette(), 0, 0).inner_margin(egui::Margin { top: 8, ..egui::Margin::ZERO });
         let foot = egui::TopBottomPanel::bottom("stepper buttons").frame(bare).show_separator_line(false);
         foot.exact_height(32.0).show_inside(right, |ui| self.transport(ui, wishes));
-        wishes.extend(steps::buttons(right, &self.stepper, self.suggestion()).map(Wish::Step));
+        wishes.extend(steps::buttons(right, &self.stepper, self.suggestion()).map(Wish::YieldPoint));
         let scroll = egui::ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true);
         scroll.max_height(whole.bottom() - 36.0 - right.cursor().top()).show(right, |ui| {
             steps::columns(ui, &self.stepper);

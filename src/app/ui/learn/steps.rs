@@ -2,9 +2,9 @@
 
 use crate::app::learn::stepper::{Entry, Stepper};
 use crate::app::ui::{style, words};
-use crate::engine::game::Deed;
+use crate::engine::game::ActionKind;
 use crate::engine::probe::Contested;
-use crate::engine::sync::{Finding, Step};
+use crate::engine::sync::{Finding, YieldPoint};
 use crate::engine::world::{BODY, EntityId, Rect};
 use crate::services::picture::{Colour, Palette, Weight};
 use egui::text::LayoutJob;
@@ -106,21 +106,21 @@ fn amount(thread: usize, id: EntityId) -> String {
     }
 }
 
-fn phrase(stepper: &Stepper, thread: usize, step: Step) -> String {
+fn phrase(stepper: &Stepper, thread: usize, step: YieldPoint) -> String {
     let layout = stepper.layout();
     match step {
-        Step::Lock(Contested::Node(leaf)) if layout.is_leaf(leaf) => {
+        YieldPoint::Lock(Contested::Node(leaf)) if layout.is_leaf(leaf) => {
             format!("Lock leaf {}", leaf.0 - layout.leaf_ids().start)
         }
-        Step::Lock(Contested::World) => "Lock the world".into(),
-        Step::Lock(_) => "Lock".into(),
-        Step::Query(area) => look(stepper, thread, area).into(),
-        Step::Read(thing) => format!("Read {}", amount(thread, thing.id())),
-        Step::Write(thing, value) => format!("Set {} to {value}", amount(thread, thing.id())),
-        Step::Move(_, to) => format!("Move to ({}, {})", to.x, to.y),
-        Step::Commit => "Commit".into(),
-        Step::Unlock => "Unlock".into(),
-        Step::Wait => "Wait".into(),
+        YieldPoint::Lock(Contested::World) => "Lock the world".into(),
+        YieldPoint::Lock(_) => "Lock".into(),
+        YieldPoint::Query(area) => look(stepper, thread, area).into(),
+        YieldPoint::Read(thing) => format!("Read {}", amount(thread, thing.id())),
+        YieldPoint::Write(thing, value) => format!("Set {} to {value}", amount(thread, thing.id())),
+        YieldPoint::Move(_, to) => format!("Move to ({}, {})", to.x, to.y),
+        YieldPoint::Commit => "Commit".into(),
+        YieldPoint::Unlock => "Unlock".into(),
+        YieldPoint::Wait => "Wait".into(),
     }
 }
 
@@ -128,10 +128,10 @@ fn phrase(stepper: &Stepper, thread: usize, step: Step) -> String {
 fn look(stepper: &Stepper, thread: usize, area: Rect) -> &'static str {
     let actor = stepper.setup().scene.actors[thread];
     let (narrow, long) = (area.width().min(area.height()), area.width().max(area.height()));
-    match actor.deed {
-        Deed::Eat if narrow > BODY => "Look for food",
-        Deed::Attack if narrow > BODY => "Look for a rival",
-        Deed::Shoot if long > BODY + i32::from(actor.stride) => "Take aim",
+    match actor.kind {
+        ActionKind::Eat if narrow > BODY => "Look for food",
+        ActionKind::Attack if narrow > BODY => "Look for a rival",
+        ActionKind::Shoot if long > BODY + i32::from(actor.stride) => "Take aim",
         _ => "Look ahead",
     }
 }
@@ -144,7 +144,7 @@ fn result(stepper: &Stepper, entry: &Entry, palette: &Palette) -> (String, Colou
         _ if entry.waits && entry.is_retry => return ("still waits".into(), palette.caution),
         _ if entry.waits => return ("must wait".into(), palette.caution),
         (Some(Finding::Amount(amount)), _) => amount.to_string(),
-        (Some(Finding::Things(things)), _) => {
+        (Some(Finding::Entities(things)), _) => {
             let mut others: Vec<_> =
                 things.iter().map(|it| it.id()).filter(|id| id.index() != entry.thread).collect();
             others.sort_unstable();
@@ -152,9 +152,11 @@ fn result(stepper: &Stepper, entry: &Entry, palette: &Palette) -> (String, Colou
             let names: Vec<_> = others.into_iter().map(entity).collect();
             format!("finds {}", if names.is_empty() { "nothing".into() } else { names.join(" and ") })
         }
-        (_, Step::Write(..) | Step::Move(..)) if holds_back => return ("held back".into(), palette.muted),
-        (_, Step::Commit) => return ("done".into(), palette.good),
-        (_, Step::Lock(_)) if holds_back && !has_aborted_before(stepper, entry) => "shared".into(),
+        (_, YieldPoint::Write(..) | YieldPoint::Move(..)) if holds_back => {
+            return ("held back".into(), palette.muted);
+        }
+        (_, YieldPoint::Commit) => return ("done".into(), palette.good),
+        (_, YieldPoint::Lock(_)) if holds_back && !has_aborted_before(stepper, entry) => "shared".into(),
         _ if entry.is_retry => "now free".into(),
         _ => String::new(),
     };
@@ -173,13 +175,13 @@ fn meaning(entry: &Entry) -> &'static str {
     match entry.step {
         _ if entry.is_aborted() => "What it had held back is thrown away, and it runs again.",
         _ if entry.waits => "The other thread is in the way. Step that one, and then try again.",
-        Step::Lock(_) => "It takes the lock before it looks at anything that the lock guards.",
-        Step::Query(_) => "It asks the areanode tree what lies in a box.",
-        Step::Read(_) => "It reads a number that the other thread can write.",
-        Step::Write(..) | Step::Move(..) => {
+        YieldPoint::Lock(_) => "It takes the lock before it looks at anything that the lock guards.",
+        YieldPoint::Query(_) => "It asks the areanode tree what lies in a box.",
+        YieldPoint::Read(_) => "It reads a number that the other thread can write.",
+        YieldPoint::Write(..) | YieldPoint::Move(..) => {
             "A write. One that is held back is seen by nobody until the commit."
         }
-        Step::Commit => "Its writes take effect, all at once.",
-        Step::Unlock | Step::Wait => "It gives back all its locks.",
+        YieldPoint::Commit => "Its writes take effect, all at once.",
+        YieldPoint::Unlock | YieldPoint::Wait => "It gives back all its locks.",
     }
 }

@@ -6,7 +6,7 @@ use crate::engine::balance::BALANCERS;
 use crate::engine::config::{Options, Scheduler, cores};
 use crate::engine::server::Switch;
 use crate::engine::sync;
-use crate::engine::sync::{STRATEGIES, Schedule};
+use crate::engine::sync::{Concurrency, STRATEGIES};
 use crate::limits;
 use egui::Ui;
 
@@ -43,7 +43,8 @@ pub fn batch(ui: &mut Ui, options: &Options) -> Option<Switch> {
 }
 
 pub fn threads(ui: &mut Ui, options: &Options) -> Option<Switch> {
-    let is_alone = sync::named(&options.sync).is_ok_and(|strategy| strategy.schedule == Schedule::OneThread);
+    let is_alone =
+        sync::named(&options.sync).is_ok_and(|strategy| strategy.concurrency == Concurrency::OneThread);
     let obstacle = is_alone.then(|| format!("“{}” runs on one thread", options.sync));
     let (count, most) = (if is_alone { 1 } else { options.threads }, limits::THREADS);
     let usual = 1..=cores().clamp(8, most) as u32;

@@ -6,7 +6,7 @@ use crate::engine::balance;
 use crate::engine::balance::BALANCERS;
 use crate::engine::config::Choice;
 use crate::engine::server::{Change, Switch};
-use crate::engine::sync::Schedule;
+use crate::engine::sync::Concurrency;
 use crate::services::picture::Overlay;
 use egui::Ui;
 
@@ -63,7 +63,7 @@ fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
         Overlay::Conflicts | Overlay::Heat if options.threads == 1 => {
             Some(("One thread has nobody to conflict with.".into(), Switch::Threads(2)))
         }
-        Overlay::Graph if strategy.schedule == Schedule::ByRegion => {
+        Overlay::Graph if strategy.concurrency == Concurrency::ByRegion => {
             instead("deals whole regions, which make no graph", "stm")
         }
         Overlay::Graph if !balance::named(&options.balancer).is_ok_and(|balancer| balancer.has_graph) => {

@@ -123,17 +123,20 @@ fn ask_to_open(app: &mut App) {
 fn open(app: &mut App, folder: PathBuf) {
     let host = app.hosting.as_ref().map(|hosting| hosting.owner.clone());
     send(app, true, move |server| {
-        if server.keeper().is_some_and(|keeper| persist::is_same_folder(&keeper.status().folder, &folder)) {
-            server.stop_keeping()?;
+        if server
+            .save_sink()
+            .is_some_and(|save_sink| persist::is_same_folder(&save_sink.status().folder, &folder))
+        {
+            server.stop_saving()?;
         }
         let Recovered { server: mut opened, recovery, .. } = persist::resume(&folder, |_| Ok(()))?;
         let mut warnings = warnings_of(&recovery, &folder);
         match host {
-            None => server.stop_keeping()?,
+            None => server.stop_saving()?,
             Some(host) => {
                 lock(&host).hand_over(server, &mut opened)?;
                 // The people have left, so there is no going back to the old world.
-                warnings.extend(server.stop_keeping().err());
+                warnings.extend(server.stop_saving().err());
             }
         }
         server.replace_with(opened);
@@ -147,17 +150,17 @@ fn warnings_of(recovery: &Recovery, folder: &Path) -> Vec<Error> {
 }
 
 fn stop(app: &mut App) {
-    send(app, false, |server| server.stop_keeping().map(|()| News::default()));
+    send(app, false, |server| server.stop_saving().map(|()| News::default()));
 }
 
 /// Throws away the server and all that has not reached the disk, and recovers as a new process would.
 fn crash(app: &mut App) {
     send(app, true, |server| {
-        let Some(keeper) = server.keeper() else {
+        let Some(save_sink) = server.save_sink() else {
             return Err(Error::refused("the world is not being saved"));
         };
-        let (folder, frame) = (keeper.status().folder, server.frame());
-        server.cut_off_keeper();
+        let (folder, frame) = (save_sink.status().folder, server.frame());
+        server.cut_off_save_sink();
         let Recovered { server: mut recovered, recovery, .. } = persist::resume(&folder, |_| Ok(()))?;
         // The host has not crashed, and goes on with the accounts that it holds.
         recovered.set_accounts(server.accounts())?;
@@ -239,7 +242,7 @@ pub fn closed(app: &mut App) -> Result<()> {
     }
     let (sender, receiver) = bounded(1);
     app.session.send(Command::Errand(Errand::new(move |server| {
-        _ = sender.send(server.stop_keeping());
+        _ = sender.send(server.stop_saving());
         Ok(())
     })));
     receiver.recv().unwrap_or_else(|_| {

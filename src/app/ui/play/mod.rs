@@ -11,7 +11,7 @@ use super::{App, style, widgets};
 use crate::app::live::{Command, Errand, Speed};
 use crate::engine::game::Goal;
 use crate::engine::probe::{PersonView, PlayerView, Snapshot};
-use crate::engine::server::Seat;
+use crate::engine::server::LocalSeat;
 use crate::engine::world::{Direction, EntityId, MAX_LIFE, Point};
 use crate::services::net::Command as Key;
 use crate::services::picture::{Selection, Sketch, Spot};
@@ -32,7 +32,7 @@ pub const HELP: [(&str, &str); 5] = [
 const FIRST_VIEW: i32 = 40;
 
 pub struct Playing {
-    seat: Seat,
+    seat: LocalSeat,
     heading: Direction,
     held: Held,
     /// Where the camera last found the player.
@@ -67,7 +67,7 @@ pub fn toggle(app: &mut App) {
 }
 
 pub fn take_over(app: &mut App, player: EntityId) {
-    let (seat, gateway) = Seat::at(player);
+    let (seat, gateway) = LocalSeat::at(player);
     let PlayerView { at, heading, .. } = app.shown().players[player.index()];
     app.playing = Some(Playing { seat, heading, held: Held::default(), seen_at: None });
     if app.session.speed() == Speed::FlatOut {

@@ -98,7 +98,7 @@ impl Worker {
         let ((orders, inbox), shared) = (channel::unbounded(), Arc::<Shared>::default());
         let theirs = shared.clone();
         let work = move || {
-            let run = || Stagehand::new(scene, registry, theirs.clone()).serve(&inbox);
+            let run = || SceneWorker::new(scene, registry, theirs.clone()).serve(&inbox);
             if std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err() {
                 let failure = Some(Error::failed("the scene's thread has failed; open the scene again"));
                 theirs.outbox().0 = Some(View { failure, orders_done: u64::MAX, ..View::default() });
@@ -127,7 +127,7 @@ impl Worker {
     }
 }
 
-struct Stagehand {
+struct SceneWorker {
     shared: Arc<Shared>,
     registry: Registry,
     reloader: Reloader,
@@ -143,7 +143,7 @@ struct Stagehand {
     busy: Duration,
 }
 
-impl Stagehand {
+impl SceneWorker {
     fn new(scene: Loaded, registry: Registry, shared: Arc<Shared>) -> Self {
         Self {
             shared,

@@ -9,7 +9,7 @@ pub use join::join;
 
 use super::app::Input;
 use super::session::Session;
-use super::settings::{Folders, Keeper, Settings};
+use super::settings::{Folders, Settings, SettingsWriter};
 use super::{App, Closed, Launch, export, studio, style};
 use crate::engine::server::Server;
 use crate::error::{Error, Result};
@@ -123,7 +123,7 @@ async fn run(
     launch.lesson.into_iter().for_each(|lesson| super::learn::present(&mut app, lesson));
     launch.scene.map(|scene| super::scene::open(&mut app, scene)).transpose()?;
     launch.host.into_iter().for_each(|(host, rate)| super::people::begin(&mut app, host, rate));
-    let mut keeper = Keeper::new(
+    let mut writer = SettingsWriter::new(
         remembered.inspect_err(|error| app.notices.fail(error)).ok().map(|_| app.settings.clone()),
     );
     let mut shell = Shell::new(app.settings.window);
@@ -135,7 +135,7 @@ async fn run(
         if last && shell.pictures > 2 {
             break;
         }
-        if let Err(error) = keeper.save_soon(&app.settings, &app.folders) {
+        if let Err(error) = writer.save_soon(&app.settings, &app.folders) {
             app.notices.fail(&error);
         }
         macroquad::window::next_frame().await;
@@ -151,7 +151,7 @@ async fn run(
     studio::closed(&mut app);
     let world_saved = super::persistence::closed(&mut app);
     // Settings that cannot be kept are no reason to fail a run.
-    _ = keeper.save_now(&app.settings, &app.folders);
+    _ = writer.save_now(&app.settings, &app.folders);
     if let Some(path) = &launch.screenshot {
         last_picture(&mut app, path, launch.size)?;
     }

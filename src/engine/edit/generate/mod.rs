@@ -4,7 +4,7 @@ mod connect;
 mod landscapes;
 
 use crate::engine::config::Choice;
-use crate::engine::world::{BODY, Bitmap, Cell, Dice, Map};
+use crate::engine::world::{BODY, Bitmap, Cell, Map, Rng};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Landscape {
@@ -73,7 +73,7 @@ impl Recipe {
             Landscape::Scatter => landscapes::scatter,
         };
         let mut plan = Map::new("", self.cell_size, Bitmap::new(width, height));
-        draw(&mut plan, self.density, &mut Dice::new(self.seed));
+        draw(&mut plan, self.density, &mut Rng::new(self.seed));
         connect::join_floor(&mut plan);
         let walls = Bitmap::from_fn(self.width, self.height, |cell| {
             plan.walls.get(Cell::new((cell.x / scale).min(width - 1), (cell.y / scale).min(height - 1)))
@@ -96,10 +96,10 @@ mod tests {
         for (&landscape, seed) in
             Landscape::ALL.iter().flat_map(|landscape| std::iter::repeat(landscape).zip(0..60))
         {
-            let mut dice = Dice::new(seed);
-            let (cell_size, longest) = (dice.between(1, 4), if seed % 3 == 0 { 6 } else { 120 });
-            let [width, height] = [0; 2].map(|_| dice.between(if cell_size == 1 { 2 } else { 1 }, longest));
-            let recipe = Recipe { landscape, width, height, cell_size, density: dice.below(11) * 10, seed };
+            let mut rng = Rng::new(seed);
+            let (cell_size, longest) = (rng.between(1, 4), if seed % 3 == 0 { 6 } else { 120 });
+            let [width, height] = [0; 2].map(|_| rng.between(if cell_size == 1 { 2 } else { 1 }, longest));
+            let recipe = Recipe { landscape, width, height, cell_size, density: rng.below(11) * 10, seed };
             let map = recipe.generate().unwrap();
             let (reached, open) = (u64::from(Floor::largest(&map).count()), Floor::open_cells(&map).count());
             assert!(reached == open && open > 0, "{recipe:?}");

@@ -2,9 +2,9 @@
 //!
 //! It is no part of the state. Like a person's fingers it only gives orders, and those are logged.
 
-use super::airspace::Airspace;
+use super::nav_grid::NavGrid;
 use crate::engine::game::{Game, Intent, Order, Person};
-use crate::engine::world::{BODY, Direction, GUARD_SQUARE, Point, Rect, Thing};
+use crate::engine::world::{BODY, Direction, Entity, GUARD_SQUARE, Point, Rect};
 use std::collections::VecDeque;
 
 /// A way round whatever it ran into stays within so many units.
@@ -27,7 +27,7 @@ pub enum Goal {
 
 /// All that planning needs, so that it can be done on another thread.
 pub struct Flight {
-    airspace: Airspace,
+    nav_grid: NavGrid,
     from: Point,
     goal: Goal,
     targets: Vec<Target>,
@@ -52,7 +52,7 @@ impl Target {
 }
 
 pub struct Autopilot {
-    airspace: Airspace,
+    nav_grid: NavGrid,
     /// The places still to pass, each in line with the one before.
     way: VecDeque<Point>,
     target: Target,
@@ -65,13 +65,13 @@ pub struct Autopilot {
 
 impl Game {
     pub fn flight(&self, person: &Person, goal: Goal) -> Flight {
-        let (map, from) = (self.board.map.clone(), self.state.places[person.player.index()]);
+        let (map, from) = (self.world.map.clone(), self.state.places[person.player.index()]);
         let in_sight =
-            |apple: &Thing| self.board.guards.is_empty() || !self.board.guards.hide(*apple, person.player);
+            |apple: &Entity| self.world.guards.is_empty() || !self.world.guards.hide(*apple, person.player);
         let targets = match goal {
             Goal::Place(place) => Vec::from_iter(map.bounds().contains(place).then(|| Target::at(place))),
             Goal::Apple => self
-                .things()
+                .entities()
                 .skip(self.players().len())
                 .filter(in_sight)
                 .map(|apple| Target::at(apple.at()))
@@ -86,7 +86,7 @@ impl Game {
         let barred =
             bars.map(|guard| guard.square).filter(|square| !square.area().overlaps(from.body())).collect();
         Flight {
-            airspace: Airspace { map, has_walls: self.rules().physics.has_walls(), barred },
+            nav_grid: NavGrid { map, has_walls: self.rules().physics.has_walls(), barred },
             from,
             goal,
             targets,
@@ -99,7 +99,7 @@ impl Game {
         let area = own.map(|guard| guard.square.area()).min_by_key(|area| from.steps_to(area.centre()))?;
         let along = |least: i32| (least..least + GUARD_SQUARE).step_by(BODY as usize);
         let places = along(area.min.y).flat_map(|y| along(area.min.x).map(move |x| Point::new(x, y)));
-        let clear = places.filter(|at| self.board.map.is_clear(at.body()));
+        let clear = places.filter(|at| self.world.map.is_clear(at.body()));
         clear.min_by_key(|at| at.steps_to(area.centre())).or(Some(area.min))
     }
 }
@@ -115,18 +115,18 @@ impl Flight {
             Goal::Quest if self.targets.is_empty() => "no quest is on",
             Goal::Quest => "no quest can be reached from here",
         })?;
-        let (airspace, bumps) = (self.airspace, VecDeque::new());
-        Ok(Autopilot { airspace, way, target, last: None, bumps, progress: (u32::MAX, 0) })
+        let (nav_grid, bumps) = (self.nav_grid, VecDeque::new());
+        Ok(Autopilot { nav_grid, way, target, last: None, bumps, progress: (u32::MAX, 0) })
     }
 
     /// Onto the lattice, along it to the nearest target, and off it again.
     fn find_way(&self) -> Option<(VecDeque<Point>, Target)> {
-        let Self { airspace, from, targets, .. } = self;
-        let step = airspace.step();
-        let start = airspace.on_lattice(*from, step).filter(|_| !targets.is_empty())?;
+        let Self { nav_grid, from, targets, .. } = self;
+        let step = nav_grid.step();
+        let start = nav_grid.on_lattice(*from, step).filter(|_| !targets.is_empty())?;
         let landing = |&target: &Target| {
-            let at = airspace.place_over(target.at)?;
-            Some((airspace.on_lattice(at, step)?, at, target))
+            let at = nav_grid.place_over(target.at)?;
+            Some((nav_grid.on_lattice(at, step)?, at, target))
         };
         let mut landings: Vec<_> = targets.iter().filter_map(landing).collect();
         landings.sort_by_key(|(end, ..)| (end.y, end.x));
@@ -135,7 +135,7 @@ impl Flight {
             index.ok().map(|index| landings[index])
         };
         let search = |is_end: &dyn Fn(Point) -> bool| {
-            let way = airspace.search(start, airspace.map.bounds(), step, &[], is_end)?;
+            let way = nav_grid.search(start, nav_grid.map.bounds(), step, &[], is_end)?;
             Some(VecDeque::from_iter([Point::new(start.x, from.y), start].into_iter().chain(way)))
         };
         if let Some(mut way) = search(&|at| landing_at(at).is_some()) {
@@ -213,7 +213,7 @@ impl Autopilot {
 
     /// Rejoins the way beyond the latest bump, if it can nearby.
     fn go_round(&mut self, at: Point) {
-        let area = at.body().grown(DETOUR_REACH).intersection(self.airspace.map.bounds());
+        let area = at.body().grown(DETOUR_REACH).intersection(self.nav_grid.map.bounds());
         // A new world, or a resized map, can put the player where the map that it planned on never reached.
         if !area.contains(at) {
             return;
@@ -234,7 +234,7 @@ impl Autopilot {
         let is_bumped = |&(place, _): &(Point, usize)| bumps.iter().any(|bump| bump.overlaps(place.body()));
         let beyond = &ahead[ahead.iter().rposition(is_bumped).map_or(0, |last| last + 1)..];
         let rejoins = |place: Point| beyond.iter().rfind(|end| end.0 == place).map(|end| end.1);
-        match self.airspace.search(at, area, 1, bumps, |place| place != at && rejoins(place).is_some()) {
+        match self.nav_grid.search(at, area, 1, bumps, |place| place != at && rejoins(place).is_some()) {
             Some(mut detour) => {
                 detour.extend(self.way.drain(detour.back().and_then(|&end| rejoins(end)).unwrap_or(0)..));
                 self.way = detour;

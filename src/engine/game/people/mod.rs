@@ -4,16 +4,16 @@
 //! asks for is part of the state until its frame has run: the next action then follows from the
 //! state, as a bot's does, and the audit, the log and rewinding need nothing more.
 
-pub(super) mod airspace;
 pub(super) mod autopilot;
-pub(super) mod blows;
 pub(super) mod guarding;
+pub(super) mod hits;
+pub(super) mod nav_grid;
 pub(super) mod passage;
 pub(super) mod sight;
 
-use super::{Deed, Game, Request, Saved};
+use super::{ActionKind, Game, Request, Saved};
 use crate::engine::config::Range;
-use crate::engine::world::{Direction, EntityId, MAX_GUARD, Rect, Square, Thing};
+use crate::engine::world::{Direction, Entity, EntityId, MAX_GUARD, Rect, Square};
 use crate::limits;
 use std::collections::HashMap;
 
@@ -98,7 +98,7 @@ impl People {
             [u64::from(key.0) << 32 | u64::from(player.0), order << 1 | u64::from(*is_away)]
         });
         persons.chain(self.guards.iter().flat_map(|Guard { square, owner, strength }| {
-            [Thing::new(EntityId((*strength).into()), square.corner()).to_bits(), owner.0.into()]
+            [Entity::new(EntityId((*strength).into()), square.corner()).to_bits(), owner.0.into()]
         }))
     }
 
@@ -194,7 +194,7 @@ impl Game {
             }
         }
         if self.guards().len() != guards {
-            self.state.post_guards(&mut self.board);
+            self.state.post_guards(&mut self.world);
         }
     }
 
@@ -213,38 +213,38 @@ impl Game {
         let People { persons, guards } = &mut self.state.people;
         persons.iter_mut().for_each(|person| person.order = None);
         let mut is_reposted = false;
-        for (guard, strength) in guards.iter_mut().zip(self.board.strengths()) {
+        for (guard, strength) in guards.iter_mut().zip(self.world.strengths()) {
             is_reposted |= guard.strength == 0 || strength == 0;
             guard.strength = strength;
         }
         if is_reposted {
             guards.retain(|guard| guard.strength > 0);
-            self.state.post_guards(&mut self.board);
+            self.state.post_guards(&mut self.world);
         }
     }
 
     /// A person's next action. Without an order it stands still.
     #[cold]
-    pub(super) fn obey(&self, person: &Person, view: &[(Thing, u8)]) -> Request {
+    pub(super) fn obey(&self, person: &Person, view: &[(Entity, u8)]) -> Request {
         let me = self.state.players[person.player.index()];
-        let player = Thing::new(person.player, self.state.places[person.player.index()]);
+        let player = Entity::new(person.player, self.state.places[person.player.index()]);
         let Order { heading, stride, intent } =
             person.order.unwrap_or(Order { heading: me.heading, stride: 0, intent: Intent::Nothing });
         let faces_only_a_guard = || {
             stride == 0
-                && self.state.rules.foe_in_reach(&self.board, player).is_some()
-                && !super::bot::has_player_in_reach(view, player, &self.board)
+                && self.state.rules.foe_in_reach(&self.world, player).is_some()
+                && !super::bot::has_player_in_reach(view, player, &self.world)
         };
-        let deed = match intent {
-            Intent::Nothing => Deed::Nothing,
-            Intent::Eat => Deed::Eat,
-            Intent::Attack if faces_only_a_guard() => Deed::Assault,
-            Intent::Attack if self.state.rules.range == Range::Long => Deed::Shoot,
-            Intent::Attack => Deed::Attack,
-            Intent::Deploy => Deed::Deploy,
-            Intent::Retrieve => Deed::Retrieve,
+        let kind = match intent {
+            Intent::Nothing => ActionKind::Nothing,
+            Intent::Eat => ActionKind::Eat,
+            Intent::Attack if faces_only_a_guard() => ActionKind::Assault,
+            Intent::Attack if self.state.rules.range == Range::Long => ActionKind::Shoot,
+            Intent::Attack => ActionKind::Attack,
+            Intent::Deploy => ActionKind::Deploy,
+            Intent::Retrieve => ActionKind::Retrieve,
         };
-        let stride = if deed.is_on_guard() { 0 } else { stride.min(me.speed) };
-        Request { player, heading, aside: heading.turned(1), stride, deed }
+        let stride = if kind.is_on_guard() { 0 } else { stride.min(me.speed) };
+        Request { player, heading, aside: heading.turned(1), stride, kind }
     }
 }

@@ -24,7 +24,7 @@ pub enum Passage {
 
 impl Game {
     pub fn let_pass(&mut self, passages: &[Passage]) {
-        let (mut next, map) = (self.save(), self.board.map.clone());
+        let (mut next, map) = (self.save(), self.world.map.clone());
         let mut placer = Placer::new(&map, self.state.places.iter().copied());
         passages.iter().for_each(|&passage| next.pass(passage, &mut placer, self));
         self.adopt(next);
@@ -62,9 +62,9 @@ impl Saved {
             }
             (Passage::Enter(_), Err(index)) => {
                 let (player, apples) = (EntityId(players as u32), self.amounts.len() - players);
-                let mut dice = self.state.dice(Purpose::Displacement, player).keyed(key.0.into());
+                let mut rng = self.state.rng(Purpose::Displacement, player).keyed(key.0.into());
                 let room = game.check_room(players + 1, apples).ok();
-                if let Some(at) = room.and_then(|()| placer.anywhere(game.floor(), &mut dice)) {
+                if let Some(at) = room.and_then(|()| placer.anywhere(game.floor(), &mut rng)) {
                     self.add_players(&[Newcomer { at, life: Some(LIFE_ON_ENTERING) }]);
                     self.state.people.persons.insert(index, seat(player));
                 }

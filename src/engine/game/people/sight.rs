@@ -1,12 +1,12 @@
 //! What a person is told of the world: the nearest things, and nothing that a guard hides.
 
 use crate::engine::game::{Game, PersonKey};
-use crate::engine::world::{EntityId, Found, Point};
+use crate::engine::world::{EntityId, Point, QueryBuffer};
 
 /// How far a person sees, from corner to corner in a straight line.
 pub const SIGHT_REACH: i32 = 64;
 /// The most that it sees at once.
-pub const SIGHT_THINGS: usize = 256;
+pub const SIGHT_ENTITIES: usize = 256;
 
 /// Names a thing from one frame to the next, though entity ids shift when people come and go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -50,16 +50,16 @@ pub struct Seen {
 
 #[derive(Default)]
 pub struct Sight {
-    found: Found,
+    found: QueryBuffer,
     /// The square of a thing's distance above its identity; its id; its place.
     ranks: Vec<(u64, EntityId, Point)>,
-    things: Vec<Seen>,
+    entities: Vec<Seen>,
 }
 
 impl Sight {
     /// In the order of their identities. The viewer is one of them.
-    pub fn things(&self) -> &[Seen] {
-        &self.things
+    pub fn entities(&self) -> &[Seen] {
+        &self.entities
     }
 }
 
@@ -72,8 +72,8 @@ impl Game {
         }
     }
 
-    pub fn look(&self, viewer: EntityId, Sight { found, ranks, things }: &mut Sight) {
-        let (from, guards) = (self.state.places[viewer.index()], &self.board.guards);
+    pub fn look(&self, viewer: EntityId, Sight { found, ranks, entities }: &mut Sight) {
+        let (from, guards) = (self.state.places[viewer.index()], &self.world.guards);
         let area = from.body().grown(SIGHT_REACH);
         ranks.clear();
         let mut consider = |identity: Identity, id, at, nearest: Point| {
@@ -82,9 +82,9 @@ impl Game {
                 ranks.push(((squared as u64) << 32 | u64::from(identity.to_bits()), id, at));
             }
         };
-        for &thing in self.board.tree.query(area, found) {
-            if guards.is_empty() || !guards.hide(thing, viewer) {
-                consider(self.identity(thing.id()), thing.id(), thing.at(), thing.at());
+        for &entity in self.world.tree.query(area, found) {
+            if guards.is_empty() || !guards.hide(entity, viewer) {
+                consider(self.identity(entity.id()), entity.id(), entity.at(), entity.at());
             }
         }
         for post in guards.over(area) {
@@ -95,16 +95,16 @@ impl Game {
                 post.square.nearest_to(from),
             );
         }
-        if ranks.len() > SIGHT_THINGS {
-            ranks.select_nth_unstable_by_key(SIGHT_THINGS, |rank| rank.0);
-            ranks.truncate(SIGHT_THINGS);
+        if ranks.len() > SIGHT_ENTITIES {
+            ranks.select_nth_unstable_by_key(SIGHT_ENTITIES, |rank| rank.0);
+            ranks.truncate(SIGHT_ENTITIES);
         }
         ranks.sort_unstable_by_key(|rank| rank.0 as u32);
-        things.clear();
-        things.extend(ranks.iter().map(|&(rank, id, at)| Seen {
+        entities.clear();
+        entities.extend(ranks.iter().map(|&(rank, id, at)| Seen {
             identity: Identity::from_bits(rank as u32),
             at,
-            amount: self.board.amount(id),
+            amount: self.world.amount(id),
             owner: id.index().checked_sub(self.places().len()).map(|guard| self.guards()[guard].owner),
         }));
     }

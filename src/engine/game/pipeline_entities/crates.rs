@@ -13,7 +13,7 @@ const REACH: i32 = CRATE_SIDE + 2 * CRATE_SPEED;
 
 /// The crates as they were, sorted so that each one's neighbours are soon found.
 #[derive(Default)]
-pub struct Yard {
+pub struct BroadPhase {
     crates: Vec<Crate>,
     /// Each one's x and index.
     by_x: Vec<(i32, u32)>,
@@ -33,7 +33,7 @@ impl Contacts {
     pub const NONE: Self = Self { walls: [false; 2], other: None, is_blocked: false };
 }
 
-impl Yard {
+impl BroadPhase {
     pub fn fill(&mut self, crates: &[Crate]) {
         crates.clone_into(&mut self.crates);
         self.by_x.clear();
@@ -126,12 +126,14 @@ fn walls_before(map: &Map, it: Crate) -> [bool; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::world::{Bitmap, Dice};
+    use crate::engine::world::{Bitmap, Rng};
 
     fn step(map: &Map, crates: &[Crate]) -> Vec<Crate> {
-        let mut yard = Yard::default();
-        yard.fill(crates);
-        (0..crates.len()).map(|index| yard.respond(map, index, yard.contacts(map, index))).collect()
+        let mut broad_phase = BroadPhase::default();
+        broad_phase.fill(crates);
+        (0..crates.len())
+            .map(|index| broad_phase.respond(map, index, broad_phase.contacts(map, index)))
+            .collect()
     }
 
     fn at(x: i32, y: i32, velocity: [i32; 2]) -> Crate {
@@ -148,12 +150,12 @@ mod tests {
     #[test]
     fn a_crowd_of_crates_never_overlaps_keeps_its_energy_and_keeps_moving() {
         for seed in 0..12 {
-            let mut dice = Dice::new(seed);
-            let map = Map::new("", dice.between(2, 6), Bitmap::from_fn(24, 24, |_| dice.percent(2)));
+            let mut rng = Rng::new(seed);
+            let map = Map::new("", rng.between(2, 6), Bitmap::from_fn(24, 24, |_| rng.percent(2)));
             let (side, mut crates) = (map.bounds().width() as u32, Vec::<Crate>::new());
             for _ in 0..side / 3 {
-                let velocity = [(); 2].map(|()| [-3, -2, -1, 1, 2, 3][dice.below(6) as usize]);
-                let new = at(dice.below(side) as i32, dice.below(side) as i32, velocity);
+                let velocity = [(); 2].map(|()| [-3, -2, -1, 1, 2, 3][rng.below(6) as usize]);
+                let new = at(rng.below(side) as i32, rng.below(side) as i32, velocity);
                 let is_free =
                     map.is_clear(new.body()) && crates.iter().all(|it| !it.body().overlaps(new.body()));
                 crates.extend(is_free.then_some(new));

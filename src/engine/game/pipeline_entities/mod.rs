@@ -9,7 +9,8 @@ use super::pipeline_entities::crates::CRATE_SPEED;
 use super::placement::{Placer, anywhere, capacity};
 use super::state::{Purpose, State};
 use crate::engine::world::{
-    Agent, Bystanders, CRATE_SIDE, Crate, Dice, Direction, EntityId, Floor, MAX_ALERTNESS, Map, PACK, Point,
+    Agent, CRATE_SIDE, Crate, Direction, EntityId, Floor, MAX_ALERTNESS, Map, PACK, PipelineEntities, Point,
+    Rng,
 };
 use crate::limits;
 
@@ -20,35 +21,35 @@ const LEAST_CRATES: u64 = 4;
 
 impl Game {
     /// Present while the pipelines are on.
-    pub fn bystanders(&self) -> Option<&Bystanders> {
-        self.state.bystanders.as_ref()
+    pub fn pipeline_entities(&self) -> Option<&PipelineEntities> {
+        self.state.pipeline_entities.as_ref()
     }
 
     /// For the pipelines to put their results in, as a frame ends.
-    pub fn bystanders_mut(&mut self) -> Option<&mut Bystanders> {
-        self.state.bystanders.as_mut()
+    pub fn pipeline_entities_mut(&mut self) -> Option<&mut PipelineEntities> {
+        self.state.pipeline_entities.as_mut()
     }
 
     /// Scatters agents and crates over the map, unless they are there already, or takes them all away.
     pub fn set_pipelines(&mut self, on: bool) {
-        let present = self.state.bystanders.take();
-        self.state.bystanders = on.then(|| present.unwrap_or_else(|| self.state.scatter()));
+        let present = self.state.pipeline_entities.take();
+        self.state.pipeline_entities = on.then(|| present.unwrap_or_else(|| self.state.scatter()));
     }
 
     /// What the agents draw on in this frame.
-    pub fn agents_dice(&self) -> Dice {
-        self.state.dice(Purpose::Bystanders, EntityId(0))
+    pub fn agents_rng(&self) -> Rng {
+        self.state.rng(Purpose::PipelineEntities, EntityId(0))
     }
 }
 
 impl State {
-    fn scatter(&self) -> Bystanders {
-        let (map, mut dice) = (&*self.chart.map, self.dice(Purpose::Bystanders, EntityId(1)));
+    fn scatter(&self) -> PipelineEntities {
+        let (map, mut rng) = (&*self.chart.map, self.rng(Purpose::PipelineEntities, EntityId(1)));
         let (floor, mut placer) = (Floor::largest(map), Placer::new(map, []));
-        let (room, mut all) = (capacity(map, &floor), Bystanders::default());
+        let (room, mut all) = (capacity(map, &floor), PipelineEntities::default());
         for _ in 0..(room / ROOM_PER_PACK).clamp(1, limits::PACKS as u64) {
-            let Some(den) = anywhere(map, &floor, &mut dice, |_| true) else { continue };
-            let heading = Direction::Right.turned(dice.below(4));
+            let Some(den) = anywhere(map, &floor, &mut rng, |_| true) else { continue };
+            let heading = Direction::Right.turned(rng.below(4));
             let member = |_| {
                 let at = placer.near(den).unwrap_or(den);
                 Agent { at, heading, alertness: 0, quarry: at, is_hunting: false, fatigue: 0 }
@@ -57,25 +58,24 @@ impl State {
         }
         for _ in 0..(room / ROOM_PER_CRATE).clamp(LEAST_CRATES, limits::CRATES as u64) {
             let mut speed =
-                || dice.between(1, CRATE_SPEED as u32) as i32 * if dice.percent(50) { 1 } else { -1 };
+                || rng.between(1, CRATE_SPEED as u32) as i32 * if rng.percent(50) { 1 } else { -1 };
             let velocity = Point::new(speed(), speed());
-            let at =
-                anywhere(map, &floor, &mut dice, |at| has_room(map, &all.crates, Crate { at, velocity }));
+            let at = anywhere(map, &floor, &mut rng, |at| has_room(map, &all.crates, Crate { at, velocity }));
             all.crates.extend(at.map(|at| Crate { at, velocity }));
         }
         all
     }
 
     /// Comes after an edit of the map. Those in a new wall step out, and a resized map gets its own.
-    pub(super) fn settle_bystanders(&mut self, has_same_grid: bool) {
-        let Some(mut all) = self.bystanders.take() else { return };
+    pub(super) fn settle_pipeline_entities(&mut self, has_same_grid: bool) {
+        let Some(mut all) = self.pipeline_entities.take() else { return };
         let stays = has_same_grid && !all.agents.is_empty() && step_out(&self.chart.map, &mut all).is_some();
-        self.bystanders = Some(if stays { all } else { self.scatter() });
+        self.pipeline_entities = Some(if stays { all } else { self.scatter() });
     }
 
     /// Nothing at all while the pipelines are off, so that such a world hashes as if there were none.
-    pub(super) fn bystander_words(&self) -> impl Iterator<Item = u64> {
-        self.bystanders.iter().flat_map(|Bystanders { agents, crates }| {
+    pub(super) fn pipeline_entity_words(&self) -> impl Iterator<Item = u64> {
+        self.pipeline_entities.iter().flat_map(|PipelineEntities { agents, crates }| {
             let pair = |point: Point| u64::from(point.x as u16) | u64::from(point.y as u16) << 16;
             let agents_words = agents.iter().flat_map(move |agent| {
                 let mind =
@@ -87,9 +87,10 @@ impl State {
         })
     }
 
-    /// Refuses bystanders on which the pipelines could not run.
-    pub(super) fn check_bystanders(&self) -> Result<(), String> {
-        let (Some(Bystanders { agents, crates }), map) = (&self.bystanders, &self.chart.map) else {
+    /// Refuses pipeline entities on which the pipelines could not run.
+    pub(super) fn check_pipeline_entities(&self) -> Result<(), String> {
+        let (Some(PipelineEntities { agents, crates }), map) = (&self.pipeline_entities, &self.chart.map)
+        else {
             return Ok(());
         };
         let is_sound = |agent: &Agent| map.is_clear(agent.at.body()) && agent.alertness <= MAX_ALERTNESS;
@@ -113,7 +114,7 @@ fn has_room(map: &Map, others: &[Crate], new: Crate) -> bool {
 }
 
 /// Fails if some agent has nowhere to go. A crate that has nowhere near is crushed.
-fn step_out(map: &Map, Bystanders { agents, crates }: &mut Bystanders) -> Option<()> {
+fn step_out(map: &Map, PipelineEntities { agents, crates }: &mut PipelineEntities) -> Option<()> {
     let mut placer = None;
     let mut near = |at| placer.get_or_insert_with(|| Placer::new(map, [])).near(at);
     for agent in agents.iter_mut().filter(|agent| !map.is_clear(agent.at.body())) {

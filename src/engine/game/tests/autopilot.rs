@@ -69,12 +69,12 @@ fn it_ends_wherever_a_change_of_the_world_puts_the_player() {
 fn it_gets_past_apples_and_players_on_maps_of_any_cell_size() {
     let mut flown = 0;
     for seed in 0..60 {
-        let (mut dice, cell) = (Dice::new(seed), [1, 2, 3, 4, 7, 16][seed as usize % 6]);
-        let walls = Bitmap::from_fn(160 / cell, 120 / cell, |_| dice.percent(if cell == 1 { 1 } else { 8 }));
+        let (mut rng, cell) = (Rng::new(seed), [1, 2, 3, 4, 7, 16][seed as usize % 6]);
+        let walls = Bitmap::from_fn(160 / cell, 120 / cell, |_| rng.percent(if cell == 1 { 1 } else { 8 }));
         let mut game = Game::empty(Arc::new(Map::new("", cell, walls)), Rules { seed, ..RULES }, None);
         game.set_counts(20, 80).unwrap();
         game.let_pass(&[Passage::TakeOver(KEY, EntityId(0))]);
-        let to = Point::new(dice.below(150) as i32, dice.below(110) as i32);
+        let to = Point::new(rng.below(150) as i32, rng.below(110) as i32);
         let goal = if seed % 5 == 0 { Goal::Apple } else { Goal::Place(to) };
         let Ok(mut pilot) = plan(&game, goal) else { continue };
         let (planned, end) = (pilot.distance_left(place(&game)), pilot.way().last().unwrap());
@@ -117,7 +117,7 @@ fn it_arrives_at_a_quest_whose_centre_is_under_a_wall_a_guard_or_a_crowd() {
         let walls = Bitmap::from_fn(40, 40, |cell| wall.contains(&cell.x) && wall.contains(&cell.y));
         let quests = vec![Quest::lasting(Cell::new(centre, centre), 6)];
         let mut game = beside_a_guard(Map { quests, ..Map::new("", 4, walls) }, Point::new(150, 10));
-        let centre = game.board().map.cell_rect(Cell::new(centre, centre)).centre();
+        let centre = game.world().map.cell_rect(Cell::new(centre, centre)).centre();
         game.add_players(&vec![Newcomer { at: centre, life: None }; 4 * crowd * crowd]).unwrap();
         let seat = |id| Passage::TakeOver(PersonKey(100 + id), EntityId(id));
         game.let_pass(&(2..game.players().len() as u32).map(seat).collect::<Vec<_>>());

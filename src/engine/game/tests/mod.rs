@@ -3,7 +3,9 @@ mod people;
 
 use super::*;
 use crate::engine::config::{Physics, Range};
-use crate::engine::world::{Bitmap, Cell, Dice, Direction, EntityId, Found, Map, Point, Quest, Rect, Thing};
+use crate::engine::world::{
+    Bitmap, Cell, Direction, Entity, EntityId, Map, Point, QueryBuffer, Quest, Rect, Rng,
+};
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -24,24 +26,24 @@ fn stage(players: &[(i32, i32, u8)]) -> Game {
 }
 
 /// Player 0 acts.
-fn act(game: &Game, heading: Direction, stride: u8, deed: Deed) -> Outcome {
+fn act(game: &Game, heading: Direction, stride: u8, kind: ActionKind) -> Outcome {
     let request = Request {
-        player: Thing::new(EntityId(0), game.places()[0]),
+        player: Entity::new(EntityId(0), game.places()[0]),
         heading,
         aside: Direction::Down,
         stride,
-        deed,
+        kind,
     };
     let Ok(outcome) = game.rules().perform(
-        game.board(),
+        game.world(),
         &request,
-        &mut Direct { board: game.board(), found: &mut Found::default() },
+        &mut Direct { world: game.world(), found: &mut QueryBuffer::default() },
     );
     outcome
 }
 
 fn amounts(game: &Game) -> Vec<u8> {
-    game.board().amounts().collect()
+    game.world().amounts().collect()
 }
 
 /// One frame on one thread, through any access.
@@ -60,11 +62,11 @@ fn run_frame(game: &mut Game, mut perform: impl FnMut(&Game, &Request) -> Outcom
 }
 
 fn run_frames(game: &mut Game, frames: u32) {
-    let mut found = Found::default();
+    let mut found = QueryBuffer::default();
     for _ in 0..frames {
         run_frame(game, |game, request| {
             game.rules()
-                .perform(game.board(), request, &mut Direct { board: game.board(), found: &mut found })
+                .perform(game.world(), request, &mut Direct { world: game.world(), found: &mut found })
                 .unwrap()
         });
     }
@@ -72,7 +74,7 @@ fn run_frames(game: &mut Game, frames: u32) {
 
 #[test]
 fn a_move_stops_at_the_first_player_wall_or_border() {
-    let end = |players: &[_], heading| act(&stage(players), heading, 32, Deed::Nothing).player.at();
+    let end = |players: &[_], heading| act(&stage(players), heading, 32, ActionKind::Nothing).player.at();
     assert_eq!(end(&[(10, 10, 50)], Direction::Right), Point::new(42, 10));
     assert_eq!(end(&[(10, 10, 50), (40, 10, 50), (30, 10, 50)], Direction::Right), Point::new(28, 10));
     assert_eq!(end(&[(80, 10, 50)], Direction::Right), Point::new(98, 10));
@@ -83,7 +85,7 @@ fn a_move_stops_at_the_first_player_wall_or_border() {
 fn without_physics_walls_stop_nothing() {
     let mut game = stage(&[(80, 10, 50)]);
     game.set_rules(Rules { physics: Physics::Off, ..RULES }).unwrap();
-    assert_eq!(act(&game, Direction::Right, 32, Deed::Nothing).player.at(), Point::new(112, 10));
+    assert_eq!(act(&game, Direction::Right, 32, ActionKind::Nothing).player.at(), Point::new(112, 10));
 }
 
 #[test]
@@ -96,16 +98,16 @@ fn a_fight_moves_one_life_from_the_weaker_to_the_stronger() {
         ([100, 40], [100, 40]),
     ] {
         let game = stage(&[(10, 10, before[0]), (24, 14, before[1])]);
-        act(&game, Direction::Right, 8, Deed::Attack);
+        act(&game, Direction::Right, 8, ActionKind::Attack);
         assert_eq!(amounts(&game), after);
     }
 }
 
 #[test]
 fn nothing_reaches_through_a_wall() {
-    for deed in [Deed::Attack, Deed::Shoot] {
+    for kind in [ActionKind::Attack, ActionKind::Shoot] {
         let game = stage(&[(96, 10, 60), (104, 10, 40)]);
-        act(&game, Direction::Right, 1, deed);
+        act(&game, Direction::Right, 1, kind);
         assert_eq!(amounts(&game), [60, 40]);
     }
 }
@@ -113,7 +115,7 @@ fn nothing_reaches_through_a_wall() {
 #[test]
 fn a_long_action_turns_aside_when_stopped_and_then_shoots() {
     let game = stage(&[(90, 10, 60), (98, 90, 40)]);
-    let outcome = act(&game, Direction::Right, 10, Deed::Shoot);
+    let outcome = act(&game, Direction::Right, 10, ActionKind::Shoot);
     assert_eq!((outcome.legs, outcome.player.at()), ([8, 10, 10], Point::new(98, 30)));
     assert_eq!(amounts(&game), [61, 39]);
 }
@@ -122,8 +124,8 @@ fn a_long_action_turns_aside_when_stopped_and_then_shoots() {
 fn an_apple_that_is_eaten_up_grows_again_elsewhere() {
     let entities = [(Point::new(10, 10), 20), (Point::new(20, 14), 1)];
     let (mut game, mut eaten) =
-        (Game::staged(stage(&[]).board().map.clone(), RULES, 4, &entities, 1), Vec::new());
-    let outcome = act(&game, Direction::Right, 8, Deed::Eat);
+        (Game::staged(stage(&[]).world().map.clone(), RULES, 4, &entities, 1), Vec::new());
+    let outcome = act(&game, Direction::Right, 8, ActionKind::Eat);
     assert_eq!(amounts(&game), [21, 0]);
     game.take_in(&[outcome], &mut eaten);
     game.end_frame(&mut eaten);
@@ -172,7 +174,7 @@ fn everyone_starts_in_the_largest_connected_area() {
 #[test]
 fn a_player_caught_in_a_new_wall_steps_to_the_nearest_free_place() {
     let mut game = stage(&[(42, 150, 50)]);
-    let mut map = Map::clone(&game.board().map);
+    let mut map = Map::clone(&game.world().map);
     (0..50).for_each(|y| (10..14).for_each(|x| map.walls.set(Cell::new(x, y), true)));
     game.set_map(Arc::new(map), None).unwrap();
     assert_eq!(game.places(), [Point::new(38, 150)]);
@@ -192,27 +194,27 @@ fn painting_an_orchard_cell_grows_an_apple_and_erasing_it_takes_it_away() {
 }
 
 /// Notes the boxes that are asked about, and shuffles and repeats what is found.
-struct Spy<'a>(Direct<'a>, &'a mut Vec<Rect>, Vec<Thing>);
+struct Spy<'a>(Direct<'a>, &'a mut Vec<Rect>, Vec<Entity>);
 
 impl Access for Spy<'_> {
     type Conflict = Infallible;
 
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
+    fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
         self.1.push(area);
         self.2 = self.0.query(area)?.repeat(2);
         self.2.sort_by_key(|thing| crate::engine::world::mix(thing.to_bits()));
         Ok(&self.2)
     }
 
-    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
+    fn read(&mut self, thing: Entity) -> Result<u8, Infallible> {
         self.0.read(thing)
     }
 
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
+    fn write(&mut self, thing: Entity, amount: u8) -> Result<(), Infallible> {
         self.0.write(thing, amount)
     }
 
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
+    fn relocate(&mut self, thing: Entity, to: Point) -> Result<(), Infallible> {
         self.0.relocate(thing, to)
     }
 }
@@ -220,18 +222,18 @@ impl Access for Spy<'_> {
 #[test]
 fn actions_stay_in_their_area_of_interest_retrace_truly_and_ignore_list_order() {
     for range in [Range::Short, Range::Long] {
-        let mut dice = Dice::new(3);
-        let map = Arc::new(Map::new("", 3, Bitmap::from_fn(90, 70, |_| dice.percent(4))));
+        let mut rng = Rng::new(3);
+        let map = Arc::new(Map::new("", 3, Bitmap::from_fn(90, 70, |_| rng.percent(4))));
         let [mut spied, mut plain] =
             [(); 2].map(|()| Game::empty(map.clone(), Rules { range, ..RULES }, Some(5)));
         [&mut spied, &mut plain].into_iter().for_each(|game| game.set_counts(300, 150).unwrap());
         for _ in 0..30 {
             run_frame(&mut spied, |game, request| {
-                let (mut asked, mut retraced, found) = (Vec::new(), Vec::new(), &mut Found::default());
+                let (mut asked, mut retraced, found) = (Vec::new(), Vec::new(), &mut QueryBuffer::default());
                 let Ok(outcome) = game.rules().perform(
-                    game.board(),
+                    game.world(),
                     request,
-                    &mut Spy(Direct { board: game.board(), found }, &mut asked, Vec::new()),
+                    &mut Spy(Direct { world: game.world(), found }, &mut asked, Vec::new()),
                 );
                 let (area, reach) = (request.area_of_interest(), Request::longest_reach(range));
                 assert!(
@@ -245,7 +247,7 @@ fn actions_stay_in_their_area_of_interest_retrace_truly_and_ignore_list_order() 
                     area
                 );
                 // A move that a wall stops at once asks about nothing beyond the player's own body.
-                game.rules().retrace(game.board(), request, &outcome, |trace| {
+                game.rules().retrace(game.world(), request, &outcome, |trace| {
                     retraced.extend(Some(trace.asked).filter(|asked| asked.area() > 4))
                 });
                 assert_eq!(retraced, asked);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::engine::game::people::sight::SIGHT_THINGS;
+use crate::engine::game::people::sight::SIGHT_ENTITIES;
 use crate::engine::world::{MAX_GUARD, Square};
 use crate::limits;
 use Direction::{Down, Left, Right};
@@ -8,13 +8,13 @@ const KEYS: [PersonKey; 3] = [PersonKey(7), PersonKey(3), PersonKey(9)];
 
 impl Game {
     /// Something for everyone to do, mostly to do with guards.
-    pub fn random_orders(&self, dice: &mut Dice) -> Vec<(PersonKey, Order)> {
-        let order = |dice: &mut Dice| Order {
-            heading: Right.turned(dice.below(4)),
-            stride: if dice.percent(60) { 0 } else { dice.below(256) as u8 },
-            intent: if dice.percent(40) { Intent::Attack } else { Intent::ALL[dice.below(5) as usize] },
+    pub fn random_orders(&self, rng: &mut Rng) -> Vec<(PersonKey, Order)> {
+        let order = |rng: &mut Rng| Order {
+            heading: Right.turned(rng.below(4)),
+            stride: if rng.percent(60) { 0 } else { rng.below(256) as u8 },
+            intent: if rng.percent(40) { Intent::Attack } else { Intent::ALL[rng.below(5) as usize] },
         };
-        self.persons().iter().map(|person| (person.key, order(dice))).collect()
+        self.persons().iter().map(|person| (person.key, order(rng))).collect()
     }
 }
 
@@ -45,7 +45,7 @@ fn strengths(game: &Game) -> Vec<u8> {
 fn seen_by(game: &Game, player: u32) -> Vec<Identity> {
     let mut sight = Sight::default();
     game.look(EntityId(player), &mut sight);
-    sight.things().iter().map(|seen| seen.identity).collect()
+    sight.entities().iter().map(|seen| seen.identity).collect()
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn a_guard_has_a_greatest_strength_and_a_person_only_so_many() {
 
     let mut game = peopled(&[(0, 110, 50)]);
     for step in 0..2 * limits::GUARDS_EACH {
-        game.board().set_amount(EntityId(0), 50);
+        game.world().set_amount(EntityId(0), 50);
         game.give_orders(&[(KEYS[0], Order { heading: Right, stride: 0, intent: Intent::Deploy })]);
         run_frames(&mut game, 1);
         for _ in 0..2 {
@@ -146,23 +146,23 @@ fn a_guard_is_reported_destroyed_unless_its_owner_took_from_it_in_that_frame() {
     for (intent, life, strength, is_destroyed) in cases {
         let mut game = peopled(&[(40, 40, 2), (50, 40, 90), (40, 50, 90)]);
         stand(&mut game, 0, Intent::Deploy);
-        game.board().set_amount(EntityId(0), life);
-        game.board().set_amount(EntityId(3), strength);
+        game.world().set_amount(EntityId(0), life);
+        game.world().set_amount(EntityId(3), strength);
         let still = |intent| Order { heading: Right, stride: 0, intent };
         game.give_orders(&[
             (KEYS[0], still(intent)),
             (KEYS[1], still(Intent::Attack)),
             (KEYS[2], still(Intent::Attack)),
         ]);
-        let (board, found, mut view) = (game.board(), &mut Found::default(), View::default());
+        let (world, found, mut view) = (game.world(), &mut QueryBuffer::default(), View::default());
         let act = |id| {
             game.build_view(EntityId(id), &mut view);
             let request = game.choose_action(EntityId(id), &view);
-            game.rules().perform(board, &request, &mut Direct { board, found }).unwrap()
+            game.rules().perform(world, &request, &mut Direct { world, found }).unwrap()
         };
         let transfers: Vec<_> = (0..3).map(act).filter(|outcome| outcome.gained != 0).collect();
-        assert_eq!(board.amount(EntityId(3)), 0, "{intent:?}");
-        let endings = game.blows(&transfers).iter().filter(|blow| blow.destroyed).count();
+        assert_eq!(world.amount(EntityId(3)), 0, "{intent:?}");
+        let endings = game.hits(&transfers).iter().filter(|hit| hit.destroyed).count();
         assert_eq!(endings, usize::from(is_destroyed), "{intent:?}");
     }
 }
@@ -183,7 +183,7 @@ fn people_keep_their_players_and_guards_whoever_else_comes_and_goes() {
     game.let_pass(&[Passage::Enter(PersonKey(1)), Passage::Leave(KEYS[0]), Passage::Release(KEYS[1])]);
     game.remove_players(&(0..50).map(EntityId).collect::<Vec<_>>());
     game.set_counts(0, 5).unwrap();
-    let lives: Vec<_> = game.persons().iter().map(|it| (it.key, game.board().amount(it.player))).collect();
+    let lives: Vec<_> = game.persons().iter().map(|it| (it.key, game.world().amount(it.player))).collect();
     assert_eq!(lives, [(PersonKey(1), 50), (KEYS[2], 60)]);
     assert_eq!(game.guards_by_owner(), [(KEYS[2], 10)].into());
     assert_eq!((game.players().len(), game.validate()), (2, Ok(())));
@@ -198,11 +198,11 @@ fn sight_is_the_nearest_things_in_reach() {
         game.set_counts(players, 100).unwrap();
         let squared = |at: Point| (at.x - 70).pow(2) + (at.y - 130).pow(2);
         let mut expected: Vec<_> =
-            game.things().map(|it| (squared(it.at()), game.identity(it.id()))).collect();
+            game.entities().map(|it| (squared(it.at()), game.identity(it.id()))).collect();
         expected.retain(|it| it.0 <= SIGHT_REACH * SIGHT_REACH);
         expected.sort();
-        assert_eq!(expected.len() > SIGHT_THINGS, is_cut);
-        let mut expected: Vec<_> = expected.into_iter().take(SIGHT_THINGS).map(|it| it.1).collect();
+        assert_eq!(expected.len() > SIGHT_ENTITIES, is_cut);
+        let mut expected: Vec<_> = expected.into_iter().take(SIGHT_ENTITIES).map(|it| it.1).collect();
         expected.sort();
         assert_eq!(seen_by(&game, 0), expected);
     }
@@ -211,30 +211,30 @@ fn sight_is_the_nearest_things_in_reach() {
 #[test]
 fn whatever_people_ask_stays_in_its_area_and_out_of_other_peoples_squares() {
     for (seed, range) in (0..6).zip([Range::Short, Range::Long].into_iter().cycle()) {
-        let (mut game, mut dice) = (stage(&[]), Dice::new(seed));
+        let (mut game, mut rng) = (stage(&[]), Rng::new(seed));
         game.set_rules(Rules { range, ..RULES }).unwrap();
         game.set_counts(150, 100).unwrap();
         game.let_pass(&(1..60).map(|key| Passage::Enter(PersonKey(key))).collect::<Vec<_>>());
         let mut assaults = 0;
         for _ in 0..60 {
-            game.give_orders(&game.random_orders(&mut dice));
+            game.give_orders(&game.random_orders(&mut rng));
             let mut outcomes = Vec::new();
             run_frame(&mut game, |game, request| {
-                let (board, found) = (game.board(), &mut Found::default());
-                let Ok(outcome) = game.rules().perform(board, request, &mut Direct { board, found });
+                let (world, found) = (game.world(), &mut QueryBuffer::default());
+                let Ok(outcome) = game.rules().perform(world, request, &mut Direct { world, found });
                 let (area, reach) = (request.area_of_interest(), Request::longest_reach(range));
                 assert!(request.player.body().grown(reach).encloses(area));
                 assert!(outcome.target().is_none_or(|it| area.encloses(it.body())));
                 let is_stranger = |post: &&crate::engine::world::Post| post.owner != request.player.id();
-                let mut entered = board.guards.over(outcome.player.body()).filter(is_stranger);
+                let mut entered = world.guards.over(outcome.player.body()).filter(is_stranger);
                 assert!(
                     entered.all(|post| post.square.area().overlaps(request.player.body())),
                     "{request:?}"
                 );
-                outcomes.push((request.deed, outcome.gained));
+                outcomes.push((request.kind, outcome.gained));
                 outcome
             });
-            assaults += outcomes.iter().filter(|it| it.0 == Deed::Assault && it.1 != 0).count();
+            assaults += outcomes.iter().filter(|it| it.0 == ActionKind::Assault && it.1 != 0).count();
             assert_eq!(game.validate(), Ok(()));
         }
         assert!(assaults > 20, "seed {seed}: {assaults}");

@@ -36,21 +36,21 @@ impl Ai {
     pub fn look(&self, game: &Game, index: usize) -> bool {
         let Draft { agent, sighting, .. } = &mut *lock(&self.drafts[index]);
         *agent = self.before[index];
-        translated::ai_look(agent, game.board(), |sent| *sighting = Some(sent));
+        translated::ai_look(agent, game.world(), |sent| *sighting = Some(sent));
         sighting.is_some()
     }
 
     pub fn distribute_alertness(&self, game: &Game, index: usize) -> bool {
         let Draft { agent, sighting, goal } = &mut *lock(&self.drafts[index]);
         if let Some(sighting) = sighting.take() {
-            let (dice, hunters) = (game.agents_dice(), |sent| *goal = Some(sent));
+            let (rng, hunters) = (game.agents_rng(), |sent| *goal = Some(sent));
             translated::ai_distribute_alertness(
                 sighting,
                 agent,
                 index,
                 &self.before,
-                game.board(),
-                &dice,
+                game.world(),
+                &rng,
                 hunters,
             );
         }
@@ -60,7 +60,7 @@ impl Ai {
     pub fn hunt(&self, game: &Game, index: usize) {
         let Draft { agent, goal, .. } = &mut *lock(&self.drafts[index]);
         if let Some(goal) = goal.take() {
-            translated::ai_initiate_hunt(goal, agent, game.board());
+            translated::ai_initiate_hunt(goal, agent, game.world());
         }
     }
 

@@ -1,13 +1,13 @@
 //! The crates' two steps: each one's contacts are found, and those that have any go on to their response.
 
 use super::Slot;
-use crate::engine::game::{Contacts, Game, Yard};
+use crate::engine::game::{BroadPhase, Contacts, Game};
 use crate::engine::world::Crate;
 use crate::runtime::primitives::{lock, past_poison};
 
 #[derive(Default)]
 pub struct Collisions {
-    yard: Yard,
+    broad_phase: BroadPhase,
     drafts: Vec<Slot<Draft>>,
 }
 
@@ -20,7 +20,7 @@ enum Draft {
 
 impl Collisions {
     pub fn begin(&mut self, crates: &[Crate]) {
-        self.yard.fill(crates);
+        self.broad_phase.fill(crates);
         self.drafts.clear();
         self.drafts.resize_with(crates.len(), || Slot::new(Draft::Untested));
     }
@@ -30,9 +30,9 @@ impl Collisions {
     }
 
     pub fn find_contacts(&self, game: &Game, index: usize) -> bool {
-        let map = &game.board().map;
-        let draft = match self.yard.contacts(map, index) {
-            Contacts::NONE => Draft::Moved(self.yard.respond(map, index, Contacts::NONE)),
+        let map = &game.world().map;
+        let draft = match self.broad_phase.contacts(map, index) {
+            Contacts::NONE => Draft::Moved(self.broad_phase.respond(map, index, Contacts::NONE)),
             contacts => Draft::Touching(contacts),
         };
         *lock(&self.drafts[index]) = draft;
@@ -42,7 +42,7 @@ impl Collisions {
     pub fn respond(&self, game: &Game, index: usize) {
         let mut draft = lock(&self.drafts[index]);
         if let Draft::Touching(contacts) = *draft {
-            *draft = Draft::Moved(self.yard.respond(&game.board().map, index, contacts));
+            *draft = Draft::Moved(self.broad_phase.respond(&game.world().map, index, contacts));
         }
     }
 

@@ -19,7 +19,7 @@ use ai::Ai;
 use collisions::Collisions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum PipelineStep {
     Sight,
     Alertness,
     Hunt,
@@ -27,8 +27,10 @@ pub enum Step {
     Response,
 }
 
-pub const CHAINS: [&[Step]; 2] =
-    [&[Step::Sight, Step::Alertness, Step::Hunt], &[Step::Contacts, Step::Response]];
+pub const CHAINS: [&[PipelineStep]; 2] = [
+    &[PipelineStep::Sight, PipelineStep::Alertness, PipelineStep::Hunt],
+    &[PipelineStep::Contacts, PipelineStep::Response],
+];
 
 #[derive(Default)]
 pub struct Pipelines {
@@ -40,31 +42,31 @@ pub struct Pipelines {
 impl Pipelines {
     /// Comes after each frame's admin stage, and after any change.
     pub fn begin(&mut self, game: &Game) {
-        self.is_on = game.bystanders().is_some();
-        self.ai.begin(game.bystanders().map_or(&[], |all| &all.agents));
-        self.collisions.begin(game.bystanders().map_or(&[], |all| &all.crates));
+        self.is_on = game.pipeline_entities().is_some();
+        self.ai.begin(game.pipeline_entities().map_or(&[], |all| &all.agents));
+        self.collisions.begin(game.pipeline_entities().map_or(&[], |all| &all.crates));
     }
 
     pub fn is_on(&self) -> bool {
         self.is_on
     }
 
-    pub fn len(&self, step: Step) -> usize {
+    pub fn len(&self, step: PipelineStep) -> usize {
         match step {
-            Step::Sight | Step::Alertness | Step::Hunt => self.ai.len(),
-            Step::Contacts | Step::Response => self.collisions.len(),
+            PipelineStep::Sight | PipelineStep::Alertness | PipelineStep::Hunt => self.ai.len(),
+            PipelineStep::Contacts | PipelineStep::Response => self.collisions.len(),
         }
     }
 
     /// Says whether `item` goes on to the next step of its chain. That step passes over one that does not.
-    pub fn run(&self, game: &Game, step: Step, item: u32) -> bool {
+    pub fn run(&self, game: &Game, step: PipelineStep, item: u32) -> bool {
         let index = item as usize;
         match step {
-            Step::Sight => return self.ai.look(game, index),
-            Step::Alertness => return self.ai.distribute_alertness(game, index),
-            Step::Contacts => return self.collisions.find_contacts(game, index),
-            Step::Hunt => self.ai.hunt(game, index),
-            Step::Response => self.collisions.respond(game, index),
+            PipelineStep::Sight => return self.ai.look(game, index),
+            PipelineStep::Alertness => return self.ai.distribute_alertness(game, index),
+            PipelineStep::Contacts => return self.collisions.find_contacts(game, index),
+            PipelineStep::Hunt => self.ai.hunt(game, index),
+            PipelineStep::Response => self.collisions.respond(game, index),
         }
         false
     }
@@ -77,7 +79,7 @@ impl Pipelines {
 
     /// Every step must have run since [`Self::begin`].
     pub fn commit(&mut self, game: &mut Game) {
-        if let Some(all) = game.bystanders_mut() {
+        if let Some(all) = game.pipeline_entities_mut() {
             self.ai.commit(&mut all.agents);
             self.collisions.commit(&mut all.crates);
         }

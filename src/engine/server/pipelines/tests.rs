@@ -31,13 +31,13 @@ fn think(game: &mut Game) -> Vec<Agent> {
     pipelines.run_serially(game);
     pipelines.commit(game);
     game.end_frame(&mut Vec::new());
-    game.bystanders().unwrap().agents.clone()
+    game.pipeline_entities().unwrap().agents.clone()
 }
 
 /// One pack west of a wall that runs from north to south, and one player.
 fn pack_and_player_at(x: i32) -> Game {
     let mut game = game_on(12, |cell| cell.x == 6);
-    game.bystanders_mut().unwrap().agents.iter_mut().for_each(|agent| agent.at = Point::new(18, 20));
+    game.pipeline_entities_mut().unwrap().agents.iter_mut().for_each(|agent| agent.at = Point::new(18, 20));
     game.add_players(&[Newcomer { at: Point::new(x, 20), life: None }]).unwrap();
     game
 }
@@ -70,15 +70,15 @@ fn the_steps_give_what_the_programs_own_graph_gives() {
     let (mut graph, mut hunts) = (translated::Program::graph(), 0);
     graph.set_batch(2);
     for threads in [1, 2, 3, 8] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         for _ in 0..15 {
-            let agents = game.bystanders().unwrap().agents.iter().enumerate();
+            let agents = game.pipeline_entities().unwrap().agents.iter().enumerate();
             let mut state = translated::State {
                 agents: agents.map(|(index, agent)| ai::for_cdml(index, agent)).collect(),
-                board: game.save().board(game.board().tree.layout().clone()),
-                dice: game.agents_dice(),
+                world: game.save().world(game.world().tree.layout().clone()),
+                rng: game.agents_rng(),
             };
-            graph.run(&pool, &state.lend());
+            graph.run(&threads, &state.lend());
             assert_eq!(state.agents.iter().map(ai::for_game).collect::<Vec<_>>(), think(&mut game));
             hunts += state.agents.iter().filter(|agent| agent.is_hunting).count();
         }
@@ -92,6 +92,6 @@ fn a_vast_map_gets_no_more_than_the_limits() {
     let map = Map::new("", 256, Bitmap::new(32, 32));
     let mut game = Game::empty(map.into(), Rules::of(&Options::default()), None);
     game.set_pipelines(true);
-    let all = game.bystanders().unwrap();
+    let all = game.pipeline_entities().unwrap();
     assert_eq!((all.agents.len(), all.crates.len()), (crate::limits::PACKS * PACK, crate::limits::CRATES));
 }

@@ -11,9 +11,9 @@ pub const HUNTING_SPEED: i32 = 5;
 pub const STAMINA: i32 = 60;
 pub const REST: i32 = 120;
 
-pub type Board = crate::engine::world::Board;
+pub type World = crate::engine::world::World;
 
-pub type Dice = crate::engine::world::Dice;
+pub type Rng = crate::engine::world::Rng;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
@@ -39,24 +39,24 @@ pub struct Sighting {
     pub player: Point,
 }
 
-pub fn is_wall(x: i32, y: i32, board: &Board) -> bool {
+pub fn is_wall(x: i32, y: i32, world: &World) -> bool {
     let mut found: bool = Default::default();
     {
-        fn embedded(board: &Board, x: i32, y: i32, found: &mut bool) {
-            *found = board.map.walls.get(board.map.cell_at(crate::engine::world::Point::new(x, y)));
+        fn embedded(world: &World, x: i32, y: i32, found: &mut bool) {
+            *found = world.map.walls.get(world.map.cell_at(crate::engine::world::Point::new(x, y)));
         }
-        embedded(board, x, y, &mut found);
+        embedded(world, x, y, &mut found);
     }
     found
 }
 
-pub fn line_of_sight(eye: Point, target: Point, board: &Board) -> bool {
+pub fn line_of_sight(eye: Point, target: Point, world: &World) -> bool {
     let steps: i32 = i32::max(i32::abs(target.x - eye.x), i32::abs(target.y - eye.y));
     let mut y: i32 = eye.y;
     for step in 1..steps + 1 {
         let x: i32 = eye.x + (target.x - eye.x) * step / steps;
         let next_y: i32 = eye.y + (target.y - eye.y) * step / steps;
-        if is_wall(x, y, board) || next_y != y && is_wall(x, next_y, board) {
+        if is_wall(x, y, world) || next_y != y && is_wall(x, next_y, world) {
             return false;
         }
         y = next_y;
@@ -64,36 +64,36 @@ pub fn line_of_sight(eye: Point, target: Point, board: &Board) -> bool {
     true
 }
 
-pub fn look_around(eye: Point, board: &Board) -> Sighting {
+pub fn look_around(eye: Point, world: &World) -> Sighting {
     let mut sighting: Sighting = Default::default();
     {
-        fn embedded(board: &Board, eye: Point, sighting: &mut Sighting) {
-            let is_in_sight = |player| line_of_sight(eye, player, board);
-            if let Some((distance, player)) = super::sight::nearest_player(board, eye, SIGHT, is_in_sight) {
+        fn embedded(world: &World, eye: Point, sighting: &mut Sighting) {
+            let is_in_sight = |player| line_of_sight(eye, player, world);
+            if let Some((distance, player)) = super::sight::nearest_player(world, eye, SIGHT, is_in_sight) {
                 *sighting = Sighting { disturbance: 1 + (SIGHT - distance) / 3, player };
             }
         }
-        embedded(board, eye, &mut sighting);
+        embedded(world, eye, &mut sighting);
     }
     sighting
 }
 
-pub fn clearance(start: Point, heading: i32, mut wanted: i32, board: &Board) -> i32 {
+pub fn clearance(start: Point, heading: i32, mut wanted: i32, world: &World) -> i32 {
     {
-        fn embedded(board: &Board, start: Point, heading: i32, wanted: &mut i32) {
+        fn embedded(world: &World, start: Point, heading: i32, wanted: &mut i32) {
             let direction = crate::engine::world::Direction::Right.turned(heading as u32);
-            *wanted = crate::engine::game::clearance(&board.terrain, crate::engine::config::Physics::On, start.into(), direction, *wanted);
+            *wanted = crate::engine::game::clearance(&world.terrain, crate::engine::config::Physics::On, start.into(), direction, *wanted);
         }
-        embedded(board, start, heading, &mut wanted);
+        embedded(world, start, heading, &mut wanted);
     }
     wanted
 }
 
-pub fn walk(mut at: Point, goal: Point, speed: i32, board: &Board) -> Point {
+pub fn walk(mut at: Point, goal: Point, speed: i32, world: &World) -> Point {
     let east: i32 = i32::min(i32::abs(goal.x - at.x), speed);
-    at.x += if goal.x > at.x { clearance(at, 0, east, board) } else { -clearance(at, 2, east, board) };
+    at.x += if goal.x > at.x { clearance(at, 0, east, world) } else { -clearance(at, 2, east, world) };
     let south: i32 = i32::min(i32::abs(goal.y - at.y), speed);
-    at.y += if goal.y > at.y { clearance(at, 1, south, board) } else { -clearance(at, 3, south, board) };
+    at.y += if goal.y > at.y { clearance(at, 1, south, world) } else { -clearance(at, 3, south, world) };
     at
 }
 
@@ -101,29 +101,29 @@ pub fn post(centre: Point, rank: i32) -> Point {
     Point { x: centre.x + ((rank + 1) % 3 - 1) * 6, y: centre.y + (rank / 3 * 2 - 1) * 4 }
 }
 
-pub fn roll(key: i32, mut sides: i32, dice: &Dice) -> i32 {
+pub fn roll(key: i32, mut sides: i32, rng: &Rng) -> i32 {
     {
-        fn embedded(dice: &Dice, key: i32, sides: &mut i32) {
-            *sides = dice.keyed(key as u64).below(*sides as u32) as i32;
+        fn embedded(rng: &Rng, key: i32, sides: &mut i32) {
+            *sides = rng.keyed(key as u64).below(*sides as u32) as i32;
         }
-        embedded(dice, key, &mut sides);
+        embedded(rng, key, &mut sides);
     }
     sides
 }
 
 /// The iterator `AI.look`.
-/// - `views: agent.{position, fatigue, isLeader}, board`
+/// - `views: agent.{position, fatigue, isLeader}, world`
 /// - `sends: sightings => AI.distributeAlertness`
-pub fn ai_look(agent: &Agent, board: &Board, mut sightings: impl FnMut(Sighting)) {
+pub fn ai_look(agent: &Agent, world: &World, mut sightings: impl FnMut(Sighting)) {
     let mut sighting: Sighting = Default::default();
     if agent.is_leader && agent.fatigue >= 0 {
-        sighting = look_around(agent.position, board);
+        sighting = look_around(agent.position, world);
     }
     sightings(sighting);
 }
 
 /// The consumer `AI.distributeAlertness`.
-/// - `views: agents, board, dice`
+/// - `views: agents, world, rng`
 /// - `modifies: agent.{position, heading, alertness, quarry, isHunting, fatigue}`
 /// - `sends: hunters => AI.initiateHunt`
 pub fn ai_distribute_alertness(
@@ -131,8 +131,8 @@ pub fn ai_distribute_alertness(
     agent: &mut Agent,
     position: usize,
     agents: &[Agent],
-    board: &Board,
-    dice: &Dice,
+    world: &World,
+    rng: &Rng,
     mut hunters: impl FnMut(Point),
 ) {
     let leader: Agent = agents[agent.pack_leader as usize];
@@ -154,23 +154,23 @@ pub fn ai_distribute_alertness(
     agent.fatigue = i32::min(agent.fatigue + 1, 0);
     let at: Point = agent.position;
     if !agent.is_leader {
-        agent.position = walk(at, post(Point { x: leader.position.x, y: leader.position.y + 4 }, rank), HUNTING_SPEED, board);
+        agent.position = walk(at, post(Point { x: leader.position.x, y: leader.position.y + 4 }, rank), HUNTING_SPEED, world);
         return;
     }
-    let chance: i32 = roll(position as i32, 64, dice);
-    if chance < 2 || clearance(at, agent.heading, ROAMING_SPEED, board) == 0 {
+    let chance: i32 = roll(position as i32, 64, rng);
+    if chance < 2 || clearance(at, agent.heading, ROAMING_SPEED, world) == 0 {
         agent.heading = (agent.heading + 1 + chance % 2 * 2) % 4;
     }
     let ahead: Point = Point { x: (1 - agent.heading) % 2, y: (2 - agent.heading) % 2 };
-    agent.position = walk(at, Point { x: at.x + ahead.x * SIGHT, y: at.y + ahead.y * SIGHT }, ROAMING_SPEED, board);
+    agent.position = walk(at, Point { x: at.x + ahead.x * SIGHT, y: at.y + ahead.y * SIGHT }, ROAMING_SPEED, world);
 }
 
 /// The consumer `AI.initiateHunt`.
-/// - `views: board`
+/// - `views: world`
 /// - `modifies: hunter.{position, isHunting, fatigue}`
-pub fn ai_initiate_hunt(goal: Point, hunter: &mut Agent, board: &Board) {
+pub fn ai_initiate_hunt(goal: Point, hunter: &mut Agent, world: &World) {
     hunter.is_hunting = true;
-    hunter.position = walk(hunter.position, goal, HUNTING_SPEED, board);
+    hunter.position = walk(hunter.position, goal, HUNTING_SPEED, world);
     if hunter.is_leader {
         hunter.fatigue = if hunter.fatigue < STAMINA { hunter.fatigue + 1 } else { -REST };
     }
@@ -179,17 +179,17 @@ pub fn ai_initiate_hunt(goal: Point, hunter: &mut Agent, board: &Board) {
 /// All that the transformations view and modify.
 pub struct State {
     pub agents: Vec<Agent>,
-    pub board: Board,
-    pub dice: Dice,
+    pub world: World,
+    pub rng: Rng,
 }
 
 impl State {
-    /// What the graph runs on: `graph.run(&pool, &state.lend())`.
+    /// What the graph runs on: `graph.run(&threads, &state.lend())`.
     pub fn lend(&mut self) -> Shared<'_> {
         Shared {
             agents: (&mut self.agents).into(),
-            board: &self.board,
-            dice: &self.dice,
+            world: &self.world,
+            rng: &self.rng,
         }
     }
 }
@@ -197,8 +197,8 @@ impl State {
 /// The state, while it is lent to a run.
 pub struct Shared<'a> {
     agents: std::sync::RwLock<&'a mut Vec<Agent>>,
-    board: &'a Board,
-    dice: &'a Dice,
+    world: &'a World,
+    rng: &'a Rng,
 }
 
 // The constraints keep the tasks apart, so a lock is waited for only while changes to some fields
@@ -246,11 +246,11 @@ impl Program {
             .sends(ai_distribute_alertness_inbox)
             .for_each_batch(|shared| Shared::view(&shared.agents).len(), move |shared, batch, instance| {
                 let agents = Shared::view(&shared.agents);
-                let board = shared.board;
+                let world = shared.world;
                 for index in batch {
                     let agent = agents[index];
                     let mut sightings = None;
-                    ai_look(&agent, board, |sent| sightings = Some(sent));
+                    ai_look(&agent, world, |sent| sightings = Some(sent));
                     if let Some(sent) = sightings {
                         instance.send(ai_distribute_alertness_inbox, (index, agent, sent));
                     }
@@ -263,8 +263,8 @@ impl Program {
             .sends(ai_initiate_hunt_inbox)
             .receive_batch(ai_distribute_alertness_inbox, move |shared, batch, instance| {
                 let agents = Shared::view(&shared.agents);
-                let board = shared.board;
-                let dice = shared.dice;
+                let world = shared.world;
+                let rng = shared.rng;
                 for (index, mut agent, sighting) in batch {
                     let mut hunters = None;
                     ai_distribute_alertness(
@@ -272,8 +272,8 @@ impl Program {
                         &mut agent,
                         index,
                         &agents,
-                        board,
-                        dice,
+                        world,
+                        rng,
                         |sent| hunters = Some(sent),
                     );
                     if let Some(sent) = hunters {
@@ -303,9 +303,9 @@ impl Program {
             .task("AI.initiateHunt")
             .sends(ai_initiate_hunt_changes)
             .receive_batch(ai_initiate_hunt_inbox, move |shared, batch, instance| {
-                let board = shared.board;
+                let world = shared.world;
                 for (index, mut hunter, goal) in batch {
-                    ai_initiate_hunt(goal, &mut hunter, board);
+                    ai_initiate_hunt(goal, &mut hunter, world);
                     instance.send(ai_initiate_hunt_changes, (index, hunter));
                 }
             });

@@ -3,7 +3,7 @@
 
 use super::{Schedule, Shape, logical};
 use crate::engine::probe::{Task, TaskEdge, TaskLoads};
-use crate::engine::server::shift::{Shift, task_of};
+use crate::engine::server::runner::{FrameRunner, task_of};
 use crate::runtime::primitives::Broken;
 
 pub struct Barriers {
@@ -25,19 +25,19 @@ impl Barriers {
 }
 
 impl Schedule for Barriers {
-    fn work(&self, shift: &Shift<'_>, thread: usize) -> Result<(), Broken> {
-        shift.each_frame(|| {
-            shift.run_requests(thread)?;
-            shift.meet()?;
+    fn work(&self, runner: &FrameRunner<'_>, thread: usize) -> Result<(), Broken> {
+        runner.each_frame(|| {
+            runner.run_requests(thread)?;
+            runner.wait_at_barrier()?;
             if thread == 0 {
-                shift.run_upkeep(thread);
-                self.chores.iter().for_each(|&chore| shift.run_chore(thread, chore));
-                shift.end_admin_stage();
+                runner.run_upkeep(thread);
+                self.chores.iter().for_each(|&chore| runner.run_chore(thread, chore));
+                runner.end_admin_stage();
             }
-            shift.meet()?;
-            shift.run_replies(thread);
-            shift.run_pipelines_in_rounds(thread)?;
-            shift.meet_and(|| shift.close_frame(&self.edges, TaskLoads::default()))
+            runner.wait_at_barrier()?;
+            runner.run_replies(thread);
+            runner.run_pipelines_in_rounds(thread)?;
+            runner.wait_at_barrier_and(|| runner.close_frame(&self.edges, TaskLoads::default()))
         })
     }
 }

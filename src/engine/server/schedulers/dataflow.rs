@@ -4,9 +4,9 @@
 use super::flow::Flow;
 use super::{Schedule, Shape, logical, reads_the_logs, streaming};
 use crate::engine::probe::{Task, TaskEdge};
-use crate::engine::server::crew::Deals;
-use crate::engine::server::pipelines::Step;
-use crate::engine::server::shift::{OnPanic, Shift, task_of};
+use crate::engine::server::pipelines::PipelineStep;
+use crate::engine::server::pool::AllNextRequests;
+use crate::engine::server::runner::{FrameRunner, OnPanic, task_of};
 use crate::engine::server::stream::Batch;
 use crate::engine::world::EntityId;
 use crate::runtime::cascade;
@@ -15,21 +15,21 @@ use crate::runtime::primitives::Broken;
 use std::sync::Arc;
 
 pub struct Dataflow {
-    graph: Graph<AnyShift>,
+    graph: Graph<AnyFrameRunner>,
     edges: Vec<TaskEdge>,
     flow: Arc<Flow>,
 }
 
-/// Names `Shift` whatever it borrows.
-struct AnyShift(#[allow(dead_code, reason = "it only makes the type unsized")] [()]);
+/// Names `FrameRunner` whatever it borrows.
+struct AnyFrameRunner(#[allow(dead_code, reason = "it only makes the type unsized")] [()]);
 
-impl Context for AnyShift {
-    type Data<'a> = Shift<'a>;
+impl Context for AnyFrameRunner {
+    type Data<'a> = FrameRunner<'a>;
 }
 
 /// Builds the graph, and keeps a list of its edges for the probe.
 struct Wiring {
-    builder: Builder<AnyShift>,
+    builder: Builder<AnyFrameRunner>,
     edges: Vec<TaskEdge>,
     flow: Arc<Flow>,
     shape: Shape,
@@ -38,7 +38,7 @@ struct Wiring {
 /// A task, by the probe's name for it and by the graph's.
 type Node = (Task, cascade::Task);
 
-type Place = fn(NewTask<'_, AnyShift>) -> NewTask<'_, AnyShift>;
+type Place = fn(NewTask<'_, AnyFrameRunner>) -> NewTask<'_, AnyFrameRunner>;
 
 const ANYWHERE: Place = |task| task;
 const ON_FIRST: Place = |task| task.on_worker(0);
@@ -58,17 +58,17 @@ impl Dataflow {
 }
 
 impl Schedule for Dataflow {
-    fn prepare(&self, deals: &Deals) {
-        self.flow.stream.prepare(deals);
+    fn prepare(&self, next_requests: &AllNextRequests) {
+        self.flow.stream.prepare(next_requests);
     }
 
-    fn work(&self, shift: &Shift<'_>, thread: usize) -> Result<(), Broken> {
+    fn work(&self, runner: &FrameRunner<'_>, thread: usize) -> Result<(), Broken> {
         let _on_panic = OnPanic(|| self.graph.abandon());
-        shift.each_frame(|| {
-            self.graph.work(thread, shift).map_err(|_| Broken)?;
+        runner.each_frame(|| {
+            self.graph.work(thread, runner).map_err(|_| Broken)?;
             // The others wait at the start of the next run.
             if thread == 0 {
-                shift.close_frame(&self.edges, self.flow.end_frame());
+                runner.close_frame(&self.edges, self.flow.end_frame());
             }
             Ok(())
         })
@@ -77,25 +77,25 @@ impl Schedule for Dataflow {
 
 impl Wiring {
     fn frame(&mut self) {
-        let requests = self.step(Task::Requests, &[], ON_EACH, |_, shift, thread| {
+        let requests = self.step(Task::Requests, &[], ON_EACH, |_, runner, thread| {
             // It fails only if another worker has panicked, which abandons the graph.
-            shift.run_requests(thread).ok();
+            runner.run_requests(thread).ok();
         });
         // On one worker, the places and the balancer's tables stay in one cache.
         let upkeep =
-            self.step(Task::Upkeep, &[requests], ON_FIRST, |_, shift, thread| shift.run_upkeep(thread));
-        let balance = self.step(Task::Balance, &[upkeep], ON_FIRST, |flow, shift, thread| {
-            flow.stream.balance(shift, thread);
+            self.step(Task::Upkeep, &[requests], ON_FIRST, |_, runner, thread| runner.run_upkeep(thread));
+        let balance = self.step(Task::Balance, &[upkeep], ON_FIRST, |flow, runner, thread| {
+            flow.stream.balance(runner, thread);
         });
         let mut before_collect = vec![balance, self.replies(upkeep)];
         for chore in self.shape.chores() {
             let place = if self.shape.stays_with_the_upkeep(chore) { ON_FIRST } else { ANYWHERE };
             let node =
-                self.step(chore, &[upkeep], place, move |_, shift, thread| shift.run_chore(thread, chore));
+                self.step(chore, &[upkeep], place, move |_, runner, thread| runner.run_chore(thread, chore));
             before_collect.extend(reads_the_logs(chore).then_some(node));
         }
-        self.step(Task::Collect, &before_collect, ON_EACH, |flow, shift, thread| {
-            flow.stream.collect(shift, thread);
+        self.step(Task::Collect, &before_collect, ON_EACH, |flow, runner, thread| {
+            flow.stream.collect(runner, thread);
         });
         self.shape.chains().for_each(|chain| self.pipeline(upkeep, chain));
     }
@@ -106,16 +106,16 @@ impl Wiring {
         task: Task,
         after: &[Node],
         place: Place,
-        body: impl Fn(&Flow, &Shift<'_>, usize) + Send + Sync + 'static,
+        body: impl Fn(&Flow, &FrameRunner<'_>, usize) + Send + Sync + 'static,
     ) -> Node {
         let flow = self.flow.clone();
         (
             task,
-            place(self.task(task, after)).run(move |shift, instance| body(&flow, shift, instance.worker())),
+            place(self.task(task, after)).run(move |runner, instance| body(&flow, runner, instance.worker())),
         )
     }
 
-    fn task(&mut self, task: Task, after: &[Node]) -> NewTask<'_, AnyShift> {
+    fn task(&mut self, task: Task, after: &[Node]) -> NewTask<'_, AnyFrameRunner> {
         self.edges.extend(after.iter().map(|&(first, _)| logical(first, task)));
         after.iter().fold(self.builder.task(task.name()), |new, &(_, first)| new.after(first))
     }
@@ -132,26 +132,26 @@ impl Wiring {
         let people = self.shape.sends_updates.then(|| self.channel::<u32>(Task::Views, Task::Updates));
         let (flow, workers) = (self.flow.clone(), self.shape.workers);
         let task = self.task(Task::Views, &[upkeep]).instances(workers).sends(views);
-        people.into_iter().fold(task, NewTask::sends).run(move |shift, instance| {
-            flow.build_views(shift, instance, views, people);
+        people.into_iter().fold(task, NewTask::sends).run(move |runner, instance| {
+            flow.build_views(runner, instance, views, people);
         });
         if let Some(people) = people {
             let flow = self.flow.clone();
-            self.task(Task::Updates, &[]).eager().receive_batch(people, move |shift, players, instance| {
+            self.task(Task::Updates, &[]).eager().receive_batch(people, move |runner, players, instance| {
                 flow.gauge(Task::Updates).leave(players.len());
-                flow.stream.send_updates(shift, instance.worker(), players.map(EntityId));
+                flow.stream.send_updates(runner, instance.worker(), players.map(EntityId));
             });
         }
         let flow = self.flow.clone();
         let bots =
-            self.task(Task::Bots, &[]).batch(1).eager().receive(views, move |shift, batch, instance| {
+            self.task(Task::Bots, &[]).batch(1).eager().receive(views, move |runner, batch, instance| {
                 flow.gauge(Task::Bots).leave(batch.len());
-                flow.stream.run_bots(shift, instance.worker(), batch);
+                flow.stream.run_bots(runner, instance.worker(), batch);
             });
         (Task::Bots, bots)
     }
 
-    fn pipeline(&mut self, upkeep: Node, chain: &[Step]) {
+    fn pipeline(&mut self, upkeep: Node, chain: &[PipelineStep]) {
         let mut input = None;
         for (place, &step) in chain.iter().enumerate() {
             let next = chain.get(place + 1).copied().map(task_of);
@@ -161,14 +161,14 @@ impl Wiring {
             let task = output.into_iter().fold(task, |task, (_, channel)| task.sends(channel));
             match input {
                 None => task.for_each_batch(
-                    move |shift| shift.admin().core.pipelines.len(step),
-                    move |shift, items, instance| {
-                        flow.run_pipeline(shift, instance, step, items.map(|item| item as u32), output);
+                    move |runner| runner.admin().core.pipelines.len(step),
+                    move |runner, items, instance| {
+                        flow.run_pipeline(runner, instance, step, items.map(|item| item as u32), output);
                     },
                 ),
-                Some((_, channel)) => task.receive_batch(channel, move |shift, items, instance| {
+                Some((_, channel)) => task.receive_batch(channel, move |runner, items, instance| {
                     flow.gauge(task_of(step)).leave(items.len());
-                    flow.run_pipeline(shift, instance, step, items, output);
+                    flow.run_pipeline(runner, instance, step, items, output);
                 }),
             };
             input = output;

@@ -1,9 +1,9 @@
 //! The sending ends of the dataflow graph's channels, and the gauges on them.
 
 use crate::engine::probe::{Task, TaskLoads};
-use crate::engine::server::crew::PerWorker;
-use crate::engine::server::pipelines::Step;
-use crate::engine::server::shift::Shift;
+use crate::engine::server::pipelines::PipelineStep;
+use crate::engine::server::pool::PerWorker;
+use crate::engine::server::runner::FrameRunner;
 use crate::engine::server::stream::{Batch, Stream};
 use crate::runtime::cascade::{Channel, Instance};
 use crossbeam::utils::CachePadded;
@@ -63,19 +63,19 @@ impl Flow {
     /// Works through this worker's own seats, and then through the others'.
     pub fn build_views(
         &self,
-        shift: &Shift<'_>,
+        runner: &FrameRunner<'_>,
         instance: &mut Instance<'_>,
         views: Channel<Box<Batch>>,
         people: Option<Channel<u32>>,
     ) {
         let (thread, workers) = (instance.worker(), self.claimed.len());
         for owner in (thread..workers).chain(0..thread) {
-            let seats = self.stream.seating().seats_of(owner);
+            let seats = self.stream.index_of_assignments().seats_of(owner);
             while let Some(seats) = self.claim(owner, &seats) {
-                let batch = self.stream.build_views(shift, thread, seats);
+                let batch = self.stream.build_views(runner, thread, seats);
                 if let Some(people) = people {
                     self.send_list(instance, Task::Updates, people, |list| {
-                        self.stream.people_in(shift, &batch, |player| list.push(player.0));
+                        self.stream.people_in(runner, &batch, |player| list.push(player.0));
                     });
                     // People are few, so a batch of them would fill only when all views are built.
                     instance.flush();
@@ -98,18 +98,18 @@ impl Flow {
 
     pub fn run_pipeline(
         &self,
-        shift: &Shift<'_>,
+        runner: &FrameRunner<'_>,
         instance: &mut Instance<'_>,
-        step: Step,
+        step: PipelineStep,
         items: impl Iterator<Item = u32>,
         output: Option<(Task, Channel<u32>)>,
     ) {
         let thread = instance.worker();
         match output {
             Some((next, channel)) => self.send_list(instance, next, channel, |list| {
-                shift.run_pipeline(thread, step, items, |item| list.push(item));
+                runner.run_pipeline(thread, step, items, |item| list.push(item));
             }),
-            None => shift.run_pipeline(thread, step, items, drop),
+            None => runner.run_pipeline(thread, step, items, drop),
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! - a worker's requests run on its own thread, and all workers' at once;
 //! - the upkeep comes after all requests, and before every other step;
-//! - a worker's next requests are made only when its hand is dealt and its log has been read.
+//! - a worker's next requests are made only when its hand is assigned and its log has been read.
 
 mod barriers;
 mod dataflow;
@@ -10,18 +10,18 @@ mod flow;
 mod services;
 
 use super::Core;
-use super::crew::Deals;
-use super::shift::Shift;
+use super::pool::AllNextRequests;
+use super::runner::FrameRunner;
 use crate::engine::config::Scheduler;
 use crate::engine::probe::{Task, TaskEdge};
 use crate::runtime::primitives::Broken;
 
 pub trait Schedule: Send + Sync {
-    /// Comes before a shift, if the hands were dealt outside this schedule's frames.
-    fn prepare(&self, _deals: &Deals) {}
+    /// Comes before a frame runner, if the hands were assigned outside this schedule's frames.
+    fn prepare(&self, _assigns: &AllNextRequests) {}
 
-    /// Runs one worker's part of every frame of the shift.
-    fn work(&self, shift: &Shift<'_>, thread: usize) -> Result<(), Broken>;
+    /// Runs one worker's part of every frame of the frame runner.
+    fn work(&self, runner: &FrameRunner<'_>, thread: usize) -> Result<(), Broken>;
 }
 
 /// All that a schedule is built from. It is kept for as long as this stays the same.
@@ -44,7 +44,7 @@ impl Shape {
             workers,
             batch: core.options.batch as usize,
             audits: core.audit.is_some(),
-            saves: core.keeper.is_some(),
+            saves: core.save_sink.is_some(),
             takes_snapshots: core.audit.is_some() || core.history.is_some(),
             sends_updates: !core.gateways.is_empty(),
             has_pipelines: core.pipelines.is_on(),
@@ -62,7 +62,7 @@ impl Shape {
         chore == Task::Stats && !self.audits
     }
 
-    fn chains(self) -> impl Iterator<Item = &'static [super::pipelines::Step]> {
+    fn chains(self) -> impl Iterator<Item = &'static [super::pipelines::PipelineStep]> {
         super::pipelines::CHAINS.into_iter().filter(move |_| self.has_pipelines)
     }
 }

@@ -6,9 +6,9 @@
 
 use super::{Schedule, Shape, logical, reads_the_logs, streaming};
 use crate::engine::probe::{Task, TaskEdge, TaskLoads};
-use crate::engine::server::crew::Deals;
-use crate::engine::server::pipelines::Step;
-use crate::engine::server::shift::{Shift, task_of};
+use crate::engine::server::pipelines::PipelineStep;
+use crate::engine::server::pool::AllNextRequests;
+use crate::engine::server::runner::{FrameRunner, task_of};
 use crate::engine::server::stream::{Batch, Stream};
 use crate::engine::world::EntityId;
 use crate::runtime::primitives::Broken;
@@ -117,19 +117,19 @@ impl Directory {
 }
 
 impl Schedule for Services {
-    fn prepare(&self, deals: &Deals) {
-        self.stream.prepare(deals);
+    fn prepare(&self, next_requests: &AllNextRequests) {
+        self.stream.prepare(next_requests);
     }
 
-    fn work(&self, shift: &Shift<'_>, thread: usize) -> Result<(), Broken> {
-        shift.each_frame(|| {
+    fn work(&self, runner: &FrameRunner<'_>, thread: usize) -> Result<(), Broken> {
+        runner.each_frame(|| {
             let serve = |service: ServiceId, inbox: Inbox<'_, Mail>, outbox: &mut Outbox<Mail>| {
-                self.serve(shift, thread, self.directory.tasks[service.index()], inbox, outbox);
+                self.serve(runner, thread, self.directory.tasks[service.index()], inbox, outbox);
             };
             if let Err(failure) = self.exchange.work_until_idle(thread, serve) {
                 std::panic::resume_unwind(Box::new(failure.to_string()));
             }
-            shift.meet_and(|| shift.close_frame(&self.directory.edges, self.end_frame()))
+            runner.wait_at_barrier_and(|| runner.close_frame(&self.directory.edges, self.end_frame()))
         })
     }
 }
@@ -143,7 +143,7 @@ impl Services {
         services
     }
 
-    /// The next frame's tick waits in the queue until workers come, in this shift or a later one.
+    /// The next frame's tick waits in the queue until workers come, in this frame runner or a later one.
     fn tick(&self) {
         let ticks = (0..self.shape.workers).map(|thread| (thread, Mail::Tick));
         self.exchange.post(self.directory.service(Task::Requests), ticks);
@@ -164,7 +164,7 @@ impl Services {
 
     fn serve(
         &self,
-        shift: &Shift<'_>,
+        runner: &FrameRunner<'_>,
         thread: usize,
         task: Task,
         inbox: Inbox<'_, Mail>,
@@ -174,25 +174,25 @@ impl Services {
         match task {
             Task::Requests => {
                 // It fails only if another worker has panicked, which ends every service.
-                if shift.run_requests(thread).is_ok() {
-                    self.announce_writes(shift, thread, outbox);
+                if runner.run_requests(thread).is_ok() {
+                    self.announce_writes(runner, thread, outbox);
                     outbox.send(service(Task::Upkeep), Mail::Tick);
                 }
             }
             Task::Upkeep => {
-                shift.run_upkeep(thread);
-                self.start_the_rest(shift, outbox);
+                runner.run_upkeep(thread);
+                self.start_the_rest(runner, outbox);
             }
             Task::Balance => {
-                stream.balance(shift, thread);
+                stream.balance(runner, thread);
                 (0..self.shape.workers)
                     .for_each(|other| outbox.send_at(service(Task::Collect), other, Mail::Tick));
             }
-            Task::Save | Task::Stats | Task::Snapshot => shift.run_chore(thread, task),
+            Task::Save | Task::Stats | Task::Snapshot => runner.run_chore(thread, task),
             Task::Views => {
-                let batch = stream.build_views(shift, thread, inbox.filter_map(Mail::number));
+                let batch = stream.build_views(runner, thread, inbox.filter_map(Mail::number));
                 if self.shape.sends_updates {
-                    stream.people_in(shift, &batch, |player| {
+                    stream.people_in(runner, &batch, |player| {
                         outbox.send(service(Task::Updates), Mail::Owed(player.0))
                     });
                 }
@@ -200,21 +200,23 @@ impl Services {
             }
             Task::Bots => inbox.for_each(|mail| {
                 if let Mail::Views(batch) = mail {
-                    stream.run_bots(shift, thread, batch);
+                    stream.run_bots(runner, thread, batch);
                 }
             }),
-            Task::Updates => stream.send_updates(shift, thread, inbox.filter_map(Mail::number).map(EntityId)),
-            Task::Collect => stream.collect(shift, thread),
+            Task::Updates => {
+                stream.send_updates(runner, thread, inbox.filter_map(Mail::number).map(EntityId))
+            }
+            Task::Collect => stream.collect(runner, thread),
             _ => {
                 let (step, next) = self.step_of(task).expect("every other service is a step of a pipeline");
                 let pass_on = |item| next.into_iter().for_each(|next| outbox.send(next, Mail::Item(item)));
-                shift.run_pipeline(thread, step, inbox.filter_map(Mail::number), pass_on);
+                runner.run_pipeline(thread, step, inbox.filter_map(Mail::number), pass_on);
             }
         }
     }
 
     /// With the service that it feeds.
-    fn step_of(&self, task: Task) -> Option<(Step, Option<ServiceId>)> {
+    fn step_of(&self, task: Task) -> Option<(PipelineStep, Option<ServiceId>)> {
         self.shape.chains().find_map(|chain| {
             let place = chain.iter().position(|&step| task_of(step) == task)?;
             Some((chain[place], chain.get(place + 1).map(|&next| self.directory.service(task_of(next)))))
@@ -222,24 +224,25 @@ impl Services {
     }
 
     /// Every player acts in every frame, so every view is announced at least once.
-    fn announce_writes(&self, shift: &Shift<'_>, thread: usize, outbox: &mut Outbox<Mail>) {
-        let (views, seating) = (self.directory.service(Task::Views), self.stream.seating());
-        seating.seats_of(thread).for_each(|seat| outbox.send(views, Mail::Stale(seat)));
-        let outcomes = &shift.crew.lanes.read(thread).log.outcomes;
+    fn announce_writes(&self, runner: &FrameRunner<'_>, thread: usize, outbox: &mut Outbox<Mail>) {
+        let (views, index_of_assignments) =
+            (self.directory.service(Task::Views), self.stream.index_of_assignments());
+        index_of_assignments.seats_of(thread).for_each(|seat| outbox.send(views, Mail::Stale(seat)));
+        let outcomes = &runner.pool.lanes.read(thread).log.outcomes;
         let struck =
             outcomes.iter().filter(|outcome| outcome.gained != 0).filter_map(|outcome| outcome.target());
-        for (owner, seat) in struck.filter_map(|target| seating.find(target.id())) {
+        for (owner, seat) in struck.filter_map(|target| index_of_assignments.find(target.id())) {
             outbox.send_at(views, owner, Mail::Stale(seat));
         }
     }
 
-    fn start_the_rest(&self, shift: &Shift<'_>, outbox: &mut Outbox<Mail>) {
+    fn start_the_rest(&self, runner: &FrameRunner<'_>, outbox: &mut Outbox<Mail>) {
         for chore in self.shape.chores().chain([Task::Balance]) {
             outbox.send(self.directory.service(chore), Mail::Tick);
         }
-        for &first in self.shape.chains().filter_map(<[Step]>::first) {
+        for &first in self.shape.chains().filter_map(<[PipelineStep]>::first) {
             let (service, count) =
-                (self.directory.service(task_of(first)), shift.admin().core.pipelines.len(first));
+                (self.directory.service(task_of(first)), runner.admin().core.pipelines.len(first));
             for item in 0..count {
                 outbox.send_at(service, item * self.shape.workers / count, Mail::Item(item as u32));
             }

@@ -1,8 +1,8 @@
 use super::*;
 use crate::engine::config::{Contention, Granularity, Physics, Protocol};
 use crate::engine::game::Request;
-use crate::engine::sync::{Log, Recorder, Schedule, Stage};
-use crate::engine::world::Board;
+use crate::engine::sync::{Concurrency, FrameContext, Log, Recorder};
+use crate::engine::world::World;
 
 #[test]
 fn every_strategy_balancer_scheduler_and_range_passes_the_audit() {
@@ -19,7 +19,7 @@ fn every_strategy_balancer_scheduler_and_range_passes_the_audit() {
 
 #[test]
 fn every_protocol_and_granularity_passes_the_audit() {
-    let mut dice = Dice::new(1);
+    let mut rng = Rng::new(1);
     for (&stm, threads) in Protocol::ALL.iter().flat_map(|stm| THREAD_COUNTS.map(|threads| (stm, threads))) {
         for (&granularity, &contention) in Granularity::ALL
             .iter()
@@ -28,7 +28,7 @@ fn every_protocol_and_granularity_passes_the_audit() {
             let mut server = start(Options { stm, granularity, contention, ..crowd("stm", threads) });
             for partial_rollback in [false, true] {
                 switch(&mut server, Switch::PartialRollback(partial_rollback));
-                switch(&mut server, Switch::AlwaysWrite(dice.percent(30)));
+                switch(&mut server, Switch::AlwaysWrite(rng.percent(30)));
                 for range in [Range::Short, Range::Long] {
                     switch(&mut server, Switch::Range(range));
                     run_under_each_scheduler(&mut server, 2);
@@ -71,7 +71,7 @@ fn on_one_thread_every_strategy_but_regions_gives_the_serial_world() {
             hash_after(Options { range, physics, scheduler, audit: false, ..crowd(sync, 1) }, 40)
         };
         let expected = hash("serial", Scheduler::Barriers);
-        for info in sync::STRATEGIES.iter().filter(|info| info.schedule != Schedule::ByRegion) {
+        for info in sync::STRATEGIES.iter().filter(|info| info.concurrency != Concurrency::ByRegion) {
             assert!(schedulers().all(|scheduler| hash(info.name, scheduler) == expected), "{}", info.name);
         }
     }
@@ -144,16 +144,16 @@ fn recording_sees_every_action_and_every_conflict() {
 }
 
 /// Passes its requests on, unless it is told to do otherwise on worker 1.
-struct Faulty(Box<dyn Strategy>, fn(&[Request]) -> &[Request]);
+struct Faulty(Box<dyn DynStrategy>, fn(&[Request]) -> &[Request]);
 
-impl Strategy for Faulty {
-    fn prepare(&mut self, board: &Board) {
-        self.0.prepare(board);
+impl DynStrategy for Faulty {
+    fn prepare(&mut self, world: &World) {
+        self.0.prepare(world);
     }
 
     fn run(
         &self,
-        stage: Stage<'_>,
+        stage: FrameContext<'_>,
         thread: usize,
         requests: &[Request],
         log: &mut Log,
@@ -207,7 +207,7 @@ fn an_overlap_keeps_the_actions_and_the_frame_that_made_it() {
     let past = &server.past(1).unwrap().record;
     let (requests, mut outcomes) = (past.requests[..2].to_vec(), past.outcomes[..2].to_vec());
     // As if both had found one place free.
-    outcomes[1].player = crate::engine::world::Thing::new(outcomes[1].player.id(), outcomes[0].player.at());
+    outcomes[1].player = crate::engine::world::Entity::new(outcomes[1].player.id(), outcomes[0].player.at());
     let game = &mut server.core.game;
     game.show_outcomes(&outcomes);
     game.relink();

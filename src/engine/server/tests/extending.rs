@@ -17,7 +17,7 @@ fn the_example_balancer_passes_the_audit_under_every_strategy_and_gives_each_thr
         server.core.dispatcher = Dispatcher::new(&balance::example::INFO).into();
         run_under_each_scheduler(&mut server, 3);
         assert_passes_audit(&server);
-        if server.core.info.schedule == sync::Schedule::Any {
+        if server.core.info.concurrency == sync::Concurrency::Any {
             for action in &server.snapshot().detail.unwrap().actions {
                 assert_eq!(usize::from(action.thread), action.from.x as usize * threads / 256, "{sync}");
             }

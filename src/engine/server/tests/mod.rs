@@ -9,15 +9,15 @@ mod switching;
 use super::*;
 use crate::engine::config::{Choice, Range, Scheduler};
 use crate::engine::probe::Snapshot;
-use crate::engine::world::{Bitmap, Cell, Dice, Quest};
+use crate::engine::world::{Bitmap, Cell, Quest, Rng};
 
 const THREAD_COUNTS: [usize; 4] = [1, 2, 3, 8];
 
 /// 256 units square, with scattered walls and one quest where the root's split lines cross.
 fn small_map() -> Arc<Map> {
-    let mut dice = Dice::new(7);
+    let mut rng = Rng::new(7);
     let mut map =
-        Map::new("small", 4, Bitmap::from_fn(64, 64, |cell| cell != Cell::new(32, 32) && dice.percent(3)));
+        Map::new("small", 4, Bitmap::from_fn(64, 64, |cell| cell != Cell::new(32, 32) && rng.percent(3)));
     map.quests.push(Quest::lasting(Cell::new(32, 32), 4));
     Arc::new(map)
 }

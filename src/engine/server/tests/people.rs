@@ -1,6 +1,6 @@
 use super::*;
 use crate::engine::config::{Granularity, Protocol};
-use crate::engine::game::{Blow, Identity, Passage, Person, PersonKey, Sight};
+use crate::engine::game::{Hit, Identity, Passage, Person, PersonKey, Sight};
 use crate::engine::world::EntityId;
 use std::sync::Mutex;
 
@@ -9,12 +9,12 @@ const PEOPLE: u32 = 120;
 #[derive(Default)]
 struct Heard {
     updates: Vec<(u64, PersonKey)>,
-    blows: Vec<Blow>,
+    hits: Vec<Hit>,
 }
 
 /// People who take over players of the crowd, and deploy, retrieve and attack at random.
 struct Mob {
-    dice: Dice,
+    rng: Rng,
     heard: Arc<Mutex<Heard>>,
 }
 
@@ -24,15 +24,15 @@ impl Gateway for Mob {
             let all = (1..=PEOPLE).map(|key| Passage::TakeOver(PersonKey(key), EntityId(3 * key)));
             server.apply(Change::People(all.chain([Passage::Park(PersonKey(1))]).collect())).unwrap();
         }
-        server.apply(Change::Orders(server.game().random_orders(&mut self.dice))).unwrap();
+        server.apply(Change::Orders(server.game().random_orders(&mut self.rng))).unwrap();
     }
 
-    fn take_blows(&mut self, _: &Game, blows: &[Blow]) {
-        self.heard.lock().unwrap().blows.extend(blows);
+    fn take_hits(&mut self, _: &Game, hits: &[Hit]) {
+        self.heard.lock().unwrap().hits.extend(hits);
     }
 
     fn send(&self, game: &Game, person: &Person, sight: &Sight) {
-        assert!(sight.things().iter().any(|seen| seen.identity == Identity::Person(person.key)));
+        assert!(sight.entities().iter().any(|seen| seen.identity == Identity::Person(person.key)));
         self.heard.lock().unwrap().updates.push((game.frame(), person.key));
     }
 }
@@ -41,7 +41,7 @@ impl Gateway for Mob {
 fn mobbed(options: Options) -> (Server, Arc<Mutex<Heard>>) {
     let (mut server, heard) = (start(options), Arc::<Mutex<Heard>>::default());
     run(&mut server, 6);
-    server.connect(Box::new(Mob { dice: Dice::new(5), heard: heard.clone() }));
+    server.connect(Box::new(Mob { rng: Rng::new(5), heard: heard.clone() }));
     (server, heard)
 }
 
@@ -56,7 +56,7 @@ fn guards_pass_the_audit_under_every_strategy() {
         let (mut server, heard) = mobbed(Options { range, partial_rollback: index % 2 == 0, ..options });
         run_under_each_scheduler(&mut server, 7);
         assert_passes_audit(&server);
-        assert!(heard.lock().unwrap().blows.iter().any(|blow| blow.on_guard), "{:?}", server.options());
+        assert!(heard.lock().unwrap().hits.iter().any(|hit| hit.on_guard), "{:?}", server.options());
     }
 }
 
@@ -68,7 +68,7 @@ fn regions_gives_one_world_with_guards_and_none_survives_them() {
             switch(&mut server, Switch::Scheduler(scheduler));
             run(&mut server, 10);
         }
-        (server.world_hash(), heard.lock().unwrap().blows.clone())
+        (server.world_hash(), heard.lock().unwrap().hits.clone())
     });
     assert!(hashes.iter().all(|hash| *hash == hashes[0]));
 
@@ -103,15 +103,14 @@ fn a_guard_that_falls_is_reported_destroyed_once() {
     for _ in 0..60 {
         let before = server.game().guards().to_vec();
         run(&mut server, 1);
-        let mut fallen: Vec<_> =
-            heard.lock().unwrap().blows.drain(..).filter(|blow| blow.destroyed).collect();
+        let mut fallen: Vec<_> = heard.lock().unwrap().hits.drain(..).filter(|hit| hit.destroyed).collect();
         destroyed += fallen.len();
         for guard in
             before.iter().filter(|old| server.game().guards().iter().all(|it| it.square != old.square))
         {
-            let blow =
-                fallen.iter().position(|blow| (blow.at, blow.victim) == (guard.square.corner(), guard.owner));
-            blow.into_iter().for_each(|blow| _ = fallen.remove(blow));
+            let hit =
+                fallen.iter().position(|hit| (hit.at, hit.victim) == (guard.square.corner(), guard.owner));
+            hit.into_iter().for_each(|hit| _ = fallen.remove(hit));
         }
         assert_eq!(fallen, []);
     }

@@ -89,7 +89,7 @@ fn assert_follows_its_graph(schedule: &FrameSchedule) {
 #[test]
 fn a_lone_persons_update_does_not_wait_for_the_last_view() {
     let mut server = start(Options { scheduler: Scheduler::Dataflow, batch: 16, ..crowd("stm", 1) });
-    let (_seat, gateway) = Seat::at(crate::engine::world::EntityId(0));
+    let (_seat, gateway) = LocalSeat::at(crate::engine::world::EntityId(0));
     server.connect(gateway);
     run(&mut server, 2);
     let [updates, views] =
@@ -109,18 +109,18 @@ fn bots_start_before_the_last_view_is_built() {
 }
 
 #[test]
-fn services_coalesce_one_view_for_each_blow_and_nothing_else() {
+fn services_coalesce_one_view_for_each_hit_and_nothing_else() {
     for threads in THREAD_COUNTS {
         let mut server = start(under(Scheduler::Services, crowd("stm", threads)));
         run(&mut server, 20);
         let (loads, detail) = (last_schedule(&server).loads, server.snapshot().detail.unwrap());
-        let is_blow = |sub_action: &&crate::engine::probe::SubAction| matches!(sub_action.kind, crate::engine::probe::SubActionKind::Attack(Some(hit)) if hit.gained != 0);
-        let blows =
-            detail.actions.iter().flat_map(|action| action.sub_actions()).filter(is_blow).count() as u64;
+        let is_hit = |sub_action: &&crate::engine::probe::SubAction| matches!(sub_action.kind, crate::engine::probe::SubActionKind::Attack(Some(hit)) if hit.gained != 0);
+        let hits =
+            detail.actions.iter().flat_map(|action| action.sub_actions()).filter(is_hit).count() as u64;
         let views = loads[Task::Views];
-        assert!(blows > 0);
-        assert_eq!((views.received, views.coalesced, views.peak_depth), (400 + blows, blows, 400));
-        assert_eq!(loads.iter().map(|(_, load)| load.coalesced).sum::<u64>(), blows);
+        assert!(hits > 0);
+        assert_eq!((views.received, views.coalesced, views.peak_depth), (400 + hits, hits, 400));
+        assert_eq!(loads.iter().map(|(_, load)| load.coalesced).sum::<u64>(), hits);
     }
 }
 

@@ -1,11 +1,11 @@
-//! The game's access to the board inside a transaction.
+//! The game's access to the world inside a transaction.
 
 use super::grain::Grain;
 use crate::engine::game::Access;
-use crate::engine::sync::pending::Pending;
-use crate::engine::world::{Board, Found, List, NodeId, Point, Rect, Relocation, Sieve, Thing};
+use crate::engine::sync::write_set::WriteSet;
+use crate::engine::world::{BoxFilter, Entity, List, NodeId, Point, QueryBuffer, Rect, Relocation, World};
 use crate::runtime::stm::Abort;
-use crate::runtime::stm::engine::{Attempt, Watch};
+use crate::runtime::stm::engine::{Attempt, ConflictListener};
 
 /// The lists that this attempt has registered as a reader of.
 #[derive(Default)]
@@ -17,29 +17,29 @@ pub struct Opened {
 
 impl Opened {
     #[inline]
-    pub fn forget_all(&mut self, board: &Board) {
+    pub fn forget_all(&mut self, world: &World) {
         self.attempt += 1;
-        if self.attempts.len() < board.layout().leaf_ids().end as usize {
-            self.attempts.resize(board.layout().leaf_ids().end as usize, 0);
+        if self.attempts.len() < world.layout().leaf_ids().end as usize {
+            self.attempts.resize(world.layout().leaf_ids().end as usize, 0);
         }
     }
 }
 
-pub struct Tracked<'a, W: Watch, const UNITS: usize> {
+pub struct Tracked<'a, W: ConflictListener, const ORECS: usize> {
     pub attempt: Attempt<'a, W>,
-    pub board: &'a Board,
-    pub grain: Grain<UNITS>,
-    pub found: &'a mut Found,
+    pub world: &'a World,
+    pub grain: Grain<ORECS>,
+    pub found: &'a mut QueryBuffer,
     pub opened: &'a mut Opened,
-    pub pending: Pending,
+    pub write_set: WriteSet,
 }
 
-impl<'a, W: Watch, const UNITS: usize> Tracked<'a, W, UNITS> {
+impl<'a, W: ConflictListener, const ORECS: usize> Tracked<'a, W, ORECS> {
     /// Registers with a list and all its entries, once in each attempt. If the list has changed
     /// since then, so has its header, and the attempt is doomed.
     #[inline(always)]
     fn open(&mut self, node: NodeId) -> Result<List<'a>, Abort> {
-        let tree = &self.board.tree;
+        let tree = &self.world.tree;
         let mut list = tree.list(node);
         while self.opened.attempts[node.index()] != self.opened.attempt {
             self.attempt.open_read(self.grain.scan(list))?;
@@ -57,7 +57,7 @@ impl<'a, W: Watch, const UNITS: usize> Tracked<'a, W, UNITS> {
     #[inline(always)]
     fn reopen(&mut self, node: NodeId) -> Result<List<'a>, Abort> {
         if self.opened.attempts[node.index()] == self.opened.attempt {
-            Ok(self.board.tree.list(node))
+            Ok(self.world.tree.list(node))
         } else {
             self.open_late(node)
         }
@@ -69,80 +69,80 @@ impl<'a, W: Watch, const UNITS: usize> Tracked<'a, W, UNITS> {
     }
 
     /// A guard is in no list, so the header of the list at its place stands for it. Anything else can
-    /// be missing only from the view of a doomed attempt, for which any unit will do.
+    /// be missing only from the view of a doomed attempt, for which any orec will do.
     #[inline(always)]
-    fn unit_of(&self, list: List<'_>, thing: Thing) -> usize {
-        self.grain.entry(list.block, || list.position(thing))
+    fn orec_of(&self, list: List<'_>, entity: Entity) -> usize {
+        self.grain.entry(list.block, || list.position(entity))
     }
 
     #[inline(always)]
-    fn scan(&mut self, node: NodeId, sieve: Sieve) -> Result<(), Abort> {
+    fn scan(&mut self, node: NodeId, filter: BoxFilter) -> Result<(), Abort> {
         let list = self.open(node)?;
-        list.collect(sieve, self.found);
+        list.collect(filter, self.found);
         self.attempt.confirm(self.grain.scan(list))
     }
 }
 
-impl<W: Watch, const UNITS: usize> Access for Tracked<'_, W, UNITS> {
+impl<W: ConflictListener, const ORECS: usize> Access for Tracked<'_, W, ORECS> {
     type Conflict = Abort;
 
     #[inline]
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Abort> {
-        let (board, sieve, mut result) = (self.board, Sieve::new(area), Ok(()));
+    fn query(&mut self, area: Rect) -> Result<&[Entity], Abort> {
+        let (world, filter, mut result) = (self.world, BoxFilter::new(area), Ok(()));
         self.found.clear();
-        board.layout().nodes_near(
+        world.layout().nodes_near(
             area,
             #[inline(always)]
             |node| {
                 if result.is_ok() {
-                    result = self.scan(node, sieve);
+                    result = self.scan(node, filter);
                 }
             },
         );
-        result.map(|()| self.found.things())
+        result.map(|()| self.found.entities())
     }
 
     #[inline(always)]
-    fn read(&mut self, thing: Thing) -> Result<u8, Abort> {
-        let units = if self.grain.is_by_word() {
-            let unit = self.grain.amount(thing.id());
-            self.attempt.open_read(unit..unit + 1)?;
-            unit..unit + 1
+    fn read(&mut self, entity: Entity) -> Result<u8, Abort> {
+        let orecs = if self.grain.is_by_word() {
+            let orec = self.grain.amount(entity.id());
+            self.attempt.open_read(orec..orec + 1)?;
+            orec..orec + 1
         } else {
-            // The unit that guards the entity's place guards its amount too.
-            let list = self.reopen(self.pending.as_stored(self.board, thing).1)?;
+            // The orec that guards the entity's place guards its amount too.
+            let list = self.reopen(self.write_set.as_stored(self.world, entity).1)?;
             self.grain.scan(list)
         };
-        let amount = self.board.amount(thing.id());
-        self.attempt.confirm(units).map(|()| amount)
+        let amount = self.world.amount(entity.id());
+        self.attempt.confirm(orecs).map(|()| amount)
     }
 
     #[inline]
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Abort> {
-        self.pending.set_amount(self.board, thing, amount);
+    fn write(&mut self, entity: Entity, amount: u8) -> Result<(), Abort> {
+        self.write_set.set_amount(self.world, entity, amount);
         if self.grain.is_by_word() {
-            return self.attempt.open_write(self.grain.amount(thing.id()));
+            return self.attempt.open_write(self.grain.amount(entity.id()));
         }
-        let (thing, home) = self.pending.as_stored(self.board, thing);
+        let (entity, home) = self.write_set.as_stored(self.world, entity);
         let list = self.reopen(home)?;
-        self.attempt.open_write(self.unit_of(list, thing))
+        self.attempt.open_write(self.orec_of(list, entity))
     }
 
     #[inline(always)]
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Abort> {
-        self.pending.relocate(self.board, thing, to);
-        let Relocation { old_home, new_home, .. } = self.pending.relocation;
+    fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Abort> {
+        self.write_set.relocate(self.world, entity, to);
+        let Relocation { old_home, new_home, .. } = self.write_set.relocation;
         let list = self.reopen(old_home)?;
-        let unit = self.unit_of(list, thing);
-        if self.grain.is_by_word() && to.y != thing.at().y {
-            self.attempt.open_write(unit + 1)?;
+        let orec = self.orec_of(list, entity);
+        if self.grain.is_by_word() && to.y != entity.at().y {
+            self.attempt.open_write(orec + 1)?;
         }
-        if !self.grain.is_by_word() || to.y == thing.at().y || to.x != thing.at().x {
-            self.attempt.open_write(unit)?;
+        if !self.grain.is_by_word() || to.y == entity.at().y || to.x != entity.at().x {
+            self.attempt.open_write(orec)?;
         }
         if new_home != old_home {
             let onto = self.reopen(new_home)?;
-            if unit != self.grain.header(list.block) {
+            if orec != self.grain.header(list.block) {
                 self.attempt.open_write(self.grain.header(list.block))?;
             }
             self.attempt.open_write(self.grain.header(onto.block))?;

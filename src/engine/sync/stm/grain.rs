@@ -1,19 +1,19 @@
-//! Granularity: which of the STM's units guards each word of the board.
+//! Granularity: which of the STM's orecs guards each word of the world.
 //!
-//! An entity's unit goes by its place in its list, so the units of a list are one run, and a scan
+//! An entity's orec goes by its place in its list, so the orecs of a list are one run, and a scan
 //! registers with all of them at once. A move to another list thus remaps the entity. That is safe
-//! because the move writes the header of both lists, and no transaction uses an entry's unit
+//! because the move writes the header of both lists, and no transaction uses an entry's orec
 //! without having read its list's header first.
 
 use crate::engine::probe::Contested;
-use crate::engine::world::{Board, EntityId, List, Rect};
+use crate::engine::world::{EntityId, List, Rect, World};
 use std::ops::Range;
 
-/// Each entry of a list has `UNITS` units of its own for its place. It is a constant, so that each
+/// Each entry of a list has `ORECS` orecs of its own for its place. It is a constant, so that each
 /// granularity is compiled without the others' bookkeeping.
 #[derive(Clone, Copy, Default)]
-pub struct Grain<const UNITS: usize> {
-    /// By word, the units of the amounts begin here.
+pub struct Grain<const ORECS: usize> {
+    /// By word, the orecs of the amounts begin here.
     first_amount: usize,
 }
 
@@ -21,21 +21,21 @@ pub const BY_WORD: usize = 2;
 pub const BY_ENTITY: usize = 1;
 pub const BY_GRID_UNIT: usize = 0;
 
-impl<const UNITS: usize> Grain<UNITS> {
-    pub fn new(board: &Board) -> Self {
-        Self { first_amount: BY_WORD * board.tree.arena_len() }
+impl<const ORECS: usize> Grain<ORECS> {
+    pub fn new(world: &World) -> Self {
+        Self { first_amount: BY_WORD * world.tree.arena_len() }
     }
 
-    pub fn unit_count(self, board: &Board) -> usize {
-        if self.is_by_word() { self.first_amount + board.entity_count() } else { board.tree.arena_len() }
+    pub fn orec_count(self, world: &World) -> usize {
+        if self.is_by_word() { self.first_amount + world.entity_count() } else { world.tree.arena_len() }
     }
 
     #[inline]
     pub fn is_by_word(self) -> bool {
-        UNITS == BY_WORD
+        ORECS == BY_WORD
     }
 
-    /// The unit of the header at `block`, which guards the list's membership.
+    /// The orec of the header at `block`, which guards the list's membership.
     #[inline]
     pub fn header(self, block: usize) -> usize {
         if self.is_by_word() { 2 * block + 1 } else { block }
@@ -45,13 +45,13 @@ impl<const UNITS: usize> Grain<UNITS> {
     #[inline]
     pub fn scan(self, list: List<'_>) -> Range<usize> {
         let header = self.header(list.block);
-        header..header + 1 + UNITS * list.len()
+        header..header + 1 + ORECS * list.len()
     }
 
-    /// The unit of an entry, or by word the unit of its x, which that of its y follows. Without an index, the header's.
+    /// The orec of an entry, or by word the orec of its x, which that of its y follows. Without an index, the header's.
     #[inline]
     pub fn entry(self, block: usize, index: impl FnOnce() -> Option<usize>) -> usize {
-        if UNITS == BY_GRID_UNIT { block } else { UNITS * (block + index().map_or(0, |index| index + 1)) }
+        if ORECS == BY_GRID_UNIT { block } else { ORECS * (block + index().map_or(0, |index| index + 1)) }
     }
 
     /// By word alone.
@@ -60,17 +60,17 @@ impl<const UNITS: usize> Grain<UNITS> {
         self.first_amount + id.index()
     }
 
-    /// What a unit guards, found among the lists near `area`. They may have changed since the
+    /// What an orec guards, found among the lists near `area`. They may have changed since the
     /// conflict, so this is for telling people, and nothing else.
-    pub fn describe(self, unit: usize, board: &Board, area: Rect) -> Option<Contested> {
+    pub fn describe(self, orec: usize, world: &World, area: Rect) -> Option<Contested> {
         let mut guarded = None;
-        board.layout().nodes_near(area, |node| {
-            let list = board.tree.list(node);
-            let word = if self.is_by_word() { unit / 2 } else { unit };
-            if self.is_by_word() && unit >= self.first_amount {
-                let mut things = list.things();
-                guarded =
-                    guarded.or(things.find(|thing| self.amount(thing.id()) == unit).map(Contested::Entity));
+        world.layout().nodes_near(area, |node| {
+            let list = world.tree.list(node);
+            let word = if self.is_by_word() { orec / 2 } else { orec };
+            if self.is_by_word() && orec >= self.first_amount {
+                let mut entities = list.entities();
+                guarded = guarded
+                    .or(entities.find(|entity| self.amount(entity.id()) == orec).map(Contested::Entity));
             } else if (list.block..=list.block + list.len() + 1).contains(&word) {
                 let entry = (word - list.block).checked_sub(1).and_then(|index| list.get(index));
                 guarded = Some(entry.map_or(Contested::Node(node), Contested::Entity));

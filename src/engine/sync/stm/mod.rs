@@ -4,19 +4,19 @@ mod access;
 mod grain;
 
 use super::StrategyInfo;
-use super::gate::{Finding, Gated, Step, Usher};
-use super::pending::Pending;
+use super::context::{ActionContext, FrameContext};
 use super::recorder::Probe;
-use super::strategy::{Atomically, Log, Strategy};
-use super::turn::{Stage, Turn};
+use super::schedule::{Finding, Stepped, YieldPoint, Yielder};
+use super::strategy::{DynStrategy, Log, Strategy};
+use super::write_set::WriteSet;
 use crate::engine::config;
 use crate::engine::config::{Granularity, Options};
 use crate::engine::game::{Outcome, Request};
 use crate::engine::probe::{AbortCause, ConflictKind, Contested, Histograms};
-use crate::engine::world::{Board, EntityId, Found};
+use crate::engine::world::{EntityId, QueryBuffer, World};
 use crate::runtime::primitives::Instant;
 use crate::runtime::stm;
-use crate::runtime::stm::engine::{Clash, Context, Engine, Watch};
+use crate::runtime::stm::engine::{Conflict, ConflictListener, Context, Engine};
 use crate::runtime::stm::{Abort, Cause, Protocol, Readers};
 use access::{Opened, Tracked};
 use grain::{BY_ENTITY, BY_GRID_UNIT, BY_WORD, Grain};
@@ -31,7 +31,7 @@ pub const INFO: StrategyInfo = StrategyInfo {
     )
 };
 
-fn build(options: &Options) -> Box<dyn Strategy> {
+fn build(options: &Options) -> Box<dyn DynStrategy> {
     match options.granularity {
         Granularity::Word => Transactions::<BY_WORD>::new(options).boxed(options),
         Granularity::Entity => Transactions::<BY_ENTITY>::new(options).boxed(options),
@@ -39,10 +39,10 @@ fn build(options: &Options) -> Box<dyn Strategy> {
     }
 }
 
-struct Transactions<const UNITS: usize> {
+struct Transactions<const ORECS: usize> {
     partial_rollback: bool,
     engine: Engine,
-    grain: Grain<UNITS>,
+    grain: Grain<ORECS>,
 }
 
 #[derive(Default)]
@@ -50,10 +50,10 @@ struct Scratch {
     context: Context,
     opened: Opened,
     /// How things stood as each sub-action began, for a partial rollback to return to.
-    savepoints: Vec<(Outcome, Pending)>,
+    savepoints: Vec<(Outcome, WriteSet)>,
 }
 
-impl<const UNITS: usize> Transactions<UNITS> {
+impl<const ORECS: usize> Transactions<ORECS> {
     fn new(options: &Options) -> Self {
         use config::Protocol as Named;
         let protocol = match options.stm {
@@ -86,32 +86,37 @@ impl<const UNITS: usize> Transactions<UNITS> {
     }
 }
 
-impl<const UNITS: usize> Atomically for Transactions<UNITS> {
+impl<const ORECS: usize> Strategy for Transactions<ORECS> {
     type Scratch = Scratch;
 
-    fn prepare(&mut self, board: &Board) {
-        self.grain = Grain::new(board);
-        if self.engine.unit_count() != self.grain.unit_count(board) {
-            self.engine.resize(self.grain.unit_count(board));
+    fn prepare(&mut self, world: &World) {
+        self.grain = Grain::new(world);
+        if self.engine.orec_count() != self.grain.orec_count(world) {
+            self.engine.resize(self.grain.orec_count(world));
         }
     }
 
     #[inline(always)]
-    fn act<P: Probe>(&self, turn: &mut Turn<'_, P>, scratch: &mut Scratch, request: &Request) -> Outcome {
-        let Turn { stage, thread, found, probe, .. } = turn;
+    fn run<P: Probe>(
+        &self,
+        action: &mut ActionContext<'_, P>,
+        scratch: &mut Scratch,
+        request: &Request,
+    ) -> Outcome {
+        let ActionContext { frame, thread, found, probe, .. } = action;
         let (outcome, ticket) = if P::ON {
             let relay = Relay {
                 probe: *probe,
-                usher: stage.usher::<P>(*thread),
-                board: stage.board,
+                yielder: frame.yielder::<P>(*thread),
+                world: frame.world,
                 grain: self.grain,
                 request,
             };
-            self.transact(stage, relay.usher, relay, found, scratch, request)
+            self.transact(frame, relay.yielder, relay, found, scratch, request)
         } else {
-            self.transact(stage, stage.usher::<P>(*thread), (), found, scratch, request)
+            self.transact(frame, frame.yielder::<P>(*thread), (), found, scratch, request)
         };
-        turn.ticket = ticket;
+        action.ticket = ticket;
         outcome
     }
 
@@ -136,56 +141,56 @@ impl<const UNITS: usize> Atomically for Transactions<UNITS> {
     }
 }
 
-impl<const UNITS: usize> Transactions<UNITS> {
+impl<const ORECS: usize> Transactions<ORECS> {
     /// Runs an action until it commits, and gives its ticket too.
     #[inline(always)]
-    fn transact<W: Watch>(
+    fn transact<W: ConflictListener>(
         &self,
-        stage: &Stage<'_>,
-        usher: Usher<'_>,
+        frame: &FrameContext<'_>,
+        yielder: Yielder<'_>,
         watch: W,
-        found: &mut Found,
+        found: &mut QueryBuffer,
         scratch: &mut Scratch,
         request: &Request,
     ) -> (Outcome, u64) {
-        let attempt = self.engine.prepare(usher.thread, &mut scratch.context, request.player.id().0, watch);
-        scratch.opened.forget_all(stage.board);
+        let attempt = self.engine.prepare(yielder.thread, &mut scratch.context, request.player.id().0, watch);
+        scratch.opened.forget_all(frame.world);
         scratch.savepoints.clear();
-        let (mut outcome, pending) = (Outcome::begin(request), Pending::new(stage.board, request.player));
+        let (mut outcome, write_set) = (Outcome::begin(request), WriteSet::new(frame.world, request.player));
         let mut access = Tracked {
             attempt,
-            board: stage.board,
+            world: frame.world,
             grain: self.grain,
             found,
             opened: &mut scratch.opened,
-            pending,
+            write_set,
         };
         access.attempt.start();
         let mut index = 0;
         loop {
             let step = if index < request.sub_actions() {
                 if self.partial_rollback {
-                    scratch.savepoints.push((outcome, access.pending));
+                    scratch.savepoints.push((outcome, access.write_set));
                     access.attempt.begin_step();
                 }
                 if W::ON {
-                    stage
+                    frame
                         .rules
                         .perform_sub_action(
-                            stage.board,
+                            frame.world,
                             request,
                             index,
                             &mut outcome,
-                            &mut Gated(usher, &mut access),
+                            &mut Stepped(yielder, &mut access),
                         )
                         .map_err(drop)
                 } else {
-                    stage
+                    frame
                         .rules
-                        .perform_sub_action(stage.board, request, index, &mut outcome, &mut access)
+                        .perform_sub_action(frame.world, request, index, &mut outcome, &mut access)
                         .map_err(drop)
                 }
-            } else if let Ok(ticket) = commit(stage, usher, &mut access) {
+            } else if let Ok(ticket) = commit(frame, yielder, &mut access) {
                 return (outcome, ticket);
             } else {
                 Err(())
@@ -193,9 +198,9 @@ impl<const UNITS: usize> Transactions<UNITS> {
             index += 1;
             if step.is_err() {
                 index = access.attempt.recover();
-                let start = (Outcome::begin(request), Pending::new(stage.board, request.player));
-                (outcome, access.pending) = scratch.savepoints.drain(index..).next().unwrap_or(start);
-                access.opened.forget_all(stage.board);
+                let start = (Outcome::begin(request), WriteSet::new(frame.world, request.player));
+                (outcome, access.write_set) = scratch.savepoints.drain(index..).next().unwrap_or(start);
+                access.opened.forget_all(frame.world);
             }
         }
     }
@@ -203,17 +208,17 @@ impl<const UNITS: usize> Transactions<UNITS> {
 
 /// Gives the action's ticket.
 #[inline(always)]
-fn commit<W: Watch, const UNITS: usize>(
-    stage: &Stage<'_>,
-    usher: Usher<'_>,
-    access: &mut Tracked<'_, W, UNITS>,
+fn commit<W: ConflictListener, const ORECS: usize>(
+    frame: &FrameContext<'_>,
+    yielder: Yielder<'_>,
+    access: &mut Tracked<'_, W, ORECS>,
 ) -> Result<u64, Abort> {
-    usher.before(Step::Commit);
+    yielder.before(YieldPoint::Commit);
     access.attempt.lock_writes()?;
-    let decision = access.attempt.decide(stage.tickets)?;
+    let decision = access.attempt.decide(frame.tickets)?;
     access
-        .pending
-        .write_back(stage.board, |block| access.attempt.adopt(access.grain.header(block), &decision));
+        .write_set
+        .write_back(frame.world, |block| access.attempt.adopt(access.grain.header(block), &decision));
     let ticket = decision.ticket;
     access.attempt.finish(decision);
     Ok(ticket)
@@ -229,39 +234,39 @@ fn abort_cause(cause: Cause) -> AbortCause {
 }
 
 /// Passes the engine's conflicts on to the probe, in the game's terms.
-struct Relay<'a, P, const UNITS: usize> {
+struct Relay<'a, P, const ORECS: usize> {
     probe: &'a mut P,
-    usher: Usher<'a>,
-    board: &'a Board,
-    grain: Grain<UNITS>,
+    yielder: Yielder<'a>,
+    world: &'a World,
+    grain: Grain<ORECS>,
     request: &'a Request,
 }
 
-impl<P: Probe, const UNITS: usize> Relay<'_, P, UNITS> {
-    fn report(&mut self, kind: ConflictKind, clash: Clash, since: Instant) {
+impl<P: Probe, const ORECS: usize> Relay<'_, P, ORECS> {
+    fn report(&mut self, kind: ConflictKind, conflict: Conflict, since: Instant) {
         if P::ON {
-            let own_leaf = Contested::Node(self.board.layout().leaf_at(self.request.player.at()));
-            let over = clash.unit.map_or(Contested::World, |unit| {
-                self.grain.describe(unit, self.board, self.request.area_of_interest()).unwrap_or(own_leaf)
+            let own_leaf = Contested::Node(self.world.layout().leaf_at(self.request.player.at()));
+            let over = conflict.orec.map_or(Contested::World, |orec| {
+                self.grain.describe(orec, self.world, self.request.area_of_interest()).unwrap_or(own_leaf)
             });
-            self.probe.conflict(kind, clash.rival.map(EntityId), over, since);
+            self.probe.conflict(kind, conflict.rival.map(EntityId), over, since);
         }
     }
 }
 
-impl<P: Probe, const UNITS: usize> Watch for Relay<'_, P, UNITS> {
+impl<P: Probe, const ORECS: usize> ConflictListener for Relay<'_, P, ORECS> {
     const ON: bool = P::ON;
 
-    fn waited(&mut self, clash: Clash, since: Instant) {
-        self.report(ConflictKind::Wait, clash, since);
+    fn waited(&mut self, conflict: Conflict, since: Instant) {
+        self.report(ConflictKind::Wait, conflict, since);
     }
 
-    fn aborted(&mut self, cause: Cause, clash: Clash, since: Instant) {
-        self.report(ConflictKind::Abort(abort_cause(cause)), clash, since);
-        self.usher.found(|| Finding::Aborted(abort_cause(cause)));
+    fn aborted(&mut self, cause: Cause, conflict: Conflict, since: Instant) {
+        self.report(ConflictKind::Abort(abort_cause(cause)), conflict, since);
+        self.yielder.found(|| Finding::Aborted(abort_cause(cause)));
     }
 
     fn blocked(&mut self) {
-        self.usher.before(Step::Wait);
+        self.yielder.before(YieldPoint::Wait);
     }
 }

@@ -2,9 +2,9 @@
 
 use super::super::stats::Cause;
 use super::attempt::{Read, Write};
-use super::peer::Status;
-use super::units::Record;
-use super::{Abort, Attempt, Watch};
+use super::descriptor::Status;
+use super::orecs::Record;
+use super::{Abort, Attempt, ConflictListener};
 use crate::runtime::primitives::{AtomicU64, Ordering, store_load_order};
 
 /// Proof that the transaction has committed, so that its writes may be made.
@@ -16,7 +16,7 @@ pub struct Decision {
     version: Option<u64>,
 }
 
-impl<W: Watch> Attempt<'_, W> {
+impl<W: ConflictListener> Attempt<'_, W> {
     /// After this, no other transaction can read or write what this one writes.
     #[inline(always)]
     pub fn lock_writes(&mut self) -> Result<(), Abort> {
@@ -29,7 +29,7 @@ impl<W: Watch> Attempt<'_, W> {
         }
         if self.policy.visible_readers {
             for index in 0..self.context.writes.len() {
-                self.clear_readers(self.context.writes[index].unit)?;
+                self.clear_readers(self.context.writes[index].orec)?;
             }
         }
         Ok(())
@@ -57,42 +57,42 @@ impl<W: Watch> Attempt<'_, W> {
         Ok(Decision { ticket, version: Some(now + 1) })
     }
 
-    /// Adds a unit that the write-back is about to bring into use, and that nobody can have reached.
-    pub fn adopt(&mut self, unit: usize, _proof: &Decision) {
-        let table = &self.engine.units;
-        table.set(unit, table.get(unit).owned_by(self.thread, true));
-        self.context.writes.push(Write { unit, holds_lock: true });
+    /// Adds an orec that the write-back is about to bring into use, and that nobody can have reached.
+    pub fn adopt(&mut self, orec: usize, _proof: &Decision) {
+        let table = &self.engine.orecs;
+        table.set(orec, table.get(orec).owned_by(self.thread, true));
+        self.context.writes.push(Write { orec, holds_lock: true });
     }
 
     /// Comes once the writes are made, with `Release`. The marks go when the attempt is dropped.
     #[inline(always)]
     pub fn finish(&mut self, decision: Decision) {
-        let table = &self.engine.units;
+        let table = &self.engine.orecs;
         for write in self.context.writes.iter().filter(|write| write.holds_lock) {
             if W::ON {
-                table.note_writer(write.unit, self.me.label());
+                table.note_writer(write.orec, self.me.label());
             }
-            table.set(write.unit, Record(decision.version.unwrap_or(table.get(write.unit).version() + 1)));
+            table.set(write.orec, Record(decision.version.unwrap_or(table.get(write.orec).version() + 1)));
         }
         self.context.stats.count_commit(
             self.context.retries,
-            self.context.units_read,
+            self.context.orecs_read,
             self.context.writes.len() as u32,
         );
         self.context.writes.clear();
     }
 
-    /// Takes the unit of one write, or seals it if it is ours already.
+    /// Takes the orec of one write, or seals it if it is ours already.
     #[inline(always)]
-    pub(super) fn lock(&mut self, index: usize, sealed: bool) -> Result<(), Abort> {
-        let (table, unit) = (&self.engine.units, self.context.writes[index].unit);
+    pub(super) fn lock(&mut self, index: usize, exclusive: bool) -> Result<(), Abort> {
+        let (table, orec) = (&self.engine.orecs, self.context.writes[index].orec);
         loop {
-            let record = table.get(unit);
-            let ours = record.owned_by(self.thread, sealed);
+            let record = table.get(orec);
+            let ours = record.owned_by(self.thread, exclusive);
             match record.owner() {
-                Some(owner) if owner != self.thread => self.contend_for_lock(owner, unit)?,
+                Some(owner) if owner != self.thread => self.contend_for_lock(owner, orec)?,
                 _ if record == ours => return Ok(()),
-                owner if table.try_replace(unit, record, ours) => {
+                owner if table.try_replace(orec, record, ours) => {
                     self.context.writes[index].holds_lock |= owner.is_none();
                     store_load_order();
                     return Ok(());
@@ -102,12 +102,12 @@ impl<W: Watch> Attempt<'_, W> {
         }
     }
 
-    /// Aborts or outwaits every other reader of a unit that we have sealed.
+    /// Aborts or outwaits every other reader of an orec that we have locked exclusively.
     #[inline(always)]
-    pub(super) fn clear_readers(&mut self, unit: usize) -> Result<(), Abort> {
-        for reader in 0..self.engine.peers.len() {
-            if reader != self.thread && self.engine.units.is_marked(unit, reader) {
-                self.contend_with_reader(reader, unit)?;
+    pub(super) fn clear_readers(&mut self, orec: usize) -> Result<(), Abort> {
+        for reader in 0..self.engine.descriptors.len() {
+            if reader != self.thread && self.engine.orecs.is_marked(orec, reader) {
+                self.contend_with_reader(reader, orec)?;
             }
         }
         Ok(())
@@ -116,35 +116,36 @@ impl<W: Watch> Attempt<'_, W> {
     #[inline(always)]
     pub(super) fn validate(&mut self) -> Result<(), Abort> {
         let is_settled = |read: &Read| {
-            read.units.len() > 1 && self.engine.units.are_settled_by(self.context.time, read.units.clone())
+            read.orecs.len() > 1 && self.engine.orecs.are_settled_by(self.context.time, read.orecs.clone())
         };
         match self
             .context
             .reads
             .iter()
             .filter(|read| !is_settled(read))
-            .find_map(|read| self.stale_unit(read))
+            .find_map(|read| self.stale_orec(read))
         {
             None => Ok(()),
-            Some(unit) => Err(self.fail(Cause::Validation, self.blame(unit))),
+            Some(orec) => Err(self.fail(Cause::Validation, self.blame(orec))),
         }
     }
 
-    /// A unit of `read` that has been written since, or is about to be.
+    /// An orec of `read` that has been written since, or is about to be.
     #[inline(always)]
-    pub(super) fn stale_unit(&self, read: &Read) -> Option<usize> {
-        let (table, mut units) = (&self.engine.units, read.units.clone());
+    pub(super) fn stale_orec(&self, read: &Read) -> Option<usize> {
+        let (table, mut orecs) = (&self.engine.orecs, read.orecs.clone());
         if !self.policy.visible_readers {
-            return units.find(|&unit| {
-                let record = table.get(unit);
+            return orecs.find(|&orec| {
+                let record = table.get(orec);
                 record.0 > self.context.time
-                    && (record.version() > self.context.time || record.sealed_against(self.thread).is_some())
+                    && (record.version() > self.context.time
+                        || record.exclusive_against(self.thread).is_some())
             });
         }
         // Seals first: a writer that releases between the two looks has changed the sum.
-        let sealed = units.find(|&unit| table.get(unit).sealed_against(self.thread).is_some());
-        sealed.or_else(|| {
-            (table.version_sum(read.units.clone()) != read.version_sum).then_some(read.units.start)
+        let exclusive = orecs.find(|&orec| table.get(orec).exclusive_against(self.thread).is_some());
+        exclusive.or_else(|| {
+            (table.version_sum(read.orecs.clone()) != read.version_sum).then_some(read.orecs.start)
         })
     }
 }

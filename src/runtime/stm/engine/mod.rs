@@ -1,4 +1,4 @@
-//! The protocols, over numbered units. What a unit guards is the caller's business: the library's
+//! The protocols, over numbered orecs. What an orec guards is the caller's business: the library's
 //! variables and the game's lists both sit on top of this. `docs/stm.md` argues its correctness.
 //!
 //! Writes are always held back by the caller until commit. An attempt goes:
@@ -12,9 +12,9 @@
 mod attempt;
 mod commit;
 mod contention;
-mod peer;
+mod descriptor;
+mod orecs;
 mod recovery;
-mod units;
 
 pub(crate) use attempt::{Attempt, Context};
 
@@ -22,8 +22,8 @@ use super::config::{Config, Contention, Protocol, Readers};
 use super::stats::Cause;
 use crate::runtime::primitives::{AtomicU64, Instant};
 use crossbeam::utils::CachePadded;
-use peer::Peer;
-use units::Units;
+use descriptor::Descriptor;
+use orecs::OwnershipRecords;
 
 /// The transaction met a conflict and must be run again. Pass it on with `?`.
 #[derive(Debug)]
@@ -31,38 +31,38 @@ pub struct Abort(());
 
 /// Who was in the way, and over what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Clash {
+pub(crate) struct Conflict {
     /// `None` when the other transaction was running alone.
-    pub unit: Option<usize>,
+    pub orec: Option<usize>,
     /// The other transaction's label, if it is known.
     pub rival: Option<u32>,
 }
 
 /// Hears of a thread's conflicts.
-pub(crate) trait Watch {
+pub(crate) trait ConflictListener {
     /// Off, no call matters and nothing extra is timed or stored.
     const ON: bool;
 
-    fn waited(&mut self, _clash: Clash, _since: Instant) {}
-    fn aborted(&mut self, _cause: Cause, _clash: Clash, _since: Instant) {}
+    fn waited(&mut self, _conflict: Conflict, _since: Instant) {}
+    fn aborted(&mut self, _cause: Cause, _conflict: Conflict, _since: Instant) {}
     /// Called on every round of a wait.
     fn blocked(&mut self) {}
 }
 
-impl Watch for () {
+impl ConflictListener for () {
     const ON: bool = false;
 }
 
 pub(crate) struct Engine {
     policy: Policy,
-    units: Units,
-    peers: Box<[CachePadded<Peer>]>,
+    orecs: OwnershipRecords,
+    descriptors: Box<[CachePadded<Descriptor>]>,
     /// `Tl2`'s count of commits that wrote.
     clock: CachePadded<AtomicU64>,
     /// Hands out ages.
     births: CachePadded<AtomicU64>,
     /// A ticket lock for running alone: tickets drawn, and tickets that have had their turn.
-    solo: CachePadded<[AtomicU64; 2]>,
+    irrevocable: CachePadded<[AtomicU64; 2]>,
 }
 
 /// A [`Config`], as the questions that the code asks of it.
@@ -72,7 +72,7 @@ struct Policy {
     /// From the first write on, other writers are shut out.
     owns_early: bool,
     /// From the first write on, new readers are shut out.
-    seals_early: bool,
+    locks_out_readers_early: bool,
     /// At the first write, earlier readers are dealt with.
     clears_early: bool,
     aborts_readers: bool,
@@ -98,7 +98,7 @@ impl Engine {
         let policy = Policy {
             visible_readers: readers.is_some(),
             owns_early: eagerness >= 1,
-            seals_early: eagerness >= 2,
+            locks_out_readers_early: eagerness >= 2,
             clears_early: eagerness >= 3,
             aborts_readers: readers == Some(Readers::Abort),
             older_wins: config.contention == Contention::OlderWins,
@@ -106,20 +106,26 @@ impl Engine {
         };
         Self {
             policy,
-            units: Units::new(config.units, if policy.visible_readers { config.workers } else { 0 }),
-            peers: (0..config.workers).map(|_| CachePadded::default()).collect(),
+            orecs: OwnershipRecords::new(
+                config.units,
+                if policy.visible_readers { config.workers } else { 0 },
+            ),
+            descriptors: (0..config.workers).map(|_| CachePadded::default()).collect(),
             clock: CachePadded::default(),
             births: CachePadded::default(),
-            solo: CachePadded::default(),
+            irrevocable: CachePadded::default(),
         }
     }
 
-    /// Replaces the units, between transactions. The clock goes on, since threads remember its time.
-    pub fn resize(&mut self, units: usize) {
-        self.units = Units::new(units, if self.policy.visible_readers { self.peers.len() } else { 0 });
+    /// Replaces the orecs, between transactions. The clock goes on, since threads remember its time.
+    pub fn resize(&mut self, orecs: usize) {
+        self.orecs = OwnershipRecords::new(
+            orecs,
+            if self.policy.visible_readers { self.descriptors.len() } else { 0 },
+        );
     }
 
-    pub fn unit_count(&self) -> usize {
-        self.units.count()
+    pub fn orec_count(&self) -> usize {
+        self.orecs.count()
     }
 }

@@ -2,29 +2,29 @@
 
 use super::super::stats::Cause;
 use super::attempt::Savepoint;
-use super::units::Record;
-use super::{Attempt, Clash, Watch};
+use super::orecs::Record;
+use super::{Attempt, Conflict, ConflictListener};
 use crate::runtime::primitives::{Backoff, Ordering, fence};
 
 /// A transaction that has aborted this often runs alone.
-pub const ABORTS_BEFORE_SOLO: u32 = 8;
+pub const ABORTS_BEFORE_IRREVOCABLE: u32 = 8;
 
-impl<W: Watch> Attempt<'_, W> {
+impl<W: ConflictListener> Attempt<'_, W> {
     /// Undoes what a conflict spoilt. Gives the step to go on from; the caller drops its own
     /// record of that step and the later ones.
     #[cold]
     pub fn recover(&mut self) -> usize {
-        let (cause, clash) =
-            self.context.failure.take().unwrap_or((Cause::Validation, Clash { unit: None, rival: None }));
+        let (cause, conflict) =
+            self.context.failure.take().unwrap_or((Cause::Validation, Conflict { orec: None, rival: None }));
         self.context.retries += 1;
         self.context.stats.aborts[cause as usize] += 1;
         if let Some(since) = self.context.stopwatch.started() {
-            self.watch.aborted(cause, clash, since);
+            self.watch.aborted(cause, conflict, since);
         }
         // Losing a lock or a cycle is cured only by letting go of everything.
         let is_stale_read = matches!(cause, Cause::Invalidated | Cause::Validation);
         let may_keep_steps =
-            self.policy.partial_rollback && is_stale_read && self.context.retries < ABORTS_BEFORE_SOLO;
+            self.policy.partial_rollback && is_stale_read && self.context.retries < ABORTS_BEFORE_IRREVOCABLE;
         let step = if may_keep_steps { self.first_spoilt_step() } else { 0 };
         self.roll_back_to(step);
         self.context.stats.wasted += self.context.stopwatch.lap();
@@ -33,7 +33,7 @@ impl<W: Watch> Attempt<'_, W> {
             return step;
         }
         self.me.retire();
-        if self.context.retries >= ABORTS_BEFORE_SOLO && !self.context.runs_alone {
+        if self.context.retries >= ABORTS_BEFORE_IRREVOCABLE && !self.context.runs_alone {
             self.go_alone();
         } else if !self.policy.older_wins {
             self.pause();
@@ -49,7 +49,7 @@ impl<W: Watch> Attempt<'_, W> {
         self.become_active();
         fence(Ordering::SeqCst);
         let now = self.engine.clock.load(Ordering::SeqCst);
-        let stale = self.context.reads.iter().position(|read| self.stale_unit(read).is_some());
+        let stale = self.context.reads.iter().position(|read| self.stale_orec(read).is_some());
         self.context.time = now;
         self.context
             .savepoints
@@ -61,14 +61,18 @@ impl<W: Watch> Attempt<'_, W> {
     /// Drops the writes, locks and marks of `step` and those after it, and the locks of a failed commit.
     fn roll_back_to(&mut self, step: usize) {
         let kept = if step == 0 { Savepoint::default() } else { self.context.savepoints[step] };
-        let table = &self.engine.units;
+        let table = &self.engine.orecs;
         for (index, write) in self.context.writes.iter_mut().enumerate().filter(|(_, write)| write.holds_lock)
         {
-            let free = Record(table.get(write.unit).version());
+            let free = Record(table.get(write.orec).version());
             write.holds_lock = index < kept.writes && self.policy.owns_early;
             table.set(
-                write.unit,
-                if write.holds_lock { free.owned_by(self.thread, self.policy.seals_early) } else { free },
+                write.orec,
+                if write.holds_lock {
+                    free.owned_by(self.thread, self.policy.locks_out_readers_early)
+                } else {
+                    free
+                },
             );
         }
         self.context.writes.truncate(kept.writes);
@@ -78,9 +82,9 @@ impl<W: Watch> Attempt<'_, W> {
 
     #[inline(always)]
     fn forget_reads_since(&mut self, kept: Savepoint) {
-        self.engine.units.restore_marks(&mut self.context.marks, kept.marks);
+        self.engine.orecs.restore_marks(&mut self.context.marks, kept.marks);
         self.context.reads.truncate(kept.reads);
-        self.context.units_read = kept.units_read;
+        self.context.orecs_read = kept.orecs_read;
     }
 
     #[cold]
@@ -88,7 +92,7 @@ impl<W: Watch> Attempt<'_, W> {
         self.roll_back_to(0);
         (self.context.retries, self.context.failure) = (0, None);
         if std::mem::take(&mut self.context.runs_alone) {
-            self.engine.solo[1].fetch_add(1, Ordering::SeqCst);
+            self.engine.irrevocable[1].fetch_add(1, Ordering::SeqCst);
         }
     }
 
@@ -101,7 +105,7 @@ impl<W: Watch> Attempt<'_, W> {
 }
 
 /// Also the way out of a panic, which thus leaves no lock held.
-impl<W: Watch> Drop for Attempt<'_, W> {
+impl<W: ConflictListener> Drop for Attempt<'_, W> {
     #[inline(always)]
     fn drop(&mut self) {
         if !self.context.writes.is_empty() | (self.context.retries > 0) | self.context.failure.is_some() {

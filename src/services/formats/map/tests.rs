@@ -1,5 +1,5 @@
 use super::*;
-use crate::engine::world::{Bitmap, Cell, Dice};
+use crate::engine::world::{Bitmap, Cell, Rng};
 use base64::Engine;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -263,13 +263,13 @@ fn samples() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
 
 #[test]
 fn no_cut_goes_unnoticed() {
-    let mut dice = Dice::new(1);
+    let mut rng = Rng::new(1);
     // A bare grid does not say how long it is, nor a YAML file how many digits its last number has.
     for (name, bytes) in samples().filter(|(name, _)| !["room.txt", "room.yaml"].contains(name)) {
         let whole = read_as(name, &bytes, &import_for(name)).unwrap();
         assert!(!name.starts_with("a.") || whole.walls.count() == 128, "{name}");
         for _ in 0..60 {
-            let cut = read_as(name, &bytes[..dice.below(bytes.len() as u32) as usize], &import_for(name));
+            let cut = read_as(name, &bytes[..rng.below(bytes.len() as u32) as usize], &import_for(name));
             assert!(cut.ok().is_none_or(|map| map.walls == whole.walls), "{name}");
         }
     }
@@ -309,15 +309,15 @@ fn a_mutant_of_a_quest_file_gives_sound_quests_or_is_refused() {
 fn any_map() -> impl Strategy<Value = Map> {
     (1..140u32, 1..12u32, 2..20u32, "(?s).{0,12}", any::<u64>()).prop_map(
         |(width, height, cell_size, name, seed)| {
-            let mut dice = Dice::new(seed);
-            let mut map = Map::new(name, cell_size, Bitmap::from_fn(width, height, |_| dice.percent(40)));
-            map.orchard = Bitmap::from_fn(width, height, |cell| !map.walls.get(cell) && dice.percent(10));
-            for _ in 0..dice.below(4) {
-                let start = u64::from(dice.below(3)) << 50;
-                let end = dice.percent(60).then_some(start + 9);
+            let mut rng = Rng::new(seed);
+            let mut map = Map::new(name, cell_size, Bitmap::from_fn(width, height, |_| rng.percent(40)));
+            map.orchard = Bitmap::from_fn(width, height, |cell| !map.walls.get(cell) && rng.percent(10));
+            for _ in 0..rng.below(4) {
+                let start = u64::from(rng.below(3)) << 50;
+                let end = rng.percent(60).then_some(start + 9);
                 let (radius, every, waypoints) =
-                    (dice.below(9), end.filter(|_| dice.percent(50)), dice.below(3));
-                let mut cell = || Cell::new(dice.below(width), dice.below(height));
+                    (rng.below(9), end.filter(|_| rng.percent(50)), rng.below(3));
+                let mut cell = || Cell::new(rng.below(width), rng.below(height));
                 map.quests.push(Quest {
                     at: cell(),
                     radius,

@@ -6,7 +6,7 @@ use crate::engine::world::Map;
 use crate::limits;
 use crate::services::net::link::Failure;
 use crate::services::net::protocol::{
-    Attack, Channel, Post, QuestSite, Rankings, Thing, ToClient, Update, Welcome,
+    Attack, Channel, EntityOnWire, Post, QuestSite, Rankings, ToClient, Update, Welcome,
 };
 use crate::services::net::text::Text;
 use crate::services::net::tls::Fingerprint;
@@ -98,7 +98,7 @@ pub struct Model {
     /// By how much ticks usually arrive early or late.
     unsteadiness: Duration,
     names: HashMap<PersonKey, Text>,
-    view: Vec<Thing>,
+    view: Vec<EntityOnWire>,
     pieces: Pieces,
 }
 
@@ -193,7 +193,7 @@ impl Model {
     fn take_update(&mut self, update: &Update, now: Instant) -> Option<()> {
         delta::apply(&mut self.view, update)?;
         let progress = self.progress(now);
-        let track = |thing: &Thing| {
+        let track = |thing: &EntityOnWire| {
             let seen = Seen::from(thing);
             let to = [seen.at.x as f32, seen.at.y as f32];
             let walks = matches!(seen.identity, Identity::Bot(_) | Identity::Person(_));

@@ -62,17 +62,17 @@ impl Model {
     }
 
     fn attack_line(&self, attack: &Attack) -> String {
-        let Attack { time, attacker, at: Place(x, y), on_guard, blows, lost, destroyed, is_new } = attack;
-        let deed = match (destroyed, on_guard) {
+        let Attack { time, attacker, at: Place(x, y), on_guard, hits, lost, destroyed, is_new } = attack;
+        let kind = match (destroyed, on_guard) {
             (true, _) => "destroyed your guard",
             (false, true) => "hit your guard",
             (false, false) => "hit you",
         };
         format!(
-            "{} {}: {attacker} {deed} at {x} {y}; {blows} blow{}, {} life {}",
+            "{} {}: {attacker} {kind} at {x} {y}; {hits} blow{}, {} life {}",
             if *is_new { '*' } else { ' ' },
             self.ago(*time),
-            if *blows == 1 { "" } else { "s" },
+            if *hits == 1 { "" } else { "s" },
             lost.unsigned_abs(),
             if *lost < 0 { "won" } else { "lost" },
         )

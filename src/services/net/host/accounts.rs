@@ -18,7 +18,7 @@ impl LiveAccounts {
     /// A world without a key gets a new one if it is being saved, and otherwise the one in `key_folder`.
     pub fn of(server: &Server, key_folder: Option<&Path>) -> Result<Self> {
         let files = server.accounts().files();
-        let key = match (&files.key, key_folder.filter(|_| server.keeper().is_none())) {
+        let key = match (&files.key, key_folder.filter(|_| server.save_sink().is_none())) {
             (Some(text), _) => tls::parse_key(text, &files.folder.join(HostFiles::KEY))?,
             (None, Some(folder)) => tls::kept_key(&folder.join(HostFiles::KEY))?,
             (None, None) => tls::new_key()?,

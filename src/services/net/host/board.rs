@@ -8,12 +8,12 @@ use std::ops::Range;
 
 /// The latest posts, numbered in their order.
 #[derive(Clone, Default)]
-pub struct Board {
+pub struct MessageBoard {
     posts: VecDeque<Post>,
     first: u64,
 }
 
-impl Board {
+impl MessageBoard {
     pub fn add(&mut self, post: Post) {
         if self.posts.len() == limits::POSTS {
             self.posts.pop_front();
@@ -53,13 +53,13 @@ mod tests {
     /// Tries `POSTS`.
     #[test]
     fn live_posts_come_before_the_history_and_a_reader_who_falls_behind_skips() {
-        let mut board = Board::default();
-        let post = |board: &mut Board, numbers: Range<usize>| {
+        let mut board = MessageBoard::default();
+        let post = |board: &mut MessageBoard, numbers: Range<usize>| {
             numbers.for_each(|it| board.add(news(&it.to_string())))
         };
         post(&mut board, 0..3);
         let mut read = board.nothing_read();
-        let mut next = |board: &Board| {
+        let mut next = |board: &MessageBoard| {
             board.next(&mut read).map(|(post, is_live)| (post.text.parse().unwrap(), is_live))
         };
         assert_eq!(next(&board), Some((2, false)));

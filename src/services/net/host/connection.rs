@@ -2,7 +2,7 @@
 
 use super::door::{Ending, Stream, ending_of};
 use super::gateway::Mail;
-use super::rate::{Bucket, Pass};
+use super::rate::{Bucket, Permit};
 use super::seat::Seat;
 use super::{Hub, passwords};
 use crate::limits;
@@ -27,7 +27,7 @@ struct Connection<'a> {
     hub: &'a Arc<Hub>,
     wire: &'a mut Stream,
     seat: Arc<Seat>,
-    pass: &'a Pass,
+    permit: &'a Permit,
     newest_walls: watch::Receiver<Arc<Vec<u8>>>,
     /// Those that are being sent, and how many of their bytes have been.
     walls: Option<(Arc<Vec<u8>>, usize)>,
@@ -42,11 +42,11 @@ struct Connection<'a> {
     radio: Bucket,
 }
 
-pub(super) async fn serve(hub: &Arc<Hub>, wire: &mut Stream, seat: Arc<Seat>, pass: &Pass) -> Ending {
+pub(super) async fn serve(hub: &Arc<Hub>, wire: &mut Stream, seat: Arc<Seat>, permit: &Permit) -> Ending {
     let mut connection = Connection {
         hub,
         wire,
-        pass,
+        permit,
         newest_walls: hub.packed_walls.clone(),
         walls: None,
         ping: None,
@@ -67,7 +67,7 @@ pub(super) async fn serve(hub: &Arc<Hub>, wire: &mut Stream, seat: Arc<Seat>, pa
 impl Connection<'_> {
     fn welcome(&mut self) {
         let Seat { key, name, address, .. } = &*self.seat;
-        let (is_admin, tick_us) = (self.seat.is_admin(), self.hub.pulse.tick_us());
+        let (is_admin, tick_us) = (self.seat.is_admin(), self.hub.ticks.tick_us());
         self.wire.queue(&ToClient::Welcome(Welcome {
             key: key.0,
             name: name.clone(),
@@ -121,7 +121,7 @@ impl Connection<'_> {
         let now = Instant::now();
         self.last_heard = now;
         self.seat.meters.bytes_received.store(self.wire.bytes_received, Ordering::Relaxed);
-        let each_second = 2 * self.hub.settings.tick_rate.max(self.hub.pulse.rate()) + limits::SPARE_MESSAGES;
+        let each_second = 2 * self.hub.settings.tick_rate.max(self.hub.ticks.rate()) + limits::SPARE_MESSAGES;
         if !self
             .messages
             .take((each_second * limits::BURST_SECONDS, Duration::from_secs(1) / each_second), now)
@@ -149,7 +149,7 @@ impl Connection<'_> {
                 Err(refusal) => self.seat.tell(refusal),
             },
             ToServer::ChangePassword { old, new } => {
-                match passwords::change(&self.hub, &self.seat, self.pass, old, new).await {
+                match passwords::change(&self.hub, &self.seat, self.permit, old, new).await {
                     Ok(()) => self.seat.post(&ToClient::PasswordChanged),
                     Err(refusal) => self.seat.tell(&refusal),
                 }
@@ -183,7 +183,7 @@ impl Connection<'_> {
         if text::is_guest(self.seat.key) {
             return Err("A guest cannot be the admin. Make an account first.");
         }
-        if !self.pass.may_guess(Instant::now()) {
+        if !self.permit.may_guess(Instant::now()) {
             return Err("Too many tries have failed. Wait a minute.");
         }
         // Comparing digests takes no longer for a guess that begins right.
@@ -193,7 +193,7 @@ impl Connection<'_> {
             token => token.take_if(|token| hash(token).as_ref() == hash(&given.0).as_ref()),
         };
         if token.is_none() {
-            self.pass.note_failure(Instant::now());
+            self.permit.note_failure(Instant::now());
             return Err("That is not the token.");
         }
         let (records, key) = (self.hub.records.clone(), self.seat.key);
@@ -225,8 +225,8 @@ impl Connection<'_> {
                 self.ping = Some((nonce, Instant::now()));
                 self.wire.queue(&ToClient::Ping(Ping {
                     nonce,
-                    tick_us: self.hub.pulse.tick_us(),
-                    is_paused: self.hub.pulse.is_paused(),
+                    tick_us: self.hub.ticks.tick_us(),
+                    is_paused: self.hub.ticks.is_paused(),
                     latency_us: Some(self.seat.meters.latency_us.load(Ordering::Relaxed))
                         .filter(|&it| it > 0),
                     seconds_left: time_left.map(|left| left.as_secs() as u32),

@@ -1,7 +1,7 @@
 //! The page on `z`. Anyone may ask, so it names no other client, and a path only to the admin.
 
 use super::Hub;
-use super::clerk::Desk;
+use super::backup_writer::BackupQueue;
 use super::visitor::Visitor;
 use crate::engine::game::Game;
 use crate::engine::probe::SaveStatus;
@@ -15,9 +15,9 @@ pub(super) fn rows(
     visitor: &Visitor,
     game: &Game,
     saving: Option<&SaveStatus>,
-    desk: &Desk,
+    queue: &BackupQueue,
 ) -> Vec<(Text, Text)> {
-    let (seat, pulse, backups) = (&visitor.seat, &hub.pulse, hub.records.backups());
+    let (seat, ticks, backups) = (&visitor.seat, &hub.ticks, hub.records.backups());
     let count = |meter: &AtomicU64| meter.load(Ordering::Relaxed);
     let (waiting, passed_over) = {
         let inbox = lock(&seat.inbox);
@@ -30,9 +30,9 @@ pub(super) fn rows(
             "Ticks",
             format!(
                 "{} a second; {} run, {} overrun; frame {}",
-                pulse.rate(),
-                count(&pulse.ticks),
-                count(&pulse.overruns),
+                ticks.rate(),
+                count(&ticks.ticks),
+                count(&ticks.overruns),
                 game.frame()
             ),
         ),
@@ -40,9 +40,9 @@ pub(super) fn rows(
             "Clients",
             format!(
                 "{} of {}; {} logging in",
-                hub.doorman.seated(),
+                hub.admission.seated(),
                 hub.settings.most_clients,
-                hub.doorman.logging_in()
+                hub.admission.logging_in()
             ),
         ),
         (
@@ -64,7 +64,7 @@ pub(super) fn rows(
         ),
         ("Your traffic", format!("{sent} bytes to you, {received} from you")),
         ("Your posts", format!("radio {radio}; news {news}")),
-        ("Clerk", format!("{} of {} entries waiting; {} lost", desk.waiting(), limits::MAIL, desk.lost)),
+        ("Clerk", format!("{} of {} entries waiting; {} lost", queue.waiting(), limits::MAIL, queue.lost)),
     ];
     match saving {
         None => rows.push(("World", "not saved".into())),

@@ -1,6 +1,6 @@
 //! The listening socket, and a connection's life from the handshake to the goodbye.
 
-use super::rate::{Bucket, Pass};
+use super::rate::{Bucket, Permit};
 use super::{Hub, connection, login};
 use crate::error::{Error, Result, plain_cause};
 use crate::limits;
@@ -83,9 +83,9 @@ async fn accept(listener: TcpListener, hub: Arc<Hub>, acceptor: TlsAcceptor) {
             continue;
         };
         _ = socket.set_nodelay(true);
-        match hub.doorman.admit(address.ip(), Instant::now()) {
-            Ok(pass) => {
-                drop(tokio::spawn(attend(hub.clone(), acceptor.clone(), socket, address, Arc::new(pass))))
+        match hub.admission.admit(address.ip(), Instant::now()) {
+            Ok(permit) => {
+                drop(tokio::spawn(attend(hub.clone(), acceptor.clone(), socket, address, Arc::new(permit))))
             }
             Err(cause) => {
                 hub.note_drop(&address.to_string(), &cause.into());
@@ -109,7 +109,7 @@ async fn attend(
     acceptor: TlsAcceptor,
     socket: TcpStream,
     address: SocketAddr,
-    pass: Arc<Pass>,
+    permit: Arc<Permit>,
 ) {
     let (deadline, mut who) = (tokio::time::Instant::now() + hub.settings.patience, address.to_string());
     let shaken = timeout_at(deadline, acceptor.accept(socket)).await;
@@ -118,10 +118,10 @@ async fn attend(
         Ok(Err(ending)) => return ending.iter().for_each(|bye| hub.note_drop(&who, bye)),
         Err(_) => return hub.note_drop(&who, &Cause::Silent.into()),
     };
-    let ending = match login::enter(&hub, &mut wire, address, &pass, deadline).await {
+    let ending = match login::enter(&hub, &mut wire, address, &permit, deadline).await {
         Ok(seat) => {
             who = format!("{} at {address}", seat.name);
-            connection::serve(&hub, &mut wire, seat, &pass).await
+            connection::serve(&hub, &mut wire, seat, &permit).await
         }
         Err(ending) => ending,
     };

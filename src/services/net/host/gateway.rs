@@ -1,13 +1,13 @@
 //! The network's part in a frame: one pass over the clients before it, and their replies after it.
 
-use super::board::Board;
-use super::clerk::{Desk, Entry};
+use super::backup_writer::{BackupQueue, Entry};
+use super::board::MessageBoard;
 use super::rankings::Table;
 use super::seat::Seat;
 use super::status::news;
 use super::visitor::Visitor;
 use super::{Hub, diagnostics};
-use crate::engine::game::{Blow, Game, Identity, Order, Passage, Person, PersonKey, Sight};
+use crate::engine::game::{Game, Hit, Identity, Order, Passage, Person, PersonKey, Sight};
 use crate::engine::server::{Change, Gateway, Pilot, Planner, Server};
 use crate::engine::world::Map;
 use crate::limits;
@@ -42,15 +42,15 @@ impl Names {
     }
 }
 
-pub(super) struct Gate {
+pub(super) struct NetworkGateway {
     hub: Arc<Hub>,
     mail: Receiver<Mail>,
-    desk: Desk,
+    queue: BackupQueue,
     maps: watch::Sender<Arc<Map>>,
     planner: Planner,
     visitors: BTreeMap<PersonKey, Visitor>,
     names: Names,
-    boards: [Board; 2],
+    boards: [MessageBoard; 2],
     rankings: Table,
     quests: Vec<QuestSite>,
     quests_edition: u64,
@@ -61,14 +61,19 @@ pub(super) struct Gate {
     is_closed: bool,
 }
 
-impl Gate {
-    pub fn new(hub: Arc<Hub>, mail: Receiver<Mail>, desk: Desk, maps: watch::Sender<Arc<Map>>) -> Self {
+impl NetworkGateway {
+    pub fn new(
+        hub: Arc<Hub>,
+        mail: Receiver<Mail>,
+        queue: BackupQueue,
+        maps: watch::Sender<Arc<Map>>,
+    ) -> Self {
         Self {
             names: Names(hub.records.names()),
             boards: hub.records.boards(),
             hub,
             mail,
-            desk,
+            queue,
             maps,
             planner: Planner::start(),
             visitors: BTreeMap::new(),
@@ -82,12 +87,12 @@ impl Gate {
     }
 
     fn take_pulse(&mut self, will_run: bool, now: Instant) {
-        let (pulse, last) =
-            (&self.hub.pulse, std::mem::replace(&mut self.last_tick, will_run.then_some(now)));
-        let has_overrun = will_run && last.is_some_and(|last| now - last > pulse.tick() * 3 / 2);
-        pulse.paused.store(!will_run, Ordering::Relaxed);
-        pulse.ticks.fetch_add(will_run.into(), Ordering::Relaxed);
-        pulse.overruns.fetch_add(has_overrun.into(), Ordering::Relaxed);
+        let (ticks, last) =
+            (&self.hub.ticks, std::mem::replace(&mut self.last_tick, will_run.then_some(now)));
+        let has_overrun = will_run && last.is_some_and(|last| now - last > ticks.tick() * 3 / 2);
+        ticks.paused.store(!will_run, Ordering::Relaxed);
+        ticks.ticks.fetch_add(will_run.into(), Ordering::Relaxed);
+        ticks.overruns.fetch_add(has_overrun.into(), Ordering::Relaxed);
     }
 
     fn open_mail(&mut self) {
@@ -104,7 +109,7 @@ impl Gate {
     }
 
     fn publish(&mut self, channel: Channel, post: Post) {
-        self.desk.hand_in(Entry::Post(channel, post.clone()));
+        self.queue.hand_in(Entry::Post(channel, post.clone()));
         self.boards[channel as usize].add(post);
     }
 
@@ -136,7 +141,7 @@ impl Gate {
     }
 
     fn follow_map(&mut self, game: &Game) {
-        let map = &game.board().map;
+        let map = &game.world().map;
         if !Arc::ptr_eq(&self.maps.borrow(), map) {
             self.maps.send_replace(map.clone());
         }
@@ -149,9 +154,9 @@ impl Gate {
     }
 
     /// Takes one order from each client, and gives it what else is due.
-    fn pass(&mut self, server: &Server, will_run: bool, now: Instant) -> Vec<(PersonKey, Order)> {
+    fn permit(&mut self, server: &Server, will_run: bool, now: Instant) -> Vec<(PersonKey, Order)> {
         let (game, mut orders) = (server.game(), Vec::new());
-        let saving = LazyCell::new(|| server.keeper().map(|keeper| keeper.status()));
+        let saving = LazyCell::new(|| server.save_sink().map(|save_sink| save_sink.status()));
         let mut answers = 0;
         self.planner.begin_pass();
         for (&key, visitor) in &mut self.visitors {
@@ -174,7 +179,7 @@ impl Gate {
                 visitor.seat.post(&ToClient::Rankings(self.rankings.for_person(key, game, &self.names, now)));
             }
             if wants_diagnostics {
-                let rows = diagnostics::rows(&self.hub, visitor, game, saving.as_ref(), &self.desk);
+                let rows = diagnostics::rows(&self.hub, visitor, game, saving.as_ref(), &self.queue);
                 visitor.seat.post(&ToClient::Diagnostics(rows));
             }
             visitor.send_posts_and_quests(&self.boards, &self.quests, self.quests_edition);
@@ -183,7 +188,7 @@ impl Gate {
     }
 }
 
-impl Gateway for Gate {
+impl Gateway for NetworkGateway {
     fn admit(&mut self, server: &mut Server, will_run: bool) {
         let now = Instant::now();
         self.is_closed = self.hub.is_closing.load(Ordering::SeqCst);
@@ -192,17 +197,17 @@ impl Gateway for Gate {
         self.open_mail();
         self.reconcile(server);
         self.follow_map(server.game());
-        let orders = self.pass(server, will_run, now);
+        let orders = self.permit(server, will_run, now);
         if !orders.is_empty() {
             // The game passes over an order that it cannot follow.
             _ = server.apply(Change::Orders(orders));
         }
     }
 
-    /// Someone who is there sees a blow fall, so only those on the absent and on guards are history.
-    fn take_blows(&mut self, game: &Game, blows: &[Blow]) {
+    /// Someone who is there sees a hit fall, so only those on the absent and on guards are history.
+    fn take_hits(&mut self, game: &Game, hits: &[Hit]) {
         let (mut attacks, time) = (Vec::new(), text::now());
-        for &Blow { attacker, victim, at, on_guard, lost, destroyed } in blows {
+        for &Hit { attacker, victim, at, on_guard, lost, destroyed } in hits {
             let is_away = || game.person(victim).is_some_and(|person| person.is_away);
             if self.names.of_account(victim).is_none() || !on_guard && !is_away() {
                 continue;
@@ -218,11 +223,11 @@ impl Gateway for Gate {
             let (at, lost) = (at.into(), lost.into());
             attacks.push((
                 victim,
-                Attack { time, attacker, at, on_guard, blows: 1, lost, destroyed, is_new: true },
+                Attack { time, attacker, at, on_guard, hits: 1, lost, destroyed, is_new: true },
             ));
         }
         if !attacks.is_empty() {
-            self.desk.hand_in(Entry::Attacks(attacks));
+            self.queue.hand_in(Entry::Attacks(attacks));
         }
     }
 

@@ -4,7 +4,7 @@ use super::Hub;
 use super::door::{Ending, Stream, ending_of};
 use super::gateway::Mail;
 use super::passwords::{self, Hasher};
-use super::rate::Pass;
+use super::rate::Permit;
 use super::seat::Seat;
 use crate::engine::game::PersonKey;
 use crate::runtime::primitives::lock;
@@ -21,7 +21,7 @@ pub(super) async fn enter(
     hub: &Arc<Hub>,
     wire: &mut Stream,
     address: SocketAddr,
-    pass: &Arc<Pass>,
+    permit: &Arc<Permit>,
     deadline: tokio::time::Instant,
 ) -> Result<Arc<Seat>, Ending> {
     let credentials = timeout_at(deadline, greet(wire)).await.map_err(|_| Bye::from(Cause::Silent))??;
@@ -32,15 +32,15 @@ pub(super) async fn enter(
             let key = PersonKey(FIRST_GUEST + number);
             (key, text::name_by_key(key))
         }
-        Credentials::Login { name, password } => identify(hub, pass, name, password, false).await?,
-        Credentials::Register { name, password } => identify(hub, pass, name, password, true).await?,
+        Credentials::Login { name, password } => identify(hub, permit, name, password, false).await?,
+        Credentials::Register { name, password } => identify(hub, permit, name, password, true).await?,
     };
     if hub.records.time_left(key, hub.settings.daily_limit).is_some_and(|left| left.is_zero()) {
         return Err(Some(Cause::TimeUp.into()));
     }
     let seat = Arc::new(Seat::new(key, name, address, hub.records.is_admin(key)));
     take_seat(hub, &seat).map_err(Bye::from)?;
-    pass.sit_down();
+    permit.sit_down();
     Ok(seat)
 }
 
@@ -79,27 +79,27 @@ fn take_seat(hub: &Hub, seat: &Arc<Seat>) -> Result<(), Cause> {
 
 async fn identify(
     hub: &Arc<Hub>,
-    pass: &Arc<Pass>,
+    permit: &Arc<Permit>,
     name: Text,
     password: Secret,
     may_be_new: bool,
 ) -> Result<(PersonKey, Text), Bye> {
-    let pass = pass.clone();
+    let permit = permit.clone();
     // Failures are counted within the turn, so guesses that are sent side by side gain nothing.
     let check = move |hub: &Hub, hasher: &mut Hasher| {
-        if !pass.may_guess(Instant::now()) {
+        if !permit.may_guess(Instant::now()) {
             return Err(Cause::TooManyFailures.into());
         }
         let refusal = match hub.records.account_named(&name) {
             Some(account) if hasher.verify(&password, &account.hash) => {
                 return Ok((PersonKey(account.key), account.name));
             }
-            None if may_be_new => return register(hub, hasher, &pass, name, &password),
+            None if may_be_new => return register(hub, hasher, &permit, name, &password),
             None => Cause::NoAccount,
             Some(_) if may_be_new => Cause::NameTaken,
             Some(_) => Cause::WrongPassword,
         };
-        pass.note_failure(Instant::now());
+        permit.note_failure(Instant::now());
         Err(refusal.into())
     };
     let checked = passwords::in_turn(hub, check).await;
@@ -109,12 +109,12 @@ async fn identify(
 fn register(
     hub: &Hub,
     hasher: &mut Hasher,
-    pass: &Pass,
+    permit: &Permit,
     name: Text,
     password: &Secret,
 ) -> Result<(PersonKey, Text), Bye> {
     text::check_name(&name).and(text::check_password(password)).map_err(|why| Cause::Unfit.because(&why))?;
-    if !pass.may_register(Instant::now()) {
+    if !permit.may_register(Instant::now()) {
         return Err(Cause::Crowded.because("too many accounts have been made from this address"));
     }
     let key = hub.records.register(&name, hasher.hash(password).ok_or(Cause::Unfit)?)?;

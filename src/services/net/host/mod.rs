@@ -1,15 +1,15 @@
 //! A server's side of the network.
 //!
 //! ```text
-//! tokio's threads                     the frame's threads            the clerk's thread
-//! door -> login -> connection  <-- seat -->  gateway  -- blows, posts -->  records
+//! tokio's threads                     the frame's threads            the backup writer's thread
+//! door -> login -> connection  <-- seat -->  gateway  -- hits, posts -->  records
 //! ```
 //! A frame never waits for a socket, a disk or a password. It meets a connection only in a [`seat`],
 //! whose locks are held just to hand something over.
 
 mod accounts;
+mod backup_writer;
 mod board;
-mod clerk;
 mod connection;
 mod diagnostics;
 mod door;
@@ -39,7 +39,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::runtime::primitives::lock;
 use accounts::LiveAccounts;
-use clerk::Clerk;
+use backup_writer::BackupWriter;
 use crossbeam::channel::{self, Sender};
 use records::Records;
 use seat::Seat;
@@ -91,15 +91,15 @@ struct Hub {
     /// Until someone has given it.
     admin_token: Mutex<Option<String>>,
     records: Arc<Records>,
-    doorman: rate::Doorman,
+    admission: rate::Admission,
     /// One password is hashed at a time, which bounds the memory and the processor that logins take.
     hasher: Arc<tokio::sync::Mutex<passwords::Hasher>>,
     seats: Mutex<BTreeMap<PersonKey, Arc<Seat>>>,
     next_guest: AtomicU32,
     to_gateway: Sender<gateway::Mail>,
     packed_walls: watch::Receiver<Arc<Vec<u8>>>,
-    pulse: status::Pulse,
-    logbook: Mutex<status::Logbook>,
+    ticks: status::TickMeter,
+    log: Mutex<status::ServerLog>,
     shutdown_asked: AtomicBool,
     is_closing: AtomicBool,
 }
@@ -108,7 +108,7 @@ struct Hub {
 pub struct Host {
     hub: Arc<Hub>,
     runtime: Option<tokio::runtime::Runtime>,
-    clerk: Option<Clerk>,
+    backup_writer: Option<BackupWriter>,
 }
 
 impl Host {
@@ -120,8 +120,9 @@ impl Host {
         let accounts = Arc::new(LiveAccounts::of(server, settings.key_folder.as_deref())?);
         let ((acceptor, fingerprint), records) = (tls::acceptor(&accounts.key)?, accounts.records.clone());
         server.set_accounts(accounts)?;
-        let (clerk, (to_gateway, mail)) = (Clerk::start(records.clone())?, channel::bounded(limits::MAIL));
-        let map = server.game().board().map.clone();
+        let (backup_writer, (to_gateway, mail)) =
+            (BackupWriter::start(records.clone())?, channel::bounded(limits::MAIL));
+        let map = server.game().world().map.clone();
         let (packed, packed_walls) = watch::channel(Arc::new(super::walls::pack(&map)));
         let (maps, edited) = watch::channel(map);
         let hub = Arc::new(Hub {
@@ -129,24 +130,29 @@ impl Host {
             fingerprint,
             admin_token: Mutex::new((!records.has_admin()).then(|| tls::hex(&tls::random::<12>()))),
             records,
-            doorman: rate::Doorman::new(settings.most_per_address),
+            admission: rate::Admission::new(settings.most_per_address),
             hasher: Arc::default(),
             seats: Mutex::default(),
             next_guest: AtomicU32::new(1),
             to_gateway,
             packed_walls,
-            pulse: status::Pulse::new(settings.tick_rate),
-            logbook: Mutex::default(),
+            ticks: status::TickMeter::new(settings.tick_rate),
+            log: Mutex::default(),
             shutdown_asked: AtomicBool::new(false),
             is_closing: AtomicBool::new(false),
             settings,
         });
-        server.connect(Box::new(gateway::Gate::new(hub.clone(), mail, clerk.desk(), maps)));
+        server.connect(Box::new(gateway::NetworkGateway::new(
+            hub.clone(),
+            mail,
+            backup_writer.queue(),
+            maps,
+        )));
         // Guests that a crash left in the world must be gone before their keys are given out again.
         server.admit(false);
         let runtime = port.serve(hub.clone(), acceptor);
         runtime.spawn(pack_edits(edited, packed));
-        Ok(Self { hub, runtime: Some(runtime), clerk: Some(clerk) })
+        Ok(Self { hub, runtime: Some(runtime), backup_writer: Some(backup_writer) })
     }
 
     /// Sends everyone away from `old`, and serves `new` at the same address. It has accounts of its own,
@@ -178,7 +184,7 @@ impl Host {
         while goes_on(server, &stats) && !self.hub.shutdown_asked.load(Ordering::SeqCst) {
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
             stats = server.run(Plan { frames: 1, deadline: None, record_last: false }, &|| false)?;
-            due = (due + self.hub.pulse.tick()).max(Instant::now());
+            due = (due + self.hub.ticks.tick()).max(Instant::now());
         }
         Ok(())
     }
@@ -190,11 +196,11 @@ impl Host {
         self.hub.is_closing.store(true, Ordering::SeqCst);
         lock(&self.hub.seats).values().for_each(|seat| seat.dismiss(Cause::ShuttingDown.into()));
         let deadline = Instant::now() + 2 * door::LINGER;
-        while self.hub.doorman.seated() > 0 && Instant::now() < deadline {
+        while self.hub.admission.seated() > 0 && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));
         }
         runtime.shutdown_timeout(door::LINGER);
-        self.clerk.take().map_or(Ok(()), Clerk::stop)
+        self.backup_writer.take().map_or(Ok(()), BackupWriter::stop)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Hashing passwords with Argon2id, and changing them.
 
 use super::Hub;
-use super::rate::Pass;
+use super::rate::Permit;
 use super::seat::Seat;
 use crate::engine::game::PersonKey;
 use crate::limits;
@@ -79,12 +79,12 @@ const BUSY: &str = "The server is busy. Try again.";
 pub(super) async fn change(
     hub: &Arc<Hub>,
     seat: &Seat,
-    pass: &Pass,
+    permit: &Permit,
     old: Secret,
     new: Secret,
 ) -> Result<(), String> {
     let account = hub.records.account_named(&seat.name).ok_or("A guest has no password.")?;
-    if !pass.may_guess(Instant::now()) {
+    if !permit.may_guess(Instant::now()) {
         return Err("Too many tries have failed. Wait a minute.".into());
     }
     let key = seat.key;
@@ -92,7 +92,7 @@ pub(super) async fn change(
         hasher.verify(&old, &account.hash).then(|| set(hub, hasher, key, &new))
     };
     in_turn(hub, change).await.ok_or(BUSY)?.unwrap_or_else(|| {
-        pass.note_failure(Instant::now());
+        permit.note_failure(Instant::now());
         Err("That is not your present password. It stays as it was.".into())
     })
 }

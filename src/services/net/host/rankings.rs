@@ -60,7 +60,7 @@ impl Table {
         let guards = game.guards_by_owner();
         let contender = |&person: &Person| Contender {
             person,
-            life: game.board().amount(person.player),
+            life: game.world().amount(person.player),
             guards: guards.get(&person.key).copied().unwrap_or(0),
         };
         self.contenders = game.persons().iter().map(contender).collect();
@@ -95,14 +95,14 @@ mod tests {
     use super::*;
     use crate::engine::game::Passage;
     use crate::engine::server::Change;
-    use crate::engine::world::{Dice, mix};
+    use crate::engine::world::{Rng, mix};
 
     #[test]
     fn the_bit_plane_sort_agrees_with_the_library() {
         for seed in 0..200 {
-            let mut dice = Dice::new(seed);
-            let (count, unused_bits) = (dice.below(300), dice.below(64));
-            let mut ours: Vec<u64> = (0..count).map(|_| mix(dice.below(999).into()) >> unused_bits).collect();
+            let mut rng = Rng::new(seed);
+            let (count, unused_bits) = (rng.below(300), rng.below(64));
+            let mut ours: Vec<u64> = (0..count).map(|_| mix(rng.below(999).into()) >> unused_bits).collect();
             let mut theirs = ours.clone();
             sort_by_planes(&mut ours, 1 << 63, &|&number| number);
             theirs.sort_by(|one, other| other.cmp(one));
@@ -127,7 +127,7 @@ mod tests {
             (place, rankings.rows.len() as u32 - limits::RANKED, rankings.age_ms)
         };
         assert_eq!(places(0), (30, 1, 0));
-        game.board().set_amount(game.person(PersonKey(30)).unwrap().player, 99);
+        game.world().set_amount(game.person(PersonKey(30)).unwrap().player, 99);
         assert_eq!([4999, 5000].map(places), [(30, 1, 4999), (1, 0, 0)]);
     }
 }

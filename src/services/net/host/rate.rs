@@ -52,13 +52,13 @@ struct Counts {
     seated: AtomicUsize,
 }
 
-pub struct Doorman {
+pub struct Admission {
     most_per_address: usize,
     counts: Arc<Counts>,
 }
 
 /// A connection's place in the counts, which it gives up by being dropped.
-pub struct Pass {
+pub struct Permit {
     counts: Arc<Counts>,
     origin: IpAddr,
     is_seated: AtomicBool,
@@ -73,12 +73,12 @@ fn origin_of(address: IpAddr) -> IpAddr {
     }
 }
 
-impl Doorman {
+impl Admission {
     pub fn new(most_per_address: usize) -> Self {
         Self { most_per_address, counts: Arc::default() }
     }
 
-    pub fn admit(&self, address: IpAddr, now: Instant) -> Result<Pass, Cause> {
+    pub fn admit(&self, address: IpAddr, now: Instant) -> Result<Permit, Cause> {
         let (origin, mut callers) = (origin_of(address), lock(&self.counts.callers));
         if callers.pruning.take((1, Duration::from_secs(5)), now) {
             callers.by_address.retain(|_, it| {
@@ -102,7 +102,7 @@ impl Doorman {
         }
         caller.open += 1;
         self.counts.logging_in.fetch_add(1, Ordering::SeqCst);
-        Ok(Pass { counts: self.counts.clone(), origin, is_seated: AtomicBool::new(false) })
+        Ok(Permit { counts: self.counts.clone(), origin, is_seated: AtomicBool::new(false) })
     }
 
     pub fn logging_in(&self) -> usize {
@@ -115,7 +115,7 @@ impl Doorman {
     }
 }
 
-impl Pass {
+impl Permit {
     pub fn sit_down(&self) {
         if !self.is_seated.swap(true, Ordering::SeqCst) {
             self.counts.seated.fetch_add(1, Ordering::SeqCst);
@@ -141,7 +141,7 @@ impl Pass {
     }
 }
 
-impl Drop for Pass {
+impl Drop for Permit {
     fn drop(&mut self) {
         self.with_caller(|caller| caller.open -= 1);
         let count = if *self.is_seated.get_mut() { &self.counts.seated } else { &self.counts.logging_in };
@@ -168,42 +168,42 @@ mod tests {
     /// Tries `REGISTRATIONS` and `FAILED_LOGINS`.
     #[test]
     fn limits_for_an_address_spare_loopback_but_for_failed_logins() {
-        let (doorman, now) = (Doorman::new(2), Instant::now());
-        let admit = |text| doorman.admit(address(text), now);
+        let (admission, now) = (Admission::new(2), Instant::now());
+        let admit = |text| admission.admit(address(text), now);
         for same in
             [["192.0.2.1", "::ffff:192.0.2.1", "192.0.2.1"], ["2001:db8::1", "2001:db8::2", "2001:db8::3"]]
         {
-            assert_eq!(same.map(admit).map(|pass| pass.err()), [None, None, Some(Cause::Crowded)]);
+            assert_eq!(same.map(admit).map(|permit| permit.err()), [None, None, Some(Cause::Crowded)]);
         }
         let comings = (0..9).filter(|_| admit("192.0.2.2").is_ok()).count();
         let (far, near) =
             (admit("192.0.2.3").unwrap(), ["127.0.0.1", "127.0.0.2", "::1"].map(|it| admit(it).unwrap()));
         let registrations =
-            [&far, &near[0]].map(|pass| (0..500).filter(|_| pass.may_register(now)).count() as u32);
+            [&far, &near[0]].map(|permit| (0..500).filter(|_| permit.may_register(now)).count() as u32);
         assert_eq!((comings, registrations), (4, [limits::REGISTRATIONS.0, 500]));
 
         for _ in 0..limits::FAILED_LOGINS.0 {
             assert!(near[0].may_guess(now));
             near[0].note_failure(now);
         }
-        assert!(near.iter().all(|pass| !pass.may_guess(now)) && far.may_guess(now));
+        assert!(near.iter().all(|permit| !permit.may_guess(now)) && far.may_guess(now));
         assert!(near[1].may_guess(now + limits::FAILED_LOGINS.1));
     }
 
     /// Tries `LOGGING_IN`.
     #[test]
     fn those_who_never_log_in_are_bounded_and_addresses_are_forgotten() {
-        let (doorman, now) = (Doorman::new(1), Instant::now());
+        let (admission, now) = (Admission::new(1), Instant::now());
         let admit =
-            |number: u128| doorman.admit(Ipv6Addr::from_bits(0x2001_0db8 << 96 | number << 64).into(), now);
+            |number: u128| admission.admit(Ipv6Addr::from_bits(0x2001_0db8 << 96 | number << 64).into(), now);
         let passes: Vec<_> = (0..2000).filter_map(|number| admit(number).ok()).collect();
         assert_eq!(passes.len(), limits::LOGGING_IN);
         passes[0].sit_down();
         assert!(admit(5000).is_ok());
         drop(passes);
-        drop(doorman.admit(address("::1"), now + Duration::from_secs(3600)));
+        drop(admission.admit(address("::1"), now + Duration::from_secs(3600)));
         assert_eq!(
-            (lock(&doorman.counts.callers).by_address.len(), doorman.logging_in(), doorman.seated()),
+            (lock(&admission.counts.callers).by_address.len(), admission.logging_in(), admission.seated()),
             (1, 0, 0)
         );
     }
@@ -211,8 +211,8 @@ mod tests {
     /// Tries `ADDRESSES` and `CONNECTION_INTERVAL`.
     #[test]
     fn so_many_addresses_are_counted_and_each_may_come_again_after_an_interval() {
-        let (doorman, now) = (Doorman::new(1), Instant::now());
-        let admits = |number, at| doorman.admit(std::net::Ipv4Addr::from_bits(number).into(), at).is_ok();
+        let (admission, now) = (Admission::new(1), Instant::now());
+        let admits = |number, at| admission.admit(std::net::Ipv4Addr::from_bits(number).into(), at).is_ok();
         assert_eq!(
             (0..=limits::ADDRESSES as u32).filter(|&number| admits(number, now)).count(),
             limits::ADDRESSES

@@ -1,8 +1,8 @@
 //! What lasts beside the world: accounts, time played, attacks and posts.
 //!
-//! An account is on the disk before anyone hears of it. The rest is marked dirty, for the clerk.
+//! An account is on the disk before anyone hears of it. The rest is marked dirty, for the backup writer.
 
-use super::board::Board;
+use super::board::MessageBoard;
 use super::journal::{self, FORMAT, Journal, Record};
 use crate::engine::game::{Game, PersonKey};
 use crate::engine::server::HostFiles;
@@ -19,7 +19,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 const DAY_SECONDS: u64 = 86_400;
-/// A blow joins an attack among the latest so many, if its victim has not seen that one yet.
+/// A hit joins an attack among the latest so many, if its victim has not seen that one yet.
 const OPEN_ATTACKS: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,19 +41,19 @@ pub struct Backups {
 }
 
 pub struct Records {
-    /// Held through a write, and taken before `book`, which never is.
+    /// Held through a write, and taken before `table`, which never is.
     journal: Mutex<Option<Journal>>,
-    book: Mutex<Book>,
+    table: Mutex<AccountTable>,
     backups: Mutex<Backups>,
 }
 
 #[derive(Default)]
-struct Book {
+struct AccountTable {
     members: BTreeMap<u32, Member>,
     /// By the name in lower case.
     keys: HashMap<String, u32>,
     last_key: u32,
-    boards: [Board; 2],
+    boards: [MessageBoard; 2],
     /// A key with an attack's number, or with none for its time.
     dirty: BTreeSet<(u32, Option<u64>)>,
     unwritten_posts: Vec<Record>,
@@ -91,7 +91,7 @@ impl Member {
     }
 }
 
-impl Book {
+impl AccountTable {
     fn take(&mut self, record: Record) -> std::result::Result<(), String> {
         let unknown = |key| format!("no account before this line has the key {key}");
         match record {
@@ -155,11 +155,11 @@ impl Records {
     pub fn open(files: &HostFiles, game: &Game) -> Result<Self> {
         let keys =
             game.persons().iter().filter(|person| !text::is_guest(person.key)).map(|person| person.key.0);
-        let mut book = Book { last_key: keys.max().unwrap_or(0), ..Book::default() };
+        let mut table = AccountTable { last_key: keys.max().unwrap_or(0), ..AccountTable::default() };
         let text = files.accounts.as_deref().unwrap_or_default();
-        journal::read(text, &files.folder.join(HostFiles::ACCOUNTS), |record| book.take(record))?;
-        let backups = Backups { accounts: book.members.len(), ..Backups::default() }.into();
-        Ok(Self { journal: None.into(), book: book.into(), backups })
+        journal::read(text, &files.folder.join(HostFiles::ACCOUNTS), |record| table.take(record))?;
+        let backups = Backups { accounts: table.members.len(), ..Backups::default() }.into();
+        Ok(Self { journal: None.into(), table: table.into(), backups })
     }
 
     /// Writes what is due to the present file, and then everything to this one, which takes its place.
@@ -171,7 +171,7 @@ impl Records {
 
     /// As the file would be if it were written now.
     pub fn text(&self) -> String {
-        journal::lines(&lock(&self.book).all_records())
+        journal::lines(&lock(&self.table).all_records())
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -181,7 +181,7 @@ impl Records {
     /// Writes what is dirty, and this account. It takes effect only if that succeeds.
     fn write(&self, account: Option<Account>) -> Result<()> {
         let (mut journal, began) = (lock(&self.journal), Instant::now());
-        let mut records = lock(&self.book).take_records(journal.as_ref().is_some_and(Journal::wants_all));
+        let mut records = lock(&self.table).take_records(journal.as_ref().is_some_and(Journal::wants_all));
         records.extend(account.clone().map(Record::Account));
         if let Some(journal) = journal.as_mut().filter(|_| !records.is_empty()) {
             let (written, mut backups) = (journal.write(&records), lock(&self.backups));
@@ -191,22 +191,22 @@ impl Records {
                 (backups.writes + 1, journal.bytes, began.elapsed());
         }
         if let Some(account) = account {
-            let mut book = lock(&self.book);
-            book.take(Record::Account(account)).map_err(crate::error::Error::failed)?;
-            lock(&self.backups).accounts = book.members.len();
+            let mut table = lock(&self.table);
+            table.take(Record::Account(account)).map_err(crate::error::Error::failed)?;
+            lock(&self.backups).accounts = table.members.len();
         }
         Ok(())
     }
 
     /// Whoever calls has the turn to hash, and in it has found the name free.
     pub fn register(&self, name: &Text, hash: String) -> std::result::Result<PersonKey, Bye> {
-        let mut book = lock(&self.book);
-        if book.members.len() >= limits::ACCOUNTS || book.last_key + 1 >= FIRST_GUEST {
+        let mut table = lock(&self.table);
+        if table.members.len() >= limits::ACCOUNTS || table.last_key + 1 >= FIRST_GUEST {
             return Err(Cause::Full.because("the server has no room for another account"));
         }
-        let key = book.last_key + 1;
-        book.last_key = key;
-        drop(book);
+        let key = table.last_key + 1;
+        table.last_key = key;
+        drop(table);
         self.write(Some(Account { key, name: name.clone(), hash, is_admin: false }))
             .map_err(|_| Cause::Disk)?;
         Ok(PersonKey(key))
@@ -221,16 +221,16 @@ impl Records {
     }
 
     fn look_at<R>(&self, key: PersonKey, look: impl FnOnce(&Member) -> R) -> Option<R> {
-        lock(&self.book).members.get(&key.0).map(look)
+        lock(&self.table).members.get(&key.0).map(look)
     }
 
     pub fn account_named(&self, name: &str) -> Option<Account> {
-        let key = *lock(&self.book).keys.get(&name.to_ascii_lowercase())?;
+        let key = *lock(&self.table).keys.get(&name.to_ascii_lowercase())?;
         self.look_at(PersonKey(key), |member| member.account.clone())
     }
 
     pub fn names(&self) -> HashMap<PersonKey, Text> {
-        lock(&self.book)
+        lock(&self.table)
             .members
             .iter()
             .map(|(&key, member)| (PersonKey(key), member.account.name.clone()))
@@ -242,11 +242,11 @@ impl Records {
     }
 
     pub fn has_admin(&self) -> bool {
-        lock(&self.book).members.values().any(|member| member.account.is_admin)
+        lock(&self.table).members.values().any(|member| member.account.is_admin)
     }
 
-    pub fn boards(&self) -> [Board; 2] {
-        lock(&self.book).boards.clone()
+    pub fn boards(&self) -> [MessageBoard; 2] {
+        lock(&self.table).boards.clone()
     }
 
     pub fn backups(&self) -> Backups {
@@ -261,23 +261,23 @@ impl Records {
     }
 
     pub fn charge(&self, key: PersonKey, time: Duration) {
-        let book = &mut *lock(&self.book);
-        if let Some(member) = book.members.get_mut(&key.0) {
+        let table = &mut *lock(&self.table);
+        if let Some(member) = table.members.get_mut(&key.0) {
             (member.played, member.day) = (member.played_today() + time, today());
-            book.dirty.insert((key.0, None));
+            table.dirty.insert((key.0, None));
         }
     }
 
     pub fn add_post(&self, channel: Channel, post: Post) {
-        let mut book = lock(&self.book);
-        book.boards[channel as usize].add(post.clone());
-        book.unwritten_posts.push(Record::Post { channel, post });
+        let mut table = lock(&self.table);
+        table.boards[channel as usize].add(post.clone());
+        table.unwritten_posts.push(Record::Post { channel, post });
     }
 
     pub fn add_attacks(&self, attacks: Vec<(PersonKey, Attack)>) {
-        let book = &mut *lock(&self.book);
+        let table = &mut *lock(&self.table);
         for (PersonKey(key), mut attack) in attacks {
-            let Some(member) = book.members.get_mut(&key) else { continue };
+            let Some(member) = table.members.get_mut(&key) else { continue };
             let mut number = member.attacks.last_key_value().map_or(0, |(last, _)| last.saturating_add(1));
             let goes_on = |(_, open): &(&u64, &Attack)| {
                 open.is_new
@@ -287,21 +287,21 @@ impl Records {
             };
             if let Some((&open_number, open)) = member.attacks.iter().rev().take(OPEN_ATTACKS).find(goes_on) {
                 number = open_number;
-                (attack.blows, attack.lost) =
-                    (open.blows.saturating_add(attack.blows), open.lost.saturating_add(attack.lost));
+                (attack.hits, attack.lost) =
+                    (open.hits.saturating_add(attack.hits), open.lost.saturating_add(attack.lost));
             }
             member.keep(number, attack);
-            book.dirty.insert((key, Some(number)));
+            table.dirty.insert((key, Some(number)));
         }
     }
 
     /// Oldest first. They are not new the next time.
     pub fn show_attacks(&self, PersonKey(key): PersonKey) -> Vec<Attack> {
-        let book = &mut *lock(&self.book);
-        let attacks = book.members.get_mut(&key).into_iter().flat_map(|member| &mut member.attacks);
+        let table = &mut *lock(&self.table);
+        let attacks = table.members.get_mut(&key).into_iter().flat_map(|member| &mut member.attacks);
         let show = |(&number, attack): (&u64, &mut Attack)| {
             let shown = attack.clone();
-            book.dirty.extend(std::mem::take(&mut attack.is_new).then_some((key, Some(number))));
+            table.dirty.extend(std::mem::take(&mut attack.is_new).then_some((key, Some(number))));
             shown
         };
         attacks.map(show).collect()

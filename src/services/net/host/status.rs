@@ -63,21 +63,21 @@ pub struct Notice {
 }
 
 #[derive(Default)]
-pub(super) struct Logbook {
+pub(super) struct ServerLog {
     notices: VecDeque<Notice>,
     drops: BTreeMap<Cause, u64>,
 }
 
 /// How the ticks are going. Nothing is ordered by these, so they are read and written relaxed.
 #[derive(Default)]
-pub(super) struct Pulse {
+pub(super) struct TickMeter {
     tick_us: AtomicU32,
     pub paused: AtomicBool,
     pub ticks: AtomicU64,
     pub overruns: AtomicU64,
 }
 
-impl Pulse {
+impl TickMeter {
     pub fn new(rate: u32) -> Self {
         Self { tick_us: (1_000_000 / rate.max(1)).into(), ..Self::default() }
     }
@@ -101,7 +101,7 @@ impl Pulse {
 
 impl Hub {
     pub fn notice(&self, text: String) {
-        let notices = &mut lock(&self.logbook).notices;
+        let notices = &mut lock(&self.log).notices;
         let number = notices.back().map_or(1, |last| last.number + 1);
         if notices.len() == limits::LOG_LINES {
             notices.pop_front();
@@ -111,7 +111,7 @@ impl Hub {
 
     pub fn note_drop(&self, who: &str, bye: &Bye) {
         if bye.cause != Cause::ShuttingDown {
-            *lock(&self.logbook).drops.entry(bye.cause).or_default() += 1;
+            *lock(&self.log).drops.entry(bye.cause).or_default() += 1;
             self.notice(format!("dropped {who}: {}", bye.text));
         }
     }
@@ -144,7 +144,7 @@ impl HostHandle {
             bytes_received: seat.meters.bytes_received.load(Ordering::Relaxed),
         });
         let (admin_token, backups) = (lock(&hub.admin_token).clone(), hub.records.backups());
-        let drops = lock(&hub.logbook).drops.iter().map(|(&cause, &count)| (cause, count)).collect();
+        let drops = lock(&hub.log).drops.iter().map(|(&cause, &count)| (cause, count)).collect();
         HostStatus {
             address: hub.address,
             fingerprint: hub.fingerprint.clone(),
@@ -152,8 +152,8 @@ impl HostHandle {
             takes_guests: hub.settings.guests,
             most_clients: hub.settings.most_clients,
             accounts: backups.accounts,
-            ticks: hub.pulse.ticks.load(Ordering::Relaxed),
-            overruns: hub.pulse.overruns.load(Ordering::Relaxed),
+            ticks: hub.ticks.ticks.load(Ordering::Relaxed),
+            overruns: hub.ticks.overruns.load(Ordering::Relaxed),
             connections: connections.collect(),
             drops,
             problem: backups.problem,
@@ -167,7 +167,7 @@ impl HostHandle {
 
     /// The latest, of those whose number is above `after`.
     pub fn notices(&self, after: u64) -> Vec<Notice> {
-        lock(&self.0.logbook).notices.iter().filter(|notice| notice.number > after).cloned().collect()
+        lock(&self.0.log).notices.iter().filter(|notice| notice.number > after).cloned().collect()
     }
 
     pub fn kick(&self, key: PersonKey) {
@@ -177,7 +177,7 @@ impl HostHandle {
     /// For whoever paces the frames, when that pace changes. Clients glide and send by it.
     pub fn set_tick_rate(&self, rate: f64) {
         let micros = (1e6 / rate.clamp(0.001, limits::TICK_RATE.into())) as u32;
-        self.0.pulse.tick_us.store(micros.max(1), Ordering::Relaxed);
+        self.0.ticks.tick_us.store(micros.max(1), Ordering::Relaxed);
     }
 
     /// By the admin. Whoever owns the host then stops it, and saves the world.

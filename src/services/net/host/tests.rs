@@ -94,7 +94,7 @@ fn the_records_hold_so_many_accounts_and_attacks() {
 
     let attack = |time| {
         let (attacker, at) = ("a bot".into(), Place(0, 0));
-        Attack { time, attacker, at, on_guard: true, blows: 1, lost: 1, destroyed: true, is_new: true }
+        Attack { time, attacker, at, on_guard: true, hits: 1, lost: 1, destroyed: true, is_new: true }
     };
     let most = limits::ATTACKS as u64;
     records.add_attacks((0..=most).map(|time| (PersonKey(1), attack(time))).collect());

@@ -1,6 +1,6 @@
 //! What the frame keeps for each client, and the reply that it makes for one.
 
-use super::board::Board;
+use super::board::MessageBoard;
 use super::gateway::Names;
 use super::seat::Seat;
 use crate::engine::game::{Game, Identity, Order, Person, PersonKey, Sight};
@@ -8,7 +8,7 @@ use crate::engine::server::{Pilot, Planner};
 use crate::limits;
 use crate::runtime::primitives::lock;
 use crate::services::net::delta;
-use crate::services::net::protocol::{Channel, QuestSite, Thing, ToClient, Update};
+use crate::services::net::protocol::{Channel, EntityOnWire, QuestSite, ToClient, Update};
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -20,7 +20,7 @@ const NAMES_REMEMBERED: usize = 512;
 
 thread_local! {
     /// Each worker's room for making a reply in.
-    static DRAFT: RefCell<(Vec<Thing>, Update)> = RefCell::default();
+    static DRAFT: RefCell<(Vec<EntityOnWire>, Update)> = RefCell::default();
 }
 
 pub struct Visitor {
@@ -39,13 +39,13 @@ pub struct Visitor {
 /// What the client has been told.
 #[derive(Default)]
 struct Known {
-    view: Vec<Thing>,
+    view: Vec<EntityOnWire>,
     named: HashSet<PersonKey>,
 }
 
 impl Visitor {
-    pub fn new(seat: Arc<Seat>, boards: &[Board; 2]) -> Self {
-        let read = boards.each_ref().map(Board::nothing_read);
+    pub fn new(seat: Arc<Seat>, boards: &[MessageBoard; 2]) -> Self {
+        let read = boards.each_ref().map(MessageBoard::nothing_read);
         Self { seat, pilot: Pilot::Off, order: 0, read, quests_edition: 0, known: Mutex::default() }
     }
 
@@ -65,7 +65,7 @@ impl Visitor {
     }
 
     /// These wait while the client is behind.
-    pub fn send_posts_and_quests(&mut self, boards: &[Board; 2], quests: &[QuestSite], edition: u64) {
+    pub fn send_posts_and_quests(&mut self, boards: &[MessageBoard; 2], quests: &[QuestSite], edition: u64) {
         if self.seat.backlog() > limits::VIEW_BACKLOG_BYTES {
             return;
         }
@@ -88,7 +88,7 @@ impl Visitor {
         let Known { view, named } = &mut *lock(&self.known);
         DRAFT.with_borrow_mut(|(now_seen, draft)| {
             now_seen.clear();
-            now_seen.extend(sight.things().iter().map(Thing::from));
+            now_seen.extend(sight.entities().iter().map(EntityOnWire::from));
             delta::compare(view, now_seen, draft);
             view.clone_from(now_seen);
             draft.new.iter().for_each(|thing| self.introduce(thing, named, names));
@@ -107,7 +107,7 @@ impl Visitor {
         });
     }
 
-    fn introduce(&self, thing: &Thing, named: &mut HashSet<PersonKey>, names: &Names) {
+    fn introduce(&self, thing: &EntityOnWire, named: &mut HashSet<PersonKey>, names: &Names) {
         let key = match (Identity::from_bits(thing.identity), thing.owner) {
             (Identity::Person(key), _) => key,
             (_, Some(owner)) => PersonKey(owner),

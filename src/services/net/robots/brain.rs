@@ -2,9 +2,9 @@
 //! flow field: it heads straight for its quest, and steps aside when it is stopped.
 
 use crate::engine::game::{Identity, Intent, Order, PersonKey};
-use crate::engine::world::{Dice, Direction, Point};
+use crate::engine::world::{Direction, Point, Rng};
 use crate::services::net::delta;
-use crate::services::net::protocol::{Place, QuestSite, Thing, Update};
+use crate::services::net::protocol::{EntityOnWire, Place, QuestSite, Update};
 
 const HUNGRY_BELOW: u8 = 50;
 /// It looks no farther for an apple.
@@ -13,20 +13,20 @@ const SCENT: u32 = 24;
 pub struct Brain {
     identity: u32,
     number: usize,
-    dice: Dice,
-    view: Vec<Thing>,
+    rng: Rng,
+    view: Vec<EntityOnWire>,
     quest: Option<QuestSite>,
     heading: Direction,
     last_at: Option<Place>,
 }
 
 impl Brain {
-    pub fn new(key: PersonKey, number: usize, dice: Dice) -> Self {
+    pub fn new(key: PersonKey, number: usize, rng: Rng) -> Self {
         let identity = Identity::Person(key).to_bits();
         Self {
             identity,
             number,
-            dice,
+            rng,
             view: Vec::new(),
             quest: None,
             heading: Direction::Right,
@@ -53,19 +53,18 @@ impl Brain {
         let apple = self.nearest_apple(at).filter(|_| me.amount < HUNGRY_BELOW);
         let quest = self.quest.map(|quest| (Point::from(quest.centre), quest.radius));
         let quest = quest.filter(|&(centre, radius)| at.steps_to(centre) > radius).map(|(centre, _)| centre);
-        let goal =
-            apple.filter(|_| self.dice.percent(70)).or_else(|| quest.filter(|_| self.dice.percent(90)));
+        let goal = apple.filter(|_| self.rng.percent(70)).or_else(|| quest.filter(|_| self.rng.percent(90)));
         let (heading, stride) = match goal {
-            _ if was_stopped && self.dice.percent(60) => {
-                (self.heading.turned(1 + 2 * self.dice.below(2)), u8::MAX)
+            _ if was_stopped && self.rng.percent(60) => {
+                (self.heading.turned(1 + 2 * self.rng.below(2)), u8::MAX)
             }
             Some(goal) => self.towards(at, goal),
-            None if self.dice.percent(75) => (self.heading, u8::MAX),
-            None => (self.heading.turned(self.dice.between(1, 3)), u8::MAX),
+            None if self.rng.percent(75) => (self.heading, u8::MAX),
+            None => (self.heading.turned(self.rng.between(1, 3)), u8::MAX),
         };
         let intent = match apple {
             Some(_) => Intent::Eat,
-            None if self.dice.percent(50) => Intent::Attack,
+            None if self.rng.percent(50) => Intent::Attack,
             None => Intent::Nothing,
         };
         self.heading = heading;
@@ -83,7 +82,7 @@ impl Brain {
 
     /// Along an axis that is drawn in proportion to the distance along it.
     fn towards(&mut self, at: Point, goal: Point) -> (Direction, u8) {
-        let axis = if self.dice.below(at.steps_to(goal)) < at.x.abs_diff(goal.x) {
+        let axis = if self.rng.below(at.steps_to(goal)) < at.x.abs_diff(goal.x) {
             Direction::Right
         } else {
             Direction::Down

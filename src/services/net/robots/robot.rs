@@ -3,7 +3,7 @@
 use super::brain::Brain;
 use super::{GRACE, Swarm};
 use crate::engine::game::PersonKey;
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::runtime::primitives::lock;
 use crate::services::net::link::{Failure, Link};
 use crate::services::net::protocol::{Credentials, ToClient, ToServer, Update, Welcome};
@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 const MOST_PENDING: usize = 4096;
 
 pub(super) async fn live(swarm: Arc<Swarm>, number: usize) {
-    let mut dice = Dice::new(swarm.settings.seed).keyed(number as u64);
+    let mut rng = Rng::new(swarm.settings.seed).keyed(number as u64);
     let credentials = swarm.settings.password.clone().map_or(Credentials::Guest, |password| {
         Credentials::Register { name: format!("robot{}", number + 1).into(), password }
     });
@@ -39,7 +39,7 @@ pub(super) async fn live(swarm: Arc<Swarm>, number: usize) {
         swarm.tried.fetch_add(usize::from(!std::mem::replace(&mut has_tried, true)), Ordering::SeqCst);
         let visit = match entered {
             Ok((link, welcome)) => {
-                let mut visit = Visit::new(&swarm, link, &welcome, number, &mut dice);
+                let mut visit = Visit::new(&swarm, link, &welcome, number, &mut rng);
                 visit.play().await.inspect_err(|failure| swarm.note(failure.clone()))
             }
             Err(failure) => Err(failure),
@@ -48,7 +48,7 @@ pub(super) async fn live(swarm: Arc<Swarm>, number: usize) {
             Ok(()) => {}
             // At different times, or all would knock at once.
             Err(failure) if failure.passes() => {
-                sleep(Duration::from_millis(dice.between(250, 1250).into())).await
+                sleep(Duration::from_millis(rng.between(250, 1250).into())).await
             }
             Err(_) => return,
         }
@@ -71,16 +71,16 @@ struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    fn new(swarm: &'a Swarm, link: Link, welcome: &Welcome, number: usize, dice: &mut Dice) -> Self {
+    fn new(swarm: &'a Swarm, link: Link, welcome: &Welcome, number: usize, rng: &mut Rng) -> Self {
         let (now, tick) = (Instant::now(), tick_of(welcome.tick_us));
         Self {
             swarm,
             link,
             tick,
             // Robots know nothing of when the server ticks, so their orders fall evenly over a tick.
-            due: now + tick * dice.below(1000) / 1000,
-            leaves: swarm.settings.stay.map(|stay| now + stay * dice.between(500, 1500) / 1000),
-            brain: Brain::new(PersonKey(welcome.key), number, dice.keyed(welcome.key.into())),
+            due: now + tick * rng.below(1000) / 1000,
+            leaves: swarm.settings.stay.map(|stay| now + stay * rng.between(500, 1500) / 1000),
+            brain: Brain::new(PersonKey(welcome.key), number, rng.keyed(welcome.key.into())),
             sent: 0,
             pending: VecDeque::new(),
             counted: [0; 2],

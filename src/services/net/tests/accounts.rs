@@ -153,7 +153,7 @@ fn accounts_and_key_follow_their_world() {
     let bob = rig.member("bob").model().key;
     rig.with_server(|server| server.apply(Change::Restart).unwrap());
     let mut server = rig.stop();
-    server.stop_keeping().unwrap();
+    server.stop_saving().unwrap();
     let mut copy = crate::services::persist::copy(&at("first"), &at("copy"), |_| Ok(())).unwrap().server;
     crate::services::persist::save(&mut copy, &at("copy of the copy")).unwrap();
     drop(copy);

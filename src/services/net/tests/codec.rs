@@ -6,7 +6,7 @@ use super::super::wire::{decode, encode};
 use super::super::{delta, tls, walls};
 use super::*;
 use crate::engine::game::{Intent, Order};
-use crate::engine::world::{Dice, Direction};
+use crate::engine::world::{Direction, Rng};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -36,7 +36,7 @@ fn attack(attacker: Text) -> Attack {
         attacker,
         at: Place(16, 320),
         on_guard: true,
-        blows: 3,
+        hits: 3,
         lost: -2,
         destroyed: false,
         is_new: true,
@@ -44,7 +44,7 @@ fn attack(attacker: Text) -> Attack {
 }
 
 fn to_client() -> Vec<ToClient> {
-    let thing = |identity, owner| Thing { identity, at: Place(130, 7), amount: 50, owner };
+    let thing = |identity, owner| EntityOnWire { identity, at: Place(130, 7), amount: 50, owner };
     let new = vec![thing(3, None), thing(1 << 30 | 1, None), thing(2 << 30, None), thing(3 << 30, Some(1))];
     let first =
         Update { frame: 900, order: 0, speed: 8, guards: 50, is_flying: false, new, ..Update::default() };
@@ -154,12 +154,17 @@ fn no_mutant_of_a_message_makes_a_decoder_panic_or_brings_an_escape_to_a_screen(
 
 #[test]
 fn any_view_comes_back_from_its_changes_and_an_unchanged_one_costs_nothing() {
-    let (mut dice, mut update, mut view) = (Dice::new(3), Update::default(), Vec::new());
+    let (mut rng, mut update, mut view) = (Rng::new(3), Update::default(), Vec::new());
     for _ in 0..500 {
-        let (share, spread) = (dice.below(101), 1 << dice.below(17));
+        let (share, spread) = (rng.below(101), 1 << rng.below(17));
         let thing = |identity| {
-            let (at, amount) = (Place(dice.below(spread) as u16, 9), dice.below(2) as u8);
-            dice.percent(share).then(|| Thing { identity, at, amount, owner: dice.percent(5).then_some(1) })
+            let (at, amount) = (Place(rng.below(spread) as u16, 9), rng.below(2) as u8);
+            rng.percent(share).then(|| EntityOnWire {
+                identity,
+                at,
+                amount,
+                owner: rng.percent(5).then_some(1),
+            })
         };
         let next: Vec<_> = (0..300).filter_map(thing).take(256).collect();
         delta::compare(&view, &next, &mut update);
@@ -172,8 +177,12 @@ fn any_view_comes_back_from_its_changes_and_an_unchanged_one_costs_nothing() {
 #[test]
 fn the_largest_messages_fit_their_limits() {
     let widest = |count| "\u{10ffff}".repeat(count);
-    let thing =
-        Thing { identity: u32::MAX, at: Place(u16::MAX, u16::MAX), amount: 255, owner: Some(u32::MAX) };
+    let thing = EntityOnWire {
+        identity: u32::MAX,
+        at: Place(u16::MAX, u16::MAX),
+        amount: 255,
+        owner: Some(u32::MAX),
+    };
     let down = [
         ToClient::Update(Update { gone: vec![255; 256], new: vec![thing; 256], ..Update::default() }),
         ToClient::Attacks(vec![attack("a".repeat(limits::NAME_CHARS).into()); limits::ATTACKS]),
@@ -190,13 +199,10 @@ fn the_largest_messages_fit_their_limits() {
 
 #[test]
 fn walls_of_any_shape_come_back_and_a_heading_cannot_claim_a_huge_map() {
-    let mut dice = Dice::new(4);
+    let mut rng = Rng::new(4);
     for _ in 0..30 {
-        let map = Map::new(
-            "a",
-            2,
-            Bitmap::from_fn(dice.between(1, 200), dice.between(1, 40), |_| dice.percent(30)),
-        );
+        let map =
+            Map::new("a", 2, Bitmap::from_fn(rng.between(1, 200), rng.between(1, 40), |_| rng.percent(30)));
         let packed = walls::pack(&map);
         assert_eq!((walls::unpack(&packed), walls::unpack(&packed[..5])), (Some(map), None));
     }

@@ -1,9 +1,9 @@
 //! Clients that send garbage, lie, flood, stall or say nothing.
 
-use super::super::protocol::{Question, Thing};
+use super::super::protocol::{EntityOnWire, Question};
 use super::*;
 use crate::engine::game::{Identity, Intent, Order, PersonKey};
-use crate::engine::world::{Dice, Direction};
+use crate::engine::world::{Direction, Rng};
 use std::io::Write;
 use std::net::TcpStream;
 
@@ -20,7 +20,7 @@ fn dropped(status: &HostStatus, cause: Cause) -> u64 {
 #[test]
 fn each_kind_of_nonsense_is_dropped_with_its_reason_while_others_play_on() {
     let rig = Rig::start(|_| {});
-    let (mut bystander, guest) = (rig.guest(), ToServer::Enter(Credentials::Guest));
+    let (mut pipeline_entity, guest) = (rig.guest(), ToServer::Enter(Credentials::Guest));
     let cases: [(&[ToServer], &[u8], Cause); 8] = [
         (&[], &[0xff; 4], Cause::TooLarge),
         (&[], &[2, 0, 0, 0, 99, 99], Cause::Garbage),
@@ -41,11 +41,11 @@ fn each_kind_of_nonsense_is_dropped_with_its_reason_while_others_play_on() {
     flooder.send(&vec![dash(1, Direction::Up); 30_000]);
     assert_eq!(flooder.cause_of_end(), Cause::Flood);
 
-    let (mut noisy, mut dice) = (TcpStream::connect(&rig.address).unwrap(), Dice::new(1));
-    noisy.write_all(&(0..2000).map(|_| dice.below(256) as u8).collect::<Vec<_>>()).unwrap();
+    let (mut noisy, mut rng) = (TcpStream::connect(&rig.address).unwrap(), Rng::new(1));
+    noisy.write_all(&(0..2000).map(|_| rng.below(256) as u8).collect::<Vec<_>>()).unwrap();
     rig.wait_until(|status| dropped(status, Cause::Garbage) == 6 && status.connections.len() == 1);
     let frame = rig.with_server(|server| server.frame());
-    wait_for(&mut bystander, |model| model.frame > frame);
+    wait_for(&mut pipeline_entity, |model| model.frame > frame);
     assert!(!rig.handle.shutdown_asked() && rig.stop().game().persons().is_empty());
 }
 
@@ -92,7 +92,7 @@ fn a_reader_that_stalls_costs_no_frame_and_then_catches_up_in_one_update() {
 #[test]
 fn no_order_and_no_number_of_them_moves_a_player_faster_than_its_speed() {
     let rig = Rig::of(small_world(|options| options.apples = Some(0)), "127.0.0.1:0", |_| {});
-    let ((mut puppet, key), mut view) = (Puppet::guest(&rig), Vec::<Thing>::new());
+    let ((mut puppet, key), mut view) = (Puppet::guest(&rig), Vec::<EntityOnWire>::new());
     let (mut last, mut longest) = (None, 0);
     for round in 0..20 {
         let heading = [Direction::Left, Direction::Right][round as usize / 5 % 2];

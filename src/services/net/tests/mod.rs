@@ -48,8 +48,8 @@ pub fn saved_in(folder: &std::path::Path, mut server: Server) -> Server {
 
 /// As a new process would find the world on the disk.
 pub fn resumed(mut server: Server) -> Server {
-    let folder = server.keeper().unwrap().status().folder;
-    server.stop_keeping().unwrap();
+    let folder = server.save_sink().unwrap().status().folder;
+    server.stop_saving().unwrap();
     crate::services::persist::resume(&folder, |_| Ok(())).unwrap().server
 }
 

@@ -1,15 +1,15 @@
 //! The game as clients see it.
 
-use super::super::protocol::{Place, Shift, Thing, Update};
+use super::super::protocol::{EntityOnWire, Place, Shift, Update};
 use super::*;
-use crate::engine::game::{Blow, Game, Identity, Person, PersonKey, Sight};
+use crate::engine::game::{Game, Hit, Identity, Person, PersonKey, Sight};
 use crate::engine::server::{Change, Gateway};
-use crate::engine::world::{Cell, Dice, Direction, EntityId, Point};
+use crate::engine::world::{Cell, Direction, EntityId, Point, Rng};
 use crate::runtime::primitives::lock;
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-type Worlds = Arc<Mutex<HashMap<u64, Vec<Thing>>>>;
+type Worlds = Arc<Mutex<HashMap<u64, Vec<EntityOnWire>>>>;
 
 /// Notes every player and apple after each frame, without the tree or the sight.
 struct Witness(Worlds);
@@ -17,13 +17,13 @@ struct Witness(Worlds);
 impl Gateway for Witness {
     fn admit(&mut self, _: &mut Server, _: bool) {}
 
-    fn take_blows(&mut self, _: &Game, _: &[Blow]) {}
+    fn take_hits(&mut self, _: &Game, _: &[Hit]) {}
 
     fn send(&self, game: &Game, _: &Person, _: &Sight) {
         let thing = |(id, &at): (u32, &Point)| {
             let (identity, amount) =
-                (game.identity(EntityId(id)).to_bits(), game.board().amount(EntityId(id)));
-            Thing { identity, at: at.into(), amount, owner: None }
+                (game.identity(EntityId(id)).to_bits(), game.world().amount(EntityId(id)));
+            EntityOnWire { identity, at: at.into(), amount, owner: None }
         };
         lock(&self.0).insert(game.frame(), (0..).zip(game.places()).map(thing).collect());
     }
@@ -43,7 +43,7 @@ fn a_client_is_sent_the_nearest_256_within_64_units_and_nothing_beyond() {
             let mut world = lock(&worlds).remove(&update.frame).unwrap();
             let me =
                 world.iter().find(|it| it.identity == Identity::Person(PersonKey(key)).to_bits()).unwrap().at;
-            let squared = |it: &Thing| {
+            let squared = |it: &EntityOnWire| {
                 u32::from(it.at.0.abs_diff(me.0)).pow(2) + u32::from(it.at.1.abs_diff(me.1)).pow(2)
             };
             world.retain(|thing| squared(thing) <= 64 * 64);
@@ -81,7 +81,7 @@ fn a_guard_hides_its_owner_and_its_fall_is_history_and_news_after_a_restart() {
     let feed = |key, life| {
         rig.with_server(move |server| {
             server.apply(Change::Switch(crate::engine::server::Switch::Audit(false))).unwrap();
-            server.game().board().set_amount(server.game().person(key).unwrap().player, life)
+            server.game().world().set_amount(server.game().person(key).unwrap().player, life)
         })
     };
     feed(anns, 40);
@@ -142,7 +142,7 @@ fn the_autopilot_finds_an_apple_and_home_and_says_why_it_cannot_go_elsewhere() {
     );
     rig.with_server(|server| {
         server.apply(Change::Switch(crate::engine::server::Switch::Audit(false))).unwrap();
-        server.game().board().set_amount(server.game().persons()[0].player, 90);
+        server.game().world().set_amount(server.game().persons()[0].player, 90);
     });
     client.perform(Command::Deploy, "");
     wait_for_line(&mut client, "Deployed 10");
@@ -182,9 +182,9 @@ fn a_newcomer_gets_the_radio_and_the_news_one_of_each_a_tick() {
 #[test]
 fn clients_follow_an_edit_of_the_walls_and_come_back_into_a_restarted_world() {
     let rig = Rig::start(|_| {});
-    let (mut client, mut dice) = (rig.guest(), Dice::new(2));
+    let (mut client, mut rng) = (rig.guest(), Rng::new(2));
     // Large and noisy enough to take several pieces.
-    let mut map = Map::new("larger", 4, Bitmap::from_fn(700, 500, |_| dice.percent(15)));
+    let mut map = Map::new("larger", 4, Bitmap::from_fn(700, 500, |_| rng.percent(15)));
     map.orchard.set(map.walls.nearest_clear(Cell::new(9, 9)).unwrap(), true);
     let walls = map.walls.clone();
     rig.with_server(|server| server.apply(Change::SetMap(map.into())).unwrap());
@@ -201,7 +201,7 @@ fn clients_follow_an_edit_of_the_walls_and_come_back_into_a_restarted_world() {
 fn things_glide_on_from_where_they_were_drawn_when_a_tick_comes_early() {
     let (mut model, start) = (Model::default(), Instant::now());
     model.tick = Duration::from_millis(50);
-    let bot = Thing { identity: 0, at: Place(100, 9), amount: 1, owner: None };
+    let bot = EntityOnWire { identity: 0, at: Place(100, 9), amount: 1, owner: None };
     let step = |by| {
         ToClient::Update(Update {
             changed: vec![Shift { index: 0, by: (by, 0), amount: 1 }],

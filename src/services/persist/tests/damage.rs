@@ -33,13 +33,13 @@ fn newest(folder: &TempDir, kind: Kind) -> Name {
 
 #[test]
 fn damage_to_any_one_file_leaves_a_real_frame_and_damage_to_a_checkpoint_loses_nothing() {
-    let ((folder, hashes), mut dice) = (folder_with_everything(), Dice::new(5));
+    let ((folder, hashes), mut rng) = (folder_with_everything(), Rng::new(5));
     for (name, cuts) in
         names(&folder).into_iter().flat_map(|name| [true, false, true, false].map(|cuts| (name, cuts)))
     {
-        let whole = rewrite(&folder, name, |bytes| match dice.below(bytes.len() as u32) as usize {
+        let whole = rewrite(&folder, name, |bytes| match rng.below(bytes.len() as u32) as usize {
             place if cuts => bytes.truncate(place),
-            place => bytes[place] ^= 1 << dice.below(8),
+            place => bytes[place] ^= 1 << rng.below(8),
         });
         let Recovered { server, recovery, .. } = recovered(&folder);
         assert_eq!(server.world_hash(), hashes[server.frame() as usize], "{name}");

@@ -21,7 +21,7 @@ fn saved_behind(
 }
 
 fn problem(server: &Server) -> Option<String> {
-    server.keeper().unwrap().problem()
+    server.save_sink().unwrap().problem()
 }
 
 #[track_caller]
@@ -60,7 +60,7 @@ fn a_failing_disk_is_reported_while_the_world_runs_on_and_saving_recovers_with_i
                 until(&mut server, "the disk", |server| {
                     problem(server).is_none() && status(server).safe_frame == 43
                 });
-                server.cut_off_keeper();
+                server.cut_off_save_sink();
                 assert_is_real(&folder, &expected, 43);
             });
         }
@@ -81,7 +81,7 @@ fn a_disk_that_dies_at_any_operation_leaves_a_real_frame_and_all_that_was_called
         }
         expected.push(hashes(&mut server, 1)[1]);
         let safe_frame = status(&server).safe_frame;
-        assert!(server.stop_keeping().unwrap_err().to_string().contains("would resume at frame"));
+        assert!(server.stop_saving().unwrap_err().to_string().contains("would resume at frame"));
         assert_is_real(&folder, &expected, safe_frame);
     }
 }
@@ -102,7 +102,7 @@ fn a_stalled_disk_holds_up_no_frame_and_is_reported() {
     assert_eq!((status(&server).tallies[0].1.skipped, status(&server).safe_frame), (9, 0));
     drop(release);
     until(&mut server, "the disk", |server| problem(server).is_none() && status(server).safe_frame == 50);
-    server.cut_off_keeper();
+    server.cut_off_save_sink();
     assert_is_real(&folder, &expected, 50);
 }
 

@@ -7,16 +7,16 @@ use super::folder::{Kind, Name, Operation};
 use super::*;
 use crate::engine::config::{Choice, Options};
 use crate::engine::server::{Change, Plan, Switch};
-use crate::engine::world::{Bitmap, Cell, Dice, Map, Quest};
+use crate::engine::world::{Bitmap, Cell, Map, Quest, Rng};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tempfile::{TempDir, tempdir};
 
 /// Crowded enough that players fight, eat and get in each other's way.
 fn small_map() -> Arc<Map> {
-    let mut dice = Dice::new(7);
+    let mut rng = Rng::new(7);
     let mut map =
-        Map::new("small", 4, Bitmap::from_fn(70, 40, |cell| cell != Cell::new(32, 20) && dice.percent(3)));
+        Map::new("small", 4, Bitmap::from_fn(70, 40, |cell| cell != Cell::new(32, 20) && rng.percent(3)));
     map.quests.push(Quest::lasting(Cell::new(32, 20), 4));
     Arc::new(map)
 }
@@ -68,12 +68,12 @@ fn until(server: &mut Server, what: &str, is_done: impl Fn(&Server) -> bool) {
     while !is_done(server) {
         assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(1));
-        server.tend_keeper();
+        server.tend_save_sink();
     }
 }
 
 fn status(server: &Server) -> crate::engine::probe::SaveStatus {
-    server.keeper().unwrap().status()
+    server.save_sink().unwrap().status()
 }
 
 /// Runs frames, and lets each checkpoint finish, so that none is skipped.

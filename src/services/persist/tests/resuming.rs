@@ -15,7 +15,7 @@ fn a_stop_and_resume_at_each_of_the_first_200_frames_changes_nothing() {
     let (mut server, folder) = saved(options);
     for (frame, algorithm) in (0..200).zip(algorithms().cycle()) {
         if frame % 2 == 0 {
-            server.stop_keeping().unwrap();
+            server.stop_saving().unwrap();
         }
         leave_log_only(server);
         let switch = |server: &mut Server| server.apply(Change::Switch(Switch::Checkpoint(algorithm)));
@@ -78,10 +78,10 @@ fn old_pieces_of_the_log_are_pruned() {
     assert_eq!((names(&folder), folder.path().join("1-2.log").exists()), (kept.into(), true));
 }
 
-fn random_change(dice: &mut Dice, server: &Server) -> Change {
-    let mut map = Map::clone(&server.game().board().map);
-    let cell = Cell::new(dice.below(60), dice.below(40));
-    match dice.below(12) {
+fn random_change(rng: &mut Rng, server: &Server) -> Change {
+    let mut map = Map::clone(&server.game().world().map);
+    let cell = Cell::new(rng.below(60), rng.below(40));
+    match rng.below(12) {
         0 | 1 => (0..8).for_each(|x| {
             map.walls.set(Cell::new(cell.x + x, cell.y), !map.orchard.get(Cell::new(cell.x + x, cell.y)))
         }),
@@ -92,30 +92,26 @@ fn random_change(dice: &mut Dice, server: &Server) -> Change {
             path: vec![Cell::new(3, 3)],
             ..Quest::lasting(cell, 2)
         }),
-        4 => map = Map::new("résized", 4, Bitmap::new(64 + dice.below(70), 45)),
+        4 => map = Map::new("résized", 4, Bitmap::new(64 + rng.below(70), 45)),
         5 => {
             return Change::AddPlayers(vec![
                 Newcomer {
                     at: Point::new(cell.x as i32 - 2, 9),
-                    life: dice.percent(50).then_some(9)
+                    life: rng.percent(50).then_some(9)
                 };
                 3
             ]);
         }
-        6 => return Change::RemovePlayers(vec![EntityId(dice.below(200)), EntityId(3)]),
-        7 => return Change::Switch(Switch::Players(dice.below(200))),
+        6 => return Change::RemovePlayers(vec![EntityId(rng.below(200)), EntityId(3)]),
+        7 => return Change::Switch(Switch::Players(rng.below(200))),
         8 => {
-            return Change::Switch(Switch::Physics(if dice.percent(50) {
-                Physics::Off
-            } else {
-                Physics::On
-            }));
+            return Change::Switch(Switch::Physics(if rng.percent(50) { Physics::Off } else { Physics::On }));
         }
-        9 => return Change::Switch(Switch::Checkpoint(CheckpointAlgorithm::ALL[dice.below(5) as usize])),
+        9 => return Change::Switch(Switch::Checkpoint(CheckpointAlgorithm::ALL[rng.below(5) as usize])),
         10 => {
-            return Change::Switch(Switch::Sync(["stm", "locks", "regions"][dice.below(3) as usize].into()));
+            return Change::Switch(Switch::Sync(["stm", "locks", "regions"][rng.below(3) as usize].into()));
         }
-        _ => return Change::Switch(Switch::Depth(dice.below(8))),
+        _ => return Change::Switch(Switch::Depth(rng.below(8))),
     }
     Change::SetMap(Arc::new(map))
 }
@@ -124,17 +120,17 @@ fn random_change(dice: &mut Dice, server: &Server) -> Change {
 fn edits_and_switches_come_back_from_the_log_and_from_checkpoints() {
     for (seed, algorithm) in (0..20).zip(algorithms().cycle()) {
         let every = if seed % 2 == 0 { NEVER } else { 2 };
-        let ((mut server, folder), mut dice) = (saved(options("stm", 2, algorithm, every)), Dice::new(seed));
+        let ((mut server, folder), mut rng) = (saved(options("stm", 2, algorithm, every)), Rng::new(seed));
         for _ in 0..15 {
-            _ = server.apply(random_change(&mut dice, &server));
-            run(&mut server, dice.below(3).into());
+            _ = server.apply(random_change(&mut rng, &server));
+            run(&mut server, rng.below(3).into());
         }
-        let expected = (server.world_hash(), server.setup(), server.game().board().map.clone());
+        let expected = (server.world_hash(), server.setup(), server.game().world().map.clone());
         leave_log_only(server);
         let Recovered { server, recovery, .. } = recovered(&folder);
         assert_eq!(recovery.warnings, [""; 0], "seed {seed}");
         assert!(
-            (server.world_hash(), server.setup(), server.game().board().map.clone()) == expected,
+            (server.world_hash(), server.setup(), server.game().world().map.clone()) == expected,
             "seed {seed}"
         );
     }
@@ -145,7 +141,7 @@ fn the_log_is_synced_unasked_and_a_crash_comes_back_to_it() {
     let (mut server, folder) = saved(options("stm", 2, CheckpointAlgorithm::PingPong, NEVER));
     let expected = hashes(&mut server, 30);
     until(&mut server, "the log", |server| status(server).safe_frame == 30);
-    server.cut_off_keeper();
+    server.cut_off_save_sink();
     assert_eq!(recovered(&folder).server.world_hash(), expected[30]);
 }
 
@@ -169,7 +165,7 @@ fn frames_without_synchronisation_are_kept_by_checkpoints_alone() {
     let (mut server, folder) = saved(options("none", 8, CheckpointAlgorithm::CopyOnUpdate, NEVER));
     let hash = hashes(&mut server, 25)[25];
     until(&mut server, "a checkpoint", |server| status(server).safe_frame == 25);
-    server.cut_off_keeper();
+    server.cut_off_save_sink();
     let Recovered { mut server, recovery, .. } = recovered(&folder);
     assert!(!is_replayable(server.options()) && recovery.warnings[0].contains("checkpoints alone"));
     assert_eq!((server.world_hash(), recovery.replayed_frames), (hash, 0));
@@ -188,7 +184,7 @@ fn a_world_that_is_replaced_stays_whole_in_a_subfolder_however_long_the_next_run
         server.apply(change).unwrap();
     }
     let last = hashes(&mut server, 30)[30];
-    server.stop_keeping().unwrap();
+    server.stop_saving().unwrap();
     let hash_in = |path: &std::path::Path| resume(path, |_| Ok(())).unwrap().server.world_hash();
     assert_eq!(
         [1, 2, 3].map(|number| hash_in(&folder.path().join(format!("replaced-{number}"))))[..],
@@ -203,7 +199,7 @@ fn a_folder_has_one_writer_and_one_world() {
     let (mut server, folder) = saved(options.clone());
     let refusal = resume(folder.path(), |_| Ok(())).err().unwrap();
     assert!(refusal.to_string().contains("in use"), "{refusal}");
-    server.stop_keeping().unwrap();
+    server.stop_saving().unwrap();
     let before = names(&folder);
     assert!(save(&mut start(options), folder.path()).unwrap_err().to_string().contains("never overwritten"));
     assert!(resume(folder.path(), |_| Err(Error::refused("no"))).is_err());

@@ -10,7 +10,7 @@ const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-1");
 pub const STORED_2: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2");
 
 fn edited(server: &Server, cell: Cell) -> Change {
-    let mut map = Map::clone(&server.game().board().map);
+    let mut map = Map::clone(&server.game().world().map);
     map.walls.set(cell, true);
     Change::SetMap(Arc::new(map))
 }
@@ -19,7 +19,7 @@ fn edited(server: &Server, cell: Cell) -> Change {
 fn a_world_of_format_1_still_opens() {
     let Recovered { server, recovery, .. } = recover(Path::new(STORED)).unwrap();
     assert!(recovery.checkpoint.ends_with(".delta") && recovery.checkpoint_frame == 10, "{recovery:?}");
-    assert!(server.game().board().map.walls.get(Cell::new(1, 1)));
+    assert!(server.game().world().map.walls.get(Cell::new(1, 1)));
     assert_eq!(server.game().validate(), Ok(()));
     if RULES_VERSION == 1 {
         // The log's own hashes have been checked, up to that of its last change.
@@ -45,7 +45,9 @@ fn a_stored_world_with_agents_and_crates_still_opens_and_goes_on_as_it_did() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/world-2-pipelines");
     let Recovered { mut server, recovery, .. } = recover(Path::new(folder)).unwrap();
     assert_eq!((recovery.checkpoint_frame, server.game().validate()), (40, Ok(())));
-    assert!(server.game().bystanders().is_some_and(|all| !all.agents.is_empty() && !all.crates.is_empty()));
+    assert!(
+        server.game().pipeline_entities().is_some_and(|all| !all.agents.is_empty() && !all.crates.is_empty())
+    );
     run(&mut server, 100);
     if RULES_VERSION == 1 {
         assert_eq!(
@@ -56,9 +58,9 @@ fn a_stored_world_with_agents_and_crates_still_opens_and_goes_on_as_it_did() {
     }
 }
 
-fn play(server: &mut Server, frames: u32, dice: &mut Dice) {
+fn play(server: &mut Server, frames: u32, rng: &mut Rng) {
     for _ in 0..frames {
-        server.apply(Change::Orders(server.game().random_orders(dice))).unwrap();
+        server.apply(Change::Orders(server.game().random_orders(rng))).unwrap();
         run_unhurried(server, 1);
     }
 }
@@ -66,25 +68,25 @@ fn play(server: &mut Server, frames: u32, dice: &mut Dice) {
 #[test]
 fn people_their_orders_and_their_guards_come_back_from_checkpoints_and_the_log() {
     for (seed, algorithm) in (0..).zip(algorithms()) {
-        let ((mut server, folder), mut dice) = (saved(options("stm", 3, algorithm, 7)), Dice::new(seed));
+        let ((mut server, folder), mut rng) = (saved(options("stm", 3, algorithm, 7)), Rng::new(seed));
         for _ in 0..6 {
             let passage = |_| {
-                let key = PersonKey(dice.below(30));
-                let bot = Passage::TakeOver(key, EntityId(dice.below(200)));
+                let key = PersonKey(rng.below(30));
+                let bot = Passage::TakeOver(key, EntityId(rng.below(200)));
                 let enter = Passage::Enter(key);
                 [enter, enter, bot, bot, Passage::Park(key), Passage::Leave(key), Passage::Release(key)]
-                    [dice.below(7) as usize]
+                    [rng.below(7) as usize]
             };
             server.apply(Change::People((0..20).map(passage).collect())).unwrap();
-            play(&mut server, 4, &mut dice);
+            play(&mut server, 4, &mut rng);
         }
         // Orders that have yet to run are kept too.
-        server.apply(Change::Orders(server.game().random_orders(&mut dice))).unwrap();
+        server.apply(Change::Orders(server.game().random_orders(&mut rng))).unwrap();
         let (hash, guards) = (server.world_hash(), server.game().guards().to_vec());
         if seed % 2 == 0 {
             leave_log_only(server)
         } else {
-            server.stop_keeping().unwrap()
+            server.stop_saving().unwrap()
         }
         let Recovered { server, recovery, .. } = recovered(&folder);
         assert_eq!(
@@ -104,15 +106,19 @@ fn agents_and_crates_come_back_from_checkpoints_and_the_log() {
         run_unhurried(&mut server, 2);
         server.apply(Change::Switch(Switch::Pipelines(true))).unwrap();
         run_unhurried(&mut server, 9);
-        let buried = server.game().board().map.cell_at(server.game().bystanders().unwrap().crates[0].at);
+        let buried =
+            server.game().world().map.cell_at(server.game().pipeline_entities().unwrap().crates[0].at);
         server.apply(edited(&server, buried)).unwrap();
         run_unhurried(&mut server, 10);
-        let (hash, bystanders) = (server.world_hash(), server.game().bystanders().cloned());
+        let (hash, pipeline_entities) = (server.world_hash(), server.game().pipeline_entities().cloned());
         leave_log_only(server);
         let Recovered { server, recovery, .. } = recovered(&folder);
         assert_eq!(recovery.warnings, [""; 0]);
         assert!(recovery.replayed_frames > 0 && server.options().pipelines, "{recovery:?}");
-        assert_eq!((server.world_hash(), server.game().bystanders()), (hash, bystanders.as_ref()));
+        assert_eq!(
+            (server.world_hash(), server.game().pipeline_entities()),
+            (hash, pipeline_entities.as_ref())
+        );
     }
 }
 
@@ -124,9 +130,9 @@ fn store_a_world() {
     let mut server =
         start(Options { players, apples, ..options("stm", 2, CheckpointAlgorithm::PingPong, 10) });
     save(&mut server, Path::new(STORED_2)).unwrap();
-    let (mut dice, key) = (Dice::new(1), PersonKey);
+    let (mut rng, key) = (Rng::new(1), PersonKey);
     server.apply(Change::People((1..=6).map(|number| Passage::Enter(key(number))).collect())).unwrap();
-    play(&mut server, 9, &mut dice);
+    play(&mut server, 9, &mut rng);
     // The bots have not learnt of it by the checkpoint, which therefore holds all three maps.
     server.apply(edited(&server, Cell::new(1, 1))).unwrap();
     run_unhurried(&mut server, 1);
@@ -139,7 +145,7 @@ fn store_a_world() {
         Change::People(vec![Passage::TakeOver(key(0), EntityId(5))]),
     ] {
         server.apply(change).unwrap();
-        play(&mut server, 10, &mut dice);
+        play(&mut server, 10, &mut rng);
     }
     server.apply(Change::Switch(Switch::Sync("locks".into()))).unwrap();
     leave_log_only(server);

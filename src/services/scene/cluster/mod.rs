@@ -1,7 +1,7 @@
 //! A scene over several processes, joined by zenoh.
 //!
 //! The process that opened the scene is the host. It runs the director, and aspects like any other node.
-//! In each step it sends every node one message with the news, runs its own crew meanwhile, and gets one
+//! In each step it sends every node one message with the news, runs its own aspect set meanwhile, and gets one
 //! message back with that node's effects. Nodes talk only to the host, as in the paper.
 
 mod children;

@@ -4,7 +4,7 @@
 use super::Node;
 use super::endpoint::{Endpoint, Side, configuration};
 use super::link::Link;
-use super::wire::{self, Done, Extract, Stamped, Step, ToHost, ToNode};
+use super::wire::{self, Done, Extract, Stamped, StepRequest, ToHost, ToNode};
 use crate::limits;
 use crate::services::scene::effects::{Act, Change, Effects, News, Write};
 use crate::services::scene::id::VariableId;
@@ -350,7 +350,7 @@ fn samples() -> [Vec<u8>; 2] {
     let message = Message { topic: "t".into(), sender: id(1), value: Value::Int(-4) };
     let changes =
         [Change::Attach(writer, Box::new(AspectSpec::of("script"))), Change::Reads(variable, NodeId(1))];
-    let step = Step {
+    let step = StepRequest {
         news: Extract { writes: vec![&write], changes: &changes, messages: vec![&message] },
         repairs: vec![Stamped { variable, stamp: Stamp { step: 9, writer }, value }],
         adopted: Vec::new(),
@@ -363,7 +363,7 @@ fn samples() -> [Vec<u8>; 2] {
         acts: vec![(writer, Act::Fail(Fault::at("f", Some(1), "c")))],
     };
     let done = Done { effects, reads: vec![variable], topics: vec!["t".into()], ..Done::default() };
-    [wire::encode(&ToNode::Step(step), 0).unwrap(), wire::encode(&ToHost::Done(done), 0).unwrap()]
+    [wire::encode(&ToNode::StepRequest(step), 0).unwrap(), wire::encode(&ToHost::Done(done), 0).unwrap()]
 }
 
 #[test]

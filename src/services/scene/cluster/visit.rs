@@ -1,11 +1,11 @@
-//! A node's part in one scene: a copy of the world, a crew, and a loop that answers the host.
+//! A node's part in one scene: a copy of the world, an aspect set, and a loop that answers the host.
 
 use super::demand::{Demand, is_withheld};
 use super::link::{LOST, Link};
-use super::wire::{Done, Snapshot, Stamped, Step, ToHost, ToNode};
+use super::wire::{Done, Snapshot, Stamped, StepRequest, ToHost, ToNode};
 use crate::runtime::primitives::lock;
+use crate::services::scene::aspect_set::AspectSet;
 use crate::services::scene::context::Remote;
-use crate::services::scene::crew::Crew;
 use crate::services::scene::effects::{Effects, News, Write};
 use crate::services::scene::id::VariableId;
 use crate::services::scene::world::{Stamp, World};
@@ -25,8 +25,8 @@ pub fn serve(link: Link, registry: Registry) -> String {
     let line =
         Line { link, node, world, own: Vec::new(), asked: BTreeSet::new(), sends_all: is_eager, fault: None };
     let line = Arc::new(Mutex::new(line));
-    let crew = Crew::new(node, |_| true, registry, Arc::new(HostFiles(line.clone())));
-    let mut visit = Visit { line, crew, is_eager, steps: 0, is_fresh: true };
+    let aspect_set = AspectSet::new(node, |_| true, registry, Arc::new(HostFiles(line.clone())));
+    let mut visit = Visit { line, aspect_set, is_eager, steps: 0, is_fresh: true };
     let Err(cause) = visit.run();
     // The node itself lives on, so the host would otherwise wait out its patience.
     if cause != LOST {
@@ -42,7 +42,7 @@ struct Line {
     node: NodeId,
     /// It stays as the aspects saw it until the next step's news come.
     world: Arc<World>,
-    /// This step's writes, once the crew has finished.
+    /// This step's writes, once the aspect set has finished.
     own: Vec<Write>,
     /// Variables that another node has begun to read in this step.
     asked: BTreeSet<VariableId>,
@@ -119,7 +119,7 @@ impl Line {
 
 struct Visit {
     line: Arc<Mutex<Line>>,
-    crew: Crew,
+    aspect_set: AspectSet,
     is_eager: bool,
     steps: u64,
     /// The next step's news are in the world already, since that came with a welcome.
@@ -131,14 +131,14 @@ impl Visit {
         loop {
             let message = lock(&self.line).next()?;
             match message {
-                ToNode::Step(step) => {
+                ToNode::StepRequest(step) => {
                     let done = self.step(step)?;
                     lock(&self.line).link.send(&ToHost::Done(done))?;
                     self.steps += 1;
                 }
                 // Another node has died, and the scene has gone back to its last snapshot.
                 ToNode::Welcome { world, .. } => {
-                    self.crew.clear();
+                    self.aspect_set.clear();
                     let mut line = lock(&self.line);
                     (line.world, line.own, line.asked) = (world.into(), Vec::new(), BTreeSet::new());
                     self.is_fresh = true;
@@ -148,7 +148,7 @@ impl Visit {
         }
     }
 
-    fn step(&mut self, mut step: Step<News>) -> Result<Done, String> {
+    fn step(&mut self, mut step: StepRequest<News>) -> Result<Done, String> {
         let mut line = lock(&self.line);
         if !std::mem::take(&mut self.is_fresh) {
             line.catch_up(&mut step.news, &step.repairs);
@@ -161,7 +161,7 @@ impl Visit {
         }));
         drop(line);
         let remote = (!self.is_eager).then(|| demand.clone() as Arc<dyn Remote>);
-        let Effects { writes, acts } = self.crew.run(&world, &step.news, step.adopted, remote);
+        let Effects { writes, acts } = self.aspect_set.run(&world, &step.news, step.adopted, remote);
         drop(world);
         let mut line = lock(&self.line);
         line.fault.take().map_or(Ok(()), Err)?;
@@ -170,11 +170,18 @@ impl Visit {
         let writes = line.own.iter().filter(|write| line.sends(write.variable)).cloned().collect();
         let released = match &step.release[..] {
             [] => Vec::new(),
-            release => self.crew.release(|id| release.binary_search(&id).is_ok()),
+            release => self.aspect_set.release(|id| release.binary_search(&id).is_ok()),
         };
-        let snapshot = || Snapshot { aspects: self.crew.save(|_| true), values: line.withheld(|_| true) };
+        let snapshot =
+            || Snapshot { aspects: self.aspect_set.save(|_| true), values: line.withheld(|_| true) };
         let snapshot = step.wants_snapshot.then(snapshot);
-        Ok(Done { effects: Effects { writes, acts }, reads, topics: self.crew.topics(), released, snapshot })
+        Ok(Done {
+            effects: Effects { writes, acts },
+            reads,
+            topics: self.aspect_set.topics(),
+            released,
+            snapshot,
+        })
     }
 }
 

@@ -4,7 +4,7 @@
 //! postcard's encoding. Only those first four bytes are the same in every version.
 
 use crate::limits;
-use crate::services::scene::crew::Saved;
+use crate::services::scene::aspect_set::Saved;
 use crate::services::scene::effects::{Change, Effects, News, Write};
 use crate::services::scene::id::VariableId;
 use crate::services::scene::world::{Stamp, World};
@@ -30,7 +30,7 @@ pub enum ToNode<N = News> {
         is_eager: bool,
         world: Box<World>,
     },
-    Step(Step<N>),
+    StepRequest(StepRequest<N>),
     /// Within a step: `asker` has begun to read a variable that this node writes.
     Ask {
         asker: NodeId,
@@ -44,7 +44,7 @@ pub enum ToNode<N = News> {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Step<N> {
+pub struct StepRequest<N> {
     /// Without the node's own writes, which it has kept.
     pub news: N,
     /// Values to take in with the news. The protocol allows them, though a host that winds back has none to send.

@@ -1,7 +1,7 @@
 //! The functions through which a script sees and changes its scene. `docs/scenes.md` lists them.
 
 use super::values::{from_script, number, to_script};
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::runtime::primitives::lock;
 use crate::services::scene;
 use crate::services::scene::{AspectSpec, Context, EntityId, EntitySpec, Origin, Value};
@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 
 /// What belongs to the running hook, besides its context.
 pub struct Call {
-    pub dice: Dice,
+    pub rng: Rng,
     pub spec: Arc<AspectSpec>,
     /// The script's file.
     pub path: Arc<str>,
@@ -26,11 +26,11 @@ thread_local! {
     static CALL: RefCell<Option<Call>> = const { RefCell::new(None) };
 }
 
-/// Opens the scene to the script that `work` runs, and gives back the dice as it left them.
-pub fn during<T>(context: &mut Context, call: Call, work: impl FnOnce() -> T) -> (T, Option<Dice>) {
+/// Opens the scene to the script that `work` runs, and gives back the random numbers as it left them.
+pub fn during<T>(context: &mut Context, call: Call, work: impl FnOnce() -> T) -> (T, Option<Rng>) {
     CALL.set(Some(call));
     let done = CONTEXT.with(|place| context.lend(place, work));
-    (done, CALL.take().map(|call| call.dice))
+    (done, CALL.take().map(|call| call.rng))
 }
 
 const OUTSIDE: &str = "the scene can be reached only from within a hook, such as `fn on_start()`";
@@ -173,7 +173,7 @@ fn aspect_of(from: &NativeCallContext, aspect: &Dynamic) -> Outcome<AspectSpec> 
 
 /// From 0 up to, but not including, 1.
 fn fraction() -> Outcome<f64> {
-    of_call(|call| f64::from(call.dice.below(u32::MAX)) / f64::from(u32::MAX))
+    of_call(|call| f64::from(call.rng.below(u32::MAX)) / f64::from(u32::MAX))
 }
 
 /// From `least` up to, but not including, `end`. It is whole if both are.
@@ -183,7 +183,7 @@ fn random(least: Dynamic, end: Dynamic) -> Outcome<Dynamic> {
         return Ok((least + fraction()? * (end - least)).into());
     };
     match last.checked_sub(first).and_then(|count| u32::try_from(count).ok()) {
-        Some(count @ 1..) => of_call(|call| (first + i64::from(call.dice.below(count))).into()),
+        Some(count @ 1..) => of_call(|call| (first + i64::from(call.rng.below(count))).into()),
         _ => {
             Err(format!("`random({first}, {last})` needs from 1 to {} numbers to choose from", u32::MAX)
                 .into())

@@ -10,7 +10,7 @@ mod tests;
 mod values;
 
 use super::{Aspect, AspectSpec, Asset, Context, EntityId, Kind, Message, Outcome, Value, Written};
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::limits;
 use crate::runtime::primitives::lock;
 use crate::services::script as sandbox;
@@ -39,7 +39,7 @@ pub fn kind() -> Kind {
     Kind::new(SCRIPT, move |spec| {
         let file = file_of(spec).ok_or("a script needs the parameter `file`, with its file's name")?.into();
         let (library, spec, state) = (library.clone(), Arc::new(spec.clone()), rhai::Map::new().into());
-        Ok(Box::new(Script { library, spec, file, program: None, state, state_bytes: 0, dice: None }))
+        Ok(Box::new(Script { library, spec, file, program: None, state, state_bytes: 0, rng: None }))
     })
     .loading(&["rhai"])
 }
@@ -94,7 +94,7 @@ struct Script {
     /// Its share of the library's count.
     state_bytes: usize,
     /// With its step, so that a second hook in one step does not repeat the first one's numbers.
-    dice: Option<(u64, Dice)>,
+    rng: Option<(u64, Rng)>,
 }
 
 impl Script {
@@ -107,15 +107,15 @@ impl Script {
     ) -> Outcome {
         let Some(program) = self.program.clone().filter(|program| program.has(hook)) else { return Ok(()) };
         let (step, state) = (context.step(), self.state.take());
-        let dice = self.dice.filter(|dice| dice.0 == step).map_or_else(|| context.dice(), |dice| dice.1);
+        let rng = self.rng.filter(|rng| rng.0 == step).map_or_else(|| context.rng(), |rng| rng.1);
         let call = api::Call {
-            dice,
+            rng,
             spec: self.spec.clone(),
             path: program.source.path.as_str().into(),
             sender,
             scripts: None,
         };
-        let (done, dice) = api::during(context, call, || {
+        let (done, rng) = api::during(context, call, || {
             sandbox::enclosed(|| -> Outcome<_> {
                 // Moved here, so that a state that is refused is freed on the scripts' stack.
                 let mut state = state;
@@ -130,7 +130,7 @@ impl Script {
                 Ok((state, bytes))
             })
         });
-        self.dice = dice.map(|dice| (step, dice));
+        self.rng = rng.map(|rng| (step, rng));
         let (state, bytes) = done.unwrap_or_else(|cause| Err(program.blame(hook, cause)))?;
         self.keep(state, bytes).map_err(|cause| program.blame(hook, cause))
     }

@@ -2,7 +2,7 @@
 //! difference in what it hears, or in the order, ends up in the state hash.
 
 use super::{entity, open, registry, scene};
-use crate::engine::world::Dice;
+use crate::engine::world::Rng;
 use crate::services::scene::value::hashed_text;
 use crate::services::scene::*;
 
@@ -16,22 +16,22 @@ impl Chaos {
         Ok(())
     }
 
-    fn act(&mut self, context: &mut Context, dice: &mut Dice) -> Outcome {
+    fn act(&mut self, context: &mut Context, rng: &mut Rng) -> Outcome {
         let entities: Vec<_> = context.entities().collect();
-        let other = entities[dice.below(entities.len() as u32) as usize];
-        let (name, number) = (NAMES[dice.below(4) as usize], Value::Int(dice.below(1000).into()));
-        match dice.below(100) {
+        let other = entities[rng.below(entities.len() as u32) as usize];
+        let (name, number) = (NAMES[rng.below(4) as usize], Value::Int(rng.below(1000).into()));
+        match rng.below(100) {
             0..45 => context.set(other, name, number),
             45..60 => self.hear(name, &context.get(other, name).unwrap_or_default()),
             60..64 => self.hear("position", &context.get(other, "position").unwrap_or_default()),
             64..70 => context.watch(other, name),
             70..76 => context.publish(name, number),
-            76..79 => context.subscribe(["collision", name][dice.below(2) as usize]),
+            76..79 => context.subscribe(["collision", name][rng.below(2) as usize]),
             79..82 => context.unsubscribe(name),
             82..85 => context.set(other, "impulse", Value::Vector([0.1, 1.0])),
-            85..92 if entities.len() < 30 => context.spawn(thing(dice)).map(drop),
+            85..92 if entities.len() < 30 => context.spawn(thing(rng)).map(drop),
             92..95 if other.creator != 0 => context.despawn(other),
-            95 if other.creator != 0 => context.detach(other, ["chaos", "physics"][dice.below(2) as usize]),
+            95 if other.creator != 0 => context.detach(other, ["chaos", "physics"][rng.below(2) as usize]),
             96 if other.creator != 0 => context.attach(other, AspectSpec::of("chaos")),
             97 if context.entity().creator != 0 => Err("bad luck".into()),
             _ => Ok(()),
@@ -41,7 +41,7 @@ impl Chaos {
 
 impl Aspect for Chaos {
     fn start(&mut self, context: &mut Context) -> Outcome {
-        context.set_timer("act", 1 + u64::from(context.dice().below(2)), true)
+        context.set_timer("act", 1 + u64::from(context.rng().below(2)), true)
     }
 
     fn stop(&mut self, context: &mut Context) -> Outcome {
@@ -49,8 +49,8 @@ impl Aspect for Chaos {
     }
 
     fn timer(&mut self, context: &mut Context, _: &str) -> Outcome {
-        let mut dice = context.dice().keyed(self.0);
-        (0..4).try_for_each(|_| self.act(context, &mut dice))?;
+        let mut rng = context.rng().keyed(self.0);
+        (0..4).try_for_each(|_| self.act(context, &mut rng))?;
         context.set(context.entity(), "memory", Value::Int(self.0.cast_signed()))
     }
 
@@ -72,9 +72,9 @@ impl Aspect for Chaos {
     }
 }
 
-fn thing(dice: &mut Dice) -> EntitySpec {
-    let position = Value::Vector([f64::from(dice.below(40)) / 10.0, f64::from(dice.between(15, 50)) / 10.0]);
-    entity("thing", &[("position", position)], &["chaos", "physics", "graphics"][dice.below(2) as usize..])
+fn thing(rng: &mut Rng) -> EntitySpec {
+    let position = Value::Vector([f64::from(rng.below(40)) / 10.0, f64::from(rng.between(15, 50)) / 10.0]);
+    entity("thing", &[("position", position)], &["chaos", "physics", "graphics"][rng.below(2) as usize..])
 }
 
 pub fn kinds() -> Registry {

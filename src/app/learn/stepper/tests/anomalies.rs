@@ -19,7 +19,7 @@ fn without_synchronisation_a_lost_update_fails_the_audit_and_is_listed() {
         complaints(&stepper)[0],
         "action 1, of player 1 on thread 1, left entity 2 holding 9; run serially it holds 8"
     );
-    let apple = stepper.things()[2].0;
+    let apple = stepper.entities()[2].0;
     assert_eq!(summary(&stepper).anomalies, [Anomaly::LostUpdate { entity: apple, error: 1 }]);
 }
 
@@ -37,7 +37,7 @@ fn without_synchronisation_write_skew_fails_the_audit_though_nothing_overlaps() 
 fn without_synchronisation_a_phantom_fails_the_audit_and_its_overlap_is_listed() {
     let stepper = play(&PHANTOM, under("none"));
     assert!(complaints(&stepper)[0].starts_with("action 1, of player 1 on thread 1,"));
-    let things = stepper.things();
+    let things = stepper.entities();
     assert_eq!(summary(&stepper).anomalies, [Anomaly::Overlap(things[0].0, things[1].0)]);
 }
 
@@ -55,9 +55,9 @@ fn without_synchronisation_one_action_after_the_other_passes_in_either_order() {
 /// This also shows that the random runs of the sound strategies have something to catch.
 #[test]
 fn without_synchronisation_random_interleavings_fail_often_and_whenever_an_anomaly_is_listed() {
-    let (mut dice, mut failures) = (Dice::new(1), 0);
+    let (mut rng, mut failures) = (Rng::new(1), 0);
     for _ in 0..300 {
-        let stepper = play_at_random(start(&random_scene(&mut dice), under("none")), &mut dice);
+        let stepper = play_at_random(start(&random_scene(&mut rng), under("none")), &mut rng);
         let summary = summary(&stepper);
         assert!(summary.anomalies.is_empty() || summary.serial_first().is_none(), "{}", story(&stepper));
         failures += usize::from(summary.serial_first().is_none());

@@ -5,9 +5,9 @@ mod verdicts;
 use super::presets::*;
 use super::*;
 use crate::engine::config::{Choice, Contention, Granularity, Protocol};
-use crate::engine::game::Deed;
+use crate::engine::game::ActionKind;
 use crate::engine::world::Direction::{Down, Left, Right, Up};
-use crate::engine::world::{Dice, Direction, EntityId, Point};
+use crate::engine::world::{Direction, EntityId, Point, Rng};
 
 /// Far more than two actions need, even if each is aborted until it runs alone.
 const MOST_STEPS: usize = 2000;
@@ -55,32 +55,33 @@ fn play(preset: &Preset, options: Options) -> Stepper {
 
 /// Each run has its own liking for staying on one thread.
 #[track_caller]
-fn play_at_random(stepper: Stepper, dice: &mut Dice) -> Stepper {
-    let (mut thread, fickleness) = (dice.below(2) as usize, dice.between(15, 90));
+fn play_at_random(stepper: Stepper, rng: &mut Rng) -> Stepper {
+    let (mut thread, fickleness) = (rng.below(2) as usize, rng.between(15, 90));
     drive(stepper, |_| {
-        thread ^= usize::from(dice.percent(fickleness));
+        thread ^= usize::from(rng.percent(fickleness));
         thread
     })
 }
 
 /// Two players and an apple or two, close together and often across a split line.
-fn random_scene(dice: &mut Dice) -> Scene {
+fn random_scene(rng: &mut Rng) -> Scene {
     let mut places: Vec<Point> = Vec::new();
     while places.len() < 4 {
-        let at = Point::new(dice.between(16, 30) as i32, dice.between(7, 15) as i32);
+        let at = Point::new(rng.between(16, 30) as i32, rng.between(7, 15) as i32);
         if places.iter().all(|taken| !taken.body().overlaps(at.body())) {
             places.push(at);
         }
     }
     let actors = [0, 1].map(|id| Actor {
         at: places[id],
-        life: [2, 50, 51, 99][dice.below(4) as usize],
-        heading: Direction::ALL[dice.below(4) as usize],
-        stride: dice.between(1, 12) as u8,
-        deed: [Deed::Nothing, Deed::Eat, Deed::Attack, Deed::Shoot][dice.below(4) as usize],
+        life: [2, 50, 51, 99][rng.below(4) as usize],
+        heading: Direction::ALL[rng.below(4) as usize],
+        stride: rng.between(1, 12) as u8,
+        kind: [ActionKind::Nothing, ActionKind::Eat, ActionKind::Attack, ActionKind::Shoot]
+            [rng.below(4) as usize],
     });
-    let apples = places[2..].iter().take(dice.below(3) as usize).map(|&at| (at, dice.between(1, 3) as u8));
-    Scene { actors, apples: apples.collect(), depth: dice.below(6) }
+    let apples = places[2..].iter().take(rng.below(3) as usize).map(|&at| (at, rng.between(1, 3) as u8));
+    Scene { actors, apples: apples.collect(), depth: rng.below(6) }
 }
 
 fn story(stepper: &Stepper) -> String {
@@ -103,9 +104,9 @@ fn assert_serializable(stepper: &Stepper) {
 }
 
 fn places(stepper: &Stepper) -> [Point; 2] {
-    [0, 1].map(|id| stepper.things()[id].0.at())
+    [0, 1].map(|id| stepper.entities()[id].0.at())
 }
 
 fn amounts(stepper: &Stepper) -> Vec<u8> {
-    stepper.things().iter().map(|&(_, amount)| amount).collect()
+    stepper.entities().iter().map(|&(_, amount)| amount).collect()
 }

@@ -37,7 +37,7 @@ fn a_player_who_steps_into_a_box_that_was_already_queried_is_noticed() {
 #[test]
 fn a_doomed_reader_never_sees_half_of_a_fight() {
     // Both stand at the border and so cannot move: the only writes are of life.
-    let fighter = |x, life| Actor::walking(x, 0, Up, 8).and(Deed::Attack).with_life(life);
+    let fighter = |x, life| Actor::walking(x, 0, Up, 8).and(ActionKind::Attack).with_life(life);
     let scene = Scene::of(fighter(20, 60), fighter(26, 40));
     let script = [(0, Until::Reads(1)), (1, Until::Ended)];
     let saw_half = |stepper: &Stepper| {
@@ -61,7 +61,9 @@ fn partial_rollback_reruns_only_from_the_sub_action_that_was_touched() {
     let queries_after_abort = |stepper: &Stepper| -> Vec<i32> {
         let rerun = stepper.entries_of(0).skip_while(|entry| !entry.is_aborted()).skip(1);
         rerun
-            .filter_map(|entry| if let Step::Query(area) = entry.step { Some(area.min.x) } else { None })
+            .filter_map(
+                |entry| if let YieldPoint::Query(area) = entry.step { Some(area.min.x) } else { None },
+            )
             .collect()
     };
     // Under the other protocols the writer waits, and nobody is aborted.
@@ -100,15 +102,15 @@ fn every_preset_passes_the_audit_whichever_thread_leads() {
 #[test]
 fn random_interleavings_of_random_scenes_finish_and_pass_the_audit() {
     for (seed, options) in (0..).zip(sound_settings()) {
-        let (mut dice, mut conflicts) = (Dice::new(seed), 0);
+        let (mut rng, mut conflicts) = (Rng::new(seed), 0);
         for _ in 0..if options.sync == "stm" { 60 } else { 200 } {
             let options = Options {
-                contention: Contention::ALL[dice.below(2) as usize],
-                partial_rollback: dice.percent(50),
-                always_write: dice.percent(25),
+                contention: Contention::ALL[rng.below(2) as usize],
+                partial_rollback: rng.percent(50),
+                always_write: rng.percent(25),
                 ..options.clone()
             };
-            let stepper = play_at_random(start(&random_scene(&mut dice), options), &mut dice);
+            let stepper = play_at_random(start(&random_scene(&mut rng), options), &mut rng);
             assert_serializable(&stepper);
             conflicts += summary(&stepper).conflicts.len();
         }

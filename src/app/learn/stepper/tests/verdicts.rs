@@ -37,7 +37,7 @@ fn two_bites_of_one_apple_are_true_sharing_under_every_strategy() {
 
 #[test]
 fn a_fight_is_true_sharing_of_life() {
-    let fighter = |x, life| Actor::walking(x, 0, Up, 8).and(Deed::Attack).with_life(life);
+    let fighter = |x, life| Actor::walking(x, 0, Up, 8).and(ActionKind::Attack).with_life(life);
     let stepper =
         follow(start(&Scene::of(fighter(4, 60), fighter(10, 40)), under("stm")), LOST_UPDATE.script);
     assert_verdict(&stepper, |verdict| matches!(verdict, Verdict::ChangedAmount { .. }));
@@ -70,7 +70,7 @@ fn a_move_beyond_what_stopped_the_other_is_only_scanned_past() {
 #[test]
 fn a_bite_of_an_apple_that_only_stood_in_the_way_is_scanned_past() {
     const APPLE: &[(Point, u8)] = &[(Point::new(12, 6), 5)];
-    let eater = Actor::walking(12, 0, Up, 8).and(Deed::Eat);
+    let eater = Actor::walking(12, 0, Up, 8).and(ActionKind::Eat);
     let scene = Scene::with_apples(Actor::walking(2, 6, Right, 18), eater, APPLE);
     let stepper = follow(start(&scene, under("precise")), PHANTOM.script);
     assert_verdict(&stepper, |verdict| verdict == Verdict::ScannedPast);
@@ -78,7 +78,8 @@ fn a_bite_of_an_apple_that_only_stood_in_the_way_is_scanned_past() {
 
 #[test]
 fn a_player_who_moves_where_the_other_looks_only_for_apples_is_scanned_past() {
-    let scene = Scene::of(Actor::walking(2, 10, Right, 8).and(Deed::Eat), Actor::walking(20, 16, Left, 8));
+    let scene =
+        Scene::of(Actor::walking(2, 10, Right, 8).and(ActionKind::Eat), Actor::walking(20, 16, Left, 8));
     let stepper = follow(start(&scene, under("precise")), OVERTAKEN);
     assert_verdict(&stepper, |verdict| verdict == Verdict::ScannedPast);
 }
@@ -86,16 +87,16 @@ fn a_player_who_moves_where_the_other_looks_only_for_apples_is_scanned_past() {
 /// Sharing is false only if both could have run at once, and then their order cannot matter.
 #[test]
 fn actions_that_share_falsely_give_the_same_world_in_either_order() {
-    let (mut dice, mut counts) = (Dice::new(5), [0; 2]);
+    let (mut rng, mut counts) = (Rng::new(5), [0; 2]);
     for _ in 0..500 {
-        let scene = random_scene(&mut dice);
+        let scene = random_scene(&mut rng);
         let [one, other] = [0, 1].map(|first| {
             let script = [(first, Until::Begun), (1 - first, Until::Ended)];
             follow(start(&scene, under("global-lock")), &script)
         });
         for stepper in [&one, &other] {
             let is_true = summary(stepper).conflicts[0].verdict.is_true_sharing().unwrap();
-            assert!(is_true || one.things() == other.things(), "{}", story(stepper));
+            assert!(is_true || one.entities() == other.entities(), "{}", story(stepper));
             counts[usize::from(is_true)] += 1;
         }
     }

@@ -67,7 +67,7 @@ impl ImportForm {
 
     fn questions(&mut self, ui: &mut Ui) {
         let import = &mut self.import;
-        egui::ScrollArea::vertical().id_salt("layers").max_height(130.0).show(ui, |ui| {
+        egui::ScrollArea::vertical().id_salt("layers").max_height(85.0).show(ui, |ui| {
             for name in self.file.layers() {
                 if ui
                     .radio(import.layer.as_deref() == Some(name), name)

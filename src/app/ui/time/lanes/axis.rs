@@ -139,7 +139,7 @@ impl Axis {
 mod tests {
     use super::*;
     use crate::engine::probe::Activity;
-    use crate::engine::world::Dice;
+    use crate::engine::world::Rng;
 
     const SCREEN: Rangef = Rangef { min: 100.0, max: 900.0 };
 
@@ -156,18 +156,16 @@ mod tests {
 
     #[test]
     fn no_run_of_moves_leaves_the_frame() {
-        let (mut zoom, mut dice) = (Zoom::default(), Dice::new(2));
+        let (mut zoom, mut rng) = (Zoom::default(), Rng::new(2));
         for _ in 0..2000 {
-            let length = u64::from(dice.below(1000)) << dice.below(24);
-            let (axis, far) = (
-                zoom.axis(length, Rangef::new(0.0, dice.below(900) as f32)),
-                dice.below(8000) as f32 - 4000.0,
-            );
+            let length = u64::from(rng.below(1000)) << rng.below(24);
+            let (axis, far) =
+                (zoom.axis(length, Rangef::new(0.0, rng.below(900) as f32)), rng.below(8000) as f32 - 4000.0);
             assert!(
                 axis.ns.start >= 0.0 && axis.ns.end <= (length as f64).max(CLOSEST_NS) + 0.01,
                 "{axis:?}"
             );
-            zoom = if dice.percent(50) {
+            zoom = if rng.percent(50) {
                 axis.panned(far)
             } else {
                 axis.zoomed(far, f64::from(far / 500.0).exp())

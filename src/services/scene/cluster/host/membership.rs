@@ -1,11 +1,11 @@
 //! Nodes that come and go, and the aspects that move because of it.
 
 use super::calling::{Arrival, Call, Source};
-use super::switchboard::Peer;
+use super::router::Peer;
 use super::{Handover, Host};
 use crate::limits;
 use crate::runtime::primitives::lock;
-use crate::services::scene::crew::Saved;
+use crate::services::scene::aspect_set::Saved;
 use crate::services::scene::director::{Director, Mark};
 use crate::services::scene::effects::Change;
 use crate::services::scene::registry::External;
@@ -15,13 +15,13 @@ use std::collections::BTreeMap;
 
 impl Host {
     pub(super) fn admit(&mut self, director: &mut Director, call: Call) -> Option<NodeId> {
-        let mut board = lock(&self.board);
+        let mut router = lock(&self.router);
         // A dead node's number is used again only when there is no other, to keep the two apart in lists.
-        let free = (1..limits::NODES as u8).map(NodeId).filter(|id| !board.peers.contains_key(id));
+        let free = (1..limits::NODES as u8).map(NodeId).filter(|id| !router.peers.contains_key(id));
         let free = free.min_by_key(|id| self.departed.iter().any(|node| node.id == *id));
         let (name, cause) = match (call, free) {
             (Ok(Arrival { link, offer, source }), Some(node)) => {
-                board.peers.insert(node, Peer::new(link, source));
+                router.peers.insert(node, Peer::new(link, source));
                 self.departed.retain(|departed| departed.id != node);
                 director.tell(Notice::Joined { node, name: offer.name.clone() });
                 director.placement.join(node, offer);
@@ -69,7 +69,7 @@ impl Host {
 
     /// At the end of a step. `saved` is what the nodes have sent.
     pub(super) fn take_snapshot(&mut self, director: &Director, mut saved: Vec<(NodeId, Saved)>) {
-        let own = self.crew.save(|_| true).into_iter().chain(self.orphans.iter().cloned());
+        let own = self.aspect_set.save(|_| true).into_iter().chain(self.orphans.iter().cloned());
         saved.extend(own.map(|it| (NodeId::HOST, it)));
         saved.extend(
             self.adoptions.iter().flat_map(|(&node, all)| all.iter().map(move |it| (node, it.clone()))),
@@ -79,18 +79,18 @@ impl Host {
     }
 
     pub(super) fn has_lost_a_node(&self) -> bool {
-        lock(&self.board).peers.values().any(|peer| peer.fault.is_some())
+        lock(&self.router).peers.values().any(|peer| peer.fault.is_some())
     }
 
     /// Every aspect on every node starts again from the snapshot, with the next step.
     pub(super) fn restore_snapshot(&mut self, director: &mut Director) {
         director.wind_back(&self.snapshot.mark);
         director.registry.externals().for_each(External::wind_back);
-        self.crew.clear();
+        self.aspect_set.clear();
         (self.orphans, self.adoptions) = Default::default();
-        let mut board = lock(&self.board);
-        board.peers.values_mut().for_each(|peer| (peer.is_welcomed, peer.late) = (false, Vec::new()));
-        for gone in (1..limits::NODES as u8).map(NodeId).filter(|node| !board.peers.contains_key(node)) {
+        let mut router = lock(&self.router);
+        router.peers.values_mut().for_each(|peer| (peer.is_welcomed, peer.late) = (false, Vec::new()));
+        for gone in (1..limits::NODES as u8).map(NodeId).filter(|node| !router.peers.contains_key(node)) {
             director.world_mut().apply(&Change::Left(gone));
         }
         for (node, saved) in self.snapshot.saved.iter().cloned() {
@@ -98,14 +98,14 @@ impl Host {
                 self.orphans.push(saved);
             } else {
                 // Its aspects were taken off in the snapshot's own step, and have yet to stop.
-                let node = if board.peers.contains_key(&node) { node } else { NodeId::HOST };
+                let node = if router.peers.contains_key(&node) { node } else { NodeId::HOST };
                 self.adoptions.entry(node).or_default().push(saved);
             }
         }
     }
 
     pub(super) fn bury(&mut self, director: &mut Director) {
-        let dead: Vec<_> = lock(&self.board).peers.extract_if(.., |_, peer| peer.fault.is_some()).collect();
+        let dead: Vec<_> = lock(&self.router).peers.extract_if(.., |_, peer| peer.fault.is_some()).collect();
         for (node, peer) in dead {
             let Some(last) = status(director, node, &peer) else { continue };
             let aspects = director.aspects_on(node);

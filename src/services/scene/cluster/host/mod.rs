@@ -2,33 +2,33 @@
 
 mod calling;
 mod membership;
+mod router;
 mod served;
-mod switchboard;
 
 use super::children::Child;
 use super::demand::{Demand, is_withheld};
 use super::endpoint::Endpoint;
 use super::secret::Secret;
-use super::wire::{Done, Extract, Step, ToNode};
+use super::wire::{Done, Extract, StepRequest, ToNode};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::runtime::primitives::lock;
+use crate::services::scene::aspect_set::{AspectSet, Saved};
 use crate::services::scene::context::Remote;
-use crate::services::scene::crew::{Crew, Saved};
-use crate::services::scene::crews::Crews;
 use crate::services::scene::director::Director;
 use crate::services::scene::effects::{Change, Effects, News};
+use crate::services::scene::executor::Executor;
 use crate::services::scene::world::World;
 use crate::services::scene::{AspectId, Assets, Cluster, EntityId, Figure, NodeId, NodeStatus, Notice};
 use calling::{Caller, Source};
+use router::Router;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
-use switchboard::Switchboard;
 
 pub struct Host {
     cluster: Cluster,
-    crew: Crew,
-    board: Arc<Mutex<Switchboard>>,
+    aspect_set: AspectSet,
+    router: Arc<Mutex<Router>>,
     caller: Caller,
     children_started: usize,
     /// For each write in the director's news, the nodes that are to get it.
@@ -59,8 +59,8 @@ impl Host {
         let endpoints = endpoints.collect::<Result<Vec<_>>>()?;
         director.placement.join(NodeId::HOST, cluster.offer.clone());
         let mut host = Self {
-            crew: Crew::new(NodeId::HOST, |_| true, director.registry.clone(), assets.clone()),
-            board: Arc::new(Mutex::new(Switchboard::new(
+            aspect_set: AspectSet::new(NodeId::HOST, |_| true, director.registry.clone(), assets.clone()),
+            router: Arc::new(Mutex::new(Router::new(
                 Arc::new(served::Served::new(assets, &director.registry)),
                 cluster.patience,
             ))),
@@ -102,7 +102,7 @@ impl Host {
         handover: Option<&Handover>,
         wants_snapshot: bool,
     ) {
-        for (&id, peer) in &mut lock(&self.board).peers {
+        for (&id, peer) in &mut lock(&self.router).peers {
             if !peer.is_welcomed {
                 let world = Box::new(World::clone(&director.world));
                 peer.send(&ToNode::<News>::Welcome { node: id, is_eager: self.cluster.is_eager, world }, 0);
@@ -119,7 +119,7 @@ impl Host {
             }
             let messages = news.messages.iter().filter(|message| is_heard(&message.topic)).collect();
             let updates = writes.len();
-            let step = Step {
+            let step = StepRequest {
                 news: Extract { writes, changes: &news.changes, messages },
                 repairs: Vec::new(),
                 adopted,
@@ -128,37 +128,42 @@ impl Host {
                 sends_all: handover.is_some() || wants_snapshot,
                 wants_snapshot,
             };
-            peer.send(&ToNode::Step(step), updates);
+            peer.send(&ToNode::StepRequest(step), updates);
             (peer.is_welcomed, peer.owes_step) = (true, true);
         }
     }
 
-    fn run_own_crew(&mut self, director: &mut Director, news: &News, handover: Option<&Handover>) -> Done {
-        let board = self.board.clone();
-        let fetch = move |world: &World, variable| lock(&board).fetch(world, variable);
+    fn run_own_aspect_set(
+        &mut self,
+        director: &mut Director,
+        news: &News,
+        handover: Option<&Handover>,
+    ) -> Done {
+        let router = self.router.clone();
+        let fetch = move |world: &World, variable| lock(&router).fetch(world, variable);
         let demand = Arc::new(Demand::new(NodeId::HOST, fetch));
         let remote = (!self.cluster.is_eager).then(|| demand.clone() as Arc<dyn Remote>);
         let adopted = self.adoptions.remove(&NodeId::HOST).unwrap_or_default();
-        let effects = self.crew.run(&director.world, news, adopted, remote);
-        let released =
-            handover.map(|handover| self.crew.release(|id| handover.aspects.binary_search(&id).is_ok()));
+        let effects = self.aspect_set.run(&director.world, news, adopted, remote);
+        let released = handover
+            .map(|handover| self.aspect_set.release(|id| handover.aspects.binary_search(&id).is_ok()));
         let reads = demand.settle(director.world_mut());
         Done { effects, reads, released: released.unwrap_or_default(), ..Done::default() }
     }
 
     /// Waits for the other nodes, and returns what each has done.
     fn gather(&mut self, director: &mut Director) -> Vec<(NodeId, Done)> {
-        let board = &mut *lock(&self.board);
-        board.collect(&director.world);
+        let router = &mut *lock(&self.router);
+        router.collect(&director.world);
         let mut gathered = Vec::new();
-        for (&id, peer) in &mut board.peers {
+        for (&id, peer) in &mut router.peers {
             let Some(mut done) = peer.done.take() else { continue };
             done.effects.writes.append(&mut peer.late);
             peer.topics = std::mem::take(&mut done.topics);
-            done.snapshot.iter_mut().for_each(|snapshot| board.learned.append(&mut snapshot.values));
+            done.snapshot.iter_mut().for_each(|snapshot| router.learned.append(&mut snapshot.values));
             gathered.push((id, done));
         }
-        board.learned.drain(..).for_each(|value| value.offer_to(director.world_mut()));
+        router.learned.drain(..).for_each(|value| value.offer_to(director.world_mut()));
         gathered
     }
 
@@ -193,7 +198,7 @@ impl Host {
     }
 }
 
-impl Crews for Host {
+impl Executor for Host {
     fn step(&mut self, director: &mut Director) {
         let newcomer = self.caller.next().and_then(|call| self.admit(director, call));
         director.place();
@@ -202,8 +207,8 @@ impl Crews for Host {
         let news = std::mem::take(&mut director.news);
         let wants_snapshot = (director.world.step + 1).is_multiple_of(self.cluster.snapshot_steps);
         self.send_news(director, &news, handover.as_ref(), wants_snapshot);
-        let mut shares = vec![(NodeId::HOST, self.run_own_crew(director, &news, handover.as_ref()))];
-        self.crew.recycle(news);
+        let mut shares = vec![(NodeId::HOST, self.run_own_aspect_set(director, &news, handover.as_ref()))];
+        self.aspect_set.recycle(news);
         shares.extend(self.gather(director));
         if self.has_lost_a_node() {
             return;
@@ -234,15 +239,15 @@ impl Crews for Host {
     }
 
     fn figures(&self) -> Vec<Figure> {
-        self.crew.figures()
+        self.aspect_set.figures()
     }
 
     fn refresh(&mut self, director: &mut Director, entity: Option<EntityId>) {
-        let (mut board, world) = (lock(&self.board), &director.world);
+        let (mut router, world) = (lock(&self.router), &director.world);
         let variables: Option<Vec<_>> =
             entity.map(|entity| world.variables(entity).iter().map(|&(_, variable)| variable).collect());
         // One that is yet to be welcomed holds nothing that the host lacks.
-        for (&id, peer) in board.peers.iter_mut().filter(|(_, peer)| peer.is_welcomed) {
+        for (&id, peer) in router.peers.iter_mut().filter(|(_, peer)| peer.is_welcomed) {
             peer.owes_peek = match &variables {
                 Some(variables) => {
                     variables.iter().any(|variable| is_withheld(&world.slots[variable.index()], id))
@@ -253,19 +258,19 @@ impl Crews for Host {
                 peer.send(&<ToNode>::Peek(variables.clone()), 0);
             }
         }
-        drop(board);
+        drop(router);
         self.gather(director);
     }
 
     fn nodes(&self, director: &Director) -> Vec<NodeStatus> {
-        let board = lock(&self.board);
-        let peers = board.peers.iter().filter_map(|(&id, peer)| membership::status(director, id, peer));
+        let router = lock(&self.router);
+        let peers = router.peers.iter().filter_map(|(&id, peer)| membership::status(director, id, peer));
         let host = director.placement.status(NodeId::HOST, &director.registry);
         host.into_iter().chain(peers).chain(self.departed.iter().cloned()).collect()
     }
 
     fn add_local_node(&mut self) -> Result<()> {
-        if lock(&self.board).peers.len() + 1 >= limits::NODES {
+        if lock(&self.router).peers.len() + 1 >= limits::NODES {
             return Err(Error::refused(format!("a scene runs on {} nodes at most", limits::NODES)));
         }
         let child = self.start_child()?;
@@ -273,7 +278,7 @@ impl Crews for Host {
     }
 
     fn kill_local_node(&mut self, node: NodeId) -> Result<()> {
-        match lock(&self.board).peers.get_mut(&node).map(|peer| &mut peer.source) {
+        match lock(&self.router).peers.get_mut(&node).map(|peer| &mut peer.source) {
             Some(Source::Child(child)) => child.kill(),
             _ => return Err(Error::refused(format!("{node} is not a process that this scene started"))),
         }

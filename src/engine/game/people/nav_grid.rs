@@ -10,14 +10,14 @@ use std::sync::Arc;
 /// A lattice has no more places than this, unless the map has more cells.
 const MOST_PLACES: u64 = 1 << 20;
 
-pub struct Airspace {
+pub struct NavGrid {
     pub map: Arc<Map>,
     pub has_walls: bool,
     /// Other people's guards, in order.
     pub barred: Vec<Square>,
 }
 
-impl Airspace {
+impl NavGrid {
     pub fn is_clear(&self, area: Rect) -> bool {
         let is_barred = |x, y| self.barred.binary_search(&Square::at(Point::new(x, y))).is_ok();
         let along = |least: i32, end: i32| (least..end).step_by(GUARD_SQUARE as usize).chain([end - 1]);

@@ -1,6 +1,6 @@
-//! The gate of the stepper. Only whoever has the baton runs: one of the two workers, or their conductor.
+//! The gate of the stepper. Only whoever has the manual schedule runs: one of the two workers, or their conductor.
 
-use crate::engine::sync::{Finding, Gate, Step};
+use crate::engine::sync::{Finding, Schedule, YieldPoint};
 use crate::runtime::primitives::{lock, past_poison};
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
@@ -8,16 +8,16 @@ use std::time::Duration;
 /// A step takes microseconds. One that takes this long is in a wait that passes no gate.
 const LONGEST_STEP: Duration = Duration::from_secs(20);
 
-/// What a worker hands back with the baton.
+/// What a worker hands back with the manual schedule.
 #[derive(Default)]
 pub struct Report {
     pub findings: Vec<Finding>,
     /// The step that it is held before. `None` once it has ended.
-    pub next: Option<Step>,
+    pub next: Option<YieldPoint>,
 }
 
 #[derive(Default)]
-pub struct Baton {
+pub struct ManualSchedule {
     state: Mutex<State>,
     passed: Condvar,
 }
@@ -30,7 +30,7 @@ struct State {
     dismissed: bool,
 }
 
-impl Baton {
+impl ManualSchedule {
     /// Lets `thread` run to its next gate. `None` if it never comes to one.
     pub fn lend(&self, thread: usize) -> Option<Report> {
         let mut state = lock(&self.state);
@@ -47,9 +47,9 @@ impl Baton {
         self.passed.notify_all();
     }
 
-    /// Runs a worker's whole action, from its first turn, and hands the baton back however that ends.
+    /// Runs a worker's whole action, from its first turn, and hands the manual schedule back however that ends.
     pub fn carry<R>(&self, thread: usize, action: impl FnOnce() -> R) -> R {
-        struct HandBack<'a>(&'a Baton);
+        struct HandBack<'a>(&'a ManualSchedule);
 
         impl Drop for HandBack<'_> {
             fn drop(&mut self) {
@@ -62,7 +62,7 @@ impl Baton {
         action()
     }
 
-    fn hand_back(&self, next: Option<Step>) {
+    fn hand_back(&self, next: Option<YieldPoint>) {
         let mut state = lock(&self.state);
         (state.report.next, state.runner) = (next, None);
         self.passed.notify_all();
@@ -77,8 +77,8 @@ impl Baton {
     }
 }
 
-impl Gate for Baton {
-    fn before(&self, thread: usize, step: Step) {
+impl Schedule for ManualSchedule {
+    fn before(&self, thread: usize, step: YieldPoint) {
         self.hand_back(Some(step));
         self.await_turn(thread);
     }

@@ -1,23 +1,23 @@
 //! An action's writes, held back until it is known to count.
 
 use crate::engine::game::Access;
-use crate::engine::world::{Board, Found, NodeId, Point, Rect, Relocation, Sieve, Thing};
+use crate::engine::world::{BoxFilter, Entity, NodeId, Point, QueryBuffer, Rect, Relocation, World};
 use std::convert::Infallible;
 
 /// An action moves its own player, and changes the amounts of that player and of one target.
 #[derive(Clone, Copy)]
-pub struct Pending {
+pub struct WriteSet {
     /// From the player's place to the same place, until it moves.
     pub relocation: Relocation,
     pub moves: bool,
     life: Option<u8>,
-    pub target: Option<(Thing, NodeId, u8)>,
+    pub target: Option<(Entity, NodeId, u8)>,
 }
 
-impl Pending {
+impl WriteSet {
     #[inline(always)]
-    pub fn new(board: &Board, player: Thing) -> Self {
-        let home = board.layout().home_of(player.at());
+    pub fn new(world: &World, player: Entity) -> Self {
+        let home = world.layout().home_of(player.at());
         Self {
             relocation: Relocation { old: player, new: player, old_home: home, new_home: home },
             moves: false,
@@ -28,28 +28,28 @@ impl Pending {
 
     /// The entity as the tree still has it, before this action moved it, and the node that lists it.
     #[inline(always)]
-    pub fn as_stored(&self, board: &Board, thing: Thing) -> (Thing, NodeId) {
-        if self.is_player(thing) {
+    pub fn as_stored(&self, world: &World, entity: Entity) -> (Entity, NodeId) {
+        if self.is_player(entity) {
             (self.relocation.old, self.relocation.old_home)
         } else {
-            (thing, board.layout().home_of(thing.at()))
+            (entity, world.layout().home_of(entity.at()))
         }
     }
 
     #[inline(always)]
-    pub fn relocate(&mut self, board: &Board, thing: Thing, to: Point) {
-        debug_assert!(self.is_player(thing));
+    pub fn relocate(&mut self, world: &World, entity: Entity, to: Point) {
+        debug_assert!(self.is_player(entity));
         (self.relocation.new, self.relocation.new_home, self.moves) =
-            (Thing::new(thing.id(), to), board.layout().home_of(to), true);
+            (Entity::new(entity.id(), to), world.layout().home_of(to), true);
     }
 
     #[inline(always)]
-    pub fn set_amount(&mut self, board: &Board, thing: Thing, amount: u8) {
-        if self.is_player(thing) {
+    pub fn set_amount(&mut self, world: &World, entity: Entity, amount: u8) {
+        if self.is_player(entity) {
             self.life = Some(amount);
         } else {
             debug_assert!(self.target.is_none());
-            self.target = Some((thing, board.layout().home_of(thing.at()), amount));
+            self.target = Some((entity, world.layout().home_of(entity.at()), amount));
         }
     }
 
@@ -73,27 +73,27 @@ impl Pending {
     }
 
     #[inline(always)]
-    pub fn store_amounts(&self, board: &Board) {
+    pub fn store_amounts(&self, world: &World) {
         if let Some(life) = self.life {
-            board.set_amount(self.relocation.old.id(), life);
+            world.set_amount(self.relocation.old.id(), life);
         }
         if let Some((target, _, amount)) = self.target {
-            board.set_amount(target.id(), amount);
+            world.set_amount(target.id(), amount);
         }
     }
 
     /// For one who holds every list that is written. `on_growth` is as for `Tree::relocate`.
     #[inline(always)]
-    pub fn write_back(&self, board: &Board, on_growth: impl FnOnce(usize)) {
-        self.store_amounts(board);
+    pub fn write_back(&self, world: &World, on_growth: impl FnOnce(usize)) {
+        self.store_amounts(world);
         if self.moves {
-            board.tree.relocate(self.relocation, on_growth);
+            world.tree.relocate(self.relocation, on_growth);
         }
     }
 
     #[inline(always)]
-    fn is_player(&self, thing: Thing) -> bool {
-        thing.id() == self.relocation.old.id()
+    fn is_player(&self, entity: Entity) -> bool {
+        entity.id() == self.relocation.old.id()
     }
 }
 
@@ -101,28 +101,28 @@ impl Pending {
 pub trait Scans {
     /// Comes just before the node's list is scanned.
     #[inline(always)]
-    fn note(&mut self, _node: NodeId, _sieve: Sieve) {}
+    fn note(&mut self, _node: NodeId, _filter: BoxFilter) {}
 
-    /// Whether a write to `thing` would be noticed.
-    fn cover(&self, _thing: Thing) -> bool {
+    /// Whether a write to `entity` would be noticed.
+    fn cover(&self, _entity: Entity) -> bool {
         true
     }
 }
 
 impl Scans for () {}
 
-/// Access that reads the board as it is and only notes its writes.
+/// Access that reads the world as it is and only notes its writes.
 pub struct Deferred<'a, S> {
-    board: &'a Board,
-    found: &'a mut Found,
+    world: &'a World,
+    found: &'a mut QueryBuffer,
     scans: S,
-    pub pending: Pending,
+    pub write_set: WriteSet,
 }
 
 impl<'a, S> Deferred<'a, S> {
     #[inline(always)]
-    pub fn new(board: &'a Board, found: &'a mut Found, player: Thing, scans: S) -> Self {
-        Self { board, found, scans, pending: Pending::new(board, player) }
+    pub fn new(world: &'a World, found: &'a mut QueryBuffer, player: Entity, scans: S) -> Self {
+        Self { world, found, scans, write_set: WriteSet::new(world, player) }
     }
 }
 
@@ -130,36 +130,36 @@ impl<S: Scans> Access for Deferred<'_, S> {
     type Conflict = Infallible;
 
     #[inline]
-    fn query(&mut self, area: Rect) -> Result<&[Thing], Infallible> {
-        let (tree, sieve) = (&self.board.tree, Sieve::new(area));
+    fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
+        let (tree, filter) = (&self.world.tree, BoxFilter::new(area));
         self.found.clear();
         tree.layout().nodes_near(
             area,
             #[inline(always)]
             |node| {
-                self.scans.note(node, sieve);
-                tree.list(node).collect(sieve, self.found);
+                self.scans.note(node, filter);
+                tree.list(node).collect(filter, self.found);
             },
         );
-        Ok(self.found.things())
+        Ok(self.found.entities())
     }
 
     /// A read by id is a query of that entity's box, and the rules have always made one already.
     #[inline(always)]
-    fn read(&mut self, thing: Thing) -> Result<u8, Infallible> {
-        debug_assert!(self.scans.cover(self.pending.as_stored(self.board, thing).0));
-        Ok(self.board.amount(thing.id()))
+    fn read(&mut self, entity: Entity) -> Result<u8, Infallible> {
+        debug_assert!(self.scans.cover(self.write_set.as_stored(self.world, entity).0));
+        Ok(self.world.amount(entity.id()))
     }
 
     #[inline]
-    fn write(&mut self, thing: Thing, amount: u8) -> Result<(), Infallible> {
-        self.pending.set_amount(self.board, thing, amount);
+    fn write(&mut self, entity: Entity, amount: u8) -> Result<(), Infallible> {
+        self.write_set.set_amount(self.world, entity, amount);
         Ok(())
     }
 
     #[inline]
-    fn relocate(&mut self, thing: Thing, to: Point) -> Result<(), Infallible> {
-        self.pending.relocate(self.board, thing, to);
+    fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Infallible> {
+        self.write_set.relocate(self.world, entity, to);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Aspects packed up between two steps, to go on elsewhere: at once in a handover, or after a death.
 
 use super::members::Instance;
-use super::{Crew, attempt};
+use super::{AspectSet, attempt};
 use crate::services::scene::bindings::Binding;
 use crate::services::scene::{AspectId, AspectSpec, Context};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ pub struct Saved {
     pub state: Vec<u8>,
 }
 
-impl Crew {
+impl AspectSet {
     /// Packs each instance that serves a `chosen` aspect.
     pub fn save(&self, chosen: impl Fn(AspectId) -> bool) -> Vec<Saved> {
         let pack = |ids: &[AspectId], state| {
@@ -37,7 +37,7 @@ impl Crew {
         *self = Self::new(self.node, self.takes, self.registry.clone(), self.assets.clone());
     }
 
-    /// As `save`, and they leave this crew.
+    /// As `save`, and they leave this aspect set.
     pub fn release(&mut self, chosen: impl Fn(AspectId) -> bool) -> Vec<Saved> {
         let released = self.save(chosen);
         released.iter().flat_map(|saved| &saved.members).for_each(|(id, ..)| self.dismiss(*id));
@@ -53,8 +53,9 @@ impl Crew {
     ) {
         let Some(&(first, ..)) = saved.members.first() else { return };
         context.aspect = first;
-        let hired = saved.members.iter().try_for_each(|(id, spec, _)| self.hire(context, *id, spec));
-        let restored = hired.and_then(|()| {
+        let instantiated =
+            saved.members.iter().try_for_each(|(id, spec, _)| self.instantiate(context, *id, spec));
+        let restored = instantiated.and_then(|()| {
             let aspect = self.instance(first).ok_or("it could not be made")?;
             attempt(context, |context| aspect.restore(context, &saved.state))
         });

@@ -5,7 +5,7 @@ use crate::engine::world::Point;
 
 /// An attack on a person's player or guard in which life changed hands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Blow {
+pub struct Hit {
     pub attacker: Identity,
     pub victim: PersonKey,
     /// The player's place, or the corner of the guard's square.
@@ -13,14 +13,14 @@ pub struct Blow {
     pub on_guard: bool,
     /// By the victim. Negative if the attacker came off worse.
     pub lost: i8,
-    /// The last blow of those that ended a guard.
+    /// The last hit of those that ended a guard.
     pub destroyed: bool,
 }
 
 impl Game {
     /// `transfers` are the frame's outcomes that moved life. The frame must not have ended yet.
-    pub fn blows(&self, transfers: &[Outcome]) -> Vec<Blow> {
-        let (mut blows, mut retrieved) = (Vec::new(), Vec::new());
+    pub fn hits(&self, transfers: &[Outcome]) -> Vec<Hit> {
+        let (mut hits, mut retrieved) = (Vec::new(), Vec::new());
         for outcome in transfers {
             let Some(target) = outcome.target() else { continue };
             let guard =
@@ -32,17 +32,17 @@ impl Game {
             if attacker == Identity::Person(victim) {
                 retrieved.extend((outcome.gained > 0).then_some(at));
             } else {
-                let destroyed = on_guard && outcome.gained > 0 && self.board.amount(target.id()) == 0;
-                blows.push(Blow { attacker, victim, at, on_guard, lost: outcome.gained, destroyed });
+                let destroyed = on_guard && outcome.gained > 0 && self.world.amount(target.id()) == 0;
+                hits.push(Hit { attacker, victim, at, on_guard, lost: outcome.gained, destroyed });
             }
         }
         // Which thread ran what must not show, and a guard ends once: by its owner's hand, if that took from it.
-        blows.sort_unstable_by_key(|blow| (blow.victim, blow.attacker));
+        hits.sort_unstable_by_key(|hit| (hit.victim, hit.attacker));
         let mut ended = retrieved;
-        for blow in blows.iter_mut().rev().filter(|blow| blow.destroyed) {
-            blow.destroyed = !ended.contains(&blow.at);
-            ended.push(blow.at);
+        for hit in hits.iter_mut().rev().filter(|hit| hit.destroyed) {
+            hit.destroyed = !ended.contains(&hit.at);
+            ended.push(hit.at);
         }
-        blows
+        hits
     }
 }

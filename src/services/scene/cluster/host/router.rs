@@ -73,7 +73,7 @@ struct Fetch {
     awaited: u32,
 }
 
-pub struct Switchboard {
+pub struct Router {
     pub peers: BTreeMap<NodeId, Peer>,
     /// Values that nodes have told, for the host's world once it may change.
     pub learned: Vec<Stamped>,
@@ -83,7 +83,7 @@ pub struct Switchboard {
     patience: Duration,
 }
 
-impl Switchboard {
+impl Router {
     pub fn new(assets: Arc<dyn Assets>, patience: Duration) -> Self {
         Self { peers: BTreeMap::new(), learned: Vec::new(), fetches: BTreeMap::new(), assets, patience }
     }
@@ -91,14 +91,14 @@ impl Switchboard {
     /// The host's own first read.
     pub fn fetch(&mut self, world: &World, variable: VariableId) -> Option<Stamped> {
         self.ask(world, NodeId::HOST, variable);
-        self.wait(world, |board| board.fetches.get(&NodeId::HOST).map_or(0, |fetch| fetch.awaited));
+        self.wait(world, |router| router.fetches.get(&NodeId::HOST).map_or(0, |fetch| fetch.awaited));
         self.fetches.remove(&NodeId::HOST).map(|fetch| fetch.newest)
     }
 
     /// Waits until no living node owes anything.
     pub fn collect(&mut self, world: &World) {
-        self.wait(world, |board| {
-            board.owing_answers() | board.those(|peer| peer.owes_step || peer.owes_peek)
+        self.wait(world, |router| {
+            router.owing_answers() | router.those(|peer| peer.owes_step || peer.owes_peek)
         });
     }
 

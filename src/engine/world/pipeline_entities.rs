@@ -9,7 +9,7 @@ pub const PACK: usize = 6;
 pub const MAX_ALERTNESS: u8 = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bystanders {
+pub struct PipelineEntities {
     pub agents: Vec<Agent>,
     pub crates: Vec<Crate>,
 }

@@ -6,7 +6,7 @@ use crate::runtime::primitives::AtomicU8;
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
 use std::sync::Arc;
 
-pub struct Board {
+pub struct World {
     pub map: Arc<Map>,
     pub terrain: Arc<Terrain>,
     pub tree: Tree,
@@ -21,7 +21,7 @@ pub struct Board {
 #[repr(align(64))]
 struct Amount(AtomicU8);
 
-impl Board {
+impl World {
     /// `places` and `amounts` are by id, and the first `players` of them are players.
     pub fn new(
         terrain: Arc<Terrain>,

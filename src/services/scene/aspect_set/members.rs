@@ -1,6 +1,6 @@
-//! How aspects come to a crew and leave it.
+//! How aspects come to an aspect set and leave it.
 
-use super::{Crew, Saved, attempt};
+use super::{AspectSet, Saved, attempt};
 use crate::services::scene::effects::{Change, News};
 use crate::services::scene::{Aspect, AspectId, AspectSpec, AspectState, Context, Outcome};
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ pub enum Instance {
     Shared(&'static str),
 }
 
-impl Crew {
+impl AspectSet {
     /// Makes the members those that the world says should run here.
     pub(super) fn update_members(&mut self, context: &mut Context, news: &News, adopted: Vec<Saved>) {
         // Each aspect that may have changed, and whether the instance that it had is to stop.
@@ -47,14 +47,14 @@ impl Crew {
         self.shared.retain(|_, (_, members)| *members > 0);
         for &id in touched.keys() {
             let Some(spec) = wanted(id).filter(|_| !self.members.contains_key(&id)) else { continue };
-            match self.hire(context, id, spec) {
+            match self.instantiate(context, id, spec) {
                 Ok(()) => self.call(context, id, |aspect, context| aspect.start(context)),
                 Err(fault) => self.fail(context, id, fault),
             }
         }
     }
 
-    pub(super) fn hire(&mut self, context: &mut Context, id: AspectId, spec: &AspectSpec) -> Outcome {
+    pub(super) fn instantiate(&mut self, context: &mut Context, id: AspectId, spec: &AspectSpec) -> Outcome {
         let kind = self.registry.find(&spec.kind)?;
         let mut make = || attempt(context, |_| (kind.make)(spec));
         let instance = if kind.is_shared {

@@ -8,7 +8,7 @@ const HOLDER_BITS: u32 = 24;
 
 #[derive(Default)]
 #[repr(C)]
-pub struct Stamps {
+pub struct WriteLog {
     /// The low 24 bits hold the lock's holder plus one, and the rest count the stamps so far.
     state: AtomicU64,
     /// Stamp number `n` is at `n % RING`.
@@ -27,7 +27,7 @@ pub enum Since {
     Busy,
 }
 
-impl Stamps {
+impl WriteLog {
     /// Read before the node's data. A commit that is under way has not counted its stamps yet, so
     /// they will be checked later, and there is no need to wait for it.
     #[inline]
@@ -55,7 +55,7 @@ impl Stamps {
     /// For the holder, once the write itself has been made: `Release` lets a reader who finds the
     /// new version trust the data.
     #[inline]
-    pub fn stamp(&self, write: u64) {
+    pub fn append(&self, write: u64) {
         let state = self.state.load(Ordering::Relaxed);
         self.ring[((state >> HOLDER_BITS) % RING as u64) as usize].store(write, Ordering::Release);
         self.state.store(state.wrapping_add(1 << HOLDER_BITS), Ordering::Release);
@@ -84,7 +84,7 @@ impl Stamps {
             return Since::Overflow;
         }
         let hit = (version..now)
-            .map(|stamp| self.ring[(stamp % RING as u64) as usize].load(Ordering::Acquire))
+            .map(|entry| self.ring[(entry % RING as u64) as usize].load(Ordering::Acquire))
             .find(|&write| matters(write));
         // A stamp is stored under the lock, so one that overwrote ours has changed the state too.
         if self.state.load(Ordering::Acquire) != state {

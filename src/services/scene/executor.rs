@@ -1,7 +1,7 @@
-//! The ways in which a step's first half can be run. The simplest is here: one crew, called directly.
+//! The ways in which a step's first half can be run. The simplest is here: one aspect set, called directly.
 
+use super::aspect_set::AspectSet;
 use super::built_in::Figure;
-use super::crew::Crew;
 use super::director::Director;
 use super::id::{EntityId, NodeId};
 use super::status::NodeStatus;
@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::runtime::simq::QueueStats;
 
 #[allow(unused_variables)]
-pub trait Crews: Send {
+pub trait Executor: Send {
     /// Has every aspect hear the director's news and run, and commits their effects.
     fn step(&mut self, director: &mut Director);
 
@@ -45,7 +45,7 @@ pub trait Crews: Send {
     }
 }
 
-impl Crews for Crew {
+impl Executor for AspectSet {
     fn step(&mut self, director: &mut Director) {
         director.place();
         let news = std::mem::take(&mut director.news);
@@ -55,6 +55,6 @@ impl Crews for Crew {
     }
 
     fn figures(&self) -> Vec<Figure> {
-        Crew::figures(self)
+        AspectSet::figures(self)
     }
 }

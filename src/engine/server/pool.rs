@@ -10,10 +10,10 @@ use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// What the balancer gave one worker for the next request stage.
 #[derive(Default)]
-pub struct Deal {
+pub struct NextRequests {
     /// Its players, in the order in which they will act.
-    pub hand: Vec<u32>,
-    /// Where in `hand` each phase ends.
+    pub assignment: Vec<u32>,
+    /// Where in `assignment` each phase ends.
     pub phase_ends: Vec<usize>,
 }
 
@@ -21,14 +21,14 @@ pub struct Deal {
 pub struct Lane {
     pub requests: Vec<Request>,
     pub log: Log,
-    /// Where in the log each phase ended. It outlasts the deal, which the balancer replaces.
+    /// Where in the log each phase ended. It outlasts the assign, which the balancer replaces.
     pub log_ends: Vec<usize>,
     pub recorder: Recorder,
 }
 
 /// What a worker needs for any step. No other thread touches it while a frame runs.
 #[derive(Default)]
-pub struct Bench {
+pub struct WorkerScratch {
     pub meter: Meter,
     pub view: View,
     pub sight: Sight,
@@ -65,26 +65,26 @@ impl<T> PerWorker<T> {
 
 pub type Lanes = PerWorker<Lane>;
 /// Apart from the lanes, so that the balancer never waits for a step that is reading a log.
-pub type Deals = PerWorker<Deal>;
+pub type AllNextRequests = PerWorker<NextRequests>;
 
 /// Nothing else is ever put on the workers' pool.
-pub struct Crew {
-    pub pool: rayon::ThreadPool,
+pub struct WorkerPool {
+    pub threads: rayon::ThreadPool,
     /// Some systems, such as macOS on Apple silicon, refuse to pin a thread.
     pub is_pinned: bool,
-    pub benches: PerWorker<Bench>,
-    pub deals: Deals,
+    pub scratches: PerWorker<WorkerScratch>,
+    pub next_requests: AllNextRequests,
     pub lanes: Lanes,
 }
 
-impl Crew {
+impl WorkerPool {
     pub fn new(workers: usize, pin: bool) -> Result<Self> {
-        let pool = rayon::ThreadPoolBuilder::new()
+        let threads = rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
             .thread_name(|thread| format!("worker {thread}"))
             .build()
             .map_err(|cause| Error::failed(format!("cannot start {workers} threads: {cause}")))?;
-        let is_pinned = pin && pin_workers(&pool, &core_affinity::get_core_ids().unwrap_or_default());
+        let is_pinned = pin && pin_workers(&threads, &core_affinity::get_core_ids().unwrap_or_default());
         let lane = |thread| Lane {
             requests: Vec::new(),
             log: Log::default(),
@@ -92,21 +92,21 @@ impl Crew {
             recorder: Recorder::new(thread),
         };
         Ok(Self {
-            pool,
+            threads,
             is_pinned,
-            benches: PerWorker::new(workers, |_| Bench::default()),
-            deals: Deals::new(workers, |_| Deal::default()),
+            scratches: PerWorker::new(workers, |_| WorkerScratch::default()),
+            next_requests: AllNextRequests::new(workers, |_| NextRequests::default()),
             lanes: Lanes::new(workers, lane),
         })
     }
 }
 
 /// Says whether every worker is now on its core.
-fn pin_workers(pool: &rayon::ThreadPool, cores: &[core_affinity::CoreId]) -> bool {
+fn pin_workers(threads: &rayon::ThreadPool, cores: &[core_affinity::CoreId]) -> bool {
     let pin = |worker: usize| {
         worker.checked_rem(cores.len()).is_some_and(|core| core_affinity::set_for_current(cores[core]))
     };
-    pool.broadcast(|worker| pin(worker.index())).into_iter().all(|is_pinned| is_pinned)
+    threads.broadcast(|worker| pin(worker.index())).into_iter().all(|is_pinned| is_pinned)
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -115,9 +115,9 @@ mod tests {
 
     #[test]
     fn workers_count_as_pinned_only_if_the_system_pinned_them_all() {
-        let crew = Crew::new(2, true).unwrap();
+        let pool = WorkerPool::new(2, true).unwrap();
         let (real, absent) = (core_affinity::get_core_ids().unwrap()[0], core_affinity::CoreId { id: 1023 });
-        assert!(crew.is_pinned && !Crew::new(2, false).unwrap().is_pinned);
-        assert!(!pin_workers(&crew.pool, &[real, absent]) && !pin_workers(&crew.pool, &[]));
+        assert!(pool.is_pinned && !WorkerPool::new(2, false).unwrap().is_pinned);
+        assert!(!pin_workers(&pool.threads, &[real, absent]) && !pin_workers(&pool.threads, &[]));
     }
 }

@@ -6,10 +6,10 @@
 //! ```
 
 use super::bytes::{Decoded, Put, Reader};
-use crate::engine::world::{Agent, Bystanders, Crate, Direction, PACK, Point};
+use crate::engine::world::{Agent, Crate, Direction, PACK, PipelineEntities, Point};
 use crate::limits;
 
-pub fn put(out: &mut Vec<u8>, Bystanders { agents, crates }: &Bystanders) {
+pub fn put(out: &mut Vec<u8>, PipelineEntities { agents, crates }: &PipelineEntities) {
     out.number(agents.len() as u64);
     for &Agent { at, heading, alertness, quarry, is_hunting, fatigue } in agents {
         [at.x, at.y, quarry.x, quarry.y].into_iter().for_each(|it| out.number(it as u16));
@@ -24,8 +24,8 @@ pub fn put(out: &mut Vec<u8>, Bystanders { agents, crates }: &Bystanders) {
     }
 }
 
-pub fn read(reader: &mut Reader) -> Decoded<Bystanders> {
-    let mut all = Bystanders::default();
+pub fn read(reader: &mut Reader) -> Decoded<PipelineEntities> {
+    let mut all = PipelineEntities::default();
     for _ in 0..reader.at_most((limits::PACKS * PACK) as u64)? {
         all.agents.push(Agent {
             at: place(reader)?,

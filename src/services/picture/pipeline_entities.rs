@@ -1,7 +1,7 @@
 //! Agents and crates. An agent is a ring that fills as it grows alert, and a hunt is a line to the quarry.
 
 use super::{Area, Colour, Palette, Sketch, Spot, Stroke};
-use crate::engine::world::{Agent, BODY, Bystanders, CRATE_SIDE, MAX_ALERTNESS, PACK};
+use crate::engine::world::{Agent, BODY, CRATE_SIDE, MAX_ALERTNESS, PACK, PipelineEntities};
 
 /// In points: the least that keeps a crate and a follower apart from the players' dots.
 const LEAST_CRATE: f32 = 4.0;
@@ -10,7 +10,7 @@ const LEADER_GROWTH: f32 = 1.5;
 /// Crates this many points across show their slats.
 const SLATS_FROM: f32 = 10.0;
 
-pub fn draw(Bystanders { agents, crates }: &Bystanders, sketch: &mut Sketch) {
+pub fn draw(PipelineEntities { agents, crates }: &PipelineEntities, sketch: &mut Sketch) {
     let (viewport, palette) = (sketch.viewport, sketch.palette);
     let visible = viewport.visible().grown(CRATE_SIDE);
     let side = (CRATE_SIDE as f32 * viewport.scale).max(LEAST_CRATE);

@@ -4,8 +4,8 @@ use super::queue::Queue;
 use super::{Message, Placement, QueueStats, ServiceId, Spec, Specs};
 use std::time::{Duration, Instant};
 
-pub struct Rota<M> {
-    desks: Vec<Desk<M>>,
+pub struct RunQueue<M> {
+    service_states: Vec<ServiceState<M>>,
     workers: usize,
     /// The services that have messages or are having a turn.
     busy: u64,
@@ -15,7 +15,7 @@ pub struct Rota<M> {
     patient: u64,
 }
 
-struct Desk<M> {
+struct ServiceState<M> {
     spec: Spec<M>,
     queues: Vec<Queue<M>>,
     turns_running: usize,
@@ -24,18 +24,18 @@ struct Desk<M> {
 }
 
 /// A message on its way to one of a service's queues.
-pub struct Letter<M> {
+pub struct Envelope<M> {
     pub to: ServiceId,
     pub worker: usize,
     pub message: M,
 }
 
-impl<M: Message> Rota<M> {
+impl<M: Message> RunQueue<M> {
     pub fn new(specs: Specs<M>, workers: usize) -> Self {
         let now = Instant::now();
-        let desk = |spec: Spec<M>| {
+        let service_state = |spec: Spec<M>| {
             let is_split = matches!(spec.placement, Placement::OnEach | Placement::Shared);
-            Desk {
+            ServiceState {
                 queues: (0..if is_split { workers } else { 1 }).map(|_| Queue::default()).collect(),
                 turns_running: 0,
                 next_tick: spec.timer.and_then(|(period, _)| now.checked_add(period)),
@@ -43,18 +43,27 @@ impl<M: Message> Rota<M> {
                 spec,
             }
         };
-        let mut rota =
-            Self { desks: specs.0.into_iter().map(desk).collect(), workers, busy: 0, full: 0, patient: 0 };
-        rota.patient = rota.services_where(|spec| spec.waits_for_upstream);
-        rota
+        let mut run_queue = Self {
+            service_states: specs.0.into_iter().map(service_state).collect(),
+            workers,
+            busy: 0,
+            full: 0,
+            patient: 0,
+        };
+        run_queue.patient = run_queue.services_where(|spec| spec.waits_for_upstream);
+        run_queue
     }
 
     fn services_where(&self, holds: impl Fn(&Spec<M>) -> bool) -> u64 {
-        self.desks.iter().enumerate().map(|(index, desk)| u64::from(holds(&desk.spec)) << index).sum()
+        self.service_states
+            .iter()
+            .enumerate()
+            .map(|(index, service_state)| u64::from(holds(&service_state.spec)) << index)
+            .sum()
     }
 
     pub fn spec(&self, service: ServiceId) -> &Spec<M> {
-        &self.desks[service.0].spec
+        &self.service_states[service.0].spec
     }
 
     pub fn is_idle(&self, services: u64) -> bool {
@@ -76,10 +85,10 @@ impl<M: Message> Rota<M> {
             && members(self.full & self.patient).all(|full| self.spec(full).upstream & service.bit() == 0)
     }
 
-    pub fn deliver(&mut self, letters: impl Iterator<Item = Letter<M>>) {
+    pub fn deliver(&mut self, envelopes: impl Iterator<Item = Envelope<M>>) {
         let mut reached = 0;
-        for Letter { to, worker, message } in letters {
-            let Desk { queues, stats, .. } = &mut self.desks[to.0];
+        for Envelope { to, worker, message } in envelopes {
+            let ServiceState { queues, stats, .. } = &mut self.service_states[to.0];
             let queue = worker.min(queues.len() - 1);
             count(stats, queues[queue].push(message.object(), message));
             reached |= to.bit();
@@ -90,17 +99,24 @@ impl<M: Message> Rota<M> {
     /// Sends the ticks that are due, and says whether there were any.
     pub fn fire_timers(&mut self) -> bool {
         let mut has_fired = false;
-        for service in (0..self.desks.len()).map(ServiceId) {
-            let (is_admitted, desk) = (self.admits(service), &mut self.desks[service.0]);
-            let (Some((period, tick)), Some(due)) = (desk.spec.timer, desk.next_tick) else { continue };
+        for service in (0..self.service_states.len()).map(ServiceId) {
+            let (is_admitted, service_state) = (self.admits(service), &mut self.service_states[service.0]);
+            let (Some((period, tick)), Some(due)) = (service_state.spec.timer, service_state.next_tick)
+            else {
+                continue;
+            };
             let now = Instant::now();
             if due > now {
                 continue;
             }
             // A late tick is not made up for by a burst.
-            desk.next_tick = due.checked_add(period).filter(|&next| next > now).or(now.checked_add(period));
+            service_state.next_tick =
+                due.checked_add(period).filter(|&next| next > now).or(now.checked_add(period));
             if is_admitted {
-                desk.queues.iter_mut().for_each(|queue| count(&mut desk.stats, queue.push_tick(tick())));
+                service_state
+                    .queues
+                    .iter_mut()
+                    .for_each(|queue| count(&mut service_state.stats, queue.push_tick(tick())));
                 self.review(service);
                 has_fired = true;
             }
@@ -109,7 +125,7 @@ impl<M: Message> Rota<M> {
     }
 
     pub fn next_tick(&self) -> Option<Instant> {
-        self.desks.iter().filter_map(|desk| desk.next_tick).min()
+        self.service_states.iter().filter_map(|service_state| service_state.next_tick).min()
     }
 
     /// Starts a turn of one of the `allowed` services, with its messages in `inbox`. A worker's own
@@ -119,19 +135,19 @@ impl<M: Message> Rota<M> {
         let (service, queue) = ready()
             .find_map(|service| Some((service, self.own_queue(service, worker)?)))
             .or_else(|| ready().find_map(|service| Some((service, self.longest_shared_queue(service)?))))?;
-        let desk = &mut self.desks[service.0];
-        desk.stats.depth -= desk.queues[queue].take(desk.spec.batch, inbox);
-        desk.turns_running += 1;
+        let service_state = &mut self.service_states[service.0];
+        service_state.stats.depth -= service_state.queues[queue].take(service_state.spec.batch, inbox);
+        service_state.turns_running += 1;
         self.review(service);
         Some(service)
     }
 
     /// Comes after the turn's output was delivered.
     pub fn end_turn(&mut self, service: ServiceId, took: Duration) {
-        let desk = &mut self.desks[service.0];
-        desk.turns_running -= 1;
-        desk.stats.turns += 1;
-        desk.stats.busy += took;
+        let service_state = &mut self.service_states[service.0];
+        service_state.turns_running -= 1;
+        service_state.stats.turns += 1;
+        service_state.stats.busy += took;
         self.review(service);
     }
 
@@ -142,23 +158,23 @@ impl<M: Message> Rota<M> {
     }
 
     fn own_queue(&self, service: ServiceId, worker: usize) -> Option<usize> {
-        let desk = &self.desks[service.0];
-        let queue = match desk.spec.placement {
-            Placement::Anywhere => (desk.turns_running == 0).then_some(0),
+        let service_state = &self.service_states[service.0];
+        let queue = match service_state.spec.placement {
+            Placement::Anywhere => (service_state.turns_running == 0).then_some(0),
             Placement::On(chosen) => (chosen % self.workers == worker).then_some(0),
             Placement::OnEach | Placement::Shared => Some(worker),
         };
-        queue.filter(|&queue| desk.queues[queue].len() > 0)
+        queue.filter(|&queue| service_state.queues[queue].len() > 0)
     }
 
     fn longest_shared_queue(&self, service: ServiceId) -> Option<usize> {
-        let desk = &self.desks[service.0];
-        let has_work = desk.spec.placement == Placement::Shared && desk.stats.depth > 0;
-        (0..self.workers).filter(|_| has_work).max_by_key(|&queue| desk.queues[queue].len())
+        let service_state = &self.service_states[service.0];
+        let has_work = service_state.spec.placement == Placement::Shared && service_state.stats.depth > 0;
+        (0..self.workers).filter(|_| has_work).max_by_key(|&queue| service_state.queues[queue].len())
     }
 
     fn review(&mut self, service: ServiceId) {
-        let Desk { spec, turns_running, stats, .. } = &mut self.desks[service.0];
+        let ServiceState { spec, turns_running, stats, .. } = &mut self.service_states[service.0];
         stats.peak_depth = stats.peak_depth.max(stats.depth);
         let mark = |set: u64, is_in: bool| set & !service.bit() | u64::from(is_in) << service.0;
         self.busy = mark(self.busy, stats.depth + *turns_running > 0);
@@ -166,11 +182,11 @@ impl<M: Message> Rota<M> {
     }
 
     pub fn stats(&self) -> impl Iterator<Item = QueueStats> {
-        self.desks.iter().map(|desk| desk.stats)
+        self.service_states.iter().map(|service_state| service_state.stats)
     }
 
     pub fn reset_stats(&mut self) {
-        for Desk { stats, .. } in &mut self.desks {
+        for ServiceState { stats, .. } in &mut self.service_states {
             let QueueStats { name, depth, .. } = *stats;
             *stats = QueueStats { name, depth, peak_depth: depth, ..QueueStats::default() };
         }

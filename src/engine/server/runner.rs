@@ -4,11 +4,11 @@
 //! scheduler never lets the two kinds meet, so nobody ever waits for that lock.
 
 use super::admin::{Admin, StageEnds};
-use super::crew::{Bench, Crew, Lane};
-use super::pipelines::{CHAINS, Step};
+use super::pipelines::{CHAINS, PipelineStep};
+use super::pool::{Lane, WorkerPool, WorkerScratch};
 use crate::engine::config;
 use crate::engine::probe::{Task, TaskEdge, TaskLoads};
-use crate::engine::sync::Stage;
+use crate::engine::sync::FrameContext;
 use crate::engine::world::EntityId;
 use crate::runtime::primitives::{Barrier, Broken, past_poison};
 use crossbeam::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
@@ -18,10 +18,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// Its atomics are written only where a scheduler orders the write before every read, so they are `Relaxed`.
-pub struct Shift<'a> {
+pub struct FrameRunner<'a> {
     /// Sharded, so that workers that take it for each batch share no cache line.
     admin: ShardedLock<Admin<'a>>,
-    pub crew: &'a Crew,
+    pub pool: &'a WorkerPool,
     barrier: Barrier,
     tickets: CachePadded<AtomicU64>,
     origin: Instant,
@@ -29,7 +29,7 @@ pub struct Shift<'a> {
     start_ns: AtomicU64,
     /// When its requests and its admin stage ended, from its start.
     stage_ends_ns: CachePadded<[AtomicU64; 2]>,
-    /// How many frames the shift has, once that is known.
+    /// How many frames the frame runner has, once that is known.
     length: AtomicU64,
 }
 
@@ -44,13 +44,13 @@ impl<F: Fn()> Drop for OnPanic<F> {
     }
 }
 
-impl<'a> Shift<'a> {
-    pub fn new(admin: Admin<'a>, crew: &'a Crew) -> Self {
+impl<'a> FrameRunner<'a> {
+    pub fn new(admin: Admin<'a>, pool: &'a WorkerPool) -> Self {
         Self {
             length: admin.length().into(),
             admin: ShardedLock::new(admin),
-            crew,
-            barrier: Barrier::new(crew.lanes.count(), config::cores()),
+            pool,
+            barrier: Barrier::new(pool.lanes.count(), config::cores()),
             tickets: CachePadded::default(),
             origin: Instant::now(),
             start_ns: AtomicU64::default(),
@@ -68,12 +68,12 @@ impl<'a> Shift<'a> {
     }
 
     /// Waits for the others.
-    pub fn meet(&self) -> Result<(), Broken> {
-        self.meet_and(|| ())
+    pub fn wait_at_barrier(&self) -> Result<(), Broken> {
+        self.wait_at_barrier_and(|| ())
     }
 
     /// The last to arrive calls `alone`, while all the others are still waiting.
-    pub fn meet_and(&self, alone: impl FnOnce()) -> Result<(), Broken> {
+    pub fn wait_at_barrier_and(&self, alone: impl FnOnce()) -> Result<(), Broken> {
         let last = || {
             alone();
             0
@@ -94,10 +94,10 @@ impl<'a> Shift<'a> {
     /// Comes before the first frame. After a change, the replies to the last one are made again.
     pub fn begin(&self, thread: usize, needs_replies: bool) -> Result<(), Broken> {
         if needs_replies {
-            self.choose_actions(thread, &self.admin(), &mut self.crew.benches.get(thread));
+            self.choose_actions(thread, &self.admin(), &mut self.pool.scratches.get(thread));
             self.run_pipelines_in_rounds(thread)?;
         }
-        self.meet_and(|| self.start_frame())
+        self.wait_at_barrier_and(|| self.start_frame())
     }
 
     fn start_frame(&self) {
@@ -119,34 +119,39 @@ impl<'a> Shift<'a> {
 
     /// Runs a step that only reads the world, and books its time.
     #[inline]
-    pub fn step<R>(&self, thread: usize, task: Task, step: impl FnOnce(&Admin<'a>, &mut Bench) -> R) -> R {
-        let (began, admin, mut bench) = (self.now(), self.admin(), self.crew.benches.get(thread));
-        let result = step(&admin, &mut bench);
-        bench.meter.note(task, began..self.now(), admin.frame.is_kept());
+    pub fn step<R>(
+        &self,
+        thread: usize,
+        task: Task,
+        step: impl FnOnce(&Admin<'a>, &mut WorkerScratch) -> R,
+    ) -> R {
+        let (began, admin, mut scratch) = (self.now(), self.admin(), self.pool.scratches.get(thread));
+        let result = step(&admin, &mut scratch);
+        scratch.meter.note(task, began..self.now(), admin.frame.is_kept());
         result
     }
 
     /// Runs one worker's actions. All workers must do so at once, since they meet between phases.
     pub fn run_requests(&self, thread: usize) -> Result<(), Broken> {
         let _on_panic = self.break_on_panic();
-        let (admin, mut lane, mut bench) =
-            (self.admin(), self.crew.lanes.get(thread), self.crew.benches.get(thread));
+        let (admin, mut lane, mut scratch) =
+            (self.admin(), self.pool.lanes.get(thread), self.pool.scratches.get(thread));
         let Lane { requests, log, log_ends, recorder, .. } = &mut *lane;
         let (game, frame) = (&admin.core.game, &admin.frame);
         let tickets = frame.draws_tickets.then_some(&*self.tickets);
-        let stage = Stage { board: game.board(), rules: game.rules(), tickets, gate: None };
+        let stage = FrameContext { world: game.world(), rules: game.rules(), tickets, schedule: None };
         log.begin_frame();
         log_ends.clear();
         recorder.begin_frame(self.origin + Duration::from_nanos(self.start_ns.load(Relaxed)));
-        bench.meter.begin_frame();
+        scratch.meter.begin_frame();
         let mut first = 0;
-        for (phase, &end) in self.crew.deals.read(thread).phase_ends.iter().enumerate() {
+        for (phase, &end) in self.pool.next_requests.read(thread).phase_ends.iter().enumerate() {
             if phase > 0 {
-                self.meet()?;
+                self.wait_at_barrier()?;
             }
             let (began, recorder) = (self.now(), frame.is_recorded.then_some(&mut *recorder));
             admin.core.strategy.run(stage, thread, &requests[first..end], log, recorder);
-            bench.meter.note(Task::Requests, began..self.now(), frame.is_kept());
+            scratch.meter.note(Task::Requests, began..self.now(), frame.is_kept());
             log_ends.push(log.outcomes.len());
             first = end;
         }
@@ -156,16 +161,16 @@ impl<'a> Shift<'a> {
     /// Comes after all requests, and before every other step.
     pub fn run_upkeep(&self, thread: usize) {
         let (began, mut admin) = (self.now(), self.admin_alone());
-        admin.run_upkeep(self.crew);
+        admin.run_upkeep(self.pool);
         let ended = self.now();
-        self.crew.benches.get(thread).meter.note(Task::Upkeep, began..ended, admin.frame.is_kept());
+        self.pool.scratches.get(thread).meter.note(Task::Upkeep, began..ended, admin.frame.is_kept());
         self.stage_ends_ns[0].store(began, Relaxed);
         self.stage_ends_ns[1].store(ended, Relaxed);
     }
 
     /// Runs `Save`, `Stats`, `Snapshot` or `Balance`. They may run beside each other and the views.
     pub fn run_chore(&self, thread: usize, chore: Task) {
-        self.step(thread, chore, |admin, _| admin.run_chore(chore, self.crew));
+        self.step(thread, chore, |admin, _| admin.run_chore(chore, self.pool));
     }
 
     /// For a scheduler whose admin stage goes on after the upkeep.
@@ -173,18 +178,23 @@ impl<'a> Shift<'a> {
         self.stage_ends_ns[1].store(self.now(), Relaxed);
     }
 
-    /// Views, bots and updates in one, for the players that this worker has been dealt.
+    /// Views, bots and updates in one, for the players that this worker has been assigned.
     pub fn run_replies(&self, thread: usize) {
-        self.step(thread, Task::Replies, |admin, bench| {
-            self.choose_actions(thread, admin, bench);
-            admin.core.send_updates(&self.crew.deals.read(thread).hand, &mut bench.sight);
+        self.step(thread, Task::Replies, |admin, scratch| {
+            self.choose_actions(thread, admin, scratch);
+            admin.core.send_updates(&self.pool.next_requests.read(thread).assignment, &mut scratch.sight);
         });
     }
 
-    fn choose_actions(&self, thread: usize, admin: &Admin<'_>, Bench { view, .. }: &mut Bench) {
-        let (game, Lane { requests, log, .. }) = (&admin.core.game, &mut *self.crew.lanes.get(thread));
+    fn choose_actions(
+        &self,
+        thread: usize,
+        admin: &Admin<'_>,
+        WorkerScratch { view, .. }: &mut WorkerScratch,
+    ) {
+        let (game, Lane { requests, log, .. }) = (&admin.core.game, &mut *self.pool.lanes.get(thread));
         requests.clear();
-        requests.extend(self.crew.deals.read(thread).hand.iter().map(|&id| {
+        requests.extend(self.pool.next_requests.read(thread).assignment.iter().map(|&id| {
             game.build_view(EntityId(id), view);
             game.choose_action(EntityId(id), view)
         }));
@@ -195,7 +205,7 @@ impl<'a> Shift<'a> {
     pub fn run_pipeline(
         &self,
         thread: usize,
-        step: Step,
+        step: PipelineStep,
         items: impl Iterator<Item = u32>,
         pass_on: impl FnMut(u32),
     ) {
@@ -211,11 +221,11 @@ impl<'a> Shift<'a> {
         }
         for round in 0..CHAINS.iter().map(|chain| chain.len()).max().unwrap_or(0) {
             if round > 0 {
-                self.meet()?;
+                self.wait_at_barrier()?;
             }
             for &step in CHAINS.iter().filter_map(|chain| chain.get(round)) {
                 let count = self.admin().core.pipelines.len(step);
-                let share = |thread| (count * thread / self.crew.lanes.count()) as u32;
+                let share = |thread| (count * thread / self.pool.lanes.count()) as u32;
                 self.run_pipeline(thread, step, share(thread)..share(thread + 1), drop);
             }
         }
@@ -227,18 +237,18 @@ impl<'a> Shift<'a> {
         let [requests, admin] = self.stage_ends_ns.each_ref().map(|end| end.load(Relaxed));
         let ends = StageEnds { requests, admin, replies: self.now() };
         let mut admin = self.admin_alone();
-        admin.close_frame(ends, &self.crew.benches, edges, loads);
+        admin.close_frame(ends, &self.pool.scratches, edges, loads);
         self.length.store(admin.length(), Relaxed);
         self.start_frame();
     }
 }
 
-pub fn task_of(step: Step) -> Task {
+pub fn task_of(step: PipelineStep) -> Task {
     match step {
-        Step::Sight => Task::Sight,
-        Step::Alertness => Task::Alertness,
-        Step::Hunt => Task::Hunt,
-        Step::Contacts => Task::Contacts,
-        Step::Response => Task::Response,
+        PipelineStep::Sight => Task::Sight,
+        PipelineStep::Alertness => Task::Alertness,
+        PipelineStep::Hunt => Task::Hunt,
+        PipelineStep::Contacts => Task::Contacts,
+        PipelineStep::Response => Task::Response,
     }
 }

@@ -1,7 +1,7 @@
-//! The first half of a step: a crew runs the hooks of the aspects that were placed with it.
+//! The first half of a step: an aspect set runs the hooks of the aspects that were placed with it.
 //!
-//! A node has one crew, or under SimQ one for each service. What an aspect hears, and in which order,
-//! depends only on the news, and never on which other aspects share its crew.
+//! A node has one aspect set, or under SimQ one for each service. What an aspect hears, and in which order,
+//! depends only on the news, and never on which other aspects share its aspect set.
 
 mod members;
 mod saving;
@@ -24,9 +24,9 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-pub struct Crew {
+pub struct AspectSet {
     node: NodeId,
-    /// Which of its node's kinds are this crew's.
+    /// Which of its node's kinds are this aspect set's.
     takes: fn(&str) -> bool,
     registry: Registry,
     assets: Arc<dyn Assets>,
@@ -41,7 +41,7 @@ pub struct Crew {
     room: Vec<Write>,
 }
 
-impl Crew {
+impl AspectSet {
     pub fn new(node: NodeId, takes: fn(&str) -> bool, registry: Registry, assets: Arc<dyn Assets>) -> Self {
         Self {
             node,

@@ -1,12 +1,12 @@
 //! What each thread shows the others about its transaction.
 
 use super::super::stats::Cause;
-use super::Clash;
+use super::Conflict;
 use crate::runtime::primitives::{AtomicU32, AtomicU64, Ordering};
 
 /// Bits 0 and 1 hold the state. Above them, an active status holds the attempt's number, so that a
 /// compare-and-swap meant for one attempt cannot hit the next. An aborted one holds why: the cause
-/// in bits 2 and 3, the rival's label in bits 8 to 31, and the unit in the high half.
+/// in bits 2 and 3, the rival's label in bits 8 to 31, and the orec in the high half.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Status(u64);
 
@@ -22,8 +22,8 @@ impl Status {
         Self(attempt << 2 | Self::ACTIVE)
     }
 
-    pub fn aborted(cause: Cause, unit: usize, rival: u32) -> Self {
-        Self((unit as u64) << 32 | u64::from(rival & 0xff_ffff) << 8 | (cause as u64) << 2 | Self::ABORTED)
+    pub fn aborted(cause: Cause, orec: usize, rival: u32) -> Self {
+        Self((orec as u64) << 32 | u64::from(rival & 0xff_ffff) << 8 | (cause as u64) << 2 | Self::ABORTED)
     }
 
     pub fn is_active(self) -> bool {
@@ -31,16 +31,16 @@ impl Status {
     }
 
     #[inline]
-    pub fn abort_reason(self) -> Option<(Cause, Clash)> {
-        let clash = Clash { unit: Some((self.0 >> 32) as usize), rival: Some(self.0 as u32 >> 8) };
-        (self.0 & 3 == Self::ABORTED).then(|| (Cause::ALL[(self.0 >> 2 & 3) as usize], clash))
+    pub fn abort_reason(self) -> Option<(Cause, Conflict)> {
+        let conflict = Conflict { orec: Some((self.0 >> 32) as usize), rival: Some(self.0 as u32 >> 8) };
+        (self.0 & 3 == Self::ABORTED).then(|| (Cause::ALL[(self.0 >> 2 & 3) as usize], conflict))
     }
 }
 
 /// All but the status is advisory, and `Relaxed`: a stale value can cost an abort or another round
 /// of waiting, but never a wrong result.
 #[derive(Default)]
-pub struct Peer {
+pub struct Descriptor {
     status: AtomicU64,
     /// Lower is older. 0 until the transaction needs an age.
     age: AtomicU64,
@@ -50,7 +50,7 @@ pub struct Peer {
     label: AtomicU32,
 }
 
-impl Peer {
+impl Descriptor {
     #[inline]
     pub fn status(&self) -> Status {
         Status(self.status.load(Ordering::SeqCst))

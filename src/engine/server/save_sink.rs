@@ -1,12 +1,12 @@
 //! What the server tells whoever keeps its world on a disk, and how a kept world is brought back.
 
-use super::crew::Lanes;
+use super::pool::Lanes;
 use super::{Change, Core, HostFiles, Server, check_options};
 use crate::engine::config::Options;
 use crate::engine::game::{Game, Outcome, Summary};
 use crate::engine::probe::SaveStatus;
 use crate::engine::sync;
-use crate::engine::sync::Schedule;
+use crate::engine::sync::Concurrency;
 use crate::engine::world::EntityId;
 use crate::error::{Error, Result};
 
@@ -21,7 +21,7 @@ pub struct Setup {
 }
 
 /// Every call but `close` returns without waiting for a disk.
-pub trait Keeper: Send + Sync {
+pub trait SaveSink: Send + Sync {
     /// Some of the actions of the frame that has just ended. Without tickets, they took effect in
     /// this order, after those that came before.
     fn take_actions(&mut self, game: &Game, outcomes: &[Outcome], tickets: &[u64]);
@@ -76,37 +76,37 @@ impl Server {
 
     /// For the rival of a world that is being saved, so that both do the same work.
     pub fn draw_tickets_as_if_saved(&mut self, on: bool) {
-        self.core.races_a_kept_world = on;
+        self.core.races_a_saved_world = on;
     }
 
-    pub fn keeper(&self) -> Option<&dyn Keeper> {
-        self.core.keeper.as_deref()
+    pub fn save_sink(&self) -> Option<&dyn SaveSink> {
+        self.core.save_sink.as_deref()
     }
 
-    /// The keeper must hold the world as it is now. One that was there before is closed.
-    pub fn keep_with(&mut self, keeper: Box<dyn Keeper>) -> Result<()> {
-        let closed = self.stop_keeping();
-        let moved = self.accounts.keep_in(Some(&keeper.status().folder));
-        self.core.keeper = Some(keeper);
+    /// The save sink must hold the world as it is now. One that was there before is closed.
+    pub fn save_to(&mut self, save_sink: Box<dyn SaveSink>) -> Result<()> {
+        let closed = self.stop_saving();
+        let moved = self.accounts.keep_in(Some(&save_sink.status().folder));
+        self.core.save_sink = Some(save_sink);
         closed.and(moved)
     }
 
     /// Waits until the world as it is now is on the disk, if it is being kept.
-    pub fn stop_keeping(&mut self) -> Result<()> {
-        let Some(keeper) = self.core.keeper.take() else { return Ok(()) };
+    pub fn stop_saving(&mut self) -> Result<()> {
+        let Some(save_sink) = self.core.save_sink.take() else { return Ok(()) };
         let flushed = self.accounts.keep_in(None);
-        keeper.close(self.trusted_summary()).and(flushed)
+        save_sink.close(self.trusted_summary()).and(flushed)
     }
 
     /// Leaves the disk as a crash would.
-    pub fn cut_off_keeper(&mut self) {
+    pub fn cut_off_save_sink(&mut self) {
         _ = self.accounts.keep_in(None);
-        self.core.keeper.take().into_iter().for_each(Keeper::cut_off);
+        self.core.save_sink.take().into_iter().for_each(SaveSink::cut_off);
     }
 
-    pub fn tend_keeper(&mut self) -> bool {
-        let Core { keeper, game, .. } = &mut self.core;
-        self.failure.is_none() && keeper.as_mut().is_some_and(|keeper| keeper.tend(game))
+    pub fn tend_save_sink(&mut self) -> bool {
+        let Core { save_sink, game, .. } = &mut self.core;
+        self.failure.is_none() && save_sink.as_mut().is_some_and(|save_sink| save_sink.tend(game))
     }
 
     fn trusted_summary(&self) -> Option<Summary> {
@@ -117,38 +117,38 @@ impl Server {
     /// is kept from now on. The accounts go to both.
     pub(super) fn succeed_with(&mut self, mut next: Self) -> Result<()> {
         let last = self.trusted_summary();
-        if let Some(keeper) = &mut self.core.keeper {
-            keeper.set_aside(last, &self.accounts.files())?;
+        if let Some(save_sink) = &mut self.core.save_sink {
+            save_sink.set_aside(last, &self.accounts.files())?;
         }
-        (next.core.keeper, next.accounts) = (self.core.keeper.take(), self.accounts.clone());
+        (next.core.save_sink, next.accounts) = (self.core.save_sink.take(), self.accounts.clone());
         next.core.history = self.core.history.take();
         next.core.history.iter_mut().for_each(|history| history.clear());
         self.replace_with(next);
-        self.tell_keeper(None);
+        self.tell_save_sink(None);
         Ok(())
     }
 
-    pub(super) fn tell_keeper(&mut self, change: Option<&Change>) {
+    pub(super) fn tell_save_sink(&mut self, change: Option<&Change>) {
         let setup = self.setup();
-        if let (Some(keeper), None) = (&mut self.core.keeper, &self.failure) {
-            keeper.take_change(&self.core.game, setup, change);
+        if let (Some(save_sink), None) = (&mut self.core.save_sink, &self.failure) {
+            save_sink.take_change(&self.core.game, setup, change);
         }
     }
 }
 
 impl Core {
     /// One worker's order is known without tickets, and so is that of regions.
-    pub(super) fn keeper_needs_tickets(&self) -> bool {
-        (self.keeper.is_some() || self.races_a_kept_world)
+    pub(super) fn save_sink_needs_tickets(&self) -> bool {
+        (self.save_sink.is_some() || self.races_a_saved_world)
             && self.info.is_sound
-            && self.info.schedule == Schedule::Any
+            && self.info.concurrency == Concurrency::Any
             && self.options.threads > 1
     }
 
     /// Comes after the game's frame has ended, and before the logs are written over.
-    pub(super) fn keep_frame(
+    pub(super) fn save_frame(
         &self,
-        keeper: &mut dyn Keeper,
+        save_sink: &mut dyn SaveSink,
         lanes: &Lanes,
         regrown: &[EntityId],
         has_tickets: bool,
@@ -159,9 +159,9 @@ impl Core {
                 let actions =
                     phase.checked_sub(1).map_or(0, |last| lane.log_ends[last])..lane.log_ends[phase];
                 let tickets = if has_tickets { &lane.log.tickets[actions.clone()] } else { &[] };
-                keeper.take_actions(&self.game, &lane.log.outcomes[actions], tickets);
+                save_sink.take_actions(&self.game, &lane.log.outcomes[actions], tickets);
             });
         }
-        keeper.end_frame(&self.game, regrown, self.info.is_sound);
+        save_sink.end_frame(&self.game, regrown, self.info.is_sound);
     }
 }

@@ -1,27 +1,27 @@
 //! What a strategy has at hand while one worker runs its actions.
 
-use super::gate::{Finding, Gate, Gated, Step, Usher};
 use super::recorder::Probe;
+use super::schedule::{Finding, Schedule, Stepped, YieldPoint, Yielder};
 use crate::engine::game::{Access, Direct, Outcome, Request, Rules};
 use crate::engine::probe::{AbortCause, ConflictKind, Contested, Counters};
-use crate::engine::world::{Board, EntityId, Found};
+use crate::engine::world::{EntityId, QueryBuffer, World};
 use crate::runtime::primitives::{AtomicU64, Backoff, Instant, Ordering, SpinLock};
 
 /// What all workers share in a request stage.
 #[derive(Clone, Copy)]
-pub struct Stage<'a> {
-    pub board: &'a Board,
+pub struct FrameContext<'a> {
+    pub world: &'a World,
     pub rules: &'a Rules,
     /// If present, every action draws from it at the point where it takes effect.
     pub tickets: Option<&'a AtomicU64>,
     /// Heeded only in a recorded frame.
-    pub gate: Option<&'a dyn Gate>,
+    pub schedule: Option<&'a dyn Schedule>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> FrameContext<'a> {
     #[inline]
-    pub(super) fn usher<P: Probe>(&self, thread: usize) -> Usher<'a> {
-        Usher { gate: self.gate.filter(|_| P::ON), thread }
+    pub(super) fn yielder<P: Probe>(&self, thread: usize) -> Yielder<'a> {
+        Yielder { schedule: self.schedule.filter(|_| P::ON), thread }
     }
 
     /// Runs the rules.
@@ -33,34 +33,34 @@ impl<'a> Stage<'a> {
         access: &mut A,
     ) -> Result<Outcome, A::Conflict> {
         if P::ON {
-            self.rules.perform(self.board, request, &mut Gated(self.usher::<P>(thread), access))
+            self.rules.perform(self.world, request, &mut Stepped(self.yielder::<P>(thread), access))
         } else {
-            self.rules.perform(self.board, request, access)
+            self.rules.perform(self.world, request, access)
         }
     }
 }
 
-pub struct Turn<'a, P> {
-    pub stage: Stage<'a>,
+pub struct ActionContext<'a, P> {
+    pub frame: FrameContext<'a>,
     pub thread: usize,
     /// Whose action is running.
     pub player: EntityId,
     /// The ticket of that action's latest attempt.
     pub ticket: u64,
-    pub found: &'a mut Found,
+    pub found: &'a mut QueryBuffer,
     pub counters: &'a mut Counters,
     pub probe: &'a mut P,
 }
 
-impl<'a, P: Probe> Turn<'a, P> {
+impl<'a, P: Probe> ActionContext<'a, P> {
     #[inline]
-    pub fn usher(&self) -> Usher<'a> {
-        self.stage.usher::<P>(self.thread)
+    pub fn yielder(&self) -> Yielder<'a> {
+        self.frame.yielder::<P>(self.thread)
     }
 
     #[inline]
     pub fn draw_ticket(&mut self) {
-        if let Some(tickets) = self.stage.tickets {
+        if let Some(tickets) = self.frame.tickets {
             self.ticket = tickets.fetch_add(1, Ordering::SeqCst);
         }
     }
@@ -69,10 +69,10 @@ impl<'a, P: Probe> Turn<'a, P> {
     #[inline]
     pub fn perform_directly(&mut self, request: &Request) -> Outcome {
         self.draw_ticket();
-        let Ok(outcome) = self.stage.perform::<P, _>(
+        let Ok(outcome) = self.frame.perform::<P, _>(
             self.thread,
             request,
-            &mut Direct { board: self.stage.board, found: self.found },
+            &mut Direct { world: self.frame.world, found: self.found },
         );
         outcome
     }
@@ -87,8 +87,8 @@ impl<'a, P: Probe> Turn<'a, P> {
 
     #[cold]
     fn wait_for_lock(&mut self, lock: &SpinLock, holder: u32, over: Contested) {
-        let (since, usher) = (Instant::now(), self.usher());
-        lock.lock(self.player.0, || usher.before(Step::Wait));
+        let (since, yielder) = (Instant::now(), self.yielder());
+        lock.lock(self.player.0, || yielder.before(YieldPoint::Wait));
         self.count_wait(Some(EntityId(holder)), over, since);
     }
 
@@ -102,7 +102,7 @@ impl<'a, P: Probe> Turn<'a, P> {
     ) {
         let (since, mut backoff) = (Instant::now(), Backoff::default());
         while !is_over(&backoff) {
-            self.usher().before(Step::Wait);
+            self.yielder().before(YieldPoint::Wait);
             backoff.snooze();
         }
         self.count_wait(other, over, since);
@@ -128,7 +128,7 @@ impl<'a, P: Probe> Turn<'a, P> {
             self.probe.conflict(ConflictKind::Abort(cause), other, over, since);
         }
         self.counters.wasted_ns += stopwatch.lap().as_nanos() as u64;
-        self.usher().found(|| Finding::Aborted(cause));
+        self.yielder().found(|| Finding::Aborted(cause));
     }
 }
 

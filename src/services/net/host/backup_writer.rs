@@ -19,19 +19,19 @@ pub enum Entry {
     Stop,
 }
 
-pub struct Clerk {
+pub struct BackupWriter {
     entries: Sender<Entry>,
     thread: JoinHandle<Result<()>>,
 }
 
-/// The frame's end of the clerk's queue.
-pub struct Desk {
+/// The frame's end of the backup writer's queue.
+pub struct BackupQueue {
     entries: Sender<Entry>,
     /// Entries that found it full, behind a disk that had stalled.
     pub lost: u64,
 }
 
-impl Desk {
+impl BackupQueue {
     pub fn hand_in(&mut self, entry: Entry) {
         self.lost += u64::from(self.entries.try_send(entry).is_err());
     }
@@ -41,7 +41,7 @@ impl Desk {
     }
 }
 
-impl Clerk {
+impl BackupWriter {
     pub fn start(records: Arc<Records>) -> Result<Self> {
         let (entries, inbox) = channel::bounded(limits::MAIL);
         let thread = std::thread::Builder::new().name("clerk".into()).spawn(move || work(&records, &inbox));
@@ -50,8 +50,8 @@ impl Clerk {
         Ok(Self { entries, thread })
     }
 
-    pub fn desk(&self) -> Desk {
-        Desk { entries: self.entries.clone(), lost: 0 }
+    pub fn queue(&self) -> BackupQueue {
+        BackupQueue { entries: self.entries.clone(), lost: 0 }
     }
 
     /// Waits for the last write.

@@ -1,0 +1,88 @@
+//! A way to hold a thread before each step of the real strategy code, so that a person or a test
+//! can choose the interleaving.
+
+use crate::engine::game::Access;
+use crate::engine::probe::{AbortCause, Contested};
+use crate::engine::world::{Entity, Point, Rect};
+
+/// What a thread is about to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum YieldPoint {
+    Lock(Contested),
+    Query(Rect),
+    Read(Entity),
+    Write(Entity, u8),
+    Move(Entity, Point),
+    Commit,
+    Unlock,
+    /// Look again at what it is waiting for.
+    Wait,
+}
+
+/// What came of the step that a thread just took.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Finding {
+    Entities(Vec<Entity>),
+    Amount(u8),
+    Aborted(AbortCause),
+}
+
+pub trait Schedule: Sync {
+    /// Returns when `thread` may take the step. It may unwind instead, to end a thread that is stuck.
+    fn before(&self, thread: usize, step: YieldPoint);
+    fn found(&self, thread: usize, finding: Finding);
+}
+
+/// One thread's view of the schedule, if there is one.
+#[derive(Clone, Copy)]
+pub struct Yielder<'a> {
+    pub schedule: Option<&'a dyn Schedule>,
+    pub thread: usize,
+}
+
+impl Yielder<'_> {
+    #[inline]
+    pub fn before(self, step: YieldPoint) {
+        if let Some(schedule) = self.schedule {
+            schedule.before(self.thread, step);
+        }
+    }
+
+    #[inline]
+    pub fn found(self, finding: impl FnOnce() -> Finding) {
+        if let Some(schedule) = self.schedule {
+            schedule.found(self.thread, finding());
+        }
+    }
+}
+
+/// An access whose every use passes the schedule.
+pub struct Stepped<'a, A>(pub Yielder<'a>, pub &'a mut A);
+
+impl<A: Access> Access for Stepped<'_, A> {
+    type Conflict = A::Conflict;
+
+    #[inline]
+    fn query(&mut self, area: Rect) -> Result<&[Entity], A::Conflict> {
+        self.0.before(YieldPoint::Query(area));
+        self.1.query(area).inspect(|entities| self.0.found(|| Finding::Entities(entities.to_vec())))
+    }
+
+    #[inline]
+    fn read(&mut self, entity: Entity) -> Result<u8, A::Conflict> {
+        self.0.before(YieldPoint::Read(entity));
+        self.1.read(entity).inspect(|&amount| self.0.found(|| Finding::Amount(amount)))
+    }
+
+    #[inline]
+    fn write(&mut self, entity: Entity, amount: u8) -> Result<(), A::Conflict> {
+        self.0.before(YieldPoint::Write(entity, amount));
+        self.1.write(entity, amount)
+    }
+
+    #[inline]
+    fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), A::Conflict> {
+        self.0.before(YieldPoint::Move(entity, to));
+        self.1.relocate(entity, to)
+    }
+}
