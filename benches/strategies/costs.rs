@@ -55,7 +55,9 @@ pub fn recording() {
                 (options.audit, options.explain) =
                     (watching == Watching::Audit, watching == Watching::Explain)
             }));
-            server.keep_history(watching == Watching::ShownWithHistory);
+            if watching == Watching::ShownWithHistory {
+                server.keep_history(synquake::internals::History::default());
+            }
             server
         });
         let costs = interleave(cases.len(), 9, |case| cpu_cost(&mut servers[case], cases[case].0));

@@ -57,7 +57,7 @@ fn check_protocols(body: Body, verify: fn([u64; 2], [bool; 2])) {
         [Contention::Backoff, Contention::OlderWins].map(|contention| (protocol, contention))
     }) {
         println!("{protocol:?}, {contention:?}");
-        let config = Config { protocol, contention, partial_rollback: false, workers: 2, orecs: 2 };
+        let config = Config { protocol, contention, partial_rollback: false, workers: 2, units: 2 };
         let attempt_once = move |memory: &Memory, thread| {
             let mut context = Context::default();
             let mut transaction = Transaction {

@@ -86,9 +86,8 @@ impl Job {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::config::Options;
     use crate::engine::config::{
-        CheckpointAlgorithm, Choice, Contention, Granularity, Physics, Protocol, Range, Scheduler,
+        CheckpointAlgorithm, Choice, Contention, Granularity, Options, Physics, Protocol, Range, Scheduler,
     };
     use crate::limits;
     use proptest::prelude::*;

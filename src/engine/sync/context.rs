@@ -1,10 +1,12 @@
-//! What a strategy has at hand while one worker runs its actions.
+//! The context in which a strategy runs an action. Recording, tickets and stepping happen in here, so that
+//! a strategy need only say what it locks or checks.
 
 use super::recorder::Probe;
 use super::schedule::{Finding, Schedule, Stepped, YieldPoint, Yielder};
+use super::write_set::{Deferred, Scans, WriteSet};
 use crate::engine::game::{Access, Direct, Outcome, Request, Rules};
 use crate::engine::probe::{AbortCause, ConflictKind, Contested, Counters};
-use crate::engine::world::{EntityId, QueryBuffer, World};
+use crate::engine::world::{EntityId, NodeId, QueryBuffer, World};
 use crate::runtime::primitives::{AtomicU64, Backoff, Instant, Ordering, SpinLock};
 
 /// What all workers share in a request stage.
@@ -43,9 +45,9 @@ impl<'a> FrameContext<'a> {
 pub struct ActionContext<'a, P> {
     pub frame: FrameContext<'a>,
     pub thread: usize,
-    /// Whose action is running.
-    pub player: EntityId,
-    /// The ticket of that action's latest attempt.
+    /// What the player has asked for.
+    pub request: &'a Request,
+    /// The ticket of the action's latest attempt.
     pub ticket: u64,
     pub found: &'a mut QueryBuffer,
     pub counters: &'a mut Counters,
@@ -65,22 +67,100 @@ impl<'a, P: Probe> ActionContext<'a, P> {
         }
     }
 
-    /// Runs an action that nothing can disturb, or whose strategy does not care.
     #[inline]
-    pub fn perform_directly(&mut self, request: &Request) -> Outcome {
+    pub fn player(&self) -> EntityId {
+        self.request.player.id()
+    }
+
+    #[inline]
+    pub fn world(&self) -> &'a World {
+        self.frame.world
+    }
+
+    /// Draws the ticket and runs the rules straight on the world. No other action may be able to disturb this one.
+    #[inline]
+    pub fn perform(&mut self) -> Outcome {
         self.draw_ticket();
-        let Ok(outcome) = self.frame.perform::<P, _>(
-            self.thread,
-            request,
-            &mut Direct { world: self.frame.world, found: self.found },
-        );
+        let access = &mut Direct { world: self.frame.world, found: self.found };
+        let Ok(outcome) = self.frame.perform::<P, _>(self.thread, self.request, access);
         outcome
+    }
+
+    /// Runs the rules with their writes held back, to be committed next. `scans` hears of each list that they scan.
+    #[inline(always)]
+    pub fn perform_deferred(&mut self, scans: impl Scans) -> (Outcome, WriteSet) {
+        let mut access = Deferred::new(self.frame.world, self.found, self.request.player, scans);
+        let Ok(outcome) = self.frame.perform::<P, _>(self.thread, self.request, &mut access);
+        (outcome, access.write_set)
+    }
+
+    /// Marks the start of a commit, where the stepper may run the other thread.
+    #[inline]
+    pub fn begin_commit(&self) {
+        self.yielder().before(YieldPoint::Commit);
+    }
+
+    /// Lists the leaves that the action could possibly touch, in tree order.
+    #[inline]
+    pub fn leaves_in_tree_order(&self, leaves: &mut Vec<NodeId>) {
+        leaves.clear();
+        self.world().layout().leaves_under(self.request.area_of_interest(), |leaf| leaves.push(leaf));
+        // One row or column is visited in tree order already.
+        if leaves.len() > 3 {
+            leaves.sort_unstable();
+        }
+    }
+
+    /// Takes one of a strategy's own locks: calls `try_take` until that succeeds. `holder` names who is in the way.
+    #[inline]
+    pub fn acquire(
+        &mut self,
+        over: Contested,
+        holder: impl FnOnce() -> Option<EntityId>,
+        mut try_take: impl FnMut() -> bool,
+    ) {
+        self.yielder().before(YieldPoint::Lock(over));
+        if !try_take() {
+            self.wait_until(holder(), over, |_| try_take());
+        }
+    }
+
+    /// Records that the action holds the leaves of its area of interest.
+    #[inline]
+    pub fn note_leaves_held(&mut self) {
+        let (layout, request) = (self.world().layout(), self.request);
+        self.probe.locked(|| layout.cover(request.area_of_interest()));
+    }
+
+    /// Records that the action holds the whole world, until the guard calls `release`.
+    #[inline]
+    pub fn holding_world<F: FnMut()>(&mut self, release: F) -> Held<'a, ReleaseOnDrop<F>> {
+        let (held, world) = (self.until_the_end(ReleaseOnDrop(release)), self.world());
+        self.probe.locked(|| world.map.bounds());
+        held
+    }
+
+    /// Takes a lock that stands for the whole world.
+    #[inline]
+    pub fn lock_world<'l>(
+        &mut self,
+        lock: &'l SpinLock,
+    ) -> Held<'a, ReleaseOnDrop<impl FnMut() + use<'l, P>>> {
+        self.yielder().before(YieldPoint::Lock(Contested::World));
+        self.lock(lock, Contested::World);
+        self.holding_world(|| lock.unlock())
+    }
+
+    /// Makes the release of `locks` a step of its own.
+    #[inline]
+    pub(super) fn until_the_end<L>(&self, locks: L) -> Held<'a, L> {
+        Held { yielder: self.yielder(), _locks: locks }
     }
 
     /// Takes a lock, and accounts for the wait if there is one.
     #[inline]
     pub fn lock(&mut self, lock: &SpinLock, over: Contested) {
-        if let Err(holder) = lock.try_lock(self.player.0) {
+        if let Err(holder) = lock.try_lock(self.player().0) {
             self.wait_for_lock(lock, holder, over);
         }
     }
@@ -88,7 +168,7 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     #[cold]
     fn wait_for_lock(&mut self, lock: &SpinLock, holder: u32, over: Contested) {
         let (since, yielder) = (Instant::now(), self.yielder());
-        lock.lock(self.player.0, || yielder.before(YieldPoint::Wait));
+        lock.lock(self.player().0, || yielder.before(YieldPoint::Wait));
         self.count_wait(Some(EntityId(holder)), over, since);
     }
 
@@ -114,6 +194,18 @@ impl<'a, P: Probe> ActionContext<'a, P> {
         self.probe.conflict(ConflictKind::Wait, other, over, since);
     }
 
+    /// Starts to time an attempt, so that an abort can say how much work it threw away.
+    #[inline]
+    pub fn start_timing(&self, stopwatch: &mut crate::runtime::stm::stats::Stopwatch) {
+        stopwatch.start(P::ON);
+    }
+
+    /// Whether this frame is being recorded. What only serves to name a rival can be left out otherwise.
+    #[inline]
+    pub fn is_recorded(&self) -> bool {
+        P::ON
+    }
+
     /// Accounts for an attempt that `stopwatch` was timing.
     #[cold]
     pub fn count_abort(
@@ -132,10 +224,27 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     }
 }
 
-/// Runs a closure when it goes out of scope, so that a panic leaves no lock held.
-pub struct Finally<F: FnMut()>(pub F);
+/// The locks that an action holds to its end. Dropping it releases them.
+#[must_use]
+pub struct Held<'a, L> {
+    yielder: Yielder<'a>,
+    /// A field, so that they are released even if the yield point unwinds.
+    _locks: L,
+}
 
-impl<F: FnMut()> Drop for Finally<F> {
+impl<L> Drop for Held<'_, L> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.yielder.schedule.is_some() && !std::thread::panicking() {
+            self.yielder.before(YieldPoint::Unlock);
+        }
+    }
+}
+
+/// Runs a closure when it goes out of scope, so that a panic leaves no lock held.
+pub struct ReleaseOnDrop<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for ReleaseOnDrop<F> {
     #[inline]
     fn drop(&mut self) {
         self.0();

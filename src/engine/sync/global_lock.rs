@@ -1,12 +1,10 @@
 //! One lock round every action: plainly right, and never parallel.
 
 use super::StrategyInfo;
-use super::context::{ActionContext, Finally};
+use super::context::ActionContext;
 use super::recorder::Probe;
-use super::schedule::YieldPoint;
 use super::strategy::Strategy;
-use crate::engine::game::{Outcome, Request};
-use crate::engine::probe::Contested;
+use crate::engine::game::Outcome;
 use crate::runtime::primitives::SpinLock;
 use crossbeam::utils::CachePadded;
 
@@ -26,13 +24,8 @@ impl Strategy for GlobalLock {
     type Scratch = ();
 
     #[inline]
-    fn run<P: Probe>(&self, action: &mut ActionContext<'_, P>, _: &mut (), request: &Request) -> Outcome {
-        action.yielder().before(YieldPoint::Lock(Contested::World));
-        action.lock(&self.0, Contested::World);
-        let _held = Finally(|| self.0.unlock());
-        action.probe.locked(|| action.frame.world.map.bounds());
-        let outcome = action.perform_directly(request);
-        action.yielder().before(YieldPoint::Unlock);
-        outcome
+    fn run(&self, action: &mut ActionContext<impl Probe>, _: &mut ()) -> Outcome {
+        let _held = action.lock_world(&self.0);
+        action.perform()
     }
 }

@@ -1,8 +1,9 @@
 //! A lock for each areanode, and the brief use of it that keeps a shared list whole.
 
-use super::context::{ActionContext, Finally};
+use super::context::{ActionContext, Held, ReleaseOnDrop};
 use super::recorder::Probe;
-use crate::engine::game::Access;
+use super::schedule::YieldPoint;
+use crate::engine::game::{Access, Outcome};
 use crate::engine::probe::Contested;
 use crate::engine::world::{BoxFilter, Entity, NodeId, Point, Rect, Relocation, World};
 use crate::runtime::primitives::SpinLock;
@@ -42,7 +43,7 @@ impl PerNode<SpinLock> {
         work: impl FnOnce(&mut ActionContext<'_, P>),
     ) {
         action.lock(&self[node], Contested::Node(node));
-        let _held = Finally(|| self[node].unlock());
+        let _held = ReleaseOnDrop(|| self[node].unlock());
         work(action);
     }
 
@@ -77,11 +78,67 @@ impl PerNode<SpinLock> {
     }
 }
 
+/// The leaves that have been locked so far.
+pub struct LockedLeaves<'l> {
+    locks: &'l PerNode<SpinLock>,
+    leaves: &'l [NodeId],
+}
+
+impl Drop for LockedLeaves<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.leaves.iter().for_each(|&leaf| self.locks[leaf].unlock());
+    }
+}
+
+impl<'a, P: Probe> ActionContext<'a, P> {
+    /// Locks the leaves in the order given.
+    #[inline(always)]
+    pub fn lock_all<'l>(
+        &mut self,
+        locks: &'l PerNode<SpinLock>,
+        leaves: &'l [NodeId],
+    ) -> Held<'a, LockedLeaves<'l>> {
+        let mut locked = LockedLeaves { locks, leaves: &[] };
+        for (index, &leaf) in leaves.iter().enumerate() {
+            self.yielder().before(YieldPoint::Lock(Contested::Node(leaf)));
+            self.lock(&locks[leaf], Contested::Node(leaf));
+            locked.leaves = &leaves[..=index];
+        }
+        self.note_leaves_held();
+        self.until_the_end(locked)
+    }
+
+    /// Draws the ticket and runs the rules. A parent's list is locked just while it is scanned or changed.
+    #[inline(always)]
+    pub fn perform_in_locked_leaves(&mut self, lists: &PerNode<SpinLock>) -> Outcome {
+        self.perform_with_lists::<true>(lists)
+    }
+
+    /// The same for an action that holds no leaf, but that no other is near. Any list is locked while it is changed.
+    #[inline(always)]
+    pub fn perform_locking_lists(&mut self, lists: &PerNode<SpinLock>) -> Outcome {
+        self.perform_with_lists::<false>(lists)
+    }
+
+    #[inline(always)]
+    fn perform_with_lists<const HOLDS_LEAVES: bool>(&mut self, lists: &PerNode<SpinLock>) -> Outcome {
+        self.draw_ticket();
+        let (frame, thread, request) = (self.frame, self.thread, self.request);
+        let Ok(outcome) = frame.perform::<P, _>(
+            thread,
+            request,
+            &mut LockedAccess::<P, HOLDS_LEAVES> { lists, action: self },
+        );
+        outcome
+    }
+}
+
 /// Access for an action that no other is near, so that only the lists are shared. If it `HOLDS_LEAVES`,
 /// it locks a parent's list to scan or change it. Otherwise it locks any list, but only to change it.
-pub struct LockedAccess<'a, 'action, P, const HOLDS_LEAVES: bool> {
-    pub lists: &'a PerNode<SpinLock>,
-    pub action: &'a mut ActionContext<'action, P>,
+struct LockedAccess<'a, 'action, P, const HOLDS_LEAVES: bool> {
+    lists: &'a PerNode<SpinLock>,
+    action: &'a mut ActionContext<'action, P>,
 }
 
 impl<P: Probe, const HOLDS_LEAVES: bool> Access for LockedAccess<'_, '_, P, HOLDS_LEAVES> {

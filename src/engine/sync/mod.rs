@@ -16,15 +16,16 @@ mod schedule;
 mod serial;
 mod stm;
 mod strategy;
+mod unordered_locks;
 mod write_log;
 mod write_set;
 
 pub use context::FrameContext;
-pub use locks::build_unordered as unordered_locks;
 pub use recorder::{Recorder, Timing};
 pub use regions::RegionGrid;
 pub use schedule::{Finding, Schedule, YieldPoint};
 pub use strategy::{DynStrategy, Log};
+pub use unordered_locks::unordered_locks;
 
 use crate::engine::config::Options;
 use crate::error::{Error, Result};

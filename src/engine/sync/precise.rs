@@ -1,20 +1,23 @@
-//! Optimistic, like the STM, but what is validated is the boxes that an action asked about, and not
-//! each entity that it scanned past.
+//! Optimistic, like the STM, but it validates the boxes that an action asked about, and not each entity
+//! that the action scanned past.
 //!
-//! An action runs without locks and holds its writes back. To commit, it locks the areanodes that
-//! it writes in, checks the writes that others have stamped on the nodes it read since it read
-//! them, and stamps its own. Only a write inside one of its boxes aborts it. A scan needs no
-//! protection of its own, because it cannot miss an entity that stays put: see `List::collect`.
+//! An action runs without locks, and keeps its writes in a write set. [`Precise::commit`] then
+//!
+//! 1. locks the areanodes that the action writes in, three at most, and draws its ticket;
+//! 2. validates: each areanode has a log of the places written in it, and a write that was logged since the
+//!    action read that node, and lies inside one of the action's boxes, aborts the action;
+//! 3. writes back, adds its own places to the logs, and unlocks.
+//!
+//! A scan needs no protection of its own, because it cannot miss an entity that stays put: see `List::collect`.
 
 use super::StrategyInfo;
-use super::context::{ActionContext, Finally};
+use super::context::{ActionContext, ReleaseOnDrop};
 use super::list_locks::PerNode;
 use super::recorder::Probe;
-use super::schedule::YieldPoint;
 use super::strategy::Strategy;
 use super::write_log::{Since, WriteLog};
-use super::write_set::{Deferred, Scans, WriteSet};
-use crate::engine::game::{Outcome, Request};
+use super::write_set::{Scans, WriteSet};
+use crate::engine::game::Outcome;
 use crate::engine::probe::{AbortCause, Contested};
 use crate::engine::world::{BoxFilter, Entity, EntityId, NodeId, Relocation, World};
 use crate::runtime::stm::stats::Stopwatch;
@@ -64,27 +67,20 @@ impl Strategy for Precise {
     }
 
     #[inline(always)]
-    fn run<P: Probe>(
-        &self,
-        action: &mut ActionContext<'_, P>,
-        scratch: &mut Scratch,
-        request: &Request,
-    ) -> Outcome {
-        scratch.stopwatch.start(P::ON);
+    fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Scratch) -> Outcome {
+        action.start_timing(&mut scratch.stopwatch);
         action.counters.commits += 1;
         let mut failures = 0;
         'attempt: loop {
             scratch.reads.clear();
             let reader = Reader { nodes: &self.0, reads: &mut scratch.reads };
-            let mut access = Deferred::new(action.frame.world, action.found, request.player, reader);
-            let Ok(outcome) = action.frame.perform::<P, _>(action.thread, request, &mut access);
-            let write_set = access.write_set;
-            action.yielder().before(YieldPoint::Commit);
+            let (outcome, write_set) = action.perform_deferred(reader);
+            action.begin_commit();
             while let Err(failure) = self.commit(action, &scratch.reads, &write_set) {
                 failures += 1;
                 let is_aborted = self.handle_failure(failure, action, &mut scratch.stopwatch);
                 if failures >= FAILURES_BEFORE_LOCKING {
-                    return self.run_under_locks(action, &mut scratch.reads, request);
+                    return self.run_under_locks(action, &mut scratch.reads);
                 } else if is_aborted {
                     continue 'attempt;
                 }
@@ -97,13 +93,13 @@ impl Strategy for Precise {
 impl Precise {
     /// Never waits while it holds a lock, so the order in which it takes them does not matter.
     #[inline(always)]
-    fn commit<P: Probe>(
+    fn commit(
         &self,
-        action: &mut ActionContext<'_, P>,
+        action: &mut ActionContext<impl Probe>,
         reads: &[Read],
         write_set: &WriteSet,
     ) -> Result<(), CommitFailure> {
-        let player = action.player;
+        let player = action.player();
         if write_set.is_empty() {
             action.draw_ticket();
             return self.validate(reads, player);
@@ -116,15 +112,15 @@ impl Precise {
         let _third = third.map(|home| self.lock(home, player)).transpose()?;
         action.draw_ticket();
         self.validate(reads, player)?;
-        self.write_back(action.frame.world, write_set, player);
+        self.write_back(action.world(), write_set, player);
         Ok(())
     }
 
     #[inline(always)]
-    fn lock(&self, node: NodeId, player: EntityId) -> Result<Finally<impl FnMut()>, CommitFailure> {
+    fn lock(&self, node: NodeId, player: EntityId) -> Result<ReleaseOnDrop<impl FnMut()>, CommitFailure> {
         let write_log = &self.0[node];
         if write_log.try_lock(player.0) {
-            Ok(Finally(|| write_log.unlock()))
+            Ok(ReleaseOnDrop(|| write_log.unlock()))
         } else {
             Err(CommitFailure::Busy(node))
         }
@@ -151,10 +147,10 @@ impl Precise {
 
     /// Waits out a busy node, or counts an abort and says so.
     #[cold]
-    fn handle_failure<P: Probe>(
+    fn handle_failure(
         &self,
         failure: CommitFailure,
-        action: &mut ActionContext<'_, P>,
+        action: &mut ActionContext<impl Probe>,
         stopwatch: &mut Stopwatch,
     ) -> bool {
         match failure {
@@ -168,7 +164,7 @@ impl Precise {
         matches!(failure, CommitFailure::Abort(..))
     }
 
-    /// A stamp is the place that was written, with the id of the player whose action wrote it.
+    /// An entry of the log is the place that was written, with the id of the player whose action wrote it.
     #[cold]
     fn check_write_log(&self, read: &Read, player: EntityId) -> Result<(), CommitFailure> {
         match self.0[read.node]
@@ -186,9 +182,9 @@ impl Precise {
     }
 
     #[cold]
-    fn wait_for<P: Probe>(
+    fn wait_for(
         &self,
-        action: &mut ActionContext<'_, P>,
+        action: &mut ActionContext<impl Probe>,
         node: NodeId,
         is_over: impl Fn(&WriteLog) -> bool,
     ) {
@@ -200,29 +196,23 @@ impl Precise {
 
     /// Locks, in one order, every node that the action could read. Nothing can then abort it.
     #[cold]
-    fn run_under_locks<P: Probe>(
-        &self,
-        action: &mut ActionContext<'_, P>,
-        reads: &mut Vec<Read>,
-        request: &Request,
-    ) -> Outcome {
-        let (world, player) = (action.frame.world, action.player);
+    fn run_under_locks(&self, action: &mut ActionContext<impl Probe>, reads: &mut Vec<Read>) -> Outcome {
+        let (world, player) = (action.world(), action.player());
         reads.clear();
-        world.layout().nodes_near(request.area_of_interest(), |node| {
+        world.layout().nodes_near(action.request.area_of_interest(), |node| {
             reads.push(Read { node, version: 0, filter: BoxFilter::default() })
         });
         reads.sort_unstable_by_key(|read| read.node);
         let held = Cell::new(0);
-        let _held = Finally(|| reads[..held.get()].iter().for_each(|read| self.0[read.node].unlock()));
+        let _held = ReleaseOnDrop(|| reads[..held.get()].iter().for_each(|read| self.0[read.node].unlock()));
         for read in reads.iter() {
             self.wait_for(action, read.node, |write_log| write_log.try_lock(player.0));
             held.set(held.get() + 1);
         }
         action.counters.ran_alone += 1;
         action.draw_ticket();
-        let mut access = Deferred::new(world, action.found, request.player, ());
-        let Ok(outcome) = action.frame.perform::<P, _>(action.thread, request, &mut access);
-        self.write_back(world, &access.write_set, player);
+        let (outcome, write_set) = action.perform_deferred(());
+        self.write_back(world, &write_set, player);
         outcome
     }
 }

@@ -5,7 +5,7 @@
 //! same on any number of threads. The price is that a crowd inside one region runs serially.
 
 use super::context::ActionContext;
-use super::list_locks::{LockedAccess, PerNode};
+use super::list_locks::PerNode;
 use super::recorder::Probe;
 use super::strategy::Strategy;
 use super::{Concurrency, StrategyInfo};
@@ -70,14 +70,7 @@ impl Strategy for Regions {
     }
 
     #[inline]
-    fn run<P: Probe>(&self, action: &mut ActionContext<'_, P>, _: &mut (), request: &Request) -> Outcome {
-        action.draw_ticket();
-        let frame = action.frame;
-        let Ok(outcome) = frame.perform::<P, _>(
-            action.thread,
-            request,
-            &mut LockedAccess::<P, false> { lists: &self.0, action },
-        );
-        outcome
+    fn run(&self, action: &mut ActionContext<impl Probe>, _: &mut ()) -> Outcome {
+        action.perform_locking_lists(&self.0)
     }
 }

@@ -5,14 +5,11 @@
 //! one that does not succeed soon therefore lets go, and runs again with every leaf to itself.
 
 use super::StrategyInfo;
-use super::context::{ActionContext, Finally};
+use super::context::{ActionContext, ReleaseOnDrop};
 use super::list_locks::PerNode;
-use super::locks::leaves_in_tree_order;
 use super::recorder::Probe;
-use super::schedule::YieldPoint;
 use super::strategy::Strategy;
-use super::write_set::Deferred;
-use crate::engine::game::{Outcome, Request};
+use crate::engine::game::Outcome;
 use crate::engine::probe::{AbortCause, Contested};
 use crate::engine::world::{EntityId, NodeId, World};
 use crate::runtime::primitives::{AtomicU32, Ordering, SpinLock};
@@ -101,19 +98,14 @@ impl Strategy for RwLocks {
     }
 
     #[inline]
-    fn run<P: Probe>(
-        &self,
-        action: &mut ActionContext<'_, P>,
-        scratch: &mut Scratch,
-        request: &Request,
-    ) -> Outcome {
-        leaves_in_tree_order(action.frame.world.layout(), request.area_of_interest(), &mut scratch.leaves);
-        scratch.stopwatch.start(P::ON);
+    fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Scratch) -> Outcome {
+        action.leaves_in_tree_order(&mut scratch.leaves);
+        action.start_timing(&mut scratch.stopwatch);
         let mut exclusive = false;
         loop {
             scratch.as_writer.clear();
             scratch.as_writer.resize(scratch.leaves.len(), Cell::new(exclusive));
-            match self.attempt(action, scratch, request) {
+            match self.attempt(action, scratch) {
                 Ok(outcome) => return outcome,
                 Err((leaf, other)) => action.count_abort(
                     AbortCause::Contention,
@@ -132,72 +124,62 @@ type Refusal = (NodeId, Option<EntityId>);
 
 impl RwLocks {
     #[inline]
-    fn attempt<P: Probe>(
-        &self,
-        action: &mut ActionContext<'_, P>,
-        scratch: &Scratch,
-        request: &Request,
-    ) -> Result<Outcome, Refusal> {
-        let (frame, held) = (action.frame, Cell::new(0));
+    fn attempt(&self, action: &mut ActionContext<impl Probe>, scratch: &Scratch) -> Result<Outcome, Refusal> {
+        let (world, held) = (action.world(), Cell::new(0));
         let holds = || scratch.leaves.iter().zip(&scratch.as_writer);
-        let _held = Finally(|| {
+        let _held = ReleaseOnDrop(|| {
             holds().take(held.get()).for_each(|(&leaf, as_writer)| self.leaves[leaf].leave(as_writer.get()))
         });
         for (&leaf, as_writer) in holds() {
             let (lock, over) = (&self.leaves[leaf], Contested::Node(leaf));
-            action.yielder().before(YieldPoint::Lock(over));
-            if !lock.try_enter(as_writer.get()) {
-                action
-                    .wait_until(lock.other_holder(action.player), over, |_| lock.try_enter(as_writer.get()));
-            }
+            let player = action.player();
+            action.acquire(over, || lock.other_holder(player), || lock.try_enter(as_writer.get()));
             held.set(held.get() + 1);
-            if P::ON {
-                lock.note_holder(action.player);
+            if action.is_recorded() {
+                lock.note_holder(action.player());
             }
             if as_writer.get() && !lock.has_one_holder() {
-                action.wait_until(lock.other_holder(action.player), over, |_| lock.has_one_holder());
+                action.wait_until(lock.other_holder(action.player()), over, |_| lock.has_one_holder());
             }
         }
-        action.probe.locked(|| frame.world.layout().cover(request.area_of_interest()));
+        action.note_leaves_held();
 
-        let mut access = Deferred::new(frame.world, action.found, request.player, ());
-        let Ok(outcome) = frame.perform::<P, _>(action.thread, request, &mut access);
-        let write_set = access.write_set;
-        action.yielder().before(YieldPoint::Commit);
+        let (outcome, write_set) = action.perform_deferred(());
+        action.begin_commit();
         for (&leaf, as_writer) in holds().filter(|(_, as_writer)| !as_writer.get()) {
             // Any action that can see an entity holds the leaf under its corner.
             let mut is_written = false;
-            write_set.places(|at, _| is_written |= frame.world.layout().leaf_at(at) == leaf);
+            write_set.places(|at, _| is_written |= world.layout().leaf_at(at) == leaf);
             if is_written {
                 self.upgrade(action, leaf, as_writer)?;
             }
         }
         action.draw_ticket();
-        write_set.store_amounts(frame.world);
+        write_set.store_amounts(world);
         if write_set.moves {
-            self.parents.relocate(action, write_set.relocation, |node| !frame.world.layout().is_leaf(node));
+            self.parents.relocate(action, write_set.relocation, |node| !world.layout().is_leaf(node));
         }
         Ok(outcome)
     }
 
     #[inline]
-    fn upgrade<P: Probe>(
+    fn upgrade(
         &self,
-        action: &mut ActionContext<'_, P>,
+        action: &mut ActionContext<impl Probe>,
         leaf: NodeId,
         as_writer: &Cell<bool>,
     ) -> Result<(), Refusal> {
         let lock = &self.leaves[leaf];
         as_writer.set(lock.try_claim_upgrade());
         if as_writer.get() && !lock.has_one_holder() {
-            action.wait_until(lock.other_holder(action.player), Contested::Node(leaf), |backoff| {
+            action.wait_until(lock.other_holder(action.player()), Contested::Node(leaf), |backoff| {
                 lock.has_one_holder() || !backoff.is_spinning()
             });
         }
         if as_writer.get() && lock.has_one_holder() {
             Ok(())
         } else {
-            Err((leaf, lock.other_holder(action.player)))
+            Err((leaf, lock.other_holder(action.player())))
         }
     }
 }

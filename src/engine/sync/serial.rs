@@ -4,7 +4,7 @@ use super::context::ActionContext;
 use super::recorder::Probe;
 use super::strategy::Strategy;
 use super::{Concurrency, StrategyInfo};
-use crate::engine::game::{Outcome, Request};
+use crate::engine::game::Outcome;
 
 pub const INFO: StrategyInfo = StrategyInfo {
     concurrency: Concurrency::OneThread,
@@ -21,7 +21,7 @@ impl Strategy for Unsynchronised {
     type Scratch = ();
 
     #[inline]
-    fn run<P: Probe>(&self, action: &mut ActionContext<'_, P>, _: &mut (), request: &Request) -> Outcome {
-        action.perform_directly(request)
+    fn run(&self, action: &mut ActionContext<impl Probe>, _: &mut ()) -> Outcome {
+        action.perform()
     }
 }

@@ -9,7 +9,7 @@ use crate::engine::world::{QueryBuffer, World};
 use crossbeam::utils::CachePadded;
 use std::sync::{Mutex, PoisonError};
 
-/// The part that differs between strategies.
+/// A way to make each action atomic.
 pub trait Strategy: Send + Sync + Sized + 'static {
     /// What each worker keeps from one action to the next, so that none allocates.
     type Scratch: Default + Send;
@@ -17,13 +17,8 @@ pub trait Strategy: Send + Sync + Sized + 'static {
     /// Runs in the admin stage, to size any tables to the world.
     fn prepare(&mut self, _board: &World) {}
 
-    /// Runs one action to its end, and draws its ticket.
-    fn run<P: Probe>(
-        &self,
-        action: &mut ActionContext<'_, P>,
-        scratch: &mut Self::Scratch,
-        request: &Request,
-    ) -> Outcome;
+    /// Runs one action to its end. It must draw the action's ticket where the action takes effect.
+    fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Self::Scratch) -> Outcome;
 
     /// Hands over whatever was counted in the scratch.
     fn tally(_scratch: &mut Self::Scratch, _log: &mut Log) {}
@@ -120,12 +115,10 @@ impl<S: Strategy> Runner<S> {
         let mut scratch = self.scratches[thread].lock().unwrap_or_else(PoisonError::into_inner);
         let Log { outcomes, tickets, counters, found, .. } = log;
         counters.actions += requests.len() as u64;
-        let mut action =
-            ActionContext { frame, thread, player: Default::default(), ticket: 0, found, counters, probe };
         for request in requests {
-            action.player = request.player.id();
-            action.probe.begin(action.player);
-            outcomes.push(self.strategy.run(&mut action, &mut scratch, request));
+            let mut action = ActionContext { frame, thread, request, ticket: 0, found, counters, probe };
+            action.probe.begin(request.player.id());
+            outcomes.push(self.strategy.run(&mut action, &mut scratch));
             action.probe.end();
             if frame.tickets.is_some() {
                 tickets.push(action.ticket);

@@ -1,11 +1,9 @@
 //! What a task's body sees of the run, and how its items get into batches.
 
 use super::Channel;
-use super::batch::Work;
-use super::batch::{Batch, Items, OrderKey};
+use super::batch::{Batch, Items, OrderKey, Work};
 use super::state::InstanceState;
 use super::worker::Worker;
-use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Batches shorter than this fill faster item by item than by `extend`.

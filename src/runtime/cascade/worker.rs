@@ -5,8 +5,7 @@
 //! that is running on another stack, whose top is then further downstream. The graph has no cycle, so
 //! the worker that is furthest downstream never waits.
 
-use super::batch::Work;
-use super::batch::serial_order;
+use super::batch::{Work, serial_order};
 use super::plan::{Kind, Placement, Plan};
 use super::state::{InstanceState, Outbox, SENDER, Settings, SlotLayout, State};
 use super::{Abandoned, Instance, lock};

@@ -97,24 +97,14 @@ impl<const ORECS: usize> Strategy for Transactions<ORECS> {
     }
 
     #[inline(always)]
-    fn run<P: Probe>(
-        &self,
-        action: &mut ActionContext<'_, P>,
-        scratch: &mut Scratch,
-        request: &Request,
-    ) -> Outcome {
-        let ActionContext { frame, thread, found, probe, .. } = action;
-        let (outcome, ticket) = if P::ON {
-            let relay = Relay {
-                probe: *probe,
-                yielder: frame.yielder::<P>(*thread),
-                world: frame.world,
-                grain: self.grain,
-                request,
-            };
-            self.transact(frame, relay.yielder, relay, found, scratch, request)
+    fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Scratch) -> Outcome {
+        let (is_recorded, yielder, request) = (action.is_recorded(), action.yielder(), action.request);
+        let ActionContext { frame, found, probe, .. } = action;
+        let (outcome, ticket) = if is_recorded {
+            let relay = Relay { probe: *probe, yielder, world: frame.world, grain: self.grain, request };
+            self.transact(frame, yielder, relay, found, scratch, request)
         } else {
-            self.transact(frame, frame.yielder::<P>(*thread), (), found, scratch, request)
+            self.transact(frame, yielder, (), found, scratch, request)
         };
         action.ticket = ticket;
         outcome
