@@ -26,7 +26,10 @@ fn a_faulty_program_is_refused_and_its_old_translation_kept() {
     sandbox.write("age.rs", "old");
     let output = sandbox.call("cdml translate age.cdml --out age.rs");
     assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
-    assert!(messages(&output).contains("--> age.cdml:4:3\n4 | { life -= 1; }\n  |   ^^^^\n  = hint: add"));
+    assert!(
+        messages(&output)
+            .contains("--> age.cdml:4:3\n  |\n4 | { life -= 1; }\n  |   ^^^^\n  |\n  = hint: add")
+    );
     assert_eq!(sandbox.text("age.rs"), "old");
     sandbox.refused("cdml check missing.cdml", &["missing.cdml"]);
 }

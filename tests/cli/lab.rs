@@ -117,7 +117,7 @@ fn a_forecast_calls_itself_a_model_and_is_drawn_dashed() {
         forecast["forecast"].as_array().unwrap().iter().map(|row| row["threads"].as_u64().unwrap()).collect();
     assert_eq!((threads, forecast["model"].as_bool()), (vec![1, 2, 3, 4, 8, 16, 32, 64], Some(true)));
     assert!(sandbox.done(line).starts_with("A model, not a measurement"));
-    assert!(sandbox.text("out/plots/forecast-requests.svg").contains("stroke-dasharray"));
+    assert!(sandbox.text("out/plots/forecast-requests.svg").contains("Dashed:"));
 }
 
 const ONE_RUN: &str =
@@ -191,5 +191,5 @@ fn a_contender_that_fails_its_audit_is_marked_wherever_it_appears() {
         .map(|row| row["audit_ok"].clone() + &row["difference"])
         .collect();
     assert_eq!(marks, ["true", "false"]);
-    assert!(sandbox.text("out/time.svg").contains("none (failed its audit)"));
+    assert!(sandbox.text("out/plots/time.svg").contains("none (failed its audit)"));
 }

@@ -3,7 +3,8 @@
 use super::flags::{self, Mode};
 use super::job::{self, Job};
 use super::{interrupt, pictures, summary, terminal, world};
-use crate::app::lab::{Contest, Table};
+use crate::app::lab::Table;
+use crate::app::live::Contest;
 use crate::engine::probe::{Task, TaskEdge, TaskSpan, Workload};
 use crate::error::{Error, Result};
 use crate::services::picture::schedule::Drawing;

@@ -1,7 +1,6 @@
 //! A report as headings, text, tables and charts, and its form as one self-contained HTML page.
 
-use super::chart::Chart;
-use super::svg;
+use crate::services::picture::chart::Chart;
 use crate::services::picture::escaped;
 
 /// Follows every figure from a run with more threads than cores.
@@ -167,7 +166,7 @@ impl Block {
             Self::Charts(charts) => {
                 format!(
                     "<div class=\"charts\">\n{}</div>\n",
-                    charts.iter().map(svg::render).collect::<String>()
+                    charts.iter().map(Chart::svg).collect::<String>()
                 )
             }
         }

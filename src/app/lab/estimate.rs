@@ -3,7 +3,7 @@
 //! Timings are skewed and have outliers, so nothing here assumes a distribution. The interval runs
 //! between two of the sorted values, chosen by the binomial chance that the true median lies outside.
 
-use super::chart::figure;
+use crate::services::picture::chart::{Point, figure};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -57,6 +57,12 @@ impl Repeats {
 
     pub fn estimate(&self) -> Option<Estimate> {
         Estimate::of(self.0.values().copied())
+    }
+}
+
+impl Point {
+    pub fn of(tick: usize, estimate: Estimate, oversubscribed: bool) -> Self {
+        Self { tick, y: estimate.median, low: estimate.low, high: estimate.high, oversubscribed }
     }
 }
 

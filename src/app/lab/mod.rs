@@ -4,8 +4,6 @@
 //! The last three rest on one path. A [`Setup`] is run some number of times, each [`Run`] goes into a
 //! journal as it ends, and the [`Results`] become a document of charts and tables.
 
-mod chart;
-mod contest;
 mod document;
 mod estimate;
 pub mod forecast;
@@ -19,13 +17,10 @@ mod runner;
 mod setup;
 #[cfg(test)]
 mod soak;
-mod svg;
 pub mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use chart::{Chart, Marker, Series, figure};
-pub use contest::Contest;
 pub use document::Table;
 pub use journal::make_folder;
 pub use outputs::REPORT_FILE;

@@ -5,7 +5,6 @@ use super::journal::make_folder;
 use super::machine::Machine;
 use super::results::Run;
 use super::setup::DEFAULTS;
-use super::svg;
 use crate::error::Result;
 use crate::services::formats::{csv_cell, write_atomically, write_atomically_with};
 use serde::{Serialize, Serializer};
@@ -102,7 +101,7 @@ fn write_plots(folder: &Path, document: &Document) -> Result<()> {
     let mut written = Vec::new();
     for chart in document.all_charts() {
         written.push(folder.join(format!("{}.svg", chart.name)));
-        write_atomically(&written[written.len() - 1], svg::render(chart))?;
+        write_atomically(&written[written.len() - 1], chart.svg())?;
     }
     for path in std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
         let is_old = path.is_file() && !written.contains(&path);
@@ -118,7 +117,8 @@ fn write_plots(folder: &Path, document: &Document) -> Result<()> {
 fn is_untouched_plot(path: &Path, folder: &Path) -> bool {
     let (Ok(plot), Some(name)) = (std::fs::read_to_string(path), path.file_stem()) else { return false };
     let report = std::fs::read_to_string(folder.with_file_name(REPORT_FILE)).unwrap_or_default();
-    plot.contains(&svg::signature(&name.to_string_lossy())) && report.contains(&plot)
+    plot.contains(&crate::services::picture::chart::signature(&name.to_string_lossy()))
+        && report.contains(&plot)
 }
 
 /// Each with its count of runs.

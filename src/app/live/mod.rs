@@ -1,13 +1,16 @@
 //! A server on threads of its own, steered by commands. Neither it nor the window waits for the other.
 
+mod contest;
 mod driver;
 mod history;
 mod messages;
 mod race;
+mod rotation;
 #[cfg(test)]
 mod tests;
 mod turns;
 
+pub use contest::Contest;
 pub use history::History;
 pub use messages::*;
 pub use race::Race;

@@ -1,54 +1,40 @@
 //! Two configurations that start from one world and take turns, so that their times can be compared.
 
 use super::RaceView;
+use super::rotation::{Rotation, rival_of};
 use crate::engine::config::{Options, Scheduler};
 use crate::engine::probe::FrameStats;
-use crate::engine::server::{Change, Plan, Server, Switch};
+use crate::engine::server::{Server, Switch};
 use crate::error::Result;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// Pairs of turns that the ratio and its spread are taken over.
 const RATIOS_KEPT: usize = 120;
-/// A pair of turns aims to take this long, which leaves the window time to draw.
-const PAIR_NS: u64 = 10_000_000;
+const MOST_FRAMES_A_TURN: u64 = 100;
 
 pub struct Race {
     rival: Server,
     ratios: VecDeque<f64>,
     times_whole_frames: bool,
-    rival_goes_first: bool,
-    frames_per_turn: u64,
+    rotation: Rotation,
 }
 
 impl Race {
     /// The rival is `ours` with `switches` made, on top of how the `previous` rival differed.
     pub fn start(ours: &Server, previous: Option<&Self>, switches: Vec<Switch>) -> Result<Self> {
-        let mut rival = ours.fork()?;
         let kept = previous.map(|race| Switch::of_sharing(race.rival.options())).into_iter().flatten();
-        kept.chain(switches).try_for_each(|switch| rival.apply(Change::Switch(switch)))?;
+        let rival = rival_of(ours, kept.chain(switches))?;
         let times_whole_frames = differ_in_scheduler(ours.options(), rival.options());
-        Ok(Self {
-            rival,
-            ratios: VecDeque::new(),
-            times_whole_frames,
-            rival_goes_first: false,
-            frames_per_turn: 1,
-        })
+        Ok(Self { rival, ratios: VecDeque::new(), times_whole_frames, rotation: Rotation::default() })
     }
 
     /// Both run the same number of frames, at most `most`. Gives our frames' figures.
     pub fn run_pair(&mut self, ours: &mut Server, most: u64, record_last: bool) -> Result<Vec<FrameStats>> {
-        let plan = Plan { frames: self.frames_per_turn.min(most), deadline: None, record_last };
         self.rival.draw_tickets_as_if_saved(ours.save_sink().is_some());
-        // Whoever goes second finds the cores awake, so they swap places every time.
-        self.rival_goes_first = !self.rival_goes_first;
-        let early = self.rival_goes_first.then(|| self.rival.run(plan, &|| false));
-        let our_frames = ours.run(plan, &|| false)?;
-        let their_frames = early.unwrap_or_else(|| self.rival.run(plan, &|| false))?;
-
-        let pair_ns: u64 = our_frames.iter().chain(&their_frames).map(FrameStats::frame_ns).sum();
-        self.frames_per_turn = (PAIR_NS * plan.frames / pair_ns.max(1)).clamp(1, 100);
+        let frames = self.rotation.frames_that_fit(MOST_FRAMES_A_TURN).min(most);
+        let mut stats = self.rotation.round(&mut [ours, &mut self.rival], frames, record_last)?;
+        let (their_frames, our_frames) = (stats.remove(1), stats.remove(0));
         // Recording slows a frame, so that one counts only if it is all there is.
         let timed = if record_last { our_frames.len().saturating_sub(1).max(1) } else { our_frames.len() };
         let cost = |frames: &[FrameStats]| ns_per_action(&frames[..timed], self.times_whole_frames);

@@ -4,6 +4,7 @@
 
 mod animation;
 mod assets;
+pub mod chart;
 mod heat;
 mod legend;
 mod overlay;

@@ -44,7 +44,8 @@ impl Canvas {
                 let rect = tiny_skia::Rect::from_ltrb(min.x, min.y, max.x, max.y);
                 self.path(rect.map(PathBuilder::from_rect), fill, stroke);
             }
-            Shape::Quad { corners: [first, others @ ..], fill, stroke } => {
+            Shape::Polygon { ref corners, fill, stroke } => {
+                let [first, others @ ..] = &corners[..] else { return };
                 let mut path = PathBuilder::new();
                 path.move_to(first.x * self.scale, first.y * self.scale);
                 others.iter().for_each(|corner| path.line_to(corner.x * self.scale, corner.y * self.scale));

@@ -144,9 +144,9 @@ pub enum Shape {
         fill: Colour,
         stroke: Stroke,
     },
-    /// A box that has been turned. Its corners are in order round it.
-    Quad {
-        corners: [Spot; 4],
+    /// It is convex, and its corners are in order round it.
+    Polygon {
+        corners: Vec<Spot>,
         fill: Colour,
         stroke: Stroke,
     },

@@ -22,8 +22,10 @@ pub(super) fn render(picture: &Picture) -> Result<String> {
 fn element(shape: &Shape, index: usize) -> Result<String> {
     Ok(match *shape {
         Shape::Box { area, fill, stroke } => format!("<rect {}{}/>", placed(area), painted(fill, stroke)),
-        Shape::Quad { corners, fill, stroke } => {
-            let points = corners.map(|corner| format!("{:.2},{:.2}", corner.x, corner.y)).join(" ");
+        Shape::Polygon { ref corners, fill, stroke } => {
+            let points =
+                Vec::from_iter(corners.iter().map(|corner| format!("{:.2},{:.2}", corner.x, corner.y)))
+                    .join(" ");
             format!(r#"<polygon points="{points}"{}/>"#, painted(fill, stroke))
         }
         Shape::Circle { centre, radius, fill, stroke } => {

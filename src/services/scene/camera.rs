@@ -104,9 +104,11 @@ impl Camera {
             Outline::Circle { radius } => {
                 Shape::Circle { centre: self.centre_of(figure), radius: radius * self.scale, fill, stroke }
             }
-            Outline::Box { .. } => {
-                Shape::Quad { corners: corners(figure).map(|corner| self.to_picture(corner)), fill, stroke }
-            }
+            Outline::Box { .. } => Shape::Polygon {
+                corners: corners(figure).map(|corner| self.to_picture(corner)).into(),
+                fill,
+                stroke,
+            },
         }
     }
 

@@ -1,7 +1,6 @@
 //! `synquake forecast`: the model of one world, beside measured runs on the cores that there are.
 
 use super::{Hardware, Prediction, Question, predict};
-use crate::app::lab::chart::{Chart, Point, Scale, Series, Style, figure};
 use crate::app::lab::document::{Document, Table};
 use crate::app::lab::estimate::{Estimate, intervals_in_words};
 use crate::app::lab::machine::Machine;
@@ -13,6 +12,7 @@ use crate::engine::config::Choice;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::services::formats;
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style, figure};
 use serde_json::{Value, json};
 use std::path::Path;
 

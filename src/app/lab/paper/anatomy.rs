@@ -4,7 +4,6 @@
 
 use super::evaluation::WRITE_RATIOS;
 use super::evidence::{Evidence, LEVELS};
-use crate::app::lab::chart::figure;
 use crate::app::lab::document::Table;
 use crate::app::lab::forecast::{Frame, Lists, record};
 use crate::app::lab::results::Metric;
@@ -13,6 +12,7 @@ use crate::engine::game::clearance;
 use crate::engine::probe::SubActionKind;
 use crate::engine::world::{BODY, Terrain};
 use crate::error::Result;
+use crate::services::picture::chart::figure;
 use serde::Serialize;
 use std::hint::black_box;
 use std::time::Instant;

@@ -1,9 +1,9 @@
 //! A claim of a paper, the rule by which our figure judges it, and how the verdicts are shown.
 
 use super::evidence::THREAD_COUNTS;
-use crate::app::lab::chart::figure;
 use crate::app::lab::document::Table;
 use crate::app::lab::estimate::{Difference, Estimate, Repeats};
+use crate::services::picture::chart::figure;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,10 +5,10 @@
 
 use super::claims::{Claim, Rule};
 use super::evidence::{Evidence, LEVELS, Reader, THREAD_COUNTS};
-use crate::app::lab::chart::figure;
 use crate::app::lab::estimate::Repeats;
 use crate::app::lab::results::Metric::{Aborts, Speedup, Time, WriteRatio};
 use crate::app::lab::setup::{SYNC, Setup, THREADS};
+use crate::services::picture::chart::figure;
 
 /// Table 1 in percent, by contention level and thread count.
 pub const ABORT_RATES: [[f64; 4]; 3] = [[0.0, 1.0, 2.0, 6.0], [0.0, 1.0, 2.0, 3.0], [0.0, 1.0, 2.0, 2.0]];

@@ -2,11 +2,11 @@
 
 use super::evaluation::{BARE_SLOWDOWN, published_speedup};
 use super::evidence::{Evidence, LEVELS, Reader, THREAD_COUNTS, under};
-use crate::app::lab::chart::{Chart, Point, Scale, Series, Style};
 use crate::app::lab::estimate::{Difference, Repeats, intervals_in_words};
 use crate::app::lab::results::Metric;
 use crate::app::lab::setup::Setup;
 use crate::engine::config::Choice;
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
 
 /// A strategy keeps its place, and so its colour, in every figure.
 pub const STRATEGIES: [&str; 4] = ["locks", "stm", "precise", "regions"];

@@ -3,10 +3,10 @@
 use super::evaluation::{self, ABORT_RATES, ROUND_ROBIN, WRITE_RATIOS};
 use super::evidence::{Evidence, LEVELS, THREAD_COUNTS};
 use super::figures::STRATEGIES;
-use crate::app::lab::chart::figure;
 use crate::app::lab::document::{CROWDED, Table};
 use crate::app::lab::results::Metric;
 use crate::app::lab::setup::Setup;
+use crate::services::picture::chart::figure;
 
 impl Evidence {
     /// These run at every thread count, since a write ratio needs no cores.

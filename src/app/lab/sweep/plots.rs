@@ -2,11 +2,11 @@
 
 use super::report::FAILED_AUDIT;
 use super::{Cell, Findings};
-use crate::app::lab::chart::{Chart, Point, Scale, Series, Style};
 use crate::app::lab::machine::Machine;
 use crate::app::lab::results::Metric;
 use crate::app::lab::setup::{DEFAULTS, SYNC, plain};
 use crate::engine::config::Choice;
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
 use std::collections::BTreeSet;
 
 impl Findings<'_> {

@@ -47,8 +47,8 @@ pub fn paint(painter: &Painter, shapes: &[Shape], textures: &mut Textures) {
             Shape::Box { area, fill, stroke } => {
                 painter.rect(area.into(), 0, fill, stroke, egui::StrokeKind::Middle)
             }
-            Shape::Quad { corners, fill, stroke } => painter.add(egui::Shape::convex_polygon(
-                corners.map(Pos2::from).into(),
+            Shape::Polygon { ref corners, fill, stroke } => painter.add(egui::Shape::convex_polygon(
+                corners.iter().copied().map(Pos2::from).collect(),
                 fill,
                 egui::Stroke::from(stroke),
             )),

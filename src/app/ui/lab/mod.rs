@@ -9,11 +9,14 @@ mod tests;
 
 use super::{App, widgets, words};
 use crate::app::lab::sweep::{Axis, OptionReader, Sweep, read_literally};
-use crate::app::lab::{Chart, Metric, REPORT_FILE, Table};
+use crate::app::lab::{Metric, REPORT_FILE, Table};
 use crate::app::live::Command;
+use crate::app::ui::files::FileRequest;
 use crate::engine::config::Options;
 use crate::error::Result;
 use crate::services::formats;
+use crate::services::picture::Format;
+use crate::services::picture::chart::Chart;
 use draft::Draft;
 use egui::Ui;
 use job::Job;
@@ -174,6 +177,20 @@ fn show_results(app: &mut App, ui: &mut Ui) {
         choice.show(ui, charts.len());
         if !job.is_running() {
             show_outputs(ui, &job.folder);
+            if let Some(chart) = charts.get(choice.page)
+                && widgets::button(ui, "Save plot…", "As PNG or SVG, for a slide or a paper")
+            {
+                let (chart, suggested) = (chart.clone(), format!("{}.png", chart.name).into());
+                let request = FileRequest {
+                    title: "Save the plot",
+                    saving: true,
+                    extensions: &["png", "svg"],
+                    suggested,
+                };
+                app.files.ask(request, move |_, path| {
+                    formats::write_atomically(path, chart.encode(Format::of(path)?)?)
+                });
+            }
         }
     });
     if job.is_running() && is_disturbed {
@@ -189,7 +206,7 @@ fn show_results(app: &mut App, ui: &mut Ui) {
     }
     match charts.get(choice.page) {
         _ if choice.as_table => plot::table(ui, table),
-        Some(chart) if chart.points().next().is_some() => plot::show(ui, chart),
+        Some(chart) if chart.points().next().is_some() => plot::show(ui, chart, &mut app.canvas.textures),
         _ if metric == Metric::Speedup => {
             _ = widgets::note(ui, "A speed-up needs runs on one thread and on more.")
         }

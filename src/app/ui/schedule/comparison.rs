@@ -1,8 +1,7 @@
 //! Keeps the timeline's contest in step with the settings. It is held on the server's thread, between two
 //! frames, so that the world's own workers do not compete with it.
 
-use crate::app::lab::Contest;
-use crate::app::live::{Command, Errand};
+use crate::app::live::{Command, Contest, Errand};
 use crate::app::ui::App;
 use crate::engine::config::{Options, Scheduler};
 use crate::error::Result;

@@ -1,9 +1,7 @@
 //! Errors and notes: where in the source, what is wrong, and what to do about it.
 
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use std::fmt::Display;
-
-/// A longer line is cut down to this many letters round the caret.
-const SHOWN_LETTERS: usize = 120;
 
 /// A run of the source, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,36 +63,22 @@ impl Source {
 
     pub fn render(&self, level: &str, diagnostic: &Diagnostic) -> String {
         let Diagnostic { span, message, hint, other } = diagnostic;
-        let line = self.line_of(*span);
-        let column = self.text[self.line_starts[line - 1]..span.start].chars().count() + 1;
-        let width =
-            other.iter().map(|(span, _)| self.line_of(*span)).fold(line, usize::max).to_string().len();
-        let mut lines = vec![
-            format!("{level}: {message}"),
-            format!("{:width$}--> {}:{line}:{column}", "", self.name),
-            self.excerpt(*span, width, '^'),
-        ];
-        lines
-            .extend(other.iter().map(|(span, label)| format!("{} {label}", self.excerpt(*span, width, '-'))));
-        lines.extend((!hint.is_empty()).then(|| format!("{:width$} = hint: {hint}", "")));
-        lines.join("\n")
+        let other = other
+            .iter()
+            .map(|(span, label)| AnnotationKind::Context.span(self.first_line_of(*span)).label(label));
+        let marked = AnnotationKind::Primary.span(self.first_line_of(*span));
+        let snippet = Snippet::source(&self.text).path(&self.name).annotation(marked).annotations(other);
+        let hint = (!hint.is_empty()).then(|| Level::HELP.with_name("hint").message(hint));
+        Renderer::plain().render(&[Level::ERROR
+            .with_name(level)
+            .primary_title(message)
+            .element(snippet)
+            .elements(hint)])
     }
 
-    /// The span's first line, and under it a row of marks.
-    fn excerpt(&self, span: Span, width: usize, mark: char) -> String {
-        let number = self.line_of(span);
-        let before = &self.text[self.line_starts[number - 1]..span.start];
-        let rest = self.text[span.start..].split('\n').next().unwrap_or_default();
-        let hidden = before.chars().count().saturating_sub(SHOWN_LETTERS * 2 / 3);
-        let mut shown = String::from(if hidden > 0 { "..." } else { "" });
-        shown.extend(before.chars().skip(hidden).map(printable));
-        let indent = shown.chars().count();
-        let room = SHOWN_LETTERS - indent;
-        shown.extend(rest.chars().take(room).map(printable));
-        shown.extend(rest.chars().nth(room).map(|_| "..."));
-        let marked = rest.char_indices().take(room).take_while(|&(at, _)| span.start + at < span.end).count();
-        let marks = mark.to_string().repeat(marked.max(1));
-        format!("{number:width$} | {shown}\n{:width$} | {:indent$}{marks}", "", "")
+    fn first_line_of(&self, span: Span) -> std::ops::Range<usize> {
+        let line = self.text[span.start..].split('\n').next().unwrap_or_default();
+        span.start..span.end.clamp(span.start, span.start + line.len())
     }
 }
 
@@ -112,23 +96,11 @@ fn printable(letter: char) -> char {
 pub fn suggest<'a>(given: &str, names: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
     let most = given.len() / 3;
     let near = names.into_iter().filter(|name| name.len().abs_diff(given.len()) <= most).take(1000);
-    match near.map(|name| (edits_between(given, name), name)).min() {
+    match near
+        .map(|name| (strsim::levenshtein(&given.to_ascii_lowercase(), &name.to_ascii_lowercase()), name))
+        .min()
+    {
         Some((edits, name)) if edits <= most => format!("did you mean `{name}`?"),
         _ => otherwise.to_owned(),
     }
-}
-
-/// Case is free. The library builds without the game's dependencies, so `strsim` is not to hand.
-fn edits_between(one: &str, other: &str) -> usize {
-    let mut row: Vec<usize> = (0..=other.len()).collect();
-    for ours in one.bytes() {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (at, theirs) in other.bytes().enumerate() {
-            let replaced = diagonal + usize::from(!ours.eq_ignore_ascii_case(&theirs));
-            diagonal = row[at + 1];
-            row[at + 1] = replaced.min(row[at] + 1).min(diagonal + 1);
-        }
-    }
-    row[other.len()]
 }

@@ -4,10 +4,10 @@ pub mod chain;
 
 use super::claims::{Claim, Rule};
 use super::section::{Occasion, Section};
-use crate::app::lab::chart::{Chart, Point, Scale, Series, Style};
 use crate::app::lab::document::{Document, Table};
 use crate::app::lab::estimate::{Repeats, intervals_in_words};
 use crate::error::{Error, Result};
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
 use chain::{Chain, Wiring};
 use serde_json::{Value, json};
 

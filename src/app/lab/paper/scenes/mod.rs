@@ -4,10 +4,10 @@ pub mod pile;
 
 use super::claims::{Claim, Rule};
 use super::section::{Occasion, Section};
-use crate::app::lab::chart::{Chart, Point, Scale, Series, Style, figure};
 use crate::app::lab::document::{Document, Table};
 use crate::app::lab::estimate::{Repeats, intervals_in_words};
 use crate::error::Result;
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style, figure};
 use crate::services::scene::Traffic;
 use pile::{BODIES, Pile, STEPS, Way};
 use serde_json::{Value, json};

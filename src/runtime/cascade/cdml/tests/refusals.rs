@@ -8,8 +8,10 @@ fn an_error_shows_its_line_a_caret_and_a_hint() {
     let expected = "\
 error: `distributeAlertness` reads `disturbanceLevel` without declaring it
   --> ai.cdml:45:32
+   |
 45 |             agent.alertness += disturbanceLevel;
    |                                ^^^^^^^^^^^^^^^^
+   |
    = hint: add `views: disturbanceLevel` to its constraints";
     assert_eq!(Program::check("ai.cdml", &source).unwrap_err().to_string(), expected);
 }

@@ -1,6 +1,9 @@
 //! A plot as plain data. The reports draw it as SVG, and the window with egui.
 
-use super::estimate::Estimate;
+mod draw;
+
+pub use draw::signature;
+
 use crate::services::picture::{Colour, Palette};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -69,10 +72,6 @@ pub enum Marker {
 impl Point {
     pub fn exact(tick: usize, y: f64) -> Self {
         Self { tick, y, low: y, high: y, oversubscribed: false }
-    }
-
-    pub fn of(tick: usize, estimate: Estimate, oversubscribed: bool) -> Self {
-        Self { tick, y: estimate.median, low: estimate.low, high: estimate.high, oversubscribed }
     }
 }
 
