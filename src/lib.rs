@@ -10,41 +10,41 @@
 #![cfg_attr(not(all(feature = "window", feature = "cluster")), allow(dead_code, unused_imports))]
 
 // Translations of CDML name the library as any other crate does.
-#[cfg(any(test, feature = "game"))]
+#[cfg(any(test, feature = "sim"))]
 extern crate self as synquake;
 
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 mod app;
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 mod engine;
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 mod error;
-#[cfg(all(test, feature = "game"))]
+#[cfg(all(test, feature = "sim"))]
 mod fuzz;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 mod limits;
 mod runtime;
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 mod services;
 
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 pub use app::simulation::{
     AuditReport, Percentiles, Report, SharingReport, Simulation, SizeCount, TaskReport, TransactionSizes,
 };
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 pub use engine::config::{
     CheckpointAlgorithm, Contention, Granularity, Options, Physics, PlacedPlayer, Protocol, Range, Scheduler,
     TileList,
 };
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 pub use error::Error;
 pub use runtime::{cascade, checkpoint, stm};
 
 /// The whole of the `synquake` program. It is public only for the sake of `main.rs`.
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 #[doc(hidden)]
 pub use app::cli::main as run_command_line;
 

@@ -1,3 +1,4 @@
+#[cfg(feature = "game")]
 #[global_allocator]
 static ALLOCATOR: synquake::MeteredAllocator = synquake::MeteredAllocator;
 

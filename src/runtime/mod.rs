@@ -3,6 +3,6 @@
 pub mod cascade;
 pub mod checkpoint;
 pub mod primitives;
-#[cfg(feature = "game")]
+#[cfg(feature = "sim")]
 pub mod simq;
 pub mod stm;

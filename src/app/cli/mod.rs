@@ -1,53 +1,58 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod arguments;
+#[cfg(feature = "game")]
 mod bots;
+#[cfg(feature = "game")]
 mod cdml;
+#[cfg(feature = "game")]
 mod checkpoint;
 mod experiment;
 mod flags;
+#[cfg(feature = "game")]
 mod forecast;
+#[cfg(feature = "game")]
 mod hosting;
+#[cfg(feature = "game")]
 mod install;
 mod interrupt;
 mod job;
+#[cfg(feature = "game")]
 mod join;
+#[cfg(feature = "game")]
 mod map;
+#[cfg(feature = "game")]
 mod network;
+#[cfg(feature = "game")]
 mod node;
+#[cfg(feature = "game")]
 mod paper;
 mod pictures;
 mod progress;
 mod race;
 mod reading;
+#[cfg(feature = "game")]
 mod ring;
 mod run;
 mod save;
+#[cfg(feature = "game")]
 mod scene;
+#[cfg(feature = "game")]
 mod schedule;
+#[cfg(feature = "game")]
 mod serve;
 mod summary;
 mod sweep;
 mod terminal;
+#[cfg(feature = "game")]
 mod text;
 #[cfg(feature = "window")]
 mod window;
 mod world;
 
 #[cfg(not(feature = "window"))]
-mod window {
-    pub fn open(_: crate::Job) -> crate::Result<()> {
-        Err(crate::Error::refused("this build has no window. `synquake run` works without one"))
-    }
-
-    pub fn serve(_: crate::Job, _: crate::serve::Hosting) -> crate::Result<()> {
-        Err(crate::Error::refused("this build has no window. Leave out --window"))
-    }
-
-    pub fn join(_: crate::join::Joining) -> crate::Result<()> {
-        Err(crate::Error::refused("this build has no window. `synquake join --text` works without one"))
-    }
-}
+#[path = "no_window.rs"]
+mod window;
 
 use crate::error::{Error, Result};
 use clap::{ArgMatches, Command};
@@ -87,7 +92,14 @@ pub fn main() -> ExitCode {
 /// A command, and what does it.
 type Entry = (Command, fn(&ArgMatches) -> Result<()>);
 
+#[cfg(not(feature = "game"))]
+fn commands() -> impl Iterator<Item = Entry> {
+    let entries: [Entry; 2] = [(race::command(), race::run), (sweep::command(), sweep::run)];
+    entries.into_iter()
+}
+
 /// All but `run`, which also takes flags before its name. They are in the order of the help.
+#[cfg(feature = "game")]
 fn commands() -> impl Iterator<Item = Entry> {
     let entries: Vec<Entry> = vec![
         (race::command(), race::run),
@@ -147,9 +159,10 @@ fn dispatch(matches: &ArgMatches) -> Result<()> {
 fn refuse_mistyped_command(matches: &ArgMatches) -> Result<()> {
     let Some(word) = matches.get_one::<String>(job::FILE) else { return Ok(()) };
     let is_word = word.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
+    #[cfg(feature = "game")]
+    let is_word = is_word && !crate::services::scene::is_scene(Path::new(word));
     if !is_word
         || Path::new(word).exists()
-        || crate::services::scene::is_scene(Path::new(word))
         || crate::services::formats::BuiltInMap::named(&word.to_lowercase()).is_some()
     {
         return Ok(());

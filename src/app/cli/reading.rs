@@ -22,7 +22,10 @@ impl Job {
             let lesson = job.lesson.insert(Lesson::read(path)?);
             (job.options, job.overlays) = (lesson.options.clone(), Some(lesson.overlays));
         }
-        job.scene = given(FILE).map(PathBuf::from).filter(|path| crate::services::scene::is_scene(path));
+        #[cfg(feature = "game")]
+        {
+            job.scene = given(FILE).map(PathBuf::from).filter(|path| crate::services::scene::is_scene(path));
+        }
         if !matches!(mode, Mode::Window | Mode::Serve) {
             job.refuse_scene()?;
         }

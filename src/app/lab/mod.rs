@@ -6,10 +6,12 @@
 
 mod document;
 mod estimate;
+#[cfg(feature = "game")]
 pub mod forecast;
 mod journal;
 mod machine;
 mod outputs;
+#[cfg(feature = "game")]
 pub mod paper;
 pub mod race;
 mod results;

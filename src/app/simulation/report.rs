@@ -127,7 +127,7 @@ pub struct SharingReport {
     /// Those where one action wrote what the other's outcome depended on.
     #[serde(rename = "true")]
     pub true_sharing: u64,
-    /// Those where the two only shared a lock or a grid unit, or one scanned past the other.
+    /// Those where the two only shared a lock or an areanode, or one scanned past the other.
     #[serde(rename = "false")]
     pub false_sharing: u64,
     /// False sharing in space: the area locked over the area touched, if the strategy locks areas.

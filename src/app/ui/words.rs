@@ -172,7 +172,7 @@ pub fn verdict(snapshot: &Snapshot, conflict: &ConflictRecord) -> String {
             reader(writer)
         ),
         Verdict::SharedLock => format!("They only wanted the same lock. {NEEDLESS}"),
-        Verdict::SharedGridUnit => format!("They only used the same grid unit. {NEEDLESS}"),
+        Verdict::SharedGridUnit => format!("They only used the same areanode. {NEEDLESS}"),
         Verdict::ScannedPast => format!("One merely scanned past what the other wrote. {NEEDLESS}"),
         Verdict::Unknown => "The other action is not known, so there is nothing to compare.".into(),
     }

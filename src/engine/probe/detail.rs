@@ -144,7 +144,7 @@ pub enum Verdict {
     ChangedAmount { writer: EntityId, entity: EntityId },
     /// False sharing: the two only wanted the same lock.
     SharedLock,
-    /// False sharing: the two only used the same grid unit or list.
+    /// False sharing: the two only used the same areanode or list.
     SharedGridUnit,
     /// False sharing: one merely scanned past what the other wrote.
     ScannedPast,

@@ -77,7 +77,7 @@ fn cost(conflict: &ConflictRecord) -> String {
             format!("{} changed {}, which the other read", entity(writer), entity(changed))
         }
         Verdict::SharedLock => "they only wanted the same lock".into(),
-        Verdict::SharedGridUnit => "they only used the same grid unit".into(),
+        Verdict::SharedGridUnit => "they only used the same areanode".into(),
         Verdict::ScannedPast => "one merely scanned past what the other wrote".into(),
         Verdict::Unknown => "the other party is not known".into(),
     };
