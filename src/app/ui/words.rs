@@ -42,7 +42,7 @@ pub fn node(snapshot: &Snapshot, node: NodeId) -> String {
     match node {
         _ if snapshot.layout.is_leaf(node) => format!("leaf {}", node.0 - snapshot.layout.leaf_ids().start),
         NodeId::ROOT => "the root".into(),
-        _ => format!("inner node {}", node.0),
+        _ => format!("inner areanode {}", node.0),
     }
 }
 

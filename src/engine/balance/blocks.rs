@@ -14,15 +14,15 @@ pub const INFO: BalancerInfo = BalancerInfo {
 #[derive(Default)]
 struct Blocks(Census);
 
-/// Units that are close in tree order are close on the map, so equal runs of them make blocks.
-pub fn block_owner(unit: usize, units: usize, threads: usize) -> usize {
-    unit * threads / units
+/// Leaves that are close in tree order are close on the map, so equal runs of them make blocks.
+pub fn block_owner(leaf: usize, leaves: usize, threads: usize) -> usize {
+    leaf * threads / leaves
 }
 
 impl Balancer for Blocks {
     fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]) {
         self.0.take(layout, jobs);
-        let (units, threads) = (self.0.loads.len(), assignments.len());
-        self.0.assign(|unit| block_owner(unit, units, threads), assignments);
+        let (leaves, threads) = (self.0.loads.len(), assignments.len());
+        self.0.assign(|leaf| block_owner(leaf, leaves, threads), assignments);
     }
 }

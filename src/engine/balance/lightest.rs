@@ -1,4 +1,4 @@
-//! Starts from fixed blocks, and moves grid units only when a thread is overloaded.
+//! Starts from fixed blocks, and moves leaves only when a thread is overloaded.
 
 use super::blocks::block_owner;
 use super::census::Census;
@@ -7,7 +7,7 @@ use crate::engine::world::Layout;
 
 pub const INFO: BalancerInfo = BalancerInfo {
     name: "lightest",
-    summary: "A thread above 1.1 times the mean load hands grid units to the least loaded one.",
+    summary: "A thread above 1.1 times the mean load hands units to the least loaded one.",
     has_graph: false,
     build: || Box::<Lightest>::default(),
 };
@@ -24,20 +24,20 @@ struct Lightest {
 impl Balancer for Lightest {
     fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]) {
         self.census.take(layout, jobs);
-        let (units, threads) = (self.census.loads.len(), assignments.len());
-        if self.owners.len() != units {
-            self.owners = (0..units).map(|unit| block_owner(unit, units, threads)).collect();
+        let (leaves, threads) = (self.census.loads.len(), assignments.len());
+        if self.owners.len() != leaves {
+            self.owners = (0..leaves).map(|leaf| block_owner(leaf, leaves, threads)).collect();
         }
         let mut loads = vec![0; threads];
-        self.census.occupied().for_each(|unit| loads[self.owners[unit]] += self.census.loads[unit]);
+        self.census.occupied().for_each(|leaf| loads[self.owners[leaf]] += self.census.loads[leaf]);
         let most = loads.iter().sum::<u64>() as f64 / threads as f64 * OVERLOAD;
-        for unit in self.census.occupied() {
-            let (from, to, load) = (self.owners[unit], lightest(&loads), self.census.loads[unit]);
-            // A unit that would only carry the overload to its new owner stays.
+        for leaf in self.census.occupied() {
+            let (from, to, load) = (self.owners[leaf], lightest(&loads), self.census.loads[leaf]);
+            // A leaf that would only carry the overload to its new owner stays.
             if loads[from] as f64 > most && loads[to] + load < loads[from] {
-                (loads[from], loads[to], self.owners[unit]) = (loads[from] - load, loads[to] + load, to);
+                (loads[from], loads[to], self.owners[leaf]) = (loads[from] - load, loads[to] + load, to);
             }
         }
-        self.census.assign(|unit| self.owners[unit], assignments);
+        self.census.assign(|leaf| self.owners[leaf], assignments);
     }
 }

@@ -1,4 +1,4 @@
-//! Spreads whole grid units over the threads, with no regard for which units are neighbours.
+//! Spreads whole leaves over the threads, with no regard for which leaves are neighbours.
 
 use super::census::Census;
 use super::{Assignment, Balancer, BalancerInfo, Job, lightest};
@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 pub const INFO: BalancerInfo = BalancerInfo {
     name: "spread",
-    summary: "Each grid unit goes whole to one thread, the fullest first, to even out the load.",
+    summary: "Each unit goes whole to one thread, the fullest first, to even out the load.",
     has_graph: false,
     build: || Box::<Spread>::default(),
 };
@@ -24,14 +24,14 @@ impl Balancer for Spread {
         self.census.take(layout, jobs);
         self.fullest_first.clear();
         self.fullest_first.extend(self.census.occupied());
-        self.fullest_first.sort_unstable_by_key(|&unit| (Reverse(self.census.loads[unit]), unit));
+        self.fullest_first.sort_unstable_by_key(|&leaf| (Reverse(self.census.loads[leaf]), leaf));
         self.owners.resize(self.census.loads.len(), 0);
         let mut loads = vec![0; assignments.len()];
-        for &unit in &self.fullest_first {
+        for &leaf in &self.fullest_first {
             let thread = lightest(&loads);
-            loads[thread] += self.census.loads[unit];
-            self.owners[unit] = thread as u8;
+            loads[thread] += self.census.loads[leaf];
+            self.owners[leaf] = thread as u8;
         }
-        self.census.assign(|unit| self.owners[unit].into(), assignments);
+        self.census.assign(|leaf| self.owners[leaf].into(), assignments);
     }
 }

@@ -54,7 +54,7 @@ fn locality_gives_each_of_four_crowds_its_own_thread() {
 }
 
 #[test]
-fn locality_splits_a_single_crowd_evenly_even_inside_one_grid_unit() {
+fn locality_splits_a_single_crowd_evenly_even_inside_one_grid_leaf() {
     for (centre, threads) in [((512, 512), 2), ((512, 512), 3), ((480, 480), 8)] {
         let assignments = assign("locality", &crowd(&mut Rng::new(2), centre, 30, 800), threads);
         assert!(heaviest(&assignments) < 1.03, "{threads} threads: {}", heaviest(&assignments));
@@ -69,7 +69,7 @@ fn lightest_relieves_the_overload_that_blocks_keeps() {
 }
 
 #[test]
-fn spread_keeps_grid_units_whole_and_the_load_even() {
+fn spread_keeps_grid_leaves_whole_and_the_load_even() {
     let jobs = crowd(&mut Rng::new(4), (512, 512), 300, 1000);
     let assignments = assign("spread", &jobs, 3);
     let leaves = |assignment: &Assignment| {

@@ -1,6 +1,6 @@
 //! The admin stage: the upkeep, which writes the world, and the chores that follow it, which only read.
 
-use super::pool::{AllNextRequests, Lanes, PerWorker, WorkerPool, WorkerScratch};
+use super::pool::{Lanes, PerWorker, RequestQueues, WorkerPool, WorkerScratch};
 use super::record::FrameRecord;
 use super::{Core, Past, Plan, SaveSink, audit, explain};
 use crate::engine::game::Saved;
@@ -264,11 +264,11 @@ impl Core {
     }
 
     /// Gives the players to threads.
-    pub(super) fn assign(&self, next_requests: &AllNextRequests) {
+    pub(super) fn assign(&self, next_requests: &RequestQueues) {
         lock(&self.dispatcher).assign(&self.game, self.info.concurrency, next_requests);
     }
 
-    pub(super) fn note_threads(&mut self, next_requests: &AllNextRequests) {
+    pub(super) fn note_threads(&mut self, next_requests: &RequestQueues) {
         self.threads_of.resize(self.game.players().len(), 0);
         next_requests.each(|thread, assign| {
             assign.assignment.iter().for_each(|&id| self.threads_of[id as usize] = thread as u8)

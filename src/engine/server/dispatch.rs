@@ -1,6 +1,6 @@
 //! Turns the balancer's decision into each worker's list of players.
 
-use super::pool::AllNextRequests;
+use super::pool::RequestQueues;
 use crate::engine::balance::{Assignment, Balancer, BalancerInfo, Job};
 use crate::engine::game::Game;
 use crate::engine::probe::LocalityGraph;
@@ -22,7 +22,7 @@ impl Dispatcher {
         Self { info, balancers: Vec::new(), jobs: Vec::new(), assignments: Vec::new(), by_region: Vec::new() }
     }
 
-    pub fn assign(&mut self, game: &Game, schedule: Concurrency, next_requests: &AllNextRequests) {
+    pub fn assign(&mut self, game: &Game, schedule: Concurrency, next_requests: &RequestQueues) {
         let phases = if schedule == Concurrency::ByRegion { RegionGrid::COLOURS } else { 1 };
         self.balancers.resize_with(phases, self.info.build);
         self.assignments.resize_with(next_requests.count(), Assignment::new);
@@ -44,7 +44,7 @@ impl Dispatcher {
     }
 
     /// Each colour is balanced by itself, because the workers meet at a barrier after it.
-    fn assign_regions(&mut self, game: &Game, next_requests: &AllNextRequests) {
+    fn assign_regions(&mut self, game: &Game, next_requests: &RequestQueues) {
         let grid = RegionGrid::new(game.world().map.bounds(), game.rules().range);
         self.by_region.clear();
         self.by_region.extend(game.places()[..game.players().len()].iter().zip(0..).map(|(&at, id)| {

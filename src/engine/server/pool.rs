@@ -10,7 +10,7 @@ use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// What the balancer gave one worker for the next request stage.
 #[derive(Default)]
-pub struct NextRequests {
+pub struct RequestQueue {
     /// Its players, in the order in which they will act.
     pub assignment: Vec<u32>,
     /// Where in `assignment` each phase ends.
@@ -65,7 +65,7 @@ impl<T> PerWorker<T> {
 
 pub type Lanes = PerWorker<Lane>;
 /// Apart from the lanes, so that the balancer never waits for a step that is reading a log.
-pub type AllNextRequests = PerWorker<NextRequests>;
+pub type RequestQueues = PerWorker<RequestQueue>;
 
 /// Nothing else is ever put on the workers' pool.
 pub struct WorkerPool {
@@ -73,7 +73,7 @@ pub struct WorkerPool {
     /// Some systems, such as macOS on Apple silicon, refuse to pin a thread.
     pub is_pinned: bool,
     pub scratches: PerWorker<WorkerScratch>,
-    pub next_requests: AllNextRequests,
+    pub next_requests: RequestQueues,
     pub lanes: Lanes,
 }
 
@@ -95,7 +95,7 @@ impl WorkerPool {
             threads,
             is_pinned,
             scratches: PerWorker::new(workers, |_| WorkerScratch::default()),
-            next_requests: AllNextRequests::new(workers, |_| NextRequests::default()),
+            next_requests: RequestQueues::new(workers, |_| RequestQueue::default()),
             lanes: Lanes::new(workers, lane),
         })
     }

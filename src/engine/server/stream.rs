@@ -5,7 +5,7 @@
 //! collects the choices of its own players. Seats, unlike ids, keep two workers' writes on different
 //! cache lines.
 
-use super::pool::{AllNextRequests, Lane, PerWorker};
+use super::pool::{Lane, PerWorker, RequestQueues};
 use super::runner::FrameRunner;
 use crate::engine::game::{Choice, Views};
 use crate::engine::probe::Task;
@@ -31,7 +31,7 @@ pub struct AssignmentIndex {
 }
 
 impl AssignmentIndex {
-    fn follow(&mut self, next_requests: &AllNextRequests) {
+    fn follow(&mut self, next_requests: &RequestQueues) {
         let Self { players, seats, bounds, choices } = self;
         players.clear();
         bounds.clear();
@@ -89,7 +89,7 @@ impl Stream {
     }
 
     /// Catches up with hands that were assigned outside its frames.
-    pub fn prepare(&self, next_requests: &AllNextRequests) {
+    pub fn prepare(&self, next_requests: &RequestQueues) {
         lock(&self.next_seating).follow(next_requests);
         self.end_frame();
     }

@@ -1,6 +1,6 @@
 //! A checked graph, and the ways to run it.
 
-use super::batch::{Items, Work};
+use super::batch::Work;
 use super::plan::Plan;
 use super::state::{Settings, State};
 use super::worker::{Bodies, Worker};

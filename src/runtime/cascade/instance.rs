@@ -1,7 +1,7 @@
 //! What a task's body sees of the run, and how its items get into batches.
 
 use super::Channel;
-use super::batch::{Batch, Items, OrderKey, Work};
+use super::batch::{Batch, OrderKey, Work};
 use super::state::InstanceState;
 use super::worker::Worker;
 use std::sync::atomic::Ordering::Relaxed;

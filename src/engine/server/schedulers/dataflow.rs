@@ -5,7 +5,7 @@ use super::flow::Flow;
 use super::{Schedule, Shape, logical, reads_the_logs, streaming};
 use crate::engine::probe::{Task, TaskEdge};
 use crate::engine::server::pipelines::PipelineStep;
-use crate::engine::server::pool::AllNextRequests;
+use crate::engine::server::pool::RequestQueues;
 use crate::engine::server::runner::{FrameRunner, OnPanic, task_of};
 use crate::engine::server::stream::Batch;
 use crate::engine::world::EntityId;
@@ -58,7 +58,7 @@ impl Dataflow {
 }
 
 impl Schedule for Dataflow {
-    fn prepare(&self, next_requests: &AllNextRequests) {
+    fn prepare(&self, next_requests: &RequestQueues) {
         self.flow.stream.prepare(next_requests);
     }
 

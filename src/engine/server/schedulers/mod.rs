@@ -10,7 +10,7 @@ mod flow;
 mod services;
 
 use super::Core;
-use super::pool::AllNextRequests;
+use super::pool::RequestQueues;
 use super::runner::FrameRunner;
 use crate::engine::config::Scheduler;
 use crate::engine::probe::{Task, TaskEdge};
@@ -18,7 +18,7 @@ use crate::runtime::primitives::Broken;
 
 pub trait Schedule: Send + Sync {
     /// Comes before a frame runner, if the hands were assigned outside this schedule's frames.
-    fn prepare(&self, _assigns: &AllNextRequests) {}
+    fn prepare(&self, _assigns: &RequestQueues) {}
 
     /// Runs one worker's part of every frame of the frame runner.
     fn work(&self, runner: &FrameRunner<'_>, thread: usize) -> Result<(), Broken>;

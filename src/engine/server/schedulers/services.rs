@@ -7,7 +7,7 @@
 use super::{Schedule, Shape, logical, reads_the_logs, streaming};
 use crate::engine::probe::{Task, TaskEdge, TaskLoads};
 use crate::engine::server::pipelines::PipelineStep;
-use crate::engine::server::pool::AllNextRequests;
+use crate::engine::server::pool::RequestQueues;
 use crate::engine::server::runner::{FrameRunner, task_of};
 use crate::engine::server::stream::{Batch, Stream};
 use crate::engine::world::EntityId;
@@ -117,7 +117,7 @@ impl Directory {
 }
 
 impl Schedule for Services {
-    fn prepare(&self, next_requests: &AllNextRequests) {
+    fn prepare(&self, next_requests: &RequestQueues) {
         self.stream.prepare(next_requests);
     }
 

@@ -45,20 +45,13 @@ pub fn refuse<T>(span: Span, message: impl Display, hint: impl Display) -> Check
 pub struct Source {
     pub name: String,
     pub text: String,
-    line_starts: Vec<usize>,
 }
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
         let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { name: name.chars().map(printable).collect(), text, line_starts }
-    }
-
-    /// Counted from 1.
-    pub fn line_of(&self, span: Span) -> usize {
-        self.line_starts.partition_point(|&start| start <= span.start)
+        Self { name: name.chars().map(printable).collect(), text }
     }
 
     pub fn render(&self, level: &str, diagnostic: &Diagnostic) -> String {

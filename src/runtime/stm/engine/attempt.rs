@@ -137,7 +137,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
         Ok(())
     }
 
-    /// We mark and then look for a seal; a writer seals and then looks for marks. The fence makes
+    /// We mark and then look for an exclusive lock; a writer takes it and then looks for marks. The fence makes
     /// sure that one of the two sees the other.
     #[inline(always)]
     fn mark(&mut self, orecs: Range<usize>) -> Result<u64, Abort> {

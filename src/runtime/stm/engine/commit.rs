@@ -82,7 +82,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
         self.context.writes.clear();
     }
 
-    /// Takes the orec of one write, or seals it if it is ours already.
+    /// Takes the orec of one write, or makes its lock exclusive if it is ours already.
     #[inline(always)]
     pub(super) fn lock(&mut self, index: usize, exclusive: bool) -> Result<(), Abort> {
         let (table, orec) = (&self.engine.orecs, self.context.writes[index].orec);
@@ -142,7 +142,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
                         || record.exclusive_against(self.thread).is_some())
             });
         }
-        // Seals first: a writer that releases between the two looks has changed the sum.
+        // Locks first: a writer that releases between the two looks has changed the sum.
         let exclusive = orecs.find(|&orec| table.get(orec).exclusive_against(self.thread).is_some());
         exclusive.or_else(|| {
             (table.version_sum(read.orecs.clone()) != read.version_sum).then_some(read.orecs.start)

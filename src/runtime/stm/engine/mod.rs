@@ -1,4 +1,4 @@
-//! The protocols, over numbered orecs. What an orec guards is the caller's business: the library's
+//! The protocols, over numbered ownership records, or orecs. What an orec guards is the caller's business: the library's
 //! variables and the game's lists both sit on top of this. `docs/stm.md` argues its correctness.
 //!
 //! Writes are always held back by the caller until commit. An attempt goes:

@@ -44,7 +44,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
 
     /// The earliest step that read anything now invalid, or the latest step if none did.
     fn first_spoilt_step(&mut self) -> usize {
-        // Active again first: a writer that passed us over as aborted still holds its seal or has
+        // Active again first: a writer that passed us over as aborted still holds its exclusive lock or has
         // changed the version, and any later one will abort us anew.
         self.become_active();
         fence(Ordering::SeqCst);

@@ -149,13 +149,13 @@ impl Connection<'_> {
                 Err(refusal) => self.seat.tell(refusal),
             },
             ToServer::ChangePassword { old, new } => {
-                match passwords::change(&self.hub, &self.seat, self.permit, old, new).await {
+                match passwords::change(self.hub, &self.seat, self.permit, old, new).await {
                     Ok(()) => self.seat.post(&ToClient::PasswordChanged),
                     Err(refusal) => self.seat.tell(&refusal),
                 }
             }
             ToServer::ResetPassword { name, new } => {
-                let reset = passwords::reset(&self.hub, &self.seat, name.clone(), new).await;
+                let reset = passwords::reset(self.hub, &self.seat, name.clone(), new).await;
                 self.seat.tell(&reset.err().unwrap_or_else(|| format!("{name} has the new password now.")));
             }
             ToServer::ShutDown if self.seat.is_admin() => {

@@ -129,7 +129,10 @@ fn store_a_world() {
     let (players, apples) = (Some(40), Some(20));
     let mut server =
         start(Options { players, apples, ..options("stm", 2, CheckpointAlgorithm::PingPong, 10) });
-    save(&mut server, Path::new(STORED_2)).unwrap();
+    // The stored world is never overwritten. To write it again, delete it first.
+    let spare = tempfile::tempdir().unwrap();
+    let folder = if Path::new(STORED_2).exists() { spare.path() } else { Path::new(STORED_2) };
+    save(&mut server, folder).unwrap();
     let (mut rng, key) = (Rng::new(1), PersonKey);
     server.apply(Change::People((1..=6).map(|number| Passage::Enter(key(number))).collect())).unwrap();
     play(&mut server, 9, &mut rng);
@@ -149,5 +152,5 @@ fn store_a_world() {
     }
     server.apply(Change::Switch(Switch::Sync("locks".into()))).unwrap();
     leave_log_only(server);
-    std::fs::remove_file(Path::new(STORED_2).join("synquake.lock")).unwrap();
+    std::fs::remove_file(folder.join("synquake.lock")).unwrap();
 }

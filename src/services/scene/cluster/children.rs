@@ -19,7 +19,7 @@ const START_UP: Duration = Duration::from_secs(30);
 /// Dropping it ends the process.
 pub struct Child {
     process: std::process::Child,
-    pub secret: Secret,
+    pub secret: Box<Secret>,
 }
 
 impl Child {
@@ -34,7 +34,7 @@ impl Child {
         let random = ring::rand::generate::<[u8; 32]>(&ring::rand::SystemRandom::new());
         let text = STANDARD
             .encode(random.map_err(|_| Error::failed("the system gives no random numbers"))?.expose());
-        let secret = Secret::of_text(&text)?;
+        let secret = Box::new(Secret::of_text(&text)?);
         let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(cannot)?;
         let mut child = Self { process, secret };
         // If it has died already, waiting for its address says so.
