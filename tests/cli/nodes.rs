@@ -132,11 +132,11 @@ mod cluster {
         let mut told = BufReader::new(scene.0.stderr.take().unwrap()).lines().map(Result::unwrap);
         assert!(told.any(|line| line.contains("halfway")));
         drop(doomed);
-        assert!(told.any(|line| line.contains("Restarting 2 aspects elsewhere") && line.ends_with("lost")));
+        assert!(told.any(|line| line.contains("It ran 2 aspects. The scene goes back")));
         let report: serde_json::Value = serde_json::from_reader(scene.0.stdout.take().unwrap()).unwrap();
         assert!(scene.0.wait().unwrap().success());
         assert_eq!((&report["frames"], &report["nodes"][0]["aspects"]["script"]), (&300.into(), &1.into()));
-        assert!((1..=20).contains(&report["deaths"][0]["steps_lost"].as_u64().unwrap()), "{report}");
+        assert!((0..=20).contains(&report["deaths"][0]["steps_lost"].as_u64().unwrap()), "{report}");
     }
 
     #[test]

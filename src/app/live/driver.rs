@@ -164,10 +164,10 @@ impl Driver {
         }
         // Tickets would slow one side of a race.
         if self.keeps_history && self.race.is_none() {
-            self.server.keep_history(super::History::default())
+            self.server.keep_history(super::History::default());
         } else {
-            self.server.stop_history()
-        };
+            self.server.stop_history();
+        }
         Ok(())
     }
 

@@ -34,7 +34,7 @@ impl AbortCause {
 }
 
 /// What a strategy counts. Those that do not apply to it stay at 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Counters {
     pub actions: u64,
     /// Transactions that took effect.

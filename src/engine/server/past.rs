@@ -50,8 +50,9 @@ pub trait FrameHistory: Send + Sync {
 }
 
 impl Server {
+    /// One that is being kept already stays.
     pub fn keep_history(&mut self, history: impl FrameHistory + 'static) {
-        self.core.history = Some(Box::new(history));
+        self.core.history.get_or_insert_with(|| Box::new(history));
     }
 
     pub fn stop_history(&mut self) {

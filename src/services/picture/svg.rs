@@ -7,8 +7,10 @@ use base64::Engine;
 
 pub(super) fn render(picture: &Picture) -> Result<String> {
     let (width, height) = (picture.size.width, picture.size.height);
+    let embeds = picture.shapes.iter().any(|shape| matches!(shape, Shape::Dots { .. } | Shape::Cells { .. }));
+    let links = if embeds { r#" xmlns:xlink="http://www.w3.org/1999/xlink""# } else { "" };
     let mut lines = vec![format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {:.2} {:.2}" font-family="Inter, Helvetica, Arial, sans-serif">"#,
+        r#"<svg xmlns="http://www.w3.org/2000/svg"{links} width="{width}" height="{height}" viewBox="0 0 {:.2} {:.2}" font-family="Inter, Helvetica, Arial, sans-serif">"#,
         width as f32 / picture.scale,
         height as f32 / picture.scale,
     )];

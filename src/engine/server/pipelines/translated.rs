@@ -184,7 +184,7 @@ pub struct State {
 }
 
 impl State {
-    /// What the graph runs on: `graph.run(&threads, &state.lend())`.
+    /// What the graph runs on: `graph.run(&pool, &state.lend())`.
     pub fn lend(&mut self) -> Shared<'_> {
         Shared {
             agents: (&mut self.agents).into(),

@@ -123,6 +123,7 @@ mod tests {
     use super::*;
     use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 
+    /// Tries `PASSWORD_HASH_BYTES`.
     #[test]
     fn hashes_are_those_of_the_crate_and_all_use_one_buffer() {
         let (mut hasher, password) = (Hasher::default(), Secret("correct horse".into()));

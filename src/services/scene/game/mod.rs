@@ -111,6 +111,16 @@ impl Aspect for Game {
         self.read(context)
     }
 
+    fn snapshot(&self) -> Vec<u8> {
+        postcard::to_stdvec(&(self.totals, self.settled_at)).unwrap_or_default()
+    }
+
+    fn restore(&mut self, _: &mut Context, snapshot: &[u8]) -> Outcome {
+        (self.totals, self.settled_at) = postcard::from_bytes(snapshot).map_err(|error| error.to_string())?;
+        self.seen = self.link.snapshot();
+        Ok(())
+    }
+
     fn timer(&mut self, context: &mut Context, _: &str) -> Outcome {
         self.read(context)
     }

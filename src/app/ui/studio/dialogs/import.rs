@@ -67,7 +67,7 @@ impl ImportForm {
 
     fn questions(&mut self, ui: &mut Ui) {
         let import = &mut self.import;
-        egui::ScrollArea::vertical().id_salt("layers").max_height(85.0).show(ui, |ui| {
+        egui::ScrollArea::vertical().id_salt("layers").max_height(130.0).show(ui, |ui| {
             for name in self.file.layers() {
                 if ui
                     .radio(import.layer.as_deref() == Some(name), name)
@@ -116,7 +116,7 @@ fn tile_picker(ui: &mut Ui, loaded: &Loaded, walls: &mut Option<TileList>) {
             *walls = Some(TileList::default());
         }
     });
-    let list = egui::ScrollArea::vertical().id_salt("tiles").max_height(130.0);
+    let list = egui::ScrollArea::vertical().id_salt("tiles").max_height(90.0);
     list.show_rows(ui, ui.spacing().interact_size.y, loaded.tiles.len(), |ui, rows| {
         for &(tile, cells) in &loaded.tiles[rows] {
             ui.horizontal(|ui| {
