@@ -43,6 +43,15 @@ pub fn make(spec: &AspectSpec) -> Outcome<Box<dyn Aspect>> {
 }
 
 impl Aspect for Listener {
+    fn snapshot(&self) -> Vec<u8> {
+        vec![self.is_pressed.into()]
+    }
+
+    fn restore(&mut self, _: &mut Context, snapshot: &[u8]) -> Outcome {
+        self.is_pressed = snapshot == [1];
+        Ok(())
+    }
+
     fn start(&mut self, context: &mut Context) -> Outcome {
         context.set(context.entity(), "pressed", Value::Bool(false))?;
         context.subscribe(POINTER)?;
