@@ -115,8 +115,10 @@ impl<S: Strategy> Runner<S> {
         let mut scratch = self.scratches[thread].lock().unwrap_or_else(PoisonError::into_inner);
         let Log { outcomes, tickets, counters, found, .. } = log;
         counters.actions += requests.len() as u64;
+        let Some(request) = requests.first() else { return };
+        let mut action = ActionContext { frame, thread, request, ticket: 0, found, counters, probe };
         for request in requests {
-            let mut action = ActionContext { frame, thread, request, ticket: 0, found, counters, probe };
+            action.request = request;
             action.probe.begin(request.player.id());
             outcomes.push(self.strategy.run(&mut action, &mut scratch));
             action.probe.end();

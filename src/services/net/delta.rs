@@ -2,7 +2,7 @@
 //!
 //! The stream is reliable and in order, so nothing is acknowledged and nothing sent twice.
 
-use super::protocol::{EntityOnWire, Place, Shift, Update};
+use super::protocol::{Displacement, EntityOnWire, Place, Update};
 use crate::engine::game::{Identity, PersonKey, Seen};
 
 /// An index is one byte.
@@ -37,7 +37,7 @@ pub fn compare(before: &[EntityOnWire], after: &[EntityOnWire], update: &mut Upd
             Some((_, old)) if old == thing => {}
             Some((index, old)) => {
                 let by = (thing.at.0.wrapping_sub(old.at.0) as i16, thing.at.1.wrapping_sub(old.at.1) as i16);
-                changed.push(Shift { index, by, amount: thing.amount });
+                changed.push(Displacement { index, by, amount: thing.amount });
             }
             None => new.push(*thing),
         }
@@ -47,7 +47,7 @@ pub fn compare(before: &[EntityOnWire], after: &[EntityOnWire], update: &mut Upd
 
 /// `None` if the update does not fit the view, which is then of no more use.
 pub fn apply(view: &mut Vec<EntityOnWire>, update: &Update) -> Option<()> {
-    for &Shift { index, by, amount } in &update.changed {
+    for &Displacement { index, by, amount } in &update.changed {
         let thing = view.get_mut(usize::from(index))?;
         thing.at = Place(thing.at.0.wrapping_add_signed(by.0), thing.at.1.wrapping_add_signed(by.1));
         thing.amount = amount;

@@ -261,13 +261,13 @@ pub struct Update {
     /// The life in all of one's guards.
     pub guards: u32,
     pub is_flying: bool,
-    pub changed: Vec<Shift>,
+    pub changed: Vec<Displacement>,
     pub gone: Vec<u8>,
     pub new: Vec<EntityOnWire>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shift {
+pub struct Displacement {
     pub index: u8,
     /// Added modulo 2^16.
     pub by: (i16, i16),

@@ -48,7 +48,7 @@ fn to_client() -> Vec<ToClient> {
     let new = vec![thing(3, None), thing(1 << 30 | 1, None), thing(2 << 30, None), thing(3 << 30, Some(1))];
     let first =
         Update { frame: 900, order: 0, speed: 8, guards: 50, is_flying: false, new, ..Update::default() };
-    let changed = vec![Shift { index: 1, by: (-8, 0), amount: 49 }];
+    let changed = vec![Displacement { index: 1, by: (-8, 0), amount: 49 }];
     let second = Update {
         frame: 901,
         order: 300,

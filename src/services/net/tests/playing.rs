@@ -1,6 +1,6 @@
 //! The game as clients see it.
 
-use super::super::protocol::{EntityOnWire, Place, Shift, Update};
+use super::super::protocol::{Displacement, EntityOnWire, Place, Update};
 use super::*;
 use crate::engine::game::{Game, Hit, Identity, Person, PersonKey, Sight};
 use crate::engine::server::{Change, Gateway};
@@ -204,7 +204,7 @@ fn things_glide_on_from_where_they_were_drawn_when_a_tick_comes_early() {
     let bot = EntityOnWire { identity: 0, at: Place(100, 9), amount: 1, owner: None };
     let step = |by| {
         ToClient::Update(Update {
-            changed: vec![Shift { index: 0, by: (by, 0), amount: 1 }],
+            changed: vec![Displacement { index: 0, by: (by, 0), amount: 1 }],
             ..Update::default()
         })
     };
