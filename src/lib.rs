@@ -36,8 +36,8 @@ pub use app::simulation::{
 };
 #[cfg(feature = "sim")]
 pub use engine::config::{
-    CheckpointAlgorithm, Contention, Granularity, Options, Physics, PlacedPlayer, Protocol, Range, Scheduler,
-    TileList,
+    Actions, CheckpointAlgorithm, Contention, Granularity, Hits, Movement, Options, Physics, PlacedPlayer,
+    Preset, Protocol, Range, Scheduler, Skew, Speeds, TileList,
 };
 #[cfg(feature = "sim")]
 pub use error::Error;

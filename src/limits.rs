@@ -286,3 +286,9 @@ pub const NODE_SCENES: usize = 8;
 pub const NODE_SECRET_BYTES: (usize, usize) = (16, 4096);
 /// The shortest and the longest step of a scene.
 pub const STEP_SECONDS: (f64, f64) = (0.0001, 10.0);
+
+// Workloads
+pub const SUB_ACTIONS: usize = 16;
+/// In world units, for each of them.
+pub const REACH_OR_SIGHT: u32 = 255;
+pub const SKEW: u32 = 10;

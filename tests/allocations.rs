@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicU64, Ordering};
+use synquake::Preset;
 use synquake::internals::{Choice, STRATEGIES};
 use synquake::{Options, Scheduler, Simulation};
 
@@ -25,12 +26,14 @@ static ALLOCATOR: Counting = Counting(AtomicU64::new(0));
 #[test]
 fn a_frame_of_two_thousand_actions_allocates_only_for_its_own_bookkeeping() {
     const FRAMES: u64 = 50;
-    for (info, &scheduler) in
-        STRATEGIES.iter().flat_map(|info| Scheduler::ALL.iter().map(move |it| (info, it)))
+    let usual = Scheduler::ALL.iter().map(|&scheduler| (scheduler, Preset::Bots));
+    let setups = usual.chain([(Scheduler::Barriers, Preset::WriteHeavy)]);
+    for (info, (scheduler, workload)) in
+        STRATEGIES.iter().flat_map(|info| setups.clone().map(move |it| (info, it)))
     {
         let mut options = Options::default();
         (options.sync, options.threads, options.balancer) = (info.name.into(), 2, "round-robin".into());
-        options.scheduler = scheduler;
+        (options.scheduler, options.workload) = (scheduler, workload);
         let mut simulation = Simulation::new(options).unwrap();
         simulation.run(30).unwrap();
         let before = ALLOCATOR.0.load(Ordering::Relaxed);

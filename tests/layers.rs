@@ -19,7 +19,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("engine::balance", "world game probe"),
     ("engine::sync", "world game probe stm"),
     ("engine::server", "world edit game probe sync balance stm cascade simq"),
-    ("services::formats", "world probe"),
+    ("services::formats", "world edit probe"),
     ("services::picture", "world probe"),
     ("services::script", ""),
     ("services::persist", "world edit game probe server formats checkpoint"),

@@ -79,7 +79,7 @@ impl Job {
         }
         // A config file travels with its map, so that is where an input is looked for first.
         let beside = config.with_file_name(&entry.value);
-        let is_input = matches!(flag.name, "map" | "quests") && !flag.lists(&entry.value);
+        let is_input = matches!(flag.name, "map" | "quests" | "actions") && !flag.lists(&entry.value);
         let value = beside.to_str().filter(|_| is_input && beside.is_file()).unwrap_or(&entry.value);
         formats::check_input_name(flag.name, value)?;
         flag.set(self, value)
@@ -121,6 +121,18 @@ mod tests {
                 threads, pin, sync, granularity, stm, contention, partial_rollback, always_write, balancer, scheduler, batch,
                 seed, audit, explain, pipelines, checkpoint, checkpoint_every,
                 placed: Default::default(),
+                workload: crate::engine::config::Preset::ALL[threads % 5],
+                actions: pin.then(|| "3:move=50,look=50,stop".parse().unwrap()),
+                movement: audit.then_some(crate::engine::config::Movement::Original),
+                speed: invert.then(|| "2-200".parse().unwrap()),
+                reach: threshold.map(u32::from),
+                sight: depth,
+                hits: explain.then_some(crate::engine::config::Hits::All),
+                focus: depth,
+                skew: depth.map(|depth| (f64::from(depth) / 7.0).try_into().unwrap()),
+                quest_radius: cell_size,
+                map_size: None,
+                walls: depth,
                 wall_tiles: threshold.map(|tile| [2, u32::from(tile) + 1].into_iter().collect()),
             }
         }

@@ -18,11 +18,23 @@ use std::path::Path;
 const COMPARED_FROM: u64 = 100;
 
 /// The options that make a world what it is. The others say how it is run, and may change on resuming.
-const OF_THE_WORLD: [&str; 14] = [
+const OF_THE_WORLD: [&str; 26] = [
     "map",
     "cell-size",
     "layer",
     "wall-tiles",
+    "workload",
+    "actions",
+    "movement",
+    "speed",
+    "reach",
+    "sight",
+    "hits",
+    "focus",
+    "skew",
+    "quest-radius",
+    "map-size",
+    "walls",
     "threshold",
     "invert",
     "quests",
@@ -73,7 +85,8 @@ pub fn start(job: &Job, check: impl Fn(&Server) -> Result<()>) -> Result<Server>
 
 /// Lays the flags that were given over the saved options, unless they describe another world.
 fn take_flags(job: &Job, folder: &Path, server: &mut Server) -> Result<()> {
-    let (mut options, asked, mut clashes) = (json!(server.options()), json!(job.options), Vec::new());
+    let (mut options, asked, mut clashes) =
+        (json!(server.options().clone().with_rules_in_force()), json!(job.options), Vec::new());
     for &flag in &job.given {
         let key = flag.replace('-', "_");
         let (Some(saved), Some(asked)) = (options.get_mut(&key), asked.get(&key)) else { continue };

@@ -69,6 +69,7 @@ pub enum Metric {
     Waits,
     WriteRatio,
     Imbalance,
+    Moved,
 }
 
 impl Choice for Metric {
@@ -82,6 +83,7 @@ impl Choice for Metric {
         Self::Waits,
         Self::WriteRatio,
         Self::Imbalance,
+        Self::Moved,
     ];
 
     fn name(self) -> &'static str {
@@ -105,6 +107,7 @@ impl Metric {
             Self::Aborts => ("aborts", "Abort rate (% of attempts)"),
             Self::Waits => ("waits", "Waits per 100 actions"),
             Self::WriteRatio => ("write-ratio", "Write ratio (% of accesses)"),
+            Self::Moved => ("moved", "Actions that moved (%)"),
             Self::Imbalance => ("imbalance", "Busiest thread over the mean (×)"),
         }
     }
@@ -119,6 +122,7 @@ impl Metric {
             Self::Aborts => 100.0 * run.figure("abort_rate")?,
             Self::Waits => 100.0 * run.figure("lock_waits")? / run.figure("actions")?,
             Self::WriteRatio => 100.0 * run.figure("write_ratio")?,
+            Self::Moved => 100.0 * run.figure("actions_that_moved")? / run.figure("actions")?,
             Self::Imbalance => run.figure("imbalance")?,
         })
     }

@@ -1,7 +1,7 @@
 //! What a run measured. Serialised, it is what `synquake run --json` prints.
 
 use super::tally::Tally;
-use crate::engine::config::Options;
+use crate::engine::config::{Choice, Options, Verb};
 use crate::engine::probe::{AbortCause, Histogram, Task, TaskLoad};
 use crate::engine::server::Server;
 use serde::{Serialize, Serializer};
@@ -19,6 +19,12 @@ pub struct Report {
     pub frame: u64,
     /// Actions run: one for each player in each frame.
     pub actions: u64,
+    /// How many of `move`, `eat`, `attack` and `look` the committed actions ran. A shot is an attack.
+    pub sub_actions: BTreeMap<&'static str, u64>,
+    /// Actions that ended at another place.
+    pub actions_that_moved: u64,
+    /// Actions that changed any place, life or food.
+    pub actions_that_wrote: u64,
     /// The wall time of the frames, without start-up.
     pub seconds: f64,
     /// The request stage's share of `seconds`.
@@ -153,7 +159,8 @@ pub struct AuditReport {
 impl Report {
     pub(super) fn new(server: &Server, tally: &Tally) -> Self {
         let seconds = |ns: u64| ns as f64 / 1e9;
-        let (config, histograms, counters) = (server.options().clone(), server.histograms(), &tally.counters);
+        let (config, histograms, counters) =
+            (server.options().clone().with_rules_in_force(), server.histograms(), &tally.counters);
         let mut actions_per_thread = tally.actions_per_thread.clone();
         if actions_per_thread.is_empty() {
             actions_per_thread.resize(config.threads, 0);
@@ -171,6 +178,9 @@ impl Report {
             frames: tally.frames(),
             frame: server.frame(),
             actions: counters.actions,
+            sub_actions: Verb::ALL.iter().map(|verb| verb.name()).zip(counters.sub_actions).collect(),
+            actions_that_moved: counters.moved,
+            actions_that_wrote: counters.wrote,
             seconds: tally.wall_time.as_secs_f64(),
             request_seconds: seconds(tally.request_ns),
             admin_seconds: seconds(tally.admin_ns),

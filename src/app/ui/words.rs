@@ -96,6 +96,20 @@ fn sub_action(snapshot: &Snapshot, from: Point, kind: SubActionKind) -> String {
         SubActionKind::Guard(found) => {
             found.map_or("Found no guard".into(), |found| outcome("Reached", found))
         }
+        SubActionKind::Look => "Looked round".into(),
+        SubActionKind::HitAll { verb, targets, gained } => {
+            let (deed, kind) = if verb == crate::engine::config::Verb::Eat {
+                ("Bit", "apple")
+            } else {
+                ("Attacked", "player")
+            };
+            let result = if gained < 0 { "lost" } else { "won" };
+            format!(
+                "{deed} {targets} {kind}{} and {result} {} life",
+                if targets == 1 { "" } else { "s" },
+                gained.abs()
+            )
+        }
         SubActionKind::Shoot(found) => found.map_or("Shot and missed".into(), |found| outcome("Shot", found)),
     }
 }

@@ -75,6 +75,33 @@ macro_rules! choice {
 }
 
 choice! {
+    /// A set of rules that stands for a kind of game.
+    Preset as "workload" {
+        Bots = "bots": "Bots choose their own actions. A crowd hardly moves, so it stresses the cost of scanning.",
+        Original = "original": "The original program's: one move an action, and every second one at random. It stresses moves in a loose crowd.",
+        ReadHeavy = "read-heavy": "Six sub-actions that mostly look. It stresses the cost of reading, and of locks that readers cannot share.",
+        WriteHeavy = "write-heavy": "Four sub-actions that hit all in reach. It stresses true conflicts and large write sets.",
+        Long = "long": "Sixteen sub-actions of every kind. It stresses locks taken for the worst case, and the work that an abort loses.",
+    }
+}
+
+choice! {
+    /// How players choose their way.
+    Movement as "movement" {
+        Bots = "bots": "They flee, seek apples, head for their quest and wander.",
+        Original = "original": "Every second move heads for the quest, and the others go a random way at the least speed.",
+    }
+}
+
+choice! {
+    /// Whom an eat or an attack hits.
+    Hits as "hits" {
+        Nearest = "nearest": "The nearest apple or player within reach.",
+        All = "all": "Every one within reach, in the order of their ids.",
+    }
+}
+
+choice! {
     /// How far an action reaches.
     Range as "range" {
         Short = "short": "One move, then an eat or an attack within 8 units.",

@@ -2,15 +2,20 @@
 
 #![warn(missing_docs)]
 
+mod actions;
 mod choices;
 mod physics;
 mod tile_list;
+mod workload;
 
+pub use actions::{Actions, Verb};
 pub use choices::{
-    CheckpointAlgorithm, Choice, Contention, Granularity, Protocol, Range, Scheduler, as_name,
+    CheckpointAlgorithm, Choice, Contention, Granularity, Hits, Movement, Preset, Protocol, Range, Scheduler,
+    as_name,
 };
 pub use physics::Physics;
 pub use tile_list::TileList;
+pub use workload::{Skew, Speeds, Workload};
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -84,10 +89,54 @@ pub struct Options {
     pub batch: u32,
     /// The tiles of `layer` that are walls. `None` takes them all.
     pub wall_tiles: Option<TileList>,
+    /// A preset of the rules below. Any of them that is given wins over it.
+    pub workload: Preset,
+    /// What each action is made of.
+    pub actions: Option<Actions>,
+    /// How players choose their way.
+    pub movement: Option<Movement>,
+    /// The slowest player's speed, and the fastest's.
+    pub speed: Option<Speeds>,
+    /// How far round itself a player eats and attacks, in world units.
+    pub reach: Option<u32>,
+    /// How far round itself a bot sees.
+    pub sight: Option<u32>,
+    /// Whom an eat or an attack hits.
+    pub hits: Option<Hits>,
+    /// The percentage of a bot's moves that head for its quest.
+    pub focus: Option<u32>,
+    /// How unequal the quests' crowds are.
+    pub skew: Option<Skew>,
+    /// In world units, in place of each quest's own.
+    pub quest_radius: Option<u32>,
+    /// Makes the `paper` map anew, so many world units along each side.
+    pub map_size: Option<u32>,
+    /// Makes the `paper` map anew, with walls on this percentage of it.
+    pub walls: Option<u32>,
     /// Where the first players start, as a lesson may say. The others start at random. It has no flag.
     #[serde(skip)]
     pub placed: std::sync::Arc<[PlacedPlayer]>,
 }
+
+/// Lets serde store a type as the text that it parses and displays.
+macro_rules! as_text {
+    ($type:ty) => {
+        impl TryFrom<String> for $type {
+            type Error = String;
+
+            fn try_from(text: String) -> std::result::Result<Self, String> {
+                text.parse()
+            }
+        }
+
+        impl From<$type> for String {
+            fn from(value: $type) -> Self {
+                value.to_string()
+            }
+        }
+    };
+}
+use as_text;
 
 /// Where a player starts, in world units. If that place is taken, it starts at the nearest that is free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +156,18 @@ impl Default for Options {
             cell_size: None,
             layer: None,
             wall_tiles: None,
+            workload: Preset::Bots,
+            actions: None,
+            movement: None,
+            speed: None,
+            reach: None,
+            sight: None,
+            hits: None,
+            focus: None,
+            skew: None,
+            quest_radius: None,
+            map_size: None,
+            walls: None,
             placed: Default::default(),
             threshold: None,
             invert: false,
@@ -151,6 +212,12 @@ impl Options {
         within("threads", Some(self.threads as u64), 1, limits::THREADS as u64)?;
         within("players", self.players.map(u64::from), 0, limits::PLAYERS.into())?;
         within("apples", self.apples.map(u64::from), 0, limits::APPLES.into())?;
+        within("reach", self.reach.map(u64::from), 0, limits::REACH_OR_SIGHT.into())?;
+        within("sight", self.sight.map(u64::from), 0, limits::REACH_OR_SIGHT.into())?;
+        within("focus", self.focus.map(u64::from), 0, 100)?;
+        within("quest-radius", self.quest_radius.map(u64::from), 0, u16::MAX.into())?;
+        within("map-size", self.map_size.map(u64::from), 32, u16::MAX.into())?;
+        within("walls", self.walls.map(u64::from), 0, 50)?;
         within("batch", Some(self.batch.into()), 1, limits::BATCH.into())?;
         within("depth", self.depth.map(u64::from), 0, limits::TREE_DEPTH.into())?;
         within("cell-size", self.cell_size.map(u64::from), 1, limits::CELL_SIZE.into())?;

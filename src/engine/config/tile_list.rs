@@ -55,19 +55,7 @@ impl FromStr for TileList {
     }
 }
 
-impl TryFrom<String> for TileList {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<TileList> for String {
-    fn from(list: TileList) -> Self {
-        list.to_string()
-    }
-}
+super::as_text!(TileList);
 
 impl fmt::Display for TileList {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,10 +1,11 @@
 //! The four things that an action can do to shared data. Each strategy does them in its own way.
 
-use crate::engine::world::{Entity, Point, QueryBuffer, Rect, World};
+use crate::engine::game::ActionBuffers;
+use crate::engine::world::{Entity, Point, Rect, World};
 use std::convert::Infallible;
 
-/// An action moves its own player at most once, never reads an amount that it has written, and
-/// ignores its own player in what a query finds. So a strategy may hold writes back until the end.
+/// An action moves its own player at most once, and ignores its own player in what a query finds. So a strategy
+/// may hold writes back until the end, if `read` gives an action the amounts that it has written itself.
 /// It reads an amount only after a query that covered the place where that entity is stored.
 pub trait Access {
     /// The attempt cannot go on, and must be run again.
@@ -16,12 +17,14 @@ pub trait Access {
     fn read(&mut self, entity: Entity) -> Result<u8, Self::Conflict>;
     fn write(&mut self, entity: Entity, amount: u8) -> Result<(), Self::Conflict>;
     fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Self::Conflict>;
+    /// Their `found` holds the result of the last query.
+    fn buffers(&mut self) -> &mut ActionBuffers;
 }
 
 /// Access with no synchronisation at all.
 pub struct Direct<'a> {
     pub world: &'a World,
-    pub found: &'a mut QueryBuffer,
+    pub buffers: &'a mut ActionBuffers,
 }
 
 impl Access for Direct<'_> {
@@ -29,7 +32,7 @@ impl Access for Direct<'_> {
 
     #[inline]
     fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
-        Ok(self.world.tree.query(area, self.found))
+        Ok(self.world.tree.query(area, &mut self.buffers.found))
     }
 
     #[inline]
@@ -47,5 +50,10 @@ impl Access for Direct<'_> {
     fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Infallible> {
         self.world.tree.relocate(self.world.tree.plan(entity, to), |_| ());
         Ok(())
+    }
+
+    #[inline(always)]
+    fn buffers(&mut self) -> &mut ActionBuffers {
+        self.buffers
     }
 }

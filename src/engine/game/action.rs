@@ -1,17 +1,15 @@
 //! A compound action: what a player asks for, and what came of it.
 
-use crate::engine::config::Range;
-use crate::engine::world::{BODY, Direction, Entity, EntityId, GUARD_SQUARE, Rect};
+use crate::engine::world::{Direction, Entity, GUARD_SQUARE};
 
+/// A player is born with a speed in this range, which the rules then stretch to their own.
 pub const LEAST_SPEED: u8 = 8;
 pub const MOST_SPEED: u8 = 32;
-/// How far round itself a player can eat or attack.
+/// How far round itself a person reaches a guard, and a bot fears a stronger player.
 pub const ARM_REACH: i32 = 8;
 pub const SHOT_REACH: i32 = 64;
 /// How far from a player the corner of a guard's square can be, while the square is within its arm's reach.
 pub const GUARD_REACH: i32 = ARM_REACH + GUARD_SQUARE;
-// A guard is dealt with standing still, so the reach of a short action covers it, and so do `regions`.
-const _: () = assert!(GUARD_REACH <= MOST_SPEED as i32 + ARM_REACH);
 pub const LONG_MOVES: usize = 3;
 
 /// What a player does once it has moved.
@@ -27,6 +25,8 @@ pub enum ActionKind {
     Retrieve,
     /// Fights someone else's guard.
     Assault,
+    /// The sub-actions that the rules generate from the request's `draw`.
+    Generated,
 }
 
 impl ActionKind {
@@ -43,43 +43,47 @@ pub struct Request {
     pub heading: Direction,
     /// After a move that was stopped, the next one changes between `heading` and this.
     pub aside: Direction,
-    /// The length of each move, up to [`MOST_SPEED`].
+    /// The length of each move.
     pub stride: u8,
     pub kind: ActionKind,
+    /// Of a generated action, all that is random in it.
+    pub draw: u32,
 }
 
 /// A request without its player, small enough to pass between threads as one word.
 #[derive(Clone, Copy)]
-#[repr(align(4))]
+#[repr(align(8))]
 pub struct Choice {
     heading: Direction,
     aside: Direction,
     stride: u8,
     kind: ActionKind,
+    draw: u32,
 }
 
 impl Default for Choice {
     fn default() -> Self {
-        Self { heading: Direction::Up, aside: Direction::Up, stride: 0, kind: ActionKind::Nothing }
+        Self { heading: Direction::Up, aside: Direction::Up, stride: 0, kind: ActionKind::Nothing, draw: 0 }
     }
 }
 
 impl Choice {
     #[inline]
     pub fn of(self, player: Entity) -> Request {
-        let Self { heading, aside, stride, kind } = self;
-        Request { player, heading, aside, stride, kind }
+        let Self { heading, aside, stride, kind, draw } = self;
+        Request { player, heading, aside, stride, kind, draw }
     }
 }
 
 impl From<Request> for Choice {
     #[inline]
-    fn from(Request { player: _, heading, aside, stride, kind }: Request) -> Self {
-        Self { heading, aside, stride, kind }
+    fn from(Request { player: _, heading, aside, stride, kind, draw }: Request) -> Self {
+        Self { heading, aside, stride, kind, draw }
     }
 }
 
 /// An action's result so far. It is all that one sub-action hands to the next.
+/// An action that follows a [`Script`](super::script::Script) has its legs and its targets among the [`Effect`](super::Effect)s instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
     /// The player, where it now stands.
@@ -93,6 +97,8 @@ pub struct Outcome {
     /// Of the latest move.
     pub heading: Direction,
     pub stopped: bool,
+    /// A move went nowhere, and the rules end the action at that.
+    pub(super) has_ended: bool,
 }
 
 impl Request {
@@ -102,33 +108,8 @@ impl Request {
     }
 
     #[inline]
-    pub fn sub_actions(&self) -> usize {
+    pub(super) fn sub_actions(&self) -> usize {
         self.moves() + usize::from(self.kind != ActionKind::Nothing)
-    }
-
-    /// The tightest box round every way that the action can go, grown by an entity's size so that
-    /// whatever it can touch lies wholly inside.
-    #[inline]
-    pub fn area_of_interest(&self) -> Rect {
-        let (body, stride) = (self.player.body(), i32::from(self.stride));
-        let reached = match self.kind {
-            ActionKind::Nothing => body.swept(self.heading, stride),
-            ActionKind::Eat | ActionKind::Attack => body.swept(self.heading, stride).grown(ARM_REACH),
-            ActionKind::Deploy | ActionKind::Retrieve | ActionKind::Assault => {
-                body.swept(self.heading, stride).grown(GUARD_REACH)
-            }
-            ActionKind::Shoot => {
-                body.swept(self.heading, 3 * stride + SHOT_REACH).swept(self.aside, 2 * stride + SHOT_REACH)
-            }
-        };
-        reached.grown(BODY)
-    }
-
-    /// The farthest from its player's corner that any area of interest extends.
-    pub fn longest_reach(range: Range) -> i32 {
-        let speed = i32::from(MOST_SPEED);
-        2 * BODY
-            + if range == Range::Long { LONG_MOVES as i32 * speed + SHOT_REACH } else { speed + ARM_REACH }
     }
 }
 
@@ -144,17 +125,13 @@ impl Outcome {
             legs: [0; LONG_MOVES],
             heading: request.heading,
             stopped: false,
+            has_ended: false,
         }
     }
 
     #[inline]
     pub fn target(&self) -> Option<Entity> {
         (self.target.id() != self.player.id()).then_some(self.target)
-    }
-
-    /// What it added to the player's life and to its target's life or food.
-    pub fn transfers(&self) -> [(EntityId, i8); 2] {
-        [(self.player.id(), self.gained), (self.target.id(), -self.gained)]
     }
 
     #[inline]

@@ -1,16 +1,15 @@
 //! The robot players. A bot sees its view and the way to its quest, and nothing else.
 
-use super::action::{ARM_REACH, LEAST_SPEED, LONG_MOVES};
+use super::action::{ARM_REACH, LONG_MOVES};
 use super::flow::FlowField;
 use super::routes::Guide;
-use super::state::Purpose;
+use super::script::{HAS_QUEST, STARTS_AT_RANDOM};
+use super::state::{Purpose, State};
 use super::{ActionKind, Game, Request, physics};
-use crate::engine::config::Range;
+use crate::engine::config::{Movement, Range};
 use crate::engine::world::{Direction, Entity, EntityId, Point, QueryBuffer, Rng, World};
 use std::hint::select_unpredictable;
 
-/// How far a bot sees, all round.
-pub const SIGHT: i32 = 16;
 /// A bot with less life than this looks for apples.
 const HUNGRY_BELOW: u8 = 50;
 /// A neighbour with this much more life is worth fleeing from.
@@ -20,7 +19,6 @@ const FEARSOME_LEAD: u8 = 20;
 const FLEES: u32 = 30;
 const SEEKS_APPLE: u32 = 70;
 const SIDESTEPS: u32 = 40;
-const SEEKS_QUEST: u32 = 90;
 const KEEPS_HEADING: u32 = 75;
 const PICKS_FIGHT: u32 = 50;
 const ASSAULTS: u32 = 2;
@@ -46,8 +44,8 @@ impl Views {
     }
 }
 
-pub(super) fn has_player_in_reach(view: &[(Entity, u8)], player: Entity, world: &World) -> bool {
-    let (reach, mut entities) = (player.body().grown(ARM_REACH), view.iter().map(|seen| seen.0));
+pub(super) fn has_player_in_reach(view: &[(Entity, u8)], player: Entity, reach: u32, world: &World) -> bool {
+    let (reach, mut entities) = (player.body().grown(reach as i32), view.iter().map(|seen| seen.0));
     entities.any(|it| it.id() != player.id() && world.is_player(it.id()) && reach.overlaps(it.body()))
 }
 
@@ -88,7 +86,7 @@ impl Game {
 
     #[inline]
     fn add_view(&self, player: EntityId, found: &mut QueryBuffer, entities: &mut Vec<(Entity, u8)>) {
-        let area = self.state.places[player.index()].body().grown(SIGHT);
+        let area = self.state.places[player.index()].body().grown(self.state.rules.workload.sight as i32);
         let in_sight =
             self.world.tree.query(area, found).iter().map(|&entity| (entity, self.world.amount(entity.id())));
         if self.world.guards.is_empty() {
@@ -119,17 +117,26 @@ impl Game {
         }
         let (player, life) = (self.state.players[id.index()], self.world.amount(id));
         let at = self.state.places[id.index()];
-        let is_long = self.state.rules.range == Range::Long;
+        let rules = &self.state.rules;
+        let is_generated = rules.workload.actions.count() > 0;
+        let is_long = rules.range == Range::Long && !is_generated;
         let moves = if is_long { LONG_MOVES as i32 } else { 1 };
         let mut bot = Bot {
             game: self,
             at,
-            range: i32::from(player.speed) * moves,
+            range: i32::from(rules.speed_of(player.speed)) * moves,
             rng: self.state.rng(Purpose::Choice, id),
         };
         if !self.world.guards.is_empty() && player.was_blocked && bot.assaults(Entity::new(id, at), life) {
             let (player, heading) = (Entity::new(id, at), player.heading);
-            return Request { player, heading, aside: heading, stride: 0, kind: ActionKind::Assault };
+            return Request {
+                player,
+                heading,
+                aside: heading,
+                stride: 0,
+                kind: ActionKind::Assault,
+                draw: 0,
+            };
         }
         let around = self.size_up(view, at, life);
         let apple = around.nearest_apple.filter(|_| life < HUNGRY_BELOW && !is_long);
@@ -157,7 +164,19 @@ impl Game {
         };
         // Rounding down never overshoots a corner; what is left is covered by the next action.
         let stride = (distance / moves).max(1) as u8;
-        Request { player: Entity::new(id, at), heading, aside: bot.sideways(heading), stride, kind }
+        let request = Request {
+            player: Entity::new(id, at),
+            heading,
+            aside: bot.sideways(heading),
+            stride,
+            kind,
+            draw: 0,
+        };
+        if is_generated || rules.workload.movement == Movement::Original {
+            bot.under_workload(request, moves)
+        } else {
+            request
+        }
     }
 
     fn size_up(&self, view: &[(Entity, u8)], at: Point, life: u8) -> Surroundings {
@@ -186,6 +205,10 @@ impl Game {
     }
 }
 
+fn squared_distance(one: Point, other: Point) -> i64 {
+    i64::from(one.x - other.x).pow(2) + i64::from(one.y - other.y).pow(2)
+}
+
 impl Bot<'_> {
     /// A bot that is stuck beside a weaker guard sometimes fights it.
     #[cold]
@@ -195,22 +218,43 @@ impl Bot<'_> {
         foe.is_some_and(|post| world.amount(post.id) < life) && self.rng.percent(ASSAULTS)
     }
 
-    fn course_to_quest(&mut self, id: EntityId) -> Option<Course> {
-        let guides = &self.game.routes.guides;
-        let Guide { quest, field } = guides.get(id.index().checked_rem(guides.len())?)?;
-        let squared = |x: i32, y: i32| i64::from(x).pow(2) + i64::from(y).pow(2);
-        let to_centre = |from: Point| squared(quest.centre.x - from.x, quest.centre.y - from.y);
-        if to_centre(self.at) <= squared(quest.radius, 0) || !self.rng.percent(SEEKS_QUEST) {
-            return None;
+    /// Puts generated sub-actions in place of the bot's choice, or the original's way to move in place of its course.
+    #[inline(never)]
+    fn under_workload(&mut self, mut request: Request, moves: i32) -> Request {
+        let (State { rules, frame, .. }, id) = (&self.game.state, request.player.id());
+        request.draw =
+            self.game.state.rng(Purpose::Script, id).below(u32::MAX) & !(HAS_QUEST | STARTS_AT_RANDOM);
+        let actions = rules.workload.actions;
+        if rules.workload.movement == Movement::Original {
+            let course = self.game.routes.guide_of(id).map(|guide| self.way_to(guide));
+            let (heading, distance) = course.unwrap_or((request.heading, self.range));
+            (request.heading, request.stride) = (heading, (distance / moves).max(1) as u8);
+            // An action with an odd number of moves leaves the next to begin with the other kind.
+            let moves_before = frame * actions.most_moves().max(1) as u64 + u64::from(id.0);
+            request.draw |= if course.is_some() { HAS_QUEST } else { 0 }
+                | if moves_before % 2 == 1 { STARTS_AT_RANDOM } else { 0 };
+            if actions.count() == 0 {
+                (request.heading, request.stride) = rules.original_move(&request, 0);
+            }
+            request.aside = self.sideways(request.heading);
         }
+        Request { kind: if actions.count() > 0 { ActionKind::Generated } else { request.kind }, ..request }
+    }
+
+    fn course_to_quest(&mut self, id: EntityId) -> Option<Course> {
+        let (guide, workload) = (self.game.routes.guide_of(id)?, &self.game.state.rules.workload);
+        let radius = i64::from(guide.quest.with_radius(workload.quest_radius).radius);
+        let is_outside = squared_distance(self.at, guide.quest.centre) > radius * radius;
+        (is_outside && self.rng.percent(workload.focus)).then(|| self.way_to(guide))
+    }
+
+    #[inline(always)]
+    fn way_to(&mut self, Guide { quest, field }: &Guide) -> Course {
+        let to_centre = |from| squared_distance(from, quest.centre);
         // A travelling quest has left its waypoint behind; those who are near it need no field.
         let waypoint = self.game.world.map.cell_rect(quest.waypoint).centre();
         let field = field.as_deref().filter(|_| to_centre(self.at) > 2 * to_centre(waypoint));
-        Some(
-            field
-                .and_then(|field| self.along(field, waypoint))
-                .unwrap_or_else(|| self.straight_to(quest.centre)),
-        )
+        field.and_then(|field| self.along(field, waypoint)).unwrap_or_else(|| self.straight_to(quest.centre))
     }
 
     /// Follows a flow field until it turns, which may be sooner than the shortest usual move.
@@ -247,7 +291,12 @@ impl Bot<'_> {
 
     fn straight_to(&mut self, goal: Point) -> Course {
         let heading = self.towards(goal);
-        (heading, self.at.lead_of(goal, heading).clamp(LEAST_SPEED.into(), self.range))
+        (
+            heading,
+            self.at
+                .lead_of(goal, heading)
+                .clamp(self.game.state.rules.workload.speed.least.into(), self.range),
+        )
     }
 
     /// Each axis is chosen in proportion to the distance along it, which makes for straight lines.

@@ -5,6 +5,7 @@
 mod access;
 mod action;
 mod bot;
+mod buffers;
 mod edits;
 mod flow;
 mod people;
@@ -14,6 +15,7 @@ mod placement;
 mod records;
 mod routes;
 mod rules;
+mod script;
 mod soundness;
 mod staging;
 mod state;
@@ -21,7 +23,8 @@ mod upkeep;
 
 pub use access::{Access, Direct};
 pub use action::{ActionKind, Choice, Outcome, Request};
-pub use bot::{SIGHT, View, Views};
+pub use bot::{View, Views};
+pub use buffers::{ActionBuffers, Effect, EffectKind, Transfer, effects_by_player};
 pub use edits::Newcomer;
 pub use people::autopilot::{Autopilot, Flight, Goal};
 pub use people::hits::Hit;
@@ -31,7 +34,7 @@ pub use people::{Guard, Intent, Order, People, Person, PersonKey};
 pub use physics::clearance;
 pub use pipeline_entities::crates::{BroadPhase, Contacts};
 pub use records::{RULES_VERSION, Summary};
-pub use rules::Rules;
+pub use rules::{Rules, Trace};
 pub use state::{Game, Ledger, Saved};
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::engine::world::{Direction, Point, Terrain, mix};
 #[inline(always)]
 pub fn clearance(terrain: &Terrain, physics: Physics, at: Point, direction: Direction, wanted: i32) -> i32 {
     let wanted = wanted.min(terrain.distance_to_border(at, direction));
-    if physics.has_walls() { wanted.min(terrain.distance_to_wall(at, direction)) } else { wanted }
+    if physics.has_walls() { terrain.clear_of_walls(at, direction, wanted) } else { wanted }
 }
 
 /// Whether a wall comes between two entities within arm's reach. Any wall in the box round both does.

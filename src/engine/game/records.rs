@@ -7,7 +7,7 @@ use super::action::{LEAST_SPEED, MOST_SPEED};
 use super::routes::{DigestedMap, Knowledge};
 use super::state::{Ledger, Player, State};
 use super::{Direct, Game, Outcome, People, Request, Rules, Saved, View};
-use crate::engine::world::{Direction, EntityId, Layout, Map, PipelineEntities, Point, QueryBuffer};
+use crate::engine::world::{Direction, EntityId, Layout, Map, PipelineEntities, Point};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -140,14 +140,17 @@ impl Game {
         };
         let requests: Vec<Request> =
             order.par_iter().with_min_len(LEAST_BATCH).map_init(View::default, choose).collect();
-        let (world, mut found) = (&self.world, QueryBuffer::default());
+        let (world, mut buffers) = (&self.world, super::ActionBuffers::default());
         let perform = |request| {
-            let Ok(outcome) =
-                self.state.rules.perform(world, request, &mut Direct { world, found: &mut found });
+            let Ok(outcome) = self.state.rules.perform::<true, _>(
+                world,
+                request,
+                &mut Direct { world, buffers: &mut buffers },
+            );
             outcome
         };
         let (outcomes, mut eaten): (Vec<Outcome>, _) = (requests.iter().map(perform).collect(), Vec::new());
-        self.take_in(&outcomes, &mut eaten);
+        self.take_in(&outcomes, &buffers.effects, &mut eaten);
         self.end_frame(&mut eaten);
         Ok(())
     }

@@ -5,7 +5,8 @@
 //! stage waits if it must. The clock therefore never decides where a bot goes.
 
 use super::flow::FlowField;
-use crate::engine::world::{ActiveQuest, Cell, Floor, Map, Terrain, mix};
+use crate::engine::config::Skew;
+use crate::engine::world::{ActiveQuest, Cell, EntityId, Floor, Map, Terrain, mix};
 use crate::limits;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -155,6 +156,8 @@ pub struct Guide {
 
 /// The flow fields of a [`Knowledge`]. It is a cache, and no part of the state.
 pub struct Routes {
+    /// Where each guide's share of the players ends, out of 2^32. Empty if the shares are equal.
+    shares: Vec<u64>,
     known: Arc<Survey>,
     pending: Option<Arc<Survey>>,
     pub guides: Vec<Guide>,
@@ -162,12 +165,17 @@ pub struct Routes {
 
 impl Routes {
     pub fn new(chart: &DigestedMap) -> Self {
-        Self { known: Arc::new(Survey::new(chart)), pending: None, guides: Vec::new() }
+        Self { known: Arc::new(Survey::new(chart)), pending: None, guides: Vec::new(), shares: Vec::new() }
     }
 
     /// Shares this cache with a copy of the world.
     pub fn share(&self) -> Self {
-        Self { known: self.known.clone(), pending: self.pending.clone(), guides: Vec::new() }
+        Self {
+            known: self.known.clone(),
+            pending: self.pending.clone(),
+            guides: Vec::new(),
+            shares: Vec::new(),
+        }
     }
 
     pub fn floor(&self) -> &Arc<Floor> {
@@ -194,6 +202,30 @@ impl Routes {
             self.guides.push(Guide { quest, field });
         }
         self.known.trim(&self.guides);
+    }
+
+    /// Gives the quests their shares of the players by Zipf's law, the first the most.
+    pub fn share_out(&mut self, skew: Skew) {
+        self.shares.clear();
+        if skew != Skew::default() {
+            let weights = (1..=self.guides.len() as u32).map(|rank| skew.weight(rank));
+            let (total, mut sum) = (weights.clone().sum::<f64>(), 0.0);
+            self.shares.extend(weights.map(|weight| {
+                sum += weight;
+                (sum / total * (1u64 << 32) as f64) as u64
+            }));
+        }
+    }
+
+    /// The quest of a player, if any is on.
+    #[inline]
+    pub fn guide_of(&self, player: EntityId) -> Option<&Guide> {
+        if self.shares.is_empty() {
+            return self.guides.get(player.index().checked_rem(self.guides.len())?);
+        }
+        // Multiples of the golden ratio spread any run of ids evenly.
+        let place = u64::from(player.0.wrapping_mul(0x9e37_79b9));
+        self.guides.get(self.shares.partition_point(|&end| end <= place)).or(self.guides.last())
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! A query's results come in any order, so each rule takes a minimum, and ties go to the lower id.
 
-use super::action::{ARM_REACH, SHOT_REACH};
+use super::action::{GUARD_REACH, LEAST_SPEED, LONG_MOVES, MOST_SPEED, SHOT_REACH};
 use super::{Access, ActionKind, Outcome, Request, physics};
-use crate::engine::config::{Options, Physics, Range};
+use crate::engine::config::{Options, Physics, Range, Workload};
 use crate::engine::world::{BODY, Direction, Entity, MAX_LIFE, MIN_LIFE, Point, Rect, World};
 
 /// The options that the game reads.
@@ -15,6 +15,7 @@ pub struct Rules {
     pub physics: Physics,
     /// Changes what a strategy sees, but never the result.
     pub always_write: bool,
+    pub workload: Workload,
 }
 
 /// One sub-action of a finished action, for those who explain it.
@@ -33,25 +34,78 @@ impl Rules {
             range: options.range,
             physics: options.physics,
             always_write: options.always_write,
+            workload: options.rules_of_workload(),
         }
     }
 
+    /// A player's speed under these rules, from the one that it was born with.
+    #[inline]
+    pub fn speed_of(&self, born_with: u8) -> u8 {
+        let (speed, span) = (self.workload.speed, u32::from(MOST_SPEED - LEAST_SPEED));
+        speed.least
+            + ((u32::from(born_with - LEAST_SPEED) * u32::from(speed.most - speed.least) + span / 2) / span)
+                as u8
+    }
+
+    /// The tightest box round every way that the action can go, grown by an entity's size so that
+    /// whatever it can touch lies wholly inside. Without `SCRIPTS`, the rules must have none.
     #[inline(always)]
-    pub fn perform<A: Access>(
+    pub fn area_of_interest<const SCRIPTS: bool>(&self, request: &Request) -> Rect {
+        if SCRIPTS && let Some(script) = self.script(request) {
+            return script.area().grown(BODY);
+        }
+        let (body, stride) = (request.player.body(), i32::from(request.stride));
+        let reached = match request.kind {
+            ActionKind::Nothing | ActionKind::Generated => body.swept(request.heading, stride),
+            ActionKind::Eat | ActionKind::Attack => {
+                body.swept(request.heading, stride).grown(self.workload.reach as i32)
+            }
+            ActionKind::Deploy | ActionKind::Retrieve | ActionKind::Assault => {
+                body.swept(request.heading, stride).grown(GUARD_REACH)
+            }
+            ActionKind::Shoot => body
+                .swept(request.heading, 3 * stride + SHOT_REACH)
+                .swept(request.aside, 2 * stride + SHOT_REACH),
+        };
+        reached.grown(BODY)
+    }
+
+    /// The farthest from its player's corner that any area of interest extends.
+    pub fn longest_reach(&self) -> i32 {
+        let Workload { actions, speed, reach, sight, .. } = self.workload;
+        let speed = i32::from(speed.most);
+        let long = if self.range == Range::Long { LONG_MOVES as i32 * speed + SHOT_REACH } else { 0 };
+        let generated = if actions.count() > 0 {
+            actions.most_moves() as i32 * speed + reach.max(sight) as i32
+        } else {
+            0
+        };
+        // A guard is dealt with standing still.
+        2 * BODY + (speed + reach as i32).max(GUARD_REACH).max(long).max(generated)
+    }
+
+    #[inline(always)]
+    pub fn sub_actions<const SCRIPTS: bool>(&self, request: &Request) -> usize {
+        self.script(request).filter(|_| SCRIPTS).map_or(request.sub_actions(), |script| script.len())
+    }
+
+    /// Leaving out `SCRIPTS`, where the rules have none, keeps their code out of the usual action's way.
+    #[inline(always)]
+    pub fn perform<const SCRIPTS: bool, A: Access>(
         &self,
         world: &World,
         request: &Request,
         access: &mut A,
     ) -> Result<Outcome, A::Conflict> {
         let mut outcome = Outcome::begin(request);
-        for index in 0..request.sub_actions() {
-            self.perform_sub_action(world, request, index, &mut outcome, access)?;
+        for index in 0..self.sub_actions::<SCRIPTS>(request) {
+            self.perform_sub_action::<SCRIPTS, A>(world, request, index, &mut outcome, access)?;
         }
         Ok(outcome)
     }
 
     #[inline(always)]
-    pub fn perform_sub_action<A: Access>(
+    pub fn perform_sub_action<const SCRIPTS: bool, A: Access>(
         &self,
         world: &World,
         request: &Request,
@@ -59,6 +113,9 @@ impl Rules {
         outcome: &mut Outcome,
         access: &mut A,
     ) -> Result<(), A::Conflict> {
+        if SCRIPTS && let Some(script) = self.script(request) {
+            return self.perform_scripted(world, &script, index, outcome, access);
+        }
         if index >= request.moves() {
             return self.do_kind(world, request.kind, outcome, access);
         }
@@ -85,7 +142,7 @@ impl Rules {
 
     /// Slides a player's body up to `wanted` units. Gives how far it got, and the entity that stopped it.
     #[inline(always)]
-    fn cast<A: Access>(
+    pub(super) fn cast<A: Access>(
         &self,
         world: &World,
         player: Entity,
@@ -122,7 +179,7 @@ impl Rules {
             let suits = |entity: Entity| {
                 (entity.id() != player.id()) & (world.is_player(entity.id()) == (kind == ActionKind::Attack))
             };
-            let entities = access.query(player.body().grown(ARM_REACH))?;
+            let entities = access.query(player.body().grown(self.workload.reach as i32))?;
             let distance = |entity| suits(entity).then(|| player.at().steps_to(entity.at()));
             if world.guards.is_empty() {
                 closest(entities, distance)
@@ -136,11 +193,7 @@ impl Rules {
             return Ok(());
         }
         let (ours, theirs) = (access.read(player)?, access.read(target)?);
-        outcome.gained = if kind == ActionKind::Eat {
-            i8::from(theirs > 0 && ours < MAX_LIFE)
-        } else {
-            spoils(ours, theirs)
-        };
+        outcome.gained = gain(kind, ours, theirs);
         if outcome.gained != 0 {
             access.write(player, ours.wrapping_add_signed(outcome.gained))?;
             access.write(target, theirs.wrapping_add_signed(-outcome.gained))?;
@@ -163,9 +216,8 @@ impl Rules {
 
     /// The sub-actions of a finished action, with the boxes that each one asked about and needed.
     pub fn retrace(&self, world: &World, request: &Request, outcome: &Outcome, mut each: impl FnMut(Trace)) {
-        let slide = |at: Point, heading, wanted, went: i32| {
-            let clear = self.clearance(world, Entity::new(request.player.id(), at), heading, wanted);
-            (at.body().swept(heading, clear), at.body().swept(heading, clear.min(went + 1)))
+        let slide = |at, heading, wanted, went| {
+            self.boxes_of_slide(world, Entity::new(request.player.id(), at), heading, wanted, went)
         };
         let (mut so_far, mut at) = (Outcome::begin(request), request.player.at());
         for &leg in &outcome.legs[..request.moves()] {
@@ -177,7 +229,7 @@ impl Rules {
         }
         let target = outcome.target().map(Entity::at);
         let (asked, touched) = match request.kind {
-            ActionKind::Nothing => return,
+            ActionKind::Nothing | ActionKind::Generated => return,
             ActionKind::Deploy | ActionKind::Retrieve | ActionKind::Assault => {
                 let both = at.body().union(target.unwrap_or(at).body());
                 (both, both)
@@ -188,22 +240,41 @@ impl Rules {
                 SHOT_REACH,
                 target.map_or(SHOT_REACH, |hit| (at.lead_of(hit, so_far.heading) - BODY).max(0)),
             ),
-            ActionKind::Eat | ActionKind::Attack => {
-                // Nothing farther away than the target could have taken its place.
-                let needed = target.map_or(ARM_REACH, |target| {
-                    (at.steps_to(target) as i32 - (BODY - 1)).clamp(0, ARM_REACH)
-                });
-                (at.body().grown(ARM_REACH), at.body().grown(needed))
-            }
+            ActionKind::Eat | ActionKind::Attack => boxes_of_search(at, self.workload.reach as i32, target),
         };
         each(Trace { moved: None, asked, touched });
     }
+
+    /// The box that a move or a shot asked about, and the part of it that mattered.
+    pub(super) fn boxes_of_slide(
+        &self,
+        world: &World,
+        from: Entity,
+        heading: Direction,
+        wanted: i32,
+        went: i32,
+    ) -> (Rect, Rect) {
+        let clear = self.clearance(world, from, heading, wanted);
+        (from.body().swept(heading, clear), from.body().swept(heading, clear.min(went + 1)))
+    }
 }
 
-/// The thing at the least distance, among those that have one.
+/// The same for a search all round. Nothing farther away than the `nearest` could have taken its place.
+pub(super) fn boxes_of_search(at: Point, range: i32, nearest: Option<Point>) -> (Rect, Rect) {
+    let needed = nearest.map_or(range, |target| (at.steps_to(target) as i32 - (BODY - 1)).clamp(0, range));
+    (at.body().grown(range), at.body().grown(needed))
+}
+
+/// The life that a player with `ours` wins from a target with `theirs`.
+#[inline(always)]
+pub(super) fn gain(kind: ActionKind, ours: u8, theirs: u8) -> i8 {
+    if kind == ActionKind::Eat { i8::from(theirs > 0 && ours < MAX_LIFE) } else { spoils(ours, theirs) }
+}
+
+/// The entity at the least distance, among those that have one.
 #[inline]
 fn closest(entities: &[Entity], distance: impl Fn(Entity) -> Option<u32>) -> Option<Entity> {
-    // A thing's bits begin with its id, so this orders by distance and then id, without a branch.
+    // An entity's bits begin with its id, so this orders by distance and then id, without a branch.
     let rank = |&entity: &Entity| {
         u128::from(distance(entity).unwrap_or(u32::MAX)) << 64 | u128::from(entity.to_bits())
     };

@@ -2,6 +2,7 @@
 
 use super::routes::{DigestedMap, Knowledge, Routes, digest};
 use super::{People, Rules};
+use crate::engine::config::Workload;
 use crate::engine::world::{
     Direction, Entity, EntityId, Floor, Layout, Map, PipelineEntities, Point, Rng, World,
 };
@@ -42,6 +43,7 @@ pub(super) enum Purpose {
     Regrowth,
     Displacement,
     PipelineEntities,
+    Script,
 }
 
 /// All of the state but life and food, which workers write and which therefore live on the world.
@@ -171,6 +173,7 @@ impl Game {
         let State { frame, rules, chart, knowledge, .. } = &mut self.state;
         knowledge.follow(chart, *frame);
         self.routes.update(knowledge, &chart.map, *frame, rules.physics.has_walls());
+        self.routes.share_out(rules.workload.skew);
     }
 
     pub fn frame(&self) -> u64 {
@@ -221,7 +224,26 @@ impl Game {
         let memories = players.iter().map(|player| {
             u64::from(player.speed) << 8 | (player.heading as u64) << 1 | u64::from(player.was_blocked)
         });
+        let Workload { actions, movement, speed, reach, sight, hits, focus, skew, quest_radius } =
+            rules.workload;
+        let numbers = [
+            movement as u32,
+            speed.least.into(),
+            speed.most.into(),
+            reach,
+            sight,
+            hits as u32,
+            focus,
+            skew.hundredths,
+        ];
+        // The usual rules add nothing, so that their worlds keep the hashes that saves hold.
+        let workload = numbers
+            .into_iter()
+            .chain(quest_radius)
+            .map(u64::from)
+            .chain([actions.word()])
+            .filter(|_| rules.workload != Workload::BOTS);
         let words = options.into_iter().chain(heading).chain(books).chain(entities).chain(memories);
-        digest(words.chain(people.words()).chain(self.state.pipeline_entity_words()))
+        digest(words.chain(people.words()).chain(self.state.pipeline_entity_words()).chain(workload))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::placement::{anywhere, orchard_spot};
 use super::state::Purpose;
-use super::{Game, Outcome};
+use super::{Effect, Game, Outcome, Transfer};
 use crate::engine::world::{Entity, EntityId, MAX_FOOD, MIN_LIFE, Point, QueryBuffer};
 
 /// Every player who is not away loses 1 life once in this many frames.
@@ -12,7 +12,9 @@ const ORCHARD_TRIES: usize = 8;
 
 impl Game {
     /// Notes where the frame's actions left their players. Adds to `eaten` the apples that were eaten up.
-    pub fn take_in(&mut self, outcomes: &[Outcome], eaten: &mut Vec<EntityId>) {
+    pub fn take_in(&mut self, outcomes: &[Outcome], effects: &[Effect], eaten: &mut Vec<EntityId>) {
+        let bitten = Transfer::all(&[], effects).map(|transfer| transfer.target.id());
+        eaten.extend(bitten.filter(|&id| self.world.is_apple(id) && self.world.amount(id) == 0));
         for outcome in outcomes {
             let index = outcome.player.id().index();
             self.state.places[index] = outcome.player.at();
@@ -28,9 +30,9 @@ impl Game {
     }
 
     /// Makes the world look as it did after these actions of the next frame. It is for showing, not for running.
-    pub fn show_outcomes(&mut self, outcomes: &[Outcome]) {
-        self.take_in(outcomes, &mut Vec::new());
-        for (id, change) in outcomes.iter().flat_map(Outcome::transfers) {
+    pub fn show_outcomes(&mut self, outcomes: &[Outcome], effects: &[Effect]) {
+        self.take_in(outcomes, &[], &mut Vec::new());
+        for (id, change) in Transfer::all(outcomes, effects).flat_map(Transfer::changes) {
             self.world.set_amount(id, self.world.amount(id).saturating_add_signed(change));
         }
         self.settle_people();

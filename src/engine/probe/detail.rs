@@ -47,7 +47,9 @@ pub struct ActionRecord {
     /// From its first attempt to its end, with every wait and abort.
     pub time_ns: Range<u64>,
     pub from: Point,
-    pub sub_actions: [Option<SubAction>; 4],
+    pub sub_actions: Vec<SubAction>,
+    /// Those whose life or food an eat, an attack or a shot read, and what it won from each.
+    pub contacts: Vec<Contact>,
     /// The expanded area of interest: a box round every way that the action could have gone.
     pub area_of_interest: Rect,
     /// What a locking strategy held for it: whole leaves, or the whole map.
@@ -60,7 +62,7 @@ pub struct ActionRecord {
 
 impl ActionRecord {
     pub fn sub_actions(&self) -> impl Iterator<Item = &SubAction> {
-        self.sub_actions.iter().flatten()
+        self.sub_actions.iter()
     }
 
     /// Where the player ended up.
@@ -94,6 +96,13 @@ pub enum SubActionKind {
     Shoot(Option<Contact>),
     /// Life put into a guard, taken back, or fought over.
     Guard(Option<Contact>),
+    /// An eat or an attack that hit all within reach: how many it found, and the life that it won in all.
+    HitAll {
+        verb: crate::engine::config::Verb,
+        targets: u32,
+        gained: i32,
+    },
+    Look,
 }
 
 /// What an eat, attack or shot found.
@@ -212,13 +221,9 @@ impl FrameDetail {
 
 impl ActionRecord {
     fn changes_amount_of(&self, entity: EntityId) -> bool {
-        use SubActionKind::{Attack, Eat, Guard, Shoot};
-        self.sub_actions.iter().flatten().any(|sub_action| match sub_action.kind {
-            Eat(Some(contact)) | Attack(Some(contact)) | Shoot(Some(contact)) | Guard(Some(contact)) => {
-                contact.gained != 0 && [self.player, contact.target.id()].contains(&entity)
-            }
-            _ => false,
-        })
+        self.contacts
+            .iter()
+            .any(|contact| contact.gained != 0 && [self.player, contact.target.id()].contains(&entity))
     }
 }
 

@@ -53,6 +53,11 @@ pub struct Counters {
     /// Tracked accesses in committed transactions.
     pub reads: u64,
     pub writes: u64,
+    /// Those that the committed actions ran, by [`Verb`](crate::engine::config::Verb). A shot is an attack.
+    pub sub_actions: [u64; 4],
+    /// Actions that ended at another place, and actions that changed any place or amount.
+    pub moved: u64,
+    pub wrote: u64,
 }
 
 impl Counters {
@@ -83,6 +88,9 @@ impl AddAssign<&Self> for Counters {
         self.wasted_ns += other.wasted_ns;
         self.reads += other.reads;
         self.writes += other.writes;
+        self.sub_actions.iter_mut().zip(other.sub_actions).for_each(|(ours, theirs)| *ours += theirs);
+        self.moved += other.moved;
+        self.wrote += other.wrote;
     }
 }
 

@@ -124,7 +124,9 @@ impl<'a> Admin<'a> {
         let (core, frame, mut ledger) = (&mut *self.core, &self.frame, lock(&self.ledger));
         let mut record = frame.is_kept().then(|| FrameRecord::gather(lanes, core.game.players().len()));
         self.eaten.clear();
-        lanes.each(|_, lane| core.game.take_in(&lane.log.outcomes, &mut self.eaten));
+        lanes.each(|_, lane| {
+            core.game.take_in(&lane.log.outcomes, &lane.log.buffers.effects, &mut self.eaten)
+        });
         core.report_hits(lanes);
         if frame.is_last {
             core.note_threads(&pool.next_requests);

@@ -4,24 +4,39 @@
 //! Every action must come out the same, and so must the world.
 
 use super::record::FrameRecord;
-use crate::engine::game::{Direct, Game, Outcome, Saved};
+use crate::engine::game::{ActionBuffers, Direct, Game, Outcome, Saved, Transfer, effects_by_player};
 use crate::engine::probe::{Anomaly, AuditStatus};
-use crate::engine::world::{Entity, EntityId, QueryBuffer};
+use crate::engine::world::{Entity, EntityId};
 
 /// `game` has taken in the frame's outcomes, but has not ended it. Names the first thing that differs.
 pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), String> {
-    let (world, mut found) = (before.world(game.world().tree.layout().clone()), QueryBuffer::default());
+    let (world, mut buffers) = (before.world(game.world().tree.layout().clone()), ActionBuffers::default());
+    let effects = effects_by_player(&record.effects, game.players().len());
     let mut has_acted = vec![false; game.players().len()];
     for (place, &action) in record.order.iter().enumerate() {
         let (request, actual) = (&record.requests[action as usize], &record.outcomes[action as usize]);
-        let Ok(expected) =
-            before.rules().perform(&world, request, &mut Direct { world: &world, found: &mut found });
+        buffers.effects.clear();
+        let Ok(expected) = before.rules().perform::<true, _>(
+            &world,
+            request,
+            &mut Direct { world: &world, buffers: &mut buffers },
+        );
         let player = request.player.id();
         if expected != *actual {
             let (thread, actual, expected) =
                 (record.threads[action as usize], describe(actual), describe(&expected));
             return Err(format!(
                 "action {place}, of player {} on thread {thread}, {actual}; run serially it {expected}",
+                player.0
+            ));
+        }
+        let (actual, expected) = (effects[player.index()], &buffers.effects[..]);
+        if actual != expected {
+            let index = actual.iter().zip(expected).take_while(|(one, other)| one == other).count();
+            let [actual, expected] =
+                [actual, expected].map(|effects| effects.get(index).map(|effect| effect.kind));
+            return Err(format!(
+                "action {place}, of player {}, had the effect {actual:?}; run serially it had {expected:?}",
                 player.0
             ));
         }
@@ -49,9 +64,10 @@ pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), S
 
 /// Names the last action that changed an entity's life or food.
 fn last_writer(record: &FrameRecord, entity: EntityId) -> Option<String> {
-    let writes = |&action: &u32| {
-        record.outcomes[action as usize].transfers().iter().any(|&(id, change)| id == entity && change != 0)
-    };
+    let transfers = Transfer::all(&record.outcomes, &record.effects);
+    let writers: Vec<_> =
+        transfers.filter(|it| it.changes().iter().any(|&(id, _)| id == entity)).map(|it| it.player).collect();
+    let writes = |&action: &u32| writers.contains(&record.requests[action as usize].player.id());
     let place = record.order.iter().rposition(writes)?;
     let action = record.order[place] as usize;
     let (player, thread) = (record.requests[action].player.id().0, record.threads[action]);
@@ -79,10 +95,8 @@ pub fn relink_and_list_anomalies(before: &Saved, record: &FrameRecord, game: &mu
     game.relink();
     anomalies.extend(game.overlaps().into_iter().map(|(one, other)| Anomaly::Overlap(one, other)));
     let mut expected: Vec<i32> = before.amounts().map(i32::from).collect();
-    record
-        .outcomes
-        .iter()
-        .flat_map(Outcome::transfers)
+    Transfer::all(&record.outcomes, &record.effects)
+        .flat_map(Transfer::changes)
         .for_each(|(id, change)| expected[id.index()] += i32::from(change));
     let places = game.places().iter().copied().chain(game.guards().iter().map(|guard| guard.square.corner()));
     let entities = (0..).map(EntityId).zip(places).map(|(id, at)| Entity::new(id, at));

@@ -1,7 +1,8 @@
 //! What can be done to a running world. Every change takes effect between two frames, or not at all.
 
 use crate::engine::config::{
-    CheckpointAlgorithm, Contention, Granularity, Options, Physics, Protocol, Range, Scheduler,
+    CheckpointAlgorithm, Contention, Granularity, Options, Physics, Preset, Protocol, Range, Scheduler,
+    Workload,
 };
 use crate::engine::game::{Newcomer, Order, Passage, PersonKey};
 use crate::engine::world::{EntityId, Map};
@@ -48,6 +49,8 @@ pub enum Switch {
     Range(Range),
     Physics(Physics),
     Pipelines(bool),
+    /// A preset, and the rules that are to be in force.
+    Workload(Preset, Workload),
     Depth(u32),
     Audit(bool),
     Explain(bool),
@@ -97,6 +100,7 @@ impl Switch {
             Self::Range(range) => options.range = range,
             Self::Physics(physics) => options.physics = physics,
             Self::Pipelines(on) => options.pipelines = on,
+            Self::Workload(preset, rules) => options.set_workload(preset, rules),
             Self::Depth(depth) => options.depth = Some(depth),
             Self::Audit(on) => options.audit = on,
             Self::Explain(on) => options.explain = on,
@@ -128,6 +132,8 @@ impl fmt::Display for Switch {
             Self::Range(range) => write!(formatter, "{range} range"),
             Self::Physics(physics) => write!(formatter, "physics {physics}"),
             Self::Pipelines(on) => write!(formatter, "pipelines {}", state(on)),
+            Self::Workload(preset, rules) if *rules == Workload::of(*preset) => write!(formatter, "{preset}"),
+            Self::Workload(..) => write!(formatter, "workload"),
             Self::Depth(depth) => write!(formatter, "depth {depth}"),
             Self::Audit(on) => write!(formatter, "audit {}", state(on)),
             Self::Explain(on) => write!(formatter, "explain {}", state(on)),

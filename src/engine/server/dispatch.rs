@@ -45,7 +45,7 @@ impl Dispatcher {
 
     /// Each colour is balanced by itself, because the workers meet at a barrier after it.
     fn assign_regions(&mut self, game: &Game, next_requests: &RequestQueues) {
-        let grid = RegionGrid::new(game.world().map.bounds(), game.rules().range);
+        let grid = RegionGrid::new(game.world().map.bounds(), game.rules());
         self.by_region.clear();
         self.by_region.extend(game.places()[..game.players().len()].iter().zip(0..).map(|(&at, id)| {
             let region = grid.region_at(at);

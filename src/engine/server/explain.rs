@@ -4,7 +4,8 @@
 //! outcome depended. Both are judged as they finally ran, and both ways round.
 
 use super::record::FrameRecord;
-use crate::engine::game::{ActionKind, Game, Outcome, Request};
+use crate::engine::config::{Hits, Verb};
+use crate::engine::game::{ActionKind, Effect, EffectKind, Game, Outcome, Request, Trace, effects_by_player};
 use crate::engine::probe::{
     ActionRecord, ConflictRecord, Contact, Contested, FrameDetail, OverlapOrigin, Sharing, SubAction,
     SubActionKind, Verdict,
@@ -16,13 +17,15 @@ use std::sync::Arc;
 pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
     let mut actions = vec![ActionRecord::default(); record.requests.len()];
     let mut index_of = vec![0; actions.len()];
+    let effects = effects_by_player(&record.effects, actions.len());
     for (index, request) in record.requests.iter().enumerate() {
         index_of[request.player.id().index()] = index;
-        actions[request.player.id().index()] = action(record, index, game);
+        actions[request.player.id().index()] =
+            action(record, index, effects[request.player.id().index()], game);
     }
     let footprint = |player: EntityId| {
         let index = index_of[player.index()];
-        Footprint::of(&actions[player.index()], &record.requests[index], &record.outcomes[index], game)
+        Footprint::of(&actions[player.index()], &record.requests[index], &record.outcomes[index])
     };
     let judged = |conflict: &ConflictRecord| {
         // A strategy names the rival from a hint that can be stale: a player who has since left the
@@ -48,9 +51,9 @@ pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
     }
 }
 
-fn action(record: &FrameRecord, index: usize, game: &Game) -> ActionRecord {
+fn action(record: &FrameRecord, index: usize, effects: &[Effect], game: &Game) -> ActionRecord {
     let mut action = ActionRecord { thread: record.threads[index], ..ActionRecord::default() };
-    describe(&record.requests[index], &record.outcomes[index], game, &mut action);
+    describe(&record.requests[index], &record.outcomes[index], effects, game, &mut action);
     if let Some(timing) = record.timings.get(index) {
         (action.time_ns, action.locked, action.held_ns) =
             (timing.time_ns.clone(), timing.locked, timing.held_ns);
@@ -63,13 +66,18 @@ fn action(record: &FrameRecord, index: usize, game: &Game) -> ActionRecord {
 pub fn origins(earlier: &[Arc<OverlapOrigin>], record: &FrameRecord, game: &Game) -> Vec<Arc<OverlapOrigin>> {
     let index_of =
         |entity: Entity| record.requests.iter().position(|request| request.player.id() == entity.id());
+    let effects = effects_by_player(&record.effects, game.players().len());
     let origin = |pair: (Entity, Entity)| {
         let indexes = [pair.0, pair.1].map(|entity| (entity, index_of(entity)));
         let [one, other] =
             indexes.map(|(entity, index)| index.map_or(entity, |index| record.requests[index].player));
         if !one.body().overlaps(other.body()) {
-            let actions =
-                indexes.iter().filter_map(|&(_, index)| Some(action(record, index?, game))).collect();
+            let actions = indexes
+                .iter()
+                .filter_map(|&(entity, index)| {
+                    Some(action(record, index?, effects[entity.id().index()], game))
+                })
+                .collect();
             return Some(Arc::new(OverlapOrigin { pair, frame: game.frame() + 1, actions }));
         }
         let origin = earlier.iter().find(|origin| origin.pair == (one, other))?;
@@ -82,26 +90,61 @@ pub fn origins(earlier: &[Arc<OverlapOrigin>], record: &FrameRecord, game: &Game
     game.overlaps().into_iter().filter_map(origin).collect()
 }
 
-fn describe(request: &Request, outcome: &Outcome, game: &Game, action: &mut ActionRecord) {
+fn describe(
+    request: &Request,
+    outcome: &Outcome,
+    effects: &[Effect],
+    game: &Game,
+    action: &mut ActionRecord,
+) {
+    let (rules, world) = (game.rules(), game.world());
     (action.player, action.from, action.area_of_interest) =
-        (request.player.id(), request.player.at(), request.area_of_interest());
-    let contact = outcome.target().map(|target| Contact { target, gained: outcome.gained });
-    let mut slots = action.sub_actions.iter_mut();
-    game.rules().retrace(game.world(), request, outcome, |trace| {
-        let kind = match (trace.moved, request.kind) {
-            (Some((direction, to, stopped)), _) => SubActionKind::Move { direction, to, stopped },
-            (None, ActionKind::Eat) => SubActionKind::Eat(contact),
-            (None, ActionKind::Shoot) => SubActionKind::Shoot(contact),
-            (None, ActionKind::Deploy | ActionKind::Retrieve | ActionKind::Assault) => {
-                SubActionKind::Guard(contact)
-            }
-            (None, ActionKind::Attack | ActionKind::Nothing) => SubActionKind::Attack(contact),
+        (request.player.id(), request.player.at(), rules.area_of_interest::<true>(request));
+    let ActionRecord { sub_actions, contacts, .. } = action;
+    let mut add = |trace: Trace, otherwise: SubActionKind| {
+        let kind = trace.moved.map_or(otherwise, |(direction, to, stopped)| SubActionKind::Move {
+            direction,
+            to,
+            stopped,
+        });
+        sub_actions.push(SubAction { kind, asked: trace.asked, touched: trace.touched });
+    };
+    if rules.script(request).is_none() {
+        let contact = outcome.target().map(|target| Contact { target, gained: outcome.gained });
+        contacts
+            .extend(contact.filter(|it| rules.gets_through(world, request.kind, outcome.player, it.target)));
+        let last = match request.kind {
+            ActionKind::Eat => SubActionKind::Eat(contact),
+            ActionKind::Shoot => SubActionKind::Shoot(contact),
+            kind if kind.is_on_guard() => SubActionKind::Guard(contact),
+            _ => SubActionKind::Attack(contact),
         };
-        slots
-            .next()
+        return rules.retrace(world, request, outcome, |trace| add(trace, last));
+    }
+    for run in effects.chunk_by(|_, next| matches!(next.kind, EffectKind::Hit { .. })) {
+        let hits = run.iter().filter_map(|effect| match effect.kind {
+            EffectKind::Hit { target, gained } => Some(Contact { target, gained }),
+            _ => None,
+        });
+        let first = hits.clone().next();
+        let kind = match run[0].kind {
+            EffectKind::Searched { verb: Verb::Look, .. } => SubActionKind::Look,
+            EffectKind::Searched { verb, .. } if rules.workload.hits == Hits::All => SubActionKind::HitAll {
+                verb,
+                targets: run.len() as u32 - 1,
+                gained: hits.clone().map(|hit| i32::from(hit.gained)).sum(),
+            },
+            EffectKind::Searched { verb: Verb::Eat, .. } => SubActionKind::Eat(first),
+            _ => SubActionKind::Attack(first),
+        };
+        contacts.extend(
+            hits.filter(|hit| rules.gets_through(world, ActionKind::Attack, run[0].player, hit.target)),
+        );
+        rules
+            .retrace_effect(world, run[0], first.map(|hit| hit.target))
             .into_iter()
-            .for_each(|slot| *slot = Some(SubAction { kind, asked: trace.asked, touched: trace.touched }));
-    });
+            .for_each(|trace| add(trace, kind));
+    }
 }
 
 /// What an action wrote, and what its outcome depended on.
@@ -110,37 +153,46 @@ struct Footprint<'a> {
     outcome: &'a Outcome,
     /// Its player at the place that it left and at the one that it took, if it moved.
     moved: Option<[Entity; 2]>,
-    /// Those whose life or food it read.
-    amounts: Option<[Entity; 2]>,
 }
 
 impl<'a> Footprint<'a> {
-    fn of(action: &'a ActionRecord, request: &Request, outcome: &'a Outcome, game: &Game) -> Self {
-        let reached = outcome
-            .target()
-            .filter(|&target| game.rules().gets_through(game.world(), request.kind, outcome.player, target));
+    fn of(action: &'a ActionRecord, request: &Request, outcome: &'a Outcome) -> Self {
         Self {
             action,
             outcome,
             moved: (outcome.player != request.player).then_some([request.player, outcome.player]),
-            amounts: reached.map(|target| [outcome.player, target]),
         }
     }
 
     fn changed_amounts(&self) -> impl Iterator<Item = Entity> {
-        self.amounts.filter(|_| self.outcome.gained != 0).into_iter().flatten()
+        let changed = self.action.contacts.iter().filter(|contact| contact.gained != 0);
+        changed.flat_map(|contact| [self.outcome.player, contact.target])
+    }
+
+    fn has_read_amount_of(&self, entity: Entity) -> bool {
+        let looks_at = |it: &SubAction| it.kind == SubActionKind::Look && it.asked.overlaps(entity.body());
+        self.action
+            .contacts
+            .iter()
+            .any(|contact| [self.action.player, contact.target.id()].contains(&entity.id()))
+            || entity.id() != self.action.player && self.action.sub_actions().any(looks_at)
     }
 
     /// Whether `player`, standing there, would have mattered to it. Only apples matter to an eat, and
     /// a fight goes to the nearest, with ties to the lower id.
     fn depends_on(&self, player: Entity) -> bool {
-        let from = self.outcome.player.at();
-        let in_reach = |entity: Entity| (from.steps_to(entity.at()), entity.id());
-        let in_line = |entity: Entity| (from.lead_of(entity.at(), self.outcome.heading), entity.id());
+        let mut from = self.action.from;
         self.action.sub_actions().any(|sub_action| {
+            if let SubActionKind::Move { to, .. } = sub_action.kind {
+                from = to;
+            }
+            let in_reach = |entity: Entity| (from.steps_to(entity.at()), entity.id());
+            let in_line = |entity: Entity| (from.lead_of(entity.at(), self.outcome.heading), entity.id());
             sub_action.touched.overlaps(player.body())
                 && match sub_action.kind {
-                    SubActionKind::Eat(_) | SubActionKind::Guard(_) => false,
+                    SubActionKind::Eat(_)
+                    | SubActionKind::Guard(_)
+                    | SubActionKind::HitAll { verb: Verb::Eat, .. } => false,
                     SubActionKind::Attack(Some(hit)) => in_reach(player) <= in_reach(hit.target),
                     SubActionKind::Shoot(Some(hit)) => in_line(player) <= in_line(hit.target),
                     _ => true,
@@ -155,9 +207,8 @@ impl<'a> Footprint<'a> {
             return Some(Verdict::MovedInTheWay { writer });
         }
         self.changed_amounts()
-            .map(Entity::id)
-            .find(|&entity| reader.amounts.into_iter().flatten().any(|read| read.id() == entity))
-            .map(|entity| Verdict::ChangedAmount { writer, entity })
+            .find(|&entity| reader.has_read_amount_of(entity))
+            .map(|entity| Verdict::ChangedAmount { writer, entity: entity.id() })
     }
 
     /// Whether it wrote anything, a place or an amount, inside a box that `reader` asked about.
@@ -186,28 +237,26 @@ pub fn sharing(detail: &FrameDetail) -> Sharing {
     }
     for (action, locked) in detail.actions.iter().filter_map(|action| Some((action, action.locked?))) {
         sharing.area_locked += locked.area();
-        sharing.area_touched += area_of_union(
-            action
-                .sub_actions
-                .map(|sub_action| sub_action.map_or(Rect::default(), |sub_action| sub_action.touched)),
-        );
+        sharing.area_touched += area_of_union(&mut Vec::from_iter(action.sub_actions().map(|it| it.touched)));
         sharing.held_ns += action.held_ns;
         sharing.holds += 1;
     }
     sharing
 }
 
-/// By inclusion and exclusion: each box, less what it shares with the later ones.
-fn area_of_union<const N: usize>(boxes: [Rect; N]) -> u64 {
-    let first_and_later = |first: usize| {
-        std::array::from_fn::<_, N, _>(|index| {
-            if index > first { boxes[index].intersection(boxes[first]) } else { Rect::default() }
-        })
+/// Strip by strip, between each upright edge and the next.
+fn area_of_union(boxes: &mut [Rect]) -> u64 {
+    boxes.sort_unstable_by_key(|area| area.min.y);
+    let mut edges: Vec<i32> = boxes.iter().flat_map(|area| [area.min.x, area.max.x]).collect();
+    edges.sort_unstable();
+    let strip = |edges: &[i32]| {
+        let across = boxes.iter().filter(|area| area.min.x <= edges[0] && edges[1] <= area.max.x);
+        let (height, _) = across.fold((0, i32::MIN), |(height, bottom), area| {
+            (height + (area.max.y - area.min.y.max(bottom)).max(0), bottom.max(area.max.y))
+        });
+        height as u64 * (edges[1] - edges[0]) as u64
     };
-    (0..N)
-        .filter(|&index| boxes[index].area() > 0)
-        .map(|index| boxes[index].area() - area_of_union(first_and_later(index)))
-        .sum()
+    edges.windows(2).map(strip).sum()
 }
 
 #[cfg(test)]
@@ -216,7 +265,7 @@ mod tests {
     use crate::engine::config::Options;
     use crate::engine::game::{Direct, Rules};
     use crate::engine::probe::ConflictKind;
-    use crate::engine::world::{Bitmap, Direction, Map, Point, QueryBuffer, Rng};
+    use crate::engine::world::{Bitmap, Direction, Map, Point, Rng};
 
     /// Player 2 and then player 0 act on thread 0, which waits for `other`. Player 1 acts on thread 1.
     fn judged(actions: [(i32, i32, Direction, ActionKind); 3], other: u32) -> ConflictRecord {
@@ -227,9 +276,9 @@ mod tests {
         for (id, thread) in [(2, 0), (1, 1), (0, 0)] {
             let (x, y, heading, kind) = actions[id as usize];
             let player = Entity::new(EntityId(id), Point::new(x, y));
-            let request = Request { player, heading, aside: heading.turned(1), stride: 8, kind };
-            let mut access = Direct { world: game.world(), found: &mut QueryBuffer::default() };
-            let Ok(outcome) = game.rules().perform(game.world(), &request, &mut access);
+            let request = Request { player, heading, aside: heading.turned(1), stride: 8, kind, draw: 0 };
+            let mut access = Direct { world: game.world(), buffers: &mut Default::default() };
+            let Ok(outcome) = game.rules().perform::<true, _>(game.world(), &request, &mut access);
             record.requests.push(request);
             record.outcomes.push(outcome);
             record.threads.push(thread);
@@ -278,7 +327,7 @@ mod tests {
             let boxes: [Rect; 4] = std::array::from_fn(|_| Rect::new(number(), number(), number(), number()));
             let covered = (0..400)
                 .filter(|unit| boxes.iter().any(|area| area.contains(Point::new(unit % 20, unit / 20))));
-            assert_eq!(area_of_union(boxes), covered.count() as u64);
+            assert_eq!(area_of_union(&mut boxes.clone()), covered.count() as u64);
         }
     }
 }

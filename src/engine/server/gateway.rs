@@ -76,8 +76,10 @@ impl Core {
             return;
         }
         let mut transfers = Vec::new();
-        lanes
-            .each(|_, lane| transfers.extend(lane.log.outcomes.iter().filter(|outcome| outcome.gained != 0)));
+        lanes.each(|_, lane| {
+            transfers
+                .extend(crate::engine::game::Transfer::all(&lane.log.outcomes, &lane.log.buffers.effects))
+        });
         let hits = self.game.hits(&transfers);
         if !hits.is_empty() {
             self.gateways.iter_mut().for_each(|gateway| gateway.take_hits(&self.game, &hits));

@@ -181,7 +181,10 @@ fn describe_game(game: &Game, options: &mut Options) {
     options.apples = Some(game.apple_count());
     options.pipelines = game.pipeline_entities().is_some();
     options.depth = Some(game.world().layout().depth());
-    let Rules { seed, range, physics, always_write } = *game.rules();
+    let Rules { seed, range, physics, always_write, workload } = *game.rules();
+    if workload != options.rules_of_workload() {
+        options.set_workload(options.workload, workload);
+    }
     (options.seed, options.range, options.physics, options.always_write) =
         (seed, range, physics, always_write);
 }

@@ -73,7 +73,10 @@ impl Server {
             Some(count) => {
                 let mut game = restore(&past.before);
                 let shown = record.order.iter().take(count).map(|&action| record.outcomes[action as usize]);
-                game.show_outcomes(&Vec::from_iter(shown));
+                let shown = Vec::from_iter(shown);
+                let effects = crate::engine::game::effects_by_player(&record.effects, record.requests.len());
+                let effects = shown.iter().flat_map(|outcome| effects[outcome.player.id().index()]).copied();
+                game.show_outcomes(&shown, &Vec::from_iter(effects));
                 game
             }
         };
@@ -98,6 +101,7 @@ impl Server {
         let game = self.core.game.restore(Saved::clone(&past.after), past.layout.clone());
         (self.core.is_damaged, self.core.origins, self.core.game) =
             (past.is_damaged, past.record.origins.clone(), game);
+        self.core.options.set_workload(snapshot.options.workload, snapshot.options.rules_of_workload());
         self.core.options.quests = snapshot.options.quests;
         self.chosen_depth = self.chosen_depth.and(snapshot.options.depth);
         self.core.threads_of = snapshot.players.iter().map(|player| player.thread).collect();

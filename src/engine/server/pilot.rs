@@ -79,7 +79,10 @@ impl Pilot {
         planner: &mut Planner,
         mut tell: impl FnMut(PilotNews),
     ) -> Option<Order> {
-        let (at, speed) = (game.places()[person.player.index()], game.players()[person.player.index()].speed);
+        let (at, speed) = (
+            game.places()[person.player.index()],
+            game.rules().speed_of(game.players()[person.player.index()].speed),
+        );
         if let Self::Asked(goal) = *self
             && planner.room > 0
         {

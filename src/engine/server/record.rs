@@ -10,6 +10,8 @@ pub struct FrameRecord {
     /// One worker's after another's. `outcomes` and, in a recorded frame, `timings` run in step with them.
     pub requests: Vec<Request>,
     pub outcomes: Vec<Outcome>,
+    /// Of the scripted actions.
+    pub effects: Vec<crate::engine::game::Effect>,
     pub timings: Vec<Timing>,
     pub threads: Vec<u8>,
     /// Indexes of the actions in their order of effect. Empty unless tickets were drawn.
@@ -33,6 +35,7 @@ impl FrameRecord {
         lanes.each(|thread, lane| {
             record.requests.extend_from_slice(&lane.requests);
             record.outcomes.extend_from_slice(&lane.log.outcomes);
+            record.effects.extend_from_slice(&lane.log.buffers.effects);
             record.timings.extend_from_slice(&lane.recorder.timings);
             record.threads.resize(record.requests.len(), thread as u8);
             record.conflicts.extend_from_slice(&lane.recorder.conflicts);
@@ -62,6 +65,7 @@ impl FrameRecord {
             + size_of_val(&self.conflicts[..])
             + size_of_val(&self.anomalies[..])
             + size_of_val(&self.origins[..])
+            + size_of_val(&self.effects[..])
             + self
                 .schedule
                 .iter()

@@ -25,6 +25,8 @@ pub trait SaveSink: Send + Sync {
     /// Some of the actions of the frame that has just ended. Without tickets, they took effect in
     /// this order, after those that came before.
     fn take_actions(&mut self, game: &Game, outcomes: &[Outcome], tickets: &[u64]);
+    /// What the frame's scripted actions did, in any order.
+    fn take_effects(&mut self, game: &Game, effects: &[crate::engine::game::Effect]);
     /// Follows the frame's actions. One that is not serializable cannot be replayed.
     fn end_frame(&mut self, game: &Game, regrown: &[EntityId], is_serializable: bool);
     /// The world was changed between frames: by `change`, or in a way that no change describes.
@@ -162,6 +164,7 @@ impl Core {
                 save_sink.take_actions(&self.game, &lane.log.outcomes[actions], tickets);
             });
         }
+        lanes.read_each(|_, lane| save_sink.take_effects(&self.game, &lane.log.buffers.effects));
         save_sink.end_frame(&self.game, regrown, self.info.is_sound);
     }
 }

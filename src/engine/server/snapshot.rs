@@ -28,7 +28,7 @@ impl Server {
         let players = players.map(|((player, &thread), (&at, life))| PlayerView {
             at,
             life,
-            speed: player.speed,
+            speed: game.rules().speed_of(player.speed),
             heading: player.heading,
             thread,
         });

@@ -66,7 +66,7 @@ impl Server {
         match *switch {
             Switch::Players(count) => game.set_counts(count, game.apple_count())?,
             Switch::Apples(count) => game.set_counts(game.resident_count(), count)?,
-            Switch::Range(_) | Switch::Physics(_) | Switch::AlwaysWrite(_) => {
+            Switch::Range(_) | Switch::Workload(..) | Switch::Physics(_) | Switch::AlwaysWrite(_) => {
                 game.set_rules(Rules::of(&options))?
             }
             Switch::Pipelines(on) => game.set_pipelines(on),

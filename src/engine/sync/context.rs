@@ -4,9 +4,9 @@
 use super::recorder::Probe;
 use super::schedule::{Finding, Schedule, Stepped, YieldPoint, Yielder};
 use super::write_set::{Deferred, Scans, WriteSet};
-use crate::engine::game::{Access, Direct, Outcome, Request, Rules};
+use crate::engine::game::{Access, ActionBuffers, Direct, Outcome, Request, Rules};
 use crate::engine::probe::{AbortCause, ConflictKind, Contested, Counters};
-use crate::engine::world::{EntityId, NodeId, QueryBuffer, World};
+use crate::engine::world::{EntityId, NodeId, Rect, World};
 use crate::runtime::primitives::{AtomicU64, Backoff, Instant, Ordering, SpinLock};
 
 /// What all workers share in a request stage.
@@ -35,9 +35,15 @@ impl<'a> FrameContext<'a> {
         access: &mut A,
     ) -> Result<Outcome, A::Conflict> {
         if P::ON {
-            self.rules.perform(self.world, request, &mut Stepped(self.yielder::<P>(thread), access))
+            self.rules.perform::<true, _>(
+                self.world,
+                request,
+                &mut Stepped(self.yielder::<P>(thread), access),
+            )
+        } else if P::SCRIPTS {
+            self.rules.perform::<true, _>(self.world, request, access)
         } else {
-            self.rules.perform(self.world, request, access)
+            self.rules.perform::<false, _>(self.world, request, access)
         }
     }
 }
@@ -49,7 +55,7 @@ pub struct ActionContext<'a, P> {
     pub request: &'a Request,
     /// The ticket of the action's latest attempt.
     pub ticket: u64,
-    pub found: &'a mut QueryBuffer,
+    pub buffers: &'a mut ActionBuffers,
     pub counters: &'a mut Counters,
     pub probe: &'a mut P,
 }
@@ -77,11 +83,28 @@ impl<'a, P: Probe> ActionContext<'a, P> {
         self.frame.world
     }
 
+    /// A box round all that the action could possibly touch.
+    #[inline(always)]
+    pub fn area_of_interest(&self) -> Rect {
+        let (rules, request) = (self.frame.rules, self.request);
+        if P::SCRIPTS {
+            rules.area_of_interest::<true>(request)
+        } else {
+            rules.area_of_interest::<false>(request)
+        }
+    }
+
+    /// Whether the action may follow a script. It is known when the strategy is compiled.
+    #[inline(always)]
+    pub fn may_be_scripted(&self) -> bool {
+        P::SCRIPTS
+    }
+
     /// Draws the ticket and runs the rules straight on the world. No other action may be able to disturb this one.
     #[inline]
     pub fn perform(&mut self) -> Outcome {
         self.draw_ticket();
-        let access = &mut Direct { world: self.frame.world, found: self.found };
+        let access = &mut Direct { world: self.frame.world, buffers: self.buffers };
         let Ok(outcome) = self.frame.perform::<P, _>(self.thread, self.request, access);
         outcome
     }
@@ -89,7 +112,14 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     /// Runs the rules with their writes held back, to be committed next. `scans` hears of each list that they scan.
     #[inline(always)]
     pub fn perform_deferred(&mut self, scans: impl Scans) -> (Outcome, WriteSet) {
-        let mut access = Deferred::new(self.frame.world, self.found, self.request.player, scans);
+        if P::SCRIPTS {
+            // What is there of this player is of an attempt that was thrown away.
+            let (player, effects) = (self.player(), &mut self.buffers.effects);
+            effects.truncate(
+                effects.iter().rposition(|effect| effect.player.id() != player).map_or(0, |last| last + 1),
+            );
+        }
+        let mut access = Deferred::new(self.frame.world, self.buffers, self.request.player, scans);
         let Ok(outcome) = self.frame.perform::<P, _>(self.thread, self.request, &mut access);
         (outcome, access.write_set)
     }
@@ -104,7 +134,7 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     #[inline]
     pub fn leaves_in_tree_order(&self, leaves: &mut Vec<NodeId>) {
         leaves.clear();
-        self.world().layout().leaves_under(self.request.area_of_interest(), |leaf| leaves.push(leaf));
+        self.world().layout().leaves_under(self.area_of_interest(), |leaf| leaves.push(leaf));
         // One row or column is visited in tree order already.
         if leaves.len() > 3 {
             leaves.sort_unstable();
@@ -128,8 +158,10 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     /// Records that the action holds the leaves of its area of interest.
     #[inline]
     pub fn note_leaves_held(&mut self) {
-        let (layout, request) = (self.world().layout(), self.request);
-        self.probe.locked(|| layout.cover(request.area_of_interest()));
+        if P::ON {
+            let held = self.world().layout().cover(self.area_of_interest());
+            self.probe.locked(|| held);
+        }
     }
 
     /// Records that the action holds the whole world, until the guard calls `release`.

@@ -3,7 +3,7 @@
 use super::context::{ActionContext, Held, ReleaseOnDrop};
 use super::recorder::Probe;
 use super::schedule::YieldPoint;
-use crate::engine::game::{Access, Outcome};
+use crate::engine::game::{Access, ActionBuffers, Outcome};
 use crate::engine::probe::Contested;
 use crate::engine::world::{BoxFilter, Entity, NodeId, Point, Rect, Relocation, World};
 use crate::runtime::primitives::SpinLock;
@@ -147,24 +147,25 @@ impl<P: Probe, const HOLDS_LEAVES: bool> Access for LockedAccess<'_, '_, P, HOLD
     #[inline]
     fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
         if !HOLDS_LEAVES {
-            return Ok(self.action.frame.world.tree.query(area, self.action.found));
+            return Ok(self.action.frame.world.tree.query(area, &mut self.action.buffers.found));
         }
         let (tree, filter) = (&self.action.frame.world.tree, BoxFilter::new(area));
-        self.action.found.clear();
+        self.action.buffers.found.clear();
         tree.layout().nodes_near(
             area,
             #[inline(always)]
             |node| {
                 if tree.layout().is_leaf(node) {
-                    tree.list(node).collect(filter, self.action.found);
+                    tree.list(node).collect(filter, &mut self.action.buffers.found);
                 } else if tree.list(node).len() > 0 {
                     // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
-                    self.lists
-                        .briefly(self.action, node, |action| tree.list(node).collect(filter, action.found));
+                    self.lists.briefly(self.action, node, |action| {
+                        tree.list(node).collect(filter, &mut action.buffers.found)
+                    });
                 }
             },
         );
-        Ok(self.action.found.entities())
+        Ok(self.action.buffers.found.entities())
     }
 
     #[inline]
@@ -185,5 +186,10 @@ impl<P: Probe, const HOLDS_LEAVES: bool> Access for LockedAccess<'_, '_, P, HOLD
             !HOLDS_LEAVES || !layout.is_leaf(node)
         });
         Ok(())
+    }
+
+    #[inline(always)]
+    fn buffers(&mut self) -> &mut ActionBuffers {
+        self.action.buffers
     }
 }

@@ -3,7 +3,7 @@
 //!
 //! An action runs without locks, and keeps its writes in a write set. [`Precise::commit`] then
 //!
-//! 1. locks the areanodes that the action writes in, three at most, and draws its ticket;
+//! 1. locks the areanodes that the action writes in, and draws its ticket;
 //! 2. validates: each areanode has a log of the places written in it, and a write that was logged since the
 //!    action read that node, and lies inside one of the action's boxes, aborts the action;
 //! 3. writes back, adds its own places to the logs, and unlocks.
@@ -19,7 +19,7 @@ use super::write_log::{Since, WriteLog};
 use super::write_set::{Scans, WriteSet};
 use crate::engine::game::Outcome;
 use crate::engine::probe::{AbortCause, Contested};
-use crate::engine::world::{BoxFilter, Entity, EntityId, NodeId, Relocation, World};
+use crate::engine::world::{BoxFilter, Entity, EntityId, NodeId, Relocation, World, WrittenAmounts};
 use crate::runtime::stm::stats::Stopwatch;
 use std::cell::Cell;
 
@@ -41,6 +41,8 @@ struct Precise(PerNode<WriteLog>);
 #[derive(Default)]
 struct Scratch {
     reads: Vec<Read>,
+    /// The nodes that a commit has locked.
+    locked: Vec<NodeId>,
     stopwatch: Stopwatch,
 }
 
@@ -76,7 +78,7 @@ impl Strategy for Precise {
             let reader = Reader { nodes: &self.0, reads: &mut scratch.reads };
             let (outcome, write_set) = action.perform_deferred(reader);
             action.begin_commit();
-            while let Err(failure) = self.commit(action, &scratch.reads, &write_set) {
+            while let Err(failure) = self.commit(action, &scratch.reads, &write_set, &mut scratch.locked) {
                 failures += 1;
                 let is_aborted = self.handle_failure(failure, action, &mut scratch.stopwatch);
                 if failures >= FAILURES_BEFORE_LOCKING {
@@ -98,6 +100,7 @@ impl Precise {
         action: &mut ActionContext<impl Probe>,
         reads: &[Read],
         write_set: &WriteSet,
+        locked: &mut Vec<NodeId>,
     ) -> Result<(), CommitFailure> {
         let player = action.player();
         if write_set.is_empty() {
@@ -105,14 +108,17 @@ impl Precise {
             return self.validate(reads, player);
         }
         let Relocation { old_home, new_home, .. } = write_set.relocation;
-        let third =
-            write_set.target.map(|(_, home, _)| home).filter(|&home| (home != old_home) & (home != new_home));
-        let _first = self.lock(old_home, player)?;
-        let _second = if new_home == old_home { None } else { Some(self.lock(new_home, player)?) };
-        let _third = third.map(|home| self.lock(home, player)).transpose()?;
+        let _old = self.lock(old_home, player)?;
+        let _new = if new_home == old_home { None } else { Some(self.lock(new_home, player)?) };
+        let mut targets = LockedNodes { logs: &self.0, nodes: locked };
+        let mut all_locked = Ok(());
+        write_set.targets(&action.buffers.written, |_, home, _| {
+            all_locked = all_locked.and_then(|()| targets.lock(home, player))
+        });
+        all_locked?;
         action.draw_ticket();
         self.validate(reads, player)?;
-        self.write_back(action.world(), write_set, player);
+        self.write_back(action.world(), &action.buffers.written, write_set, player);
         Ok(())
     }
 
@@ -127,9 +133,10 @@ impl Precise {
     }
 
     #[inline(always)]
-    fn write_back(&self, world: &World, write_set: &WriteSet, player: EntityId) {
-        write_set.write_back(world, |_| ());
+    fn write_back(&self, world: &World, written: &WrittenAmounts, write_set: &WriteSet, player: EntityId) {
+        write_set.write_back(world, written, |_| ());
         write_set.places(
+            written,
             #[inline(always)]
             |at, node| self.0[node].append(Entity::new(player, at).to_bits()),
         );
@@ -199,7 +206,7 @@ impl Precise {
     fn run_under_locks(&self, action: &mut ActionContext<impl Probe>, reads: &mut Vec<Read>) -> Outcome {
         let (world, player) = (action.world(), action.player());
         reads.clear();
-        world.layout().nodes_near(action.request.area_of_interest(), |node| {
+        world.layout().nodes_near(action.area_of_interest(), |node| {
             reads.push(Read { node, version: 0, filter: BoxFilter::default() })
         });
         reads.sort_unstable_by_key(|read| read.node);
@@ -212,8 +219,36 @@ impl Precise {
         action.counters.ran_alone += 1;
         action.draw_ticket();
         let (outcome, write_set) = action.perform_deferred(());
-        self.write_back(world, &write_set, player);
+        self.write_back(world, &action.buffers.written, &write_set, player);
         outcome
+    }
+}
+
+/// The nodes of a commit's targets. Dropping it unlocks them.
+struct LockedNodes<'a> {
+    logs: &'a PerNode<WriteLog>,
+    nodes: &'a mut Vec<NodeId>,
+}
+
+impl LockedNodes<'_> {
+    /// A node that the player holds already is passed over.
+    fn lock(&mut self, node: NodeId, player: EntityId) -> Result<(), CommitFailure> {
+        if self.logs[node].holder() != Some(player.0) {
+            self.logs[node]
+                .try_lock(player.0)
+                .then(|| self.nodes.push(node))
+                .ok_or(CommitFailure::Busy(node))?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for LockedNodes<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        while let Some(node) = self.nodes.pop() {
+            self.logs[node].unlock();
+        }
     }
 }
 

@@ -10,6 +10,8 @@ use std::ops::Range;
 
 pub trait Probe {
     const ON: bool;
+    /// Whether actions may follow scripts. Leaving them out keeps the usual action as fast as it can be.
+    const SCRIPTS: bool = true;
 
     fn begin(&mut self, _player: EntityId) {}
     /// The action now holds locks on this area, and keeps them to its end.
@@ -20,8 +22,16 @@ pub trait Probe {
     fn end(&mut self) {}
 }
 
+/// Records nothing, under rules that have scripts.
+pub struct Scripted;
+
+impl Probe for Scripted {
+    const ON: bool = false;
+}
+
 impl Probe for () {
     const ON: bool = false;
+    const SCRIPTS: bool = false;
 }
 
 /// How one action went, apart from its outcome.

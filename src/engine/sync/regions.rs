@@ -9,8 +9,7 @@ use super::list_locks::PerNode;
 use super::recorder::Probe;
 use super::strategy::Strategy;
 use super::{Concurrency, StrategyInfo};
-use crate::engine::config::Range;
-use crate::engine::game::{Outcome, Request};
+use crate::engine::game::{Outcome, Rules};
 use crate::engine::world::{Point, Rect, World};
 use crate::runtime::primitives::SpinLock;
 
@@ -33,8 +32,8 @@ pub struct RegionGrid {
 impl RegionGrid {
     pub const COLOURS: usize = 4;
 
-    pub fn new(bounds: Rect, range: Range) -> Self {
-        let side = 2 * Request::longest_reach(range);
+    pub fn new(bounds: Rect, rules: &Rules) -> Self {
+        let side = 2 * rules.longest_reach();
         Self { side, columns: (bounds.width() + side - 1) / side }
     }
 

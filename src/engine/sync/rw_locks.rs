@@ -86,6 +86,8 @@ struct Scratch {
     leaves: Vec<NodeId>,
     /// For each leaf that is held so far, whether it is held as a writer.
     as_writer: Vec<Cell<bool>>,
+    /// The leaves that the attempt writes in.
+    written: std::cell::RefCell<Vec<NodeId>>,
     stopwatch: Stopwatch,
 }
 
@@ -146,16 +148,18 @@ impl RwLocks {
 
         let (outcome, write_set) = action.perform_deferred(());
         action.begin_commit();
-        for (&leaf, as_writer) in holds().filter(|(_, as_writer)| !as_writer.get()) {
-            // Any action that can see an entity holds the leaf under its corner.
-            let mut is_written = false;
-            write_set.places(|at, _| is_written |= world.layout().leaf_at(at) == leaf);
-            if is_written {
-                self.upgrade(action, leaf, as_writer)?;
-            }
+        // Any action that can see an entity holds the leaf under its corner.
+        let mut written = scratch.written.borrow_mut();
+        written.clear();
+        write_set.places(&action.buffers.written, |at, _| written.push(world.layout().leaf_at(at)));
+        written.sort_unstable();
+        for (&leaf, as_writer) in
+            holds().filter(|(leaf, as_writer)| !as_writer.get() && written.binary_search(leaf).is_ok())
+        {
+            self.upgrade(action, leaf, as_writer)?;
         }
         action.draw_ticket();
-        write_set.store_amounts(world);
+        write_set.store_amounts(world, &action.buffers.written);
         if write_set.moves {
             self.parents.relocate(action, write_set.relocation, |node| !world.layout().is_leaf(node));
         }

@@ -1,7 +1,7 @@
 //! A way to hold a thread before each step of the real strategy code, so that a person or a test
 //! can choose the interleaving.
 
-use crate::engine::game::Access;
+use crate::engine::game::{Access, ActionBuffers};
 use crate::engine::probe::{AbortCause, Contested};
 use crate::engine::world::{Entity, Point, Rect};
 
@@ -84,5 +84,10 @@ impl<A: Access> Access for Stepped<'_, A> {
     fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), A::Conflict> {
         self.0.before(YieldPoint::Move(entity, to));
         self.1.relocate(entity, to)
+    }
+
+    #[inline(always)]
+    fn buffers(&mut self) -> &mut ActionBuffers {
+        self.1.buffers()
     }
 }

@@ -2,10 +2,10 @@
 
 use super::context::{ActionContext, FrameContext};
 use super::recorder::{Probe, Recorder};
-use crate::engine::config::Options;
-use crate::engine::game::{Outcome, Request};
+use crate::engine::config::{Hits, Options, Verb};
+use crate::engine::game::{ActionBuffers, ActionKind, EffectKind, Outcome, Request};
 use crate::engine::probe::{Counters, Histograms};
-use crate::engine::world::{QueryBuffer, World};
+use crate::engine::world::World;
 use crossbeam::utils::CachePadded;
 use std::sync::{Mutex, PoisonError};
 
@@ -54,7 +54,7 @@ pub struct Log {
     pub counters: Counters,
     /// Not cleared between frames.
     pub histograms: Histograms,
-    found: QueryBuffer,
+    pub buffers: ActionBuffers,
 }
 
 impl Log {
@@ -66,9 +66,51 @@ impl Log {
         self.tickets.fill(0);
     }
 
+    /// Of the latest actions, which were these requests. One pass afterwards costs less than counting in each.
+    fn count_sub_actions(&mut self, frame: FrameContext<'_>, requests: &[Request], first_effect: usize) {
+        let (counters, outcomes) =
+            (&mut self.counters, &self.outcomes[self.outcomes.len() - requests.len()..]);
+        let (mut kinds, mut moved, mut wrote) = ([0; ActionKind::Generated as usize + 1], 0, 0);
+        for (request, outcome) in requests.iter().zip(outcomes) {
+            let has_moved = outcome.player != request.player;
+            kinds[request.kind as usize] += 1;
+            (moved, wrote) =
+                (moved + u64::from(has_moved), wrote + u64::from(has_moved | (outcome.gained != 0)));
+        }
+        let [_, eats, attacks, shots, _, _, assaults, generated] = kinds;
+        // Scripted actions are counted by their effects.
+        let (eats, attacks, scripted) = if frame.rules.workload.hits == Hits::All {
+            (0, 0, generated + eats + attacks)
+        } else {
+            (eats, attacks, generated)
+        };
+        counters.sub_actions[Verb::Move as usize] += requests.len() as u64 - scripted + 2 * shots;
+        counters.sub_actions[Verb::Eat as usize] += eats;
+        counters.sub_actions[Verb::Attack as usize] += attacks + shots + assaults;
+        let mut actions = requests.iter().zip(outcomes);
+        for effects in
+            self.buffers.effects[first_effect..].chunk_by(|one, other| one.player.id() == other.player.id())
+        {
+            let mut has_gained = false;
+            for effect in effects {
+                match effect.kind {
+                    EffectKind::Moved { .. } => counters.sub_actions[Verb::Move as usize] += 1,
+                    EffectKind::Searched { verb, .. } => counters.sub_actions[verb as usize] += 1,
+                    EffectKind::Hit { gained, .. } => has_gained |= gained != 0,
+                }
+            }
+            let action = actions.find(|(request, _)| request.player.id() == effects[0].player.id());
+            wrote += u64::from(
+                has_gained && action.is_some_and(|(request, outcome)| request.player == outcome.player),
+            );
+        }
+        (counters.moved, counters.wrote) = (counters.moved + moved, counters.wrote + wrote);
+    }
+
     pub fn begin_frame(&mut self) {
         self.outcomes.clear();
         self.tickets.clear();
+        self.buffers.effects.clear();
         self.counters = Counters::default();
     }
 }
@@ -93,6 +135,9 @@ impl<S: Strategy> DynStrategy for Runner<S> {
         recorder: Option<&mut Recorder>,
     ) {
         match recorder {
+            None if frame.rules.has_scripts() => {
+                self.run_with(frame, thread, requests, log, &mut super::recorder::Scripted)
+            }
             None => self.run_with(frame, thread, requests, log, &mut ()),
             Some(recorder) => {
                 recorder.read_clock();
@@ -113,10 +158,11 @@ impl<S: Strategy> Runner<S> {
         probe: &mut P,
     ) {
         let mut scratch = self.scratches[thread].lock().unwrap_or_else(PoisonError::into_inner);
-        let Log { outcomes, tickets, counters, found, .. } = log;
+        let Log { outcomes, tickets, counters, buffers, .. } = log;
+        let first_effect = buffers.effects.len();
         counters.actions += requests.len() as u64;
         let Some(request) = requests.first() else { return };
-        let mut action = ActionContext { frame, thread, request, ticket: 0, found, counters, probe };
+        let mut action = ActionContext { frame, thread, request, ticket: 0, buffers, counters, probe };
         for request in requests {
             action.request = request;
             action.probe.begin(request.player.id());
@@ -126,6 +172,7 @@ impl<S: Strategy> Runner<S> {
                 tickets.push(action.ticket);
             }
         }
+        log.count_sub_actions(frame, requests, first_effect);
         S::tally(&mut scratch, log);
     }
 }

@@ -9,9 +9,9 @@ const HOLDER_BITS: u32 = 24;
 #[derive(Default)]
 #[repr(C)]
 pub struct WriteLog {
-    /// The low 24 bits hold the lock's holder plus one, and the rest count the stamps so far.
+    /// The low 24 bits hold the lock's holder plus one, and the rest count the writes so far.
     state: AtomicU64,
-    /// Stamp number `n` is at `n % RING`.
+    /// Write number `n` is at `n % RING`.
     ring: [AtomicU64; RING],
 }
 
@@ -28,7 +28,7 @@ pub enum Since {
 }
 
 impl WriteLog {
-    /// Read before the node's data. A commit that is under way has not counted its stamps yet, so
+    /// Read before the node's data. A commit that is under way has not counted its writes yet, so
     /// they will be checked later, and there is no need to wait for it.
     #[inline]
     pub fn version(&self) -> u64 {
@@ -86,7 +86,7 @@ impl WriteLog {
         let hit = (version..now)
             .map(|entry| self.ring[(entry % RING as u64) as usize].load(Ordering::Acquire))
             .find(|&write| matters(write));
-        // A stamp is stored under the lock, so one that overwrote ours has changed the state too.
+        // A write is stored under the lock, so one that overwrote ours has changed the state too.
         if self.state.load(Ordering::Acquire) != state {
             return Since::Busy;
         }

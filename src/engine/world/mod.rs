@@ -17,6 +17,7 @@ mod shared;
 mod shortest_path;
 mod terrain;
 mod tree;
+mod written;
 
 pub use bitmap::Bitmap;
 pub use entity::{BODY, Entity, EntityId, MAX_FOOD, MAX_LIFE, MIN_LIFE};
@@ -35,3 +36,4 @@ pub use shared::World;
 pub use shortest_path::shortest_path;
 pub use terrain::Terrain;
 pub use tree::{Relocation, Tree};
+pub use written::WrittenAmounts;

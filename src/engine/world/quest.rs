@@ -31,6 +31,13 @@ pub struct ActiveQuest {
     pub waypoint: Cell,
 }
 
+impl ActiveQuest {
+    /// Under rules that may give every quest one radius.
+    pub fn with_radius(self, radius: Option<u32>) -> Self {
+        Self { radius: radius.map_or(self.radius, |radius| radius as i32), ..self }
+    }
+}
+
 impl Quest {
     /// A quest that stays in one place from the first frame on.
     pub fn lasting(at: Cell, radius: u32) -> Self {

@@ -6,6 +6,9 @@
 use super::{BODY, Bitmap, Cell, Direction, Map, Point};
 use std::sync::Arc;
 
+/// The cells that one word of a bitmap holds.
+const WORD_CELLS: i32 = 64;
+
 #[derive(Clone)]
 pub struct Terrain {
     map: Arc<Map>,
@@ -81,11 +84,39 @@ impl Terrain {
     pub fn has_wall_between(&self, one: Point, other: Point) -> bool {
         let area = one.body().union(other.body());
         let (left, right) = (self.cell_of(area.min.x), self.cell_of(area.max.x - 1));
+        if right - left >= WORD_CELLS as usize {
+            return self.has_wall_in_wide(area);
+        }
         let rows = (self.cell_of(area.min.y)..=self.cell_of(area.max.y - 1)).fold(0, |walls, y| {
             let words = &self.turned[Direction::Right as usize].row(y as u32)[left / 64..][..2];
             walls | u128::from(words[1]) << 64 | u128::from(words[0])
         });
         (rows >> (left % 64)) as u64 & ((2 << (right - left)) - 1) != 0
+    }
+
+    #[cold]
+    fn has_wall_in_wide(&self, area: super::Rect) -> bool {
+        let cells = |from: i32, to: i32| self.cell_of(from) as u32..=self.cell_of(to - 1) as u32;
+        cells(area.min.y, area.max.y)
+            .any(|y| cells(area.min.x, area.max.x).any(|x| self.map.walls.get(super::Cell::new(x, y))))
+    }
+
+    /// How far, up to `wanted`, a body can go before a wall. The border must be no nearer than `wanted`.
+    #[inline(always)]
+    pub fn clear_of_walls(&self, at: Point, direction: Direction, wanted: i32) -> i32 {
+        let clear = self.distance_to_wall(at, direction).min(wanted);
+        if wanted <= WORD_CELLS { clear } else { self.clear_from(at, direction, clear, wanted) }
+    }
+
+    /// One look ahead covers a word of cells, so a long move takes several.
+    #[cold]
+    fn clear_from(&self, at: Point, direction: Direction, mut clear: i32, wanted: i32) -> i32 {
+        while clear < wanted
+            && let further @ 1.. = self.distance_to_wall(at.moved(direction, clear), direction)
+        {
+            clear = (clear + further).min(wanted);
+        }
+        clear
     }
 
     #[inline]

@@ -28,6 +28,7 @@ pub fn write_dump(path: &Path, snapshot: &Snapshot) -> Result<()> {
         .map(|(id, apple)| format!(r#""id":{id},{},"food":{}"#, place(apple.at.body()), apple.food));
     let quests = map
         .active_quests(*frame)
+        .map(|quest| quest.with_radius(snapshot.options.quest_radius))
         .map(|quest| format!(r#""x":{},"y":{},"radius":{}"#, quest.centre.x, quest.centre.y, quest.radius));
     write_atomically_with(path, |out| {
         write!(out, r#"{{"width":{width},"height":{height},"frame":{frame},"#)?;

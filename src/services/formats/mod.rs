@@ -1,5 +1,6 @@
 //! The files that users bring and take away. Each format is described where it is read.
 
+mod action_file;
 mod built_in;
 mod command_line;
 mod config_file;
@@ -16,6 +17,7 @@ mod text;
 mod toml_text;
 mod trace;
 
+pub use action_file::load_actions;
 pub use built_in::{BUILT_IN_MAPS, BuiltInMap};
 pub use command_line::{command_line, option_values};
 pub use config_file::{ConfigEntry, read_config};

@@ -133,6 +133,8 @@ fn arguments(activity: Activity, detail: &FrameDetail) -> Value {
                 SubActionKind::Eat(_) => "eat",
                 SubActionKind::Attack(_) => "attack",
                 SubActionKind::Shoot(_) => "shoot",
+                SubActionKind::HitAll { verb, .. } => crate::engine::config::Choice::name(verb),
+                SubActionKind::Look => "look",
                 SubActionKind::Guard(_) => "guard",
             });
             let steps = steps.collect::<Vec<_>>().join(", ");

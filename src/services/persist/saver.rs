@@ -7,7 +7,7 @@ use super::folder::{Folder, Name};
 use super::journal::Journal;
 use super::log_file::{self, Entry};
 use super::monitor::Monitor;
-use crate::engine::game::{Game, Outcome, Summary};
+use crate::engine::game::{Effect, Game, Outcome, Summary, Transfer};
 use crate::engine::probe::{SaveStatus, SaveWork};
 use crate::engine::server::{Change, HostFiles, SaveSink, Server, Setup};
 use crate::engine::world::{EntityId, Map};
@@ -157,7 +157,11 @@ impl SaveSink for Saver {
         }
         for outcome in outcomes {
             if outcome.gained != 0 {
-                outcome.transfers().into_iter().for_each(|(id, _)| self.refresh(game, id));
+                outcome
+                    .target()
+                    .into_iter()
+                    .chain([outcome.player])
+                    .for_each(|it| self.refresh(game, it.id()));
                 continue;
             }
             let player = outcome.player.id();
@@ -167,6 +171,10 @@ impl SaveSink for Saver {
                 self.records.set(player.index(), record);
             }
         }
+    }
+
+    fn take_effects(&mut self, game: &Game, effects: &[Effect]) {
+        Transfer::all(&[], effects).flat_map(Transfer::changes).for_each(|(id, _)| self.refresh(game, id));
     }
 
     fn end_frame(&mut self, game: &Game, regrown: &[EntityId], is_serializable: bool) {

@@ -113,7 +113,11 @@ impl<'a> Scene<'a> {
     }
 
     fn quests(&self, sketch: &mut Sketch, fill: Colour, stroke: Stroke) {
-        for quest in self.map.active_quests(self.snapshot.frame) {
+        for quest in self
+            .map
+            .active_quests(self.snapshot.frame)
+            .map(|quest| quest.with_radius(self.snapshot.options.quest_radius))
+        {
             let radius = (quest.radius as f32 * sketch.viewport.scale).max(4.0);
             sketch.circle(sketch.viewport.to_picture(quest.centre), radius, fill, stroke);
         }

@@ -174,6 +174,20 @@ fn path(action: &ActionRecord, sketch: &mut Sketch) {
                 sketch.arrow(at, viewport.body_centre(to), palette.text.stroke(1.5));
                 at = viewport.body_centre(to);
             }
+            SubActionKind::HitAll { .. } => {
+                let struck = action
+                    .contacts
+                    .iter()
+                    .filter(|it| it.gained != 0 && sub_action.asked.overlaps(it.target.body()));
+                for contact in struck {
+                    sketch.line(
+                        at,
+                        viewport.body_centre(contact.target.at()),
+                        palette.alarm.faded(0.6).stroke(1.0),
+                    );
+                }
+            }
+            SubActionKind::Look => {}
             SubActionKind::Eat(contact)
             | SubActionKind::Attack(contact)
             | SubActionKind::Shoot(contact)

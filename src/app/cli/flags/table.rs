@@ -3,17 +3,21 @@
 use super::Flag;
 use crate::app::cli::arguments::JSON_HELP;
 use crate::engine::balance::BALANCERS;
-use crate::engine::config::{CheckpointAlgorithm, Contention, Granularity, Protocol, Range, Scheduler};
+use crate::engine::config::{
+    CheckpointAlgorithm, Choice, Contention, Granularity, Hits, Movement, Preset, Protocol, Range, Scheduler,
+    Skew,
+};
 use crate::engine::sync::STRATEGIES;
 use crate::engine::world::Scenario;
 use crate::error::Error;
 use crate::limits;
-use crate::services::formats::{BUILT_IN_MAPS, StatsFormat};
+use crate::services::formats::{BUILT_IN_MAPS, StatsFormat, load_actions};
 use crate::services::picture::{Format, Overlay, Theme};
 
 pub fn all() -> Vec<Flag> {
     let groups = [
         ("World", world()),
+        ("Workload", workload()),
         ("Imported maps", import()),
         ("Threads and synchronisation", parallel()),
         ("Transactions", transactions()),
@@ -25,6 +29,87 @@ pub fn all() -> Vec<Flag> {
         .into_iter()
         .flat_map(|(heading, flags)| flags.into_iter().map(move |flag| Flag { heading, ..flag }))
         .collect()
+}
+
+fn workload() -> Vec<Flag> {
+    const FAR: std::ops::RangeInclusive<u32> = 0..=limits::REACH_OR_SIGHT;
+    vec![
+        Flag::new(
+            "workload",
+            "NAME",
+            "A preset of the rules below. Other flags win over it",
+            |job, given| Preset::read("workload", &given.word()).map(|preset| job.options.workload = preset),
+        )
+        .choice::<Preset>(),
+        Flag::new(
+            "actions",
+            "LIST",
+            "Each action's sub-actions: move,move,attack; or 6:move=50,eat=30,look=20; or an action file [default: bots]",
+            |job, given| load_actions(&given.name()?).map(|actions| job.options.actions = Some(actions)),
+        ),
+        Flag::new("movement", "NAME", "How players choose their way [default: bots]", |job, given| {
+            Movement::read("movement", &given.word()).map(|movement| job.options.movement = Some(movement))
+        })
+        .choice::<Movement>(),
+        Flag::new("speed", "LEAST-MOST", "World units in a move, up to 255 [default: 8-32]", |job, given| {
+            given.name()?.parse().map(|speed| job.options.speed = Some(speed)).map_err(Error::refused)
+        }),
+        Flag::new(
+            "reach",
+            "N",
+            "How far round itself a player eats and attacks [default: 8]",
+            |job, given| given.number(FAR).map(|reach| job.options.reach = Some(reach)),
+        ),
+        Flag::new("sight", "N", "How far round itself a bot sees [default: 16]", |job, given| {
+            given.number(FAR).map(|sight| job.options.sight = Some(sight))
+        }),
+        Flag::new("hits", "NAME", "Whom an eat or an attack hits [default: nearest]", |job, given| {
+            Hits::read("hits", &given.word()).map(|hits| job.options.hits = Some(hits))
+        })
+        .choice::<Hits>(),
+        Flag::new(
+            "focus",
+            "0-100",
+            "The percentage of a bot's moves that head for its quest [default: 90]",
+            |job, given| given.number(0..=100).map(|focus| job.options.focus = Some(focus)),
+        ),
+        Flag::new(
+            "skew",
+            "X",
+            "Zipf's exponent for the players' choice among quests [default: 0]",
+            |job, given| {
+                let text = given.name()?;
+                let exponent = text
+                    .trim()
+                    .parse::<f64>()
+                    .map_err(|_| format!("skew must be a number, not `{text:.40}`"));
+                exponent
+                    .and_then(Skew::try_from)
+                    .map(|skew| job.options.skew = Some(skew))
+                    .map_err(Error::refused)
+            },
+        ),
+        Flag::new(
+            "quest-radius",
+            "N",
+            "In world units [default: each quest's own, and 32 in a scenario]",
+            |job, given| {
+                given.number(0..=u16::MAX.into()).map(|radius| job.options.quest_radius = Some(radius))
+            },
+        ),
+        Flag::new(
+            "map-size",
+            "N",
+            "Makes the map `paper` anew, so many world units square [default: 1024]",
+            |job, given| given.number(32..=u16::MAX.into()).map(|size| job.options.map_size = Some(size)),
+        ),
+        Flag::new(
+            "walls",
+            "0-50",
+            "Makes the map `paper` anew, with this percentage of wall [default: 5]",
+            |job, given| given.number(0..=50).map(|share| job.options.walls = Some(share)),
+        ),
+    ]
 }
 
 fn world() -> Vec<Flag> {

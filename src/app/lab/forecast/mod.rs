@@ -18,7 +18,7 @@ pub use report::{LEFT_OUT, Study, Subject};
 use super::runner::Runner;
 use super::setup::Setup;
 use crate::engine::balance::{Balancer, Job};
-use crate::engine::config::Options;
+use crate::engine::game::Rules;
 use crate::engine::sync::{Concurrency, RegionGrid};
 use crate::engine::{balance, sync};
 use crate::error::Result;
@@ -80,6 +80,12 @@ pub fn predict(
     interrupted: &(dyn Fn() -> bool + Sync),
 ) -> Result<Vec<Prediction>> {
     let options = question.setup.options()?;
+    let rules = Rules::of(&options);
+    if rules.has_scripts() || rules.workload.sight != crate::engine::config::Workload::BOTS.sight {
+        return Err(crate::error::Error::refused(
+            "the model knows only the bots' own actions, so it cannot honour --actions, --hits all, --sight or a preset with them. `synquake sweep` measures any workload",
+        ));
+    }
     let (info, balancer) = (sync::named(&options.sync)?, balance::named(&options.balancer)?);
     let phases = if info.concurrency == Concurrency::ByRegion { RegionGrid::COLOURS } else { 1 };
     let count_model = |&threads: &usize| ThreadCount {
@@ -133,8 +139,8 @@ impl ThreadCount {
 
     /// For each phase and thread, the players that it runs, in order.
     fn assign(&mut self, frame: &Frame) -> Vec<Vec<Vec<u32>>> {
-        let (world, Options { range, .. }) = (&frame.before, &frame.before.options);
-        let grid = (self.balancers.len() > 1).then(|| RegionGrid::new(world.map.bounds(), *range));
+        let (world, rules) = (&frame.before, Rules::of(&frame.before.options));
+        let grid = (self.balancers.len() > 1).then(|| RegionGrid::new(world.map.bounds(), &rules));
         let mut groups: Vec<Groups> = vec![BTreeMap::new(); self.balancers.len()];
         for (id, player) in world.players.iter().enumerate() {
             let region = grid.map(|grid| (grid, grid.region_at(player.at)));

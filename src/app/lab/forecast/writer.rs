@@ -3,7 +3,6 @@
 use super::recording::{Frame, Lists};
 use super::script::{Memory, ModelOp, Place, Script};
 use crate::engine::config::{Granularity, Options, Protocol};
-use crate::engine::game::SIGHT;
 use crate::engine::probe::{ActionRecord, SubActionKind};
 use crate::engine::sync::{Concurrency, StrategyInfo};
 use crate::engine::world::{Entity, NodeId, Point, Rect};
@@ -214,7 +213,8 @@ impl Writer<'_> {
     }
 
     fn view(&mut self, at: Point) {
-        let (area, lists, mut places) = (at.body().grown(SIGHT), self.lists, Vec::new());
+        let (area, lists, mut places) =
+            (at.body().grown(crate::engine::config::Workload::BOTS.sight as i32), self.lists, Vec::new());
         lists.layout.nodes_near(area, |node| {
             let things = lists.of_node(node);
             places.extend((0..=things.len() / PER_LINE).map(|line| Place::List(node, line)));
@@ -257,7 +257,7 @@ impl Writer<'_> {
 /// What the action ate, fought or shot, and the life that it won.
 fn contacts(action: &ActionRecord) -> impl Iterator<Item = (Entity, i8)> {
     action.sub_actions().filter_map(|sub_action| match sub_action.kind {
-        SubActionKind::Move { .. } => None,
+        SubActionKind::Move { .. } | SubActionKind::HitAll { .. } | SubActionKind::Look => None,
         SubActionKind::Eat(contact)
         | SubActionKind::Attack(contact)
         | SubActionKind::Shoot(contact)

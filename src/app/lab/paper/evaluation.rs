@@ -56,6 +56,7 @@ pub fn claims(evidence: &Evidence) -> Vec<Claim> {
     claims.granularity();
     claims.statistics();
     claims.round_robin();
+    claims.original_workload();
     claims.list
 }
 
@@ -214,6 +215,23 @@ impl Claims<'_> {
         self.add("Entities scale better than grid units", 8, Rule::Above, |at| {
             at.ratio(Speedup, &entity, &grid)
         });
+    }
+
+    /// The paper's main claims again. They keep the rules that they have under `bots`.
+    fn original_workload(&mut self) {
+        for (index, (level, quests)) in LEVELS.into_iter().enumerate() {
+            let (world, ratio) = (self.evidence.original(quests, "stm"), WRITE_RATIOS[index][0]);
+            self.about("Original, Table 1", WRITE_RATIO);
+            let (claim, rule) =
+                (format!("The write ratio at {level} contention"), Rule::near(ratio, RATE_TOLERANCE));
+            self.add(claim, 1, rule, |at| at.read(&world, WriteRatio)).published = Some(format!("{ratio}%"));
+            let claim = format!("The abort rate at {level} contention");
+            self.abort_rate("Original, Table 1", claim, (&world, 2), ABORT_RATES[index][1]);
+        }
+        let world = self.evidence.original("centre", "stm");
+        self.about("Original, Figure 10", TIME_OVER_LOCKS);
+        self.add("The STM is slower than locks", 1, Rule::Above, |at| at.against_locks(Time, &world));
+        self.add("The STM is faster than locks", 2, Rule::Below, |at| at.against_locks(Time, &world));
     }
 
     fn statistics(&mut self) {

@@ -13,6 +13,7 @@ pub mod scenes;
 mod section;
 pub mod simq;
 mod tables;
+mod workloads;
 
 #[cfg(test)]
 use claims::Verdict;
@@ -123,7 +124,7 @@ impl Reproduction {
         study.setups = study.evidence.asked_runs.take();
         // What is compared shares a world, so it then runs close in time.
         let world = |setup: &Setup| {
-            ["quests", "physics", "range", "players", "balancer"]
+            ["workload", "actions", "quests", "physics", "range", "players", "balancer"]
                 .map(|name| setup.given.get(name).map(Value::to_string))
         };
         study.setups.sort_by_cached_key(world);
@@ -190,6 +191,9 @@ impl Reproduction {
         document.heading("Section 4.5.1: round-robin, and always writing");
         document.table(claims::table(&claims, "Section 4.5.1"));
         document.table(evidence.round_robin_table());
+        document.heading("The original program's workload");
+        document.table(claims::table(&claims, "Original"));
+        evidence.describe_workloads(&mut document);
         self.explain(&mut document);
         for section in &self.sections {
             document.heading(&section.document.title);

@@ -150,7 +150,10 @@ impl Sweep {
 fn beside(sweep: &Path, option: &str, text: &str) -> String {
     let is_name = BuiltInMap::named(text).is_some() || Scenario::named(text).is_some();
     let path = sweep.with_file_name(text);
-    path.to_str().filter(|_| INPUTS.contains(&option) && !is_name && path.is_file()).unwrap_or(text).into()
+    path.to_str()
+        .filter(|_| (INPUTS.contains(&option) || option == "actions") && !is_name && path.is_file())
+        .unwrap_or(text)
+        .into()
 }
 
 fn number(name: &str, text: &str, least: u64, most: u64) -> Result<u64> {

@@ -286,6 +286,8 @@ impl Field<'_> {
         values[&self.name] = match (self.value.get_ref(), self.whole()) {
             (DeValue::String(text), _) if is_users_own => text.as_ref().into(),
             (_, Some(number)) => number.into(),
+            (DeValue::String(text), _) if self.name == "actions" => text.as_ref().into(),
+            (DeValue::Float(number), _) if self.name == "skew" => number.as_str().parse::<f64>().ok().into(),
             (DeValue::Boolean(on), _) => (*on).into(),
             (DeValue::String(text), _) => match (as_name(text).as_str(), &values[&self.name]) {
                 ("on" | "true", Value::Bool(_)) => true.into(),

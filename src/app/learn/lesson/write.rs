@@ -29,10 +29,30 @@ pub fn as_toml(lesson: &Lesson) -> String {
         return format!("{text}map = \"{}\"\n{}", options.map, options_table(&options));
     }
     // What these did is part of the map by now.
-    let Options { cell_size, layer, wall_tiles, threshold, invert, quests, phase_frames, .. } =
-        Options::default();
-    let options =
-        Options { cell_size, layer, wall_tiles, threshold, invert, quests, phase_frames, ..options };
+    let Options {
+        map_size,
+        walls,
+        cell_size,
+        layer,
+        wall_tiles,
+        threshold,
+        invert,
+        quests,
+        phase_frames,
+        ..
+    } = Options::default();
+    let options = Options {
+        map_size,
+        walls,
+        cell_size,
+        layer,
+        wall_tiles,
+        threshold,
+        invert,
+        quests,
+        phase_frames,
+        ..options
+    };
     format!("{text}{}\n[map]\n{}", options_table(&options), formats::native_map_keys(&lesson.map, "map."))
 }
 

@@ -78,7 +78,7 @@ impl Pair {
         let ended: Vec<_> = self.workers.drain(..).filter_map(|worker| worker.join().ok()).collect();
         let mut record = gather(self.requests, &ended.try_into().map_err(|_| failed())?);
         let game = &mut Arc::get_mut(&mut self.shared).ok_or_else(failed)?.game;
-        game.take_in(&record.outcomes, &mut Vec::new());
+        game.take_in(&record.outcomes, &record.effects, &mut Vec::new());
 
         // Without synchronisation a ticket says only which thread was started first, so the other order may explain it.
         let mut audits = Vec::new();
@@ -115,6 +115,7 @@ fn gather(requests: [Request; 2], ended: &[(Log, Recorder); 2]) -> FrameRecord {
     let mut record = FrameRecord { requests: requests.into(), threads: vec![0, 1], ..FrameRecord::default() };
     for (log, recorder) in ended {
         record.outcomes.extend_from_slice(&log.outcomes);
+        record.effects.extend_from_slice(&log.buffers.effects);
         record.timings.extend_from_slice(&recorder.timings);
         record.conflicts.extend_from_slice(&recorder.conflicts);
     }

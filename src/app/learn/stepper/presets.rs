@@ -17,6 +17,8 @@ pub struct Preset {
     /// The strategy that it opens with.
     pub sync: &'static str,
     pub lock_ordering: bool,
+    /// What an actor does whose kind is `Generated`, as `--actions` takes it.
+    pub actions: &'static str,
     pub script: &'static [Cue],
 }
 
@@ -32,7 +34,8 @@ pub enum Until {
     Ended,
 }
 
-pub const PRESETS: &[Preset] = &[LOST_UPDATE, WRITE_SKEW, PHANTOM, DEADLOCK, FALSE_SHARING, RERUN];
+pub const PRESETS: &[Preset] =
+    &[LOST_UPDATE, WRITE_SKEW, PHANTOM, DEADLOCK, FALSE_SHARING, RERUN, LONG_ACTION];
 
 pub const LOST_UPDATE: Preset = Preset {
     name: "lost-update",
@@ -46,6 +49,7 @@ pub const LOST_UPDATE: Preset = Preset {
     ),
     sync: "none",
     lock_ordering: true,
+    actions: "bots",
     script: &[(0, Until::Reads(2)), (1, Until::Reads(2))],
 };
 
@@ -57,6 +61,7 @@ pub const WRITE_SKEW: Preset = Preset {
     scene: Scene::of(Actor::walking(12, 11, Right, 24), Actor::walking(34, 11, Left, 24)),
     sync: "none",
     lock_ordering: true,
+    actions: "bots",
     script: &[(0, Until::Queries(1)), (1, Until::Queries(1))],
 };
 
@@ -68,6 +73,7 @@ pub const PHANTOM: Preset = Preset {
     scene: Scene::of(Actor::walking(14, 4, Down, 13), Actor::walking(34, 17, Left, 20)),
     sync: "none",
     lock_ordering: true,
+    actions: "bots",
     script: &[(0, Until::Queries(1)), (1, Until::Ended)],
 };
 
@@ -79,6 +85,7 @@ pub const DEADLOCK: Preset = Preset {
     scene: Scene::of(Actor::walking(12, 8, Right, 20), Actor::walking(34, 17, Left, 20)),
     sync: "locks",
     lock_ordering: false,
+    actions: "bots",
     script: &[(0, Until::Begun), (1, Until::Begun)],
 };
 
@@ -90,6 +97,7 @@ pub const FALSE_SHARING: Preset = Preset {
     scene: Scene::of(Actor::walking(4, 8, Right, 12), Actor::walking(18, 17, Left, 12)),
     sync: "locks",
     lock_ordering: true,
+    actions: "bots",
     script: &[(0, Until::Queries(1)), (1, Until::Ended)],
 };
 
@@ -104,7 +112,23 @@ pub const RERUN: Preset = Preset {
     ),
     sync: "stm",
     lock_ordering: true,
+    actions: "bots",
     script: &[(0, Until::Queries(4)), (1, Until::Ended)],
+};
+
+pub const LONG_ACTION: Preset = Preset {
+    name: "long-action",
+    title: "Long action",
+    story: "Player 0 attacks, moves and attacks again. Its second attack must see the life that its first has won, \
+            though nothing is committed yet. Meanwhile player 1 walks off, and both attacks are thrown away.",
+    scene: Scene::of(
+        Actor::walking(6, 8, Right, 4).and(ActionKind::Generated).with_life(60),
+        Actor::walking(14, 12, Right, 20).with_life(40),
+    ),
+    sync: "precise",
+    lock_ordering: true,
+    actions: "attack,move,attack",
+    script: &[(0, Until::Reads(4)), (1, Until::Ended)],
 };
 
 impl Preset {
@@ -115,7 +139,11 @@ impl Preset {
     pub fn setup(&self) -> Setup {
         Setup {
             scene: self.scene.clone(),
-            options: Options { sync: self.sync.into(), ..Options::default() },
+            options: Options {
+                sync: self.sync.into(),
+                actions: self.actions.parse().ok(),
+                ..Options::default()
+            },
             lock_ordering: self.lock_ordering,
         }
     }

@@ -56,7 +56,14 @@ impl Scene {
     pub fn requests(&self) -> [Request; 2] {
         [0, 1].map(|id| {
             let Actor { at, heading, stride, kind, .. } = self.actors[id as usize];
-            Request { player: Entity::new(EntityId(id), at), heading, aside: heading.turned(1), stride, kind }
+            Request {
+                player: Entity::new(EntityId(id), at),
+                heading,
+                aside: heading.turned(1),
+                stride,
+                kind,
+                draw: 0,
+            }
         })
     }
 

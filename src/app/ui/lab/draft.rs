@@ -3,7 +3,9 @@
 use crate::app::lab::sweep::{Axis, OptionReader, Sweep};
 use crate::app::lab::{Setup, plain};
 use crate::engine::balance::BALANCERS;
-use crate::engine::config::{Choice, Contention, Granularity, Options, Protocol, Range, Scheduler, cores};
+use crate::engine::config::{
+    Choice, Contention, Granularity, Hits, Movement, Options, Preset, Protocol, Range, Scheduler, cores,
+};
 use crate::engine::sync::STRATEGIES;
 use crate::engine::world::Scenario;
 use crate::error::{Error, Result};
@@ -159,6 +161,9 @@ impl Row {
             "map" => BUILT_IN_MAPS.iter().map(|map| (map.name, map.summary)).collect(),
             "quests" => of::<Scenario>(),
             "range" => of::<Range>(),
+            "workload" => of::<Preset>(),
+            "movement" => of::<Movement>(),
+            "hits" => of::<Hits>(),
             "stm" => of::<Protocol>(),
             "granularity" => of::<Granularity>(),
             "contention" => of::<Contention>(),

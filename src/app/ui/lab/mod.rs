@@ -117,8 +117,8 @@ fn start(app: &mut App, ctx: &egui::Context, mut sweep: Sweep) -> Result<()> {
 /// A map that was painted, generated or came with a lesson is not the one that its name would load.
 /// It is then written to the sweep's folder, and the sweep names that file.
 fn take_map_on_screen(app: &App, sweep: &mut Sweep, folder: &Path) -> Result<()> {
-    const MAKING_THE_MAP: [&str; 7] =
-        ["map", "quests", "cell_size", "layer", "wall_tiles", "threshold", "invert"];
+    const MAKING_THE_MAP: [&str; 9] =
+        ["map", "map_size", "walls", "quests", "cell_size", "layer", "wall_tiles", "threshold", "invert"];
     let (options, map) = (app.session.options(), app.session.map());
     let values = formats::option_values(options);
     let is_as_on_screen = |axis: &Axis| axis.values == [values[&axis.name].clone()];

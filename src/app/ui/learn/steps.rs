@@ -132,6 +132,7 @@ fn look(stepper: &Stepper, thread: usize, area: Rect) -> &'static str {
         ActionKind::Eat if narrow > BODY => "Look for food",
         ActionKind::Attack if narrow > BODY => "Look for a rival",
         ActionKind::Shoot if long > BODY + i32::from(actor.stride) => "Take aim",
+        ActionKind::Generated if narrow > BODY => "Look round",
         _ => "Look ahead",
     }
 }

@@ -13,6 +13,7 @@ mod stm;
 pub mod switches;
 pub mod transport;
 mod tree;
+mod workload;
 
 use super::{App, learn, persistence, race, scene, studio, style, time, widgets};
 use egui::{Context, Ui};

@@ -43,6 +43,11 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     world(app, ui);
     readings::show(app, ui);
     ui.add_space(2.0);
+    let workload =
+        egui::CollapsingHeader::new("Workload").show_unindented(ui, |ui| super::workload::show(app, ui));
+    workload
+        .header_response
+        .on_hover_text("What players do: presets, speed, reach, skew and the mix of actions");
     let more = egui::CollapsingHeader::new("More switches").show_unindented(ui, |ui| more(app, ui));
     more.header_response.on_hover_text("Apples, the tree's depth, batches, pinning and the checks");
 }

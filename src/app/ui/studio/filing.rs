@@ -172,6 +172,8 @@ fn start_world(app: &mut App, document: Document, name: String, import: Import) 
         quests: None,
         depth: None,
         placed: Arc::default(),
+        map_size: None,
+        walls: None,
         ..old
     };
     let command = app.session.change(Change::Open(Box::new(options), map));

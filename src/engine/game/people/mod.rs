@@ -233,7 +233,12 @@ impl Game {
         let faces_only_a_guard = || {
             stride == 0
                 && self.state.rules.foe_in_reach(&self.world, player).is_some()
-                && !super::bot::has_player_in_reach(view, player, &self.world)
+                && !super::bot::has_player_in_reach(
+                    view,
+                    player,
+                    self.state.rules.workload.reach,
+                    &self.world,
+                )
         };
         let kind = match intent {
             Intent::Nothing => ActionKind::Nothing,
@@ -244,7 +249,7 @@ impl Game {
             Intent::Deploy => ActionKind::Deploy,
             Intent::Retrieve => ActionKind::Retrieve,
         };
-        let stride = if kind.is_on_guard() { 0 } else { stride.min(me.speed) };
-        Request { player, heading, aside: heading.turned(1), stride, kind }
+        let stride = if kind.is_on_guard() { 0 } else { stride.min(self.state.rules.speed_of(me.speed)) };
+        Request { player, heading, aside: heading.turned(1), stride, kind, draw: 0 }
     }
 }

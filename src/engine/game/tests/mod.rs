@@ -9,7 +9,13 @@ use crate::engine::world::{
 use std::convert::Infallible;
 use std::sync::Arc;
 
-const RULES: Rules = Rules { seed: 1, range: Range::Short, physics: Physics::On, always_write: false };
+const RULES: Rules = Rules {
+    seed: 1,
+    range: Range::Short,
+    physics: Physics::On,
+    always_write: false,
+    workload: crate::engine::config::Workload::BOTS,
+};
 
 /// 200 units square, with a wall from x = 100 to 104 in the upper half.
 fn stage(players: &[(i32, i32, u8)]) -> Game {
@@ -33,11 +39,12 @@ fn act(game: &Game, heading: Direction, stride: u8, kind: ActionKind) -> Outcome
         aside: Direction::Down,
         stride,
         kind,
+        draw: 0,
     };
-    let Ok(outcome) = game.rules().perform(
+    let Ok(outcome) = game.rules().perform::<true, _>(
         game.world(),
         &request,
-        &mut Direct { world: game.world(), found: &mut QueryBuffer::default() },
+        &mut Direct { world: game.world(), buffers: &mut Default::default() },
     );
     outcome
 }
@@ -57,16 +64,20 @@ fn run_frame(game: &mut Game, mut perform: impl FnMut(&Game, &Request) -> Outcom
         .collect();
     let (outcomes, mut eaten): (Vec<Outcome>, _) =
         (requests.iter().map(|request| perform(game, request)).collect(), Vec::new());
-    game.take_in(&outcomes, &mut eaten);
+    game.take_in(&outcomes, &[], &mut eaten);
     game.end_frame(&mut eaten);
 }
 
 fn run_frames(game: &mut Game, frames: u32) {
-    let mut found = QueryBuffer::default();
+    let mut buffers = ActionBuffers::default();
     for _ in 0..frames {
         run_frame(game, |game, request| {
             game.rules()
-                .perform(game.world(), request, &mut Direct { world: game.world(), found: &mut found })
+                .perform::<true, _>(
+                    game.world(),
+                    request,
+                    &mut Direct { world: game.world(), buffers: &mut buffers },
+                )
                 .unwrap()
         });
     }
@@ -127,7 +138,7 @@ fn an_apple_that_is_eaten_up_grows_again_elsewhere() {
         (Game::staged(stage(&[]).world().map.clone(), RULES, 4, &entities, 1), Vec::new());
     let outcome = act(&game, Direction::Right, 8, ActionKind::Eat);
     assert_eq!(amounts(&game), [21, 0]);
-    game.take_in(&[outcome], &mut eaten);
+    game.take_in(&[outcome], &[], &mut eaten);
     game.end_frame(&mut eaten);
     assert!(game.places()[1] != Point::new(20, 14) && amounts(&game)[1] > 0);
     assert_eq!(game.validate(), Ok(()));
@@ -217,6 +228,10 @@ impl Access for Spy<'_> {
     fn relocate(&mut self, thing: Entity, to: Point) -> Result<(), Infallible> {
         self.0.relocate(thing, to)
     }
+
+    fn buffers(&mut self) -> &mut ActionBuffers {
+        self.0.buffers()
+    }
 }
 
 #[test]
@@ -229,13 +244,15 @@ fn actions_stay_in_their_area_of_interest_retrace_truly_and_ignore_list_order() 
         [&mut spied, &mut plain].into_iter().for_each(|game| game.set_counts(300, 150).unwrap());
         for _ in 0..30 {
             run_frame(&mut spied, |game, request| {
-                let (mut asked, mut retraced, found) = (Vec::new(), Vec::new(), &mut QueryBuffer::default());
-                let Ok(outcome) = game.rules().perform(
+                let (mut asked, mut retraced, buffers) =
+                    (Vec::new(), Vec::new(), &mut ActionBuffers::default());
+                let Ok(outcome) = game.rules().perform::<true, _>(
                     game.world(),
                     request,
-                    &mut Spy(Direct { world: game.world(), found }, &mut asked, Vec::new()),
+                    &mut Spy(Direct { world: game.world(), buffers }, &mut asked, Vec::new()),
                 );
-                let (area, reach) = (request.area_of_interest(), Request::longest_reach(range));
+                let (area, reach) =
+                    (game.rules().area_of_interest::<true>(request), game.rules().longest_reach());
                 assert!(
                     asked.iter().all(|asked| area.intersection(asked.grown(2)) == asked.grown(2)),
                     "{request:?}"

@@ -154,13 +154,19 @@ fn a_guard_is_reported_destroyed_unless_its_owner_took_from_it_in_that_frame() {
             (KEYS[1], still(Intent::Attack)),
             (KEYS[2], still(Intent::Attack)),
         ]);
-        let (world, found, mut view) = (game.world(), &mut QueryBuffer::default(), View::default());
+        let (world, _found, mut view) = (game.world(), &mut QueryBuffer::default(), View::default());
         let act = |id| {
             game.build_view(EntityId(id), &mut view);
             let request = game.choose_action(EntityId(id), &view);
-            game.rules().perform(world, &request, &mut Direct { world, found }).unwrap()
+            game.rules()
+                .perform::<true, _>(
+                    world,
+                    &request,
+                    &mut Direct { world, buffers: &mut ActionBuffers::default() },
+                )
+                .unwrap()
         };
-        let transfers: Vec<_> = (0..3).map(act).filter(|outcome| outcome.gained != 0).collect();
+        let transfers: Vec<_> = Transfer::all(&Vec::from_iter((0..3).map(act)), &[]).collect();
         assert_eq!(world.amount(EntityId(3)), 0, "{intent:?}");
         let endings = game.hits(&transfers).iter().filter(|hit| hit.destroyed).count();
         assert_eq!(endings, usize::from(is_destroyed), "{intent:?}");
@@ -220,9 +226,11 @@ fn whatever_people_ask_stays_in_its_area_and_out_of_other_peoples_squares() {
             game.give_orders(&game.random_orders(&mut rng));
             let mut outcomes = Vec::new();
             run_frame(&mut game, |game, request| {
-                let (world, found) = (game.world(), &mut QueryBuffer::default());
-                let Ok(outcome) = game.rules().perform(world, request, &mut Direct { world, found });
-                let (area, reach) = (request.area_of_interest(), Request::longest_reach(range));
+                let (world, buffers) = (game.world(), &mut ActionBuffers::default());
+                let Ok(outcome) =
+                    game.rules().perform::<true, _>(world, request, &mut Direct { world, buffers });
+                let (area, reach) =
+                    (game.rules().area_of_interest::<true>(request), game.rules().longest_reach());
                 assert!(request.player.body().grown(reach).encloses(area));
                 assert!(outcome.target().is_none_or(|it| area.encloses(it.body())));
                 let is_stranger = |post: &&crate::engine::world::Post| post.owner != request.player.id();

@@ -228,9 +228,9 @@ impl Services {
         let (views, index_of_assignments) =
             (self.directory.service(Task::Views), self.stream.index_of_assignments());
         index_of_assignments.seats_of(thread).for_each(|seat| outbox.send(views, Mail::Stale(seat)));
-        let outcomes = &runner.pool.lanes.read(thread).log.outcomes;
-        let struck =
-            outcomes.iter().filter(|outcome| outcome.gained != 0).filter_map(|outcome| outcome.target());
+        let log = &runner.pool.lanes.read(thread).log;
+        let struck = crate::engine::game::Transfer::all(&log.outcomes, &log.buffers.effects)
+            .map(|transfer| transfer.target);
         for (owner, seat) in struck.filter_map(|target| index_of_assignments.find(target.id())) {
             outbox.send_at(views, owner, Mail::Stale(seat));
         }

@@ -209,7 +209,7 @@ fn an_overlap_keeps_the_actions_and_the_frame_that_made_it() {
     // As if both had found one place free.
     outcomes[1].player = crate::engine::world::Entity::new(outcomes[1].player.id(), outcomes[0].player.at());
     let game = &mut server.core.game;
-    game.show_outcomes(&outcomes);
+    game.show_outcomes(&outcomes, &[]);
     game.relink();
     let mut record = FrameRecord { requests, outcomes, threads: vec![0, 1], ..FrameRecord::default() };
     let made = explain::origins(&[], &record, game);

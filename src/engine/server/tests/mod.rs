@@ -5,6 +5,7 @@ mod pipelines;
 mod rewind;
 mod schedulers;
 mod switching;
+mod workloads;
 
 use super::*;
 use crate::engine::config::{Choice, Range, Scheduler};

@@ -1,9 +1,9 @@
 //! The game's access to the world inside a transaction.
 
 use super::grain::Grain;
-use crate::engine::game::Access;
+use crate::engine::game::{Access, ActionBuffers};
 use crate::engine::sync::write_set::WriteSet;
-use crate::engine::world::{BoxFilter, Entity, List, NodeId, Point, QueryBuffer, Rect, Relocation, World};
+use crate::engine::world::{BoxFilter, Entity, List, NodeId, Point, Rect, Relocation, World};
 use crate::runtime::stm::Abort;
 use crate::runtime::stm::engine::{Attempt, ConflictListener};
 
@@ -29,7 +29,7 @@ pub struct Tracked<'a, W: ConflictListener, const ORECS: usize> {
     pub attempt: Attempt<'a, W>,
     pub world: &'a World,
     pub grain: Grain<ORECS>,
-    pub found: &'a mut QueryBuffer,
+    pub buffers: &'a mut ActionBuffers,
     pub opened: &'a mut Opened,
     pub write_set: WriteSet,
 }
@@ -78,7 +78,7 @@ impl<'a, W: ConflictListener, const ORECS: usize> Tracked<'a, W, ORECS> {
     #[inline(always)]
     fn scan(&mut self, node: NodeId, filter: BoxFilter) -> Result<(), Abort> {
         let list = self.open(node)?;
-        list.collect(filter, self.found);
+        list.collect(filter, &mut self.buffers.found);
         self.attempt.confirm(self.grain.scan(list))
     }
 }
@@ -89,7 +89,7 @@ impl<W: ConflictListener, const ORECS: usize> Access for Tracked<'_, W, ORECS> {
     #[inline]
     fn query(&mut self, area: Rect) -> Result<&[Entity], Abort> {
         let (world, filter, mut result) = (self.world, BoxFilter::new(area), Ok(()));
-        self.found.clear();
+        self.buffers.found.clear();
         world.layout().nodes_near(
             area,
             #[inline(always)]
@@ -99,11 +99,14 @@ impl<W: ConflictListener, const ORECS: usize> Access for Tracked<'_, W, ORECS> {
                 }
             },
         );
-        result.map(|()| self.found.entities())
+        result.map(|()| self.buffers.found.entities())
     }
 
     #[inline(always)]
     fn read(&mut self, entity: Entity) -> Result<u8, Abort> {
+        if let Some(own) = self.write_set.amount(&self.buffers.written, entity) {
+            return Ok(own);
+        }
         let orecs = if self.grain.is_by_word() {
             let orec = self.grain.amount(entity.id());
             self.attempt.open_read(orec..orec + 1)?;
@@ -119,7 +122,7 @@ impl<W: ConflictListener, const ORECS: usize> Access for Tracked<'_, W, ORECS> {
 
     #[inline]
     fn write(&mut self, entity: Entity, amount: u8) -> Result<(), Abort> {
-        self.write_set.set_amount(self.world, entity, amount);
+        self.write_set.set_amount(self.world, &mut self.buffers.written, entity, amount);
         if self.grain.is_by_word() {
             return self.attempt.open_write(self.grain.amount(entity.id()));
         }
@@ -148,5 +151,10 @@ impl<W: ConflictListener, const ORECS: usize> Access for Tracked<'_, W, ORECS> {
             self.attempt.open_write(self.grain.header(onto.block))?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn buffers(&mut self) -> &mut ActionBuffers {
+        self.buffers
     }
 }

@@ -11,9 +11,9 @@ use super::strategy::{DynStrategy, Log, Strategy};
 use super::write_set::WriteSet;
 use crate::engine::config;
 use crate::engine::config::{Granularity, Options};
-use crate::engine::game::{Outcome, Request};
+use crate::engine::game::{ActionBuffers, Outcome, Request};
 use crate::engine::probe::{AbortCause, ConflictKind, Contested, Histograms};
-use crate::engine::world::{EntityId, QueryBuffer, World};
+use crate::engine::world::{EntityId, World};
 use crate::runtime::primitives::Instant;
 use crate::runtime::stm;
 use crate::runtime::stm::engine::{Conflict, ConflictListener, Context, Engine};
@@ -49,8 +49,8 @@ struct Transactions<const ORECS: usize> {
 struct Scratch {
     context: Context,
     opened: Opened,
-    /// How things stood as each sub-action began, for a partial rollback to return to.
-    savepoints: Vec<(Outcome, WriteSet)>,
+    /// How things stood as each sub-action began, with the count of effects, for a partial rollback to return to.
+    savepoints: Vec<(Outcome, WriteSet, usize)>,
 }
 
 impl<const ORECS: usize> Transactions<ORECS> {
@@ -99,12 +99,22 @@ impl<const ORECS: usize> Strategy for Transactions<ORECS> {
     #[inline(always)]
     fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Scratch) -> Outcome {
         let (is_recorded, yielder, request) = (action.is_recorded(), action.yielder(), action.request);
-        let ActionContext { frame, found, probe, .. } = action;
+        let may_be_scripted = action.may_be_scripted();
+        let ActionContext { frame, buffers, probe, .. } = action;
         let (outcome, ticket) = if is_recorded {
-            let relay = Relay { probe: *probe, yielder, world: frame.world, grain: self.grain, request };
-            self.transact(frame, yielder, relay, found, scratch, request)
+            let relay = Relay {
+                probe: *probe,
+                yielder,
+                world: frame.world,
+                grain: self.grain,
+                rules: frame.rules,
+                request,
+            };
+            self.transact::<true, _>(frame, yielder, relay, buffers, scratch, request)
+        } else if may_be_scripted {
+            self.transact::<true, _>(frame, yielder, (), buffers, scratch, request)
         } else {
-            self.transact(frame, yielder, (), found, scratch, request)
+            self.transact::<false, _>(frame, yielder, (), buffers, scratch, request)
         };
         action.ticket = ticket;
         outcome
@@ -134,39 +144,40 @@ impl<const ORECS: usize> Strategy for Transactions<ORECS> {
 impl<const ORECS: usize> Transactions<ORECS> {
     /// Runs an action until it commits, and gives its ticket too.
     #[inline(always)]
-    fn transact<W: ConflictListener>(
+    fn transact<const SCRIPTS: bool, W: ConflictListener>(
         &self,
         frame: &FrameContext<'_>,
         yielder: Yielder<'_>,
         watch: W,
-        found: &mut QueryBuffer,
+        buffers: &mut ActionBuffers,
         scratch: &mut Scratch,
         request: &Request,
     ) -> (Outcome, u64) {
         let attempt = self.engine.prepare(yielder.thread, &mut scratch.context, request.player.id().0, watch);
         scratch.opened.forget_all(frame.world);
         scratch.savepoints.clear();
+        let first_effect = buffers.effects.len();
         let (mut outcome, write_set) = (Outcome::begin(request), WriteSet::new(frame.world, request.player));
         let mut access = Tracked {
             attempt,
             world: frame.world,
             grain: self.grain,
-            found,
+            buffers,
             opened: &mut scratch.opened,
             write_set,
         };
         access.attempt.start();
         let mut index = 0;
         loop {
-            let step = if index < request.sub_actions() {
+            let step = if index < frame.rules.sub_actions::<SCRIPTS>(request) {
                 if self.partial_rollback {
-                    scratch.savepoints.push((outcome, access.write_set));
+                    scratch.savepoints.push((outcome, access.write_set, access.buffers.effects.len()));
                     access.attempt.begin_step();
                 }
                 if W::ON {
                     frame
                         .rules
-                        .perform_sub_action(
+                        .perform_sub_action::<SCRIPTS, _>(
                             frame.world,
                             request,
                             index,
@@ -177,7 +188,13 @@ impl<const ORECS: usize> Transactions<ORECS> {
                 } else {
                     frame
                         .rules
-                        .perform_sub_action(frame.world, request, index, &mut outcome, &mut access)
+                        .perform_sub_action::<SCRIPTS, _>(
+                            frame.world,
+                            request,
+                            index,
+                            &mut outcome,
+                            &mut access,
+                        )
                         .map_err(drop)
                 }
             } else if let Ok(ticket) = commit(frame, yielder, &mut access) {
@@ -188,8 +205,13 @@ impl<const ORECS: usize> Transactions<ORECS> {
             index += 1;
             if step.is_err() {
                 index = access.attempt.recover();
-                let start = (Outcome::begin(request), WriteSet::new(frame.world, request.player));
-                (outcome, access.write_set) = scratch.savepoints.drain(index..).next().unwrap_or(start);
+                let start =
+                    (Outcome::begin(request), WriteSet::new(frame.world, request.player), first_effect);
+                let effects;
+                (outcome, access.write_set, effects) =
+                    scratch.savepoints.drain(index..).next().unwrap_or(start);
+                access.buffers.effects.truncate(effects);
+                access.buffers.written.truncate(access.write_set.target_writes as usize);
                 access.opened.forget_all(frame.world);
             }
         }
@@ -206,9 +228,9 @@ fn commit<W: ConflictListener, const ORECS: usize>(
     yielder.before(YieldPoint::Commit);
     access.attempt.lock_writes()?;
     let decision = access.attempt.decide(frame.tickets)?;
-    access
-        .write_set
-        .write_back(frame.world, |block| access.attempt.adopt(access.grain.header(block), &decision));
+    access.write_set.write_back(frame.world, &access.buffers.written, |block| {
+        access.attempt.adopt(access.grain.header(block), &decision)
+    });
     let ticket = decision.ticket;
     access.attempt.finish(decision);
     Ok(ticket)
@@ -229,6 +251,7 @@ struct Relay<'a, P, const ORECS: usize> {
     yielder: Yielder<'a>,
     world: &'a World,
     grain: Grain<ORECS>,
+    rules: &'a crate::engine::game::Rules,
     request: &'a Request,
 }
 
@@ -237,7 +260,9 @@ impl<P: Probe, const ORECS: usize> Relay<'_, P, ORECS> {
         if P::ON {
             let own_leaf = Contested::Node(self.world.layout().leaf_at(self.request.player.at()));
             let over = conflict.orec.map_or(Contested::World, |orec| {
-                self.grain.describe(orec, self.world, self.request.area_of_interest()).unwrap_or(own_leaf)
+                self.grain
+                    .describe(orec, self.world, self.rules.area_of_interest::<true>(self.request))
+                    .unwrap_or(own_leaf)
             });
             self.probe.conflict(kind, conflict.rival.map(EntityId), over, since);
         }

@@ -18,6 +18,7 @@ use super::fault::{Fault, Parsed, quoted};
 use super::text::{decode, read_bytes, read_text};
 use super::{BUILT_IN_MAPS, BuiltInMap, quest_file, write_atomically};
 use crate::engine::config::{Choice, Options, TileList};
+use crate::engine::edit::{Landscape, Recipe};
 use crate::engine::world::{Map, Quest, Scenario};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -225,6 +226,12 @@ pub fn load_map(options: &Options) -> Result<Loaded> {
 /// The map that the options name, built in or a file, with the quests that they name. It may have no floor.
 pub fn read_map(options: &Options) -> Result<Loaded> {
     let mut loaded = match BuiltInMap::named(&options.map) {
+        built_in if options.map_size.or(options.walls).is_some() => {
+            let paper = built_in.filter(|it| it.name == Options::default().map);
+            let paper = paper
+                .ok_or_else(|| Error::refused("--map-size and --walls are for the map `paper` alone"))?;
+            Loaded::new(like_the_paper(paper.map(), options).map_err(Error::refused)?, None)
+        }
         Some(built_in) => {
             Loaded::new(with_cell_size(built_in.map(), options.cell_size).map_err(Error::refused)?, None)
         }
@@ -237,6 +244,17 @@ pub fn read_map(options: &Options) -> Result<Loaded> {
         loaded.map.quests = load_quests(quests, &loaded.map, options.phase_frames, &mut loaded.notes)?;
     }
     Ok(loaded)
+}
+
+/// The paper's map at another size, or with another share of walls. They are scattered by the world's seed.
+fn like_the_paper(paper: Map, options: &Options) -> std::result::Result<Map, String> {
+    const USUAL_WALLS: u32 = 5;
+    let cell_size = options.cell_size.unwrap_or(paper.cell_size);
+    let side = options.map_size.unwrap_or(paper.bounds().width() as u32).div_ceil(cell_size);
+    let (landscape, density) = (Landscape::Scatter, options.walls.unwrap_or(USUAL_WALLS));
+    let map =
+        Recipe { landscape, width: side, height: side, cell_size, density, seed: options.seed }.generate()?;
+    Ok(Map { name: paper.name, quests: Scenario::Centre.quests(&map, options.phase_frames), ..map })
 }
 
 /// The quests of a scenario or of a quest file, laid on `map`. Lines that were ignored go to `notes`.

@@ -145,7 +145,9 @@ impl NetworkGateway {
         if !Arc::ptr_eq(&self.maps.borrow(), map) {
             self.maps.send_replace(map.clone());
         }
-        let quests = map.active_quests(game.frame());
+        let quests = map
+            .active_quests(game.frame())
+            .map(|quest| quest.with_radius(game.rules().workload.quest_radius));
         let quests: Vec<_> =
             quests.map(|it| QuestSite { centre: it.centre.into(), radius: it.radius as u32 }).collect();
         if quests != self.quests {

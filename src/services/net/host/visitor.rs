@@ -95,7 +95,7 @@ impl Visitor {
             let message = ToClient::Update(Update {
                 frame: game.frame(),
                 order: self.order,
-                speed: game.players()[person.player.index()].speed,
+                speed: game.rules().speed_of(game.players()[person.player.index()].speed),
                 guards,
                 is_flying: self.pilot.is_on(),
                 ..std::mem::take(draft)

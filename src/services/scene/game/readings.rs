@@ -89,10 +89,15 @@ pub fn counts(totals: &Counters, recent: &Recent, is_timed: bool) -> Vec<(&'stat
 }
 
 pub fn world(world: &Snapshot) -> [(&'static str, Value); 6] {
-    let quests = world.map.active_quests(world.frame).map(|quest| {
-        let crowd = world.players.iter().filter(|player| is_within(player.at, quest.centre, quest.radius));
-        map([("at", place(quest.centre)), ("crowd", int(crowd.count())), ("radius", int(quest.radius))])
-    });
+    let quests = world
+        .map
+        .active_quests(world.frame)
+        .map(|quest| quest.with_radius(world.options.quest_radius))
+        .map(|quest| {
+            let crowd =
+                world.players.iter().filter(|player| is_within(player.at, quest.centre, quest.radius));
+            map([("at", place(quest.centre)), ("crowd", int(crowd.count())), ("radius", int(quest.radius))])
+        });
     let life: u64 = world.players.iter().map(|player| u64::from(player.life)).sum();
     [
         ("frame", int(world.frame)),
