@@ -6,7 +6,7 @@ use super::machine::Machine;
 use super::results::Run;
 use super::setup::DEFAULTS;
 use crate::error::Result;
-use crate::services::formats::{csv_cell, write_atomically, write_atomically_with};
+use crate::services::formats::{csv_cell, option_columns, write_atomically, write_atomically_with};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use std::borrow::Borrow;
@@ -37,7 +37,8 @@ fn as_rows<S: Serializer>(runs: &[&Run], serializer: S) -> std::result::Result<S
 
 /// Writes `runs.csv`, `results.json`, the plots and the report. `findings` is a JSON object.
 pub fn write(folder: &Path, document: &Document, findings: &Value, runs: &[&Run]) -> Result<()> {
-    let options: Vec<&str> = DEFAULTS.keys().map(String::as_str).collect();
+    let defaults = option_columns(&DEFAULTS);
+    let options: Vec<&str> = defaults.keys().map(String::as_str).collect();
     write_csv(&folder.join("runs.csv"), &options, runs.iter().map(|run| row(run)), &ALWAYS)?;
     let whole =
         ResultsFile { format: FORMAT, machines: machines(runs).into_keys().collect(), findings, runs };
@@ -51,7 +52,7 @@ pub fn write(folder: &Path, document: &Document, findings: &Value, runs: &[&Run]
 
 /// A run as a flat record: its options, how it was run, its figures and its machine.
 fn row(run: &Run) -> Map<String, Value> {
-    let mut row = run.config.clone();
+    let mut row = option_columns(&run.config);
     let mut put = |name: &str, value: Value| drop(row.insert(name.into(), value));
     put("settle", run.setup.settle.into());
     put("warmup", run.setup.warmup.into());

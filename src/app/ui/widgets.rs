@@ -198,7 +198,17 @@ pub fn number(ui: &mut Ui, value: u32, usual: RangeInclusive<u32>, most: u32, ti
     let typed = ui.add_sized([FIELD, ui.spacing().interact_size.y], field);
     let held = [slid, typed].map(|part| part.on_hover_text(tip).is_pointer_button_down_on()).contains(&true);
     ui.data_mut(|data| if held { data.insert_temp(id, draft) } else { data.remove::<u32>(id) });
+    if held {
+        ui.data_mut(|data| data.insert_temp(egui::Id::new(HELD_NUMBER), draft));
+    }
     (!held && draft != value).then_some(draft)
+}
+
+const HELD_NUMBER: &str = "held number";
+
+/// The value under the pointer in a [`number`] that was dragged since the last call.
+pub fn take_held_number(ui: &Ui) -> Option<u32> {
+    ui.data_mut(|data| data.remove_temp(egui::Id::new(HELD_NUMBER)))
 }
 
 pub fn number_row(

@@ -7,7 +7,7 @@ use crate::engine::world::Layout;
 
 pub const INFO: BalancerInfo = BalancerInfo {
     name: "lightest",
-    summary: "A thread above 1.1 times the mean load hands units to the least loaded one.",
+    summary: "A thread above 1.1 times the mean load gives leaves to the least loaded one.",
     has_graph: false,
     build: || Box::<Lightest>::default(),
 };

@@ -12,7 +12,7 @@ use crate::engine::world::{Layout, Point, Rect, Sets};
 
 pub const INFO: BalancerInfo = BalancerInfo {
     name: "locality",
-    summary: "Finds crowds as connected units and keeps each on one thread, splitting those too large.",
+    summary: "Finds crowds as connected leaves and keeps each on one thread, splitting those too large.",
     has_graph: true,
     build: || Box::<Locality>::default(),
 };

@@ -80,7 +80,7 @@ choice! {
         Bots = "bots": "Bots choose their own actions. A crowd hardly moves, so it stresses the cost of scanning.",
         Original = "original": "The original program's: one move an action, and every second one at random. It stresses moves in a loose crowd.",
         ReadHeavy = "read-heavy": "Six sub-actions that mostly look. It stresses the cost of reading, and of locks that readers cannot share.",
-        WriteHeavy = "write-heavy": "Four sub-actions that hit all in reach. It stresses true conflicts and large write sets.",
+        WriteHeavy = "write-heavy": "Four sub-actions in a loose crowd, which move and hit all in reach. It stresses true conflicts and large write sets.",
         Long = "long": "Sixteen sub-actions of every kind. It stresses locks taken for the worst case, and the work that an abort loses.",
     }
 }

@@ -117,7 +117,9 @@ impl Workload {
                 ..Self::BOTS
             },
             Preset::ReadHeavy => Self { actions: drawn(6, [15, 0, 0, 85]), ..Self::BOTS },
-            Preset::WriteHeavy => Self { actions: drawn(4, [30, 20, 50, 0]), hits: Hits::All, ..Self::BOTS },
+            Preset::WriteHeavy => {
+                Self { actions: drawn(4, [60, 15, 25, 0]), hits: Hits::All, focus: 30, ..Self::BOTS }
+            }
             Preset::Long => Self { actions: drawn(16, [40, 20, 20, 20]), ..Self::BOTS },
         }
     }

@@ -138,8 +138,13 @@ impl Game {
                 draw: 0,
             };
         }
-        let around = self.size_up(view, at, life);
-        let apple = around.nearest_apple.filter(|_| life < HUNGRY_BELOW && !is_long);
+        let is_hungry = life < HUNGRY_BELOW && !is_long;
+        let around = if is_hungry {
+            self.size_up::<true>(view, at, life)
+        } else {
+            self.size_up::<false>(view, at, life)
+        };
+        let apple = around.nearest_apple;
 
         let (heading, distance) =
             if let Some(threat) = around.nearest_threat.filter(|_| bot.rng.percent(FLEES)) {
@@ -179,14 +184,17 @@ impl Game {
         }
     }
 
-    fn size_up(&self, view: &[(Entity, u8)], at: Point, life: u8) -> Surroundings {
+    /// Only a hungry bot looks for the nearest apple.
+    fn size_up<const IS_HUNGRY: bool>(&self, view: &[(Entity, u8)], at: Point, life: u8) -> Surroundings {
         // Ranked by distance and then place, so that the order of the view does not matter.
         let (mut apple, mut threat, mut sees_weaker) = (u64::MAX, u64::MAX, false);
         for &(entity, amount) in view {
             let (place, is_player) = (entity.at(), self.world.is_player(entity.id()));
             let rank = u64::from(at.steps_to(place)) << 32 | (place.y as u64) << 16 | place.x as u64;
             sees_weaker |= is_player & (amount < life);
-            apple = apple.min(select_unpredictable(is_player, u64::MAX, rank));
+            if IS_HUNGRY {
+                apple = apple.min(select_unpredictable(is_player, u64::MAX, rank));
+            }
             threat = threat.min(select_unpredictable(
                 is_player & (amount >= life + FEARSOME_LEAD),
                 rank,

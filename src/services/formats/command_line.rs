@@ -33,6 +33,12 @@ pub fn option_values(options: &Options) -> Map<String, Value> {
     }
 }
 
+/// Options as the columns of a table. A table's `actions` are a count, so that option is `action_mix` there.
+pub fn option_columns(values: &Map<String, Value>) -> Map<String, Value> {
+    let column = |name: &str| if name == "actions" { "action_mix" } else { name }.to_owned();
+    values.iter().map(|(name, value)| (column(name), value.clone())).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

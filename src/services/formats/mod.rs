@@ -19,7 +19,7 @@ mod trace;
 
 pub use action_file::load_actions;
 pub use built_in::{BUILT_IN_MAPS, BuiltInMap};
-pub use command_line::{command_line, option_values};
+pub use command_line::{command_line, option_columns, option_values};
 pub use config_file::{ConfigEntry, read_config};
 pub use dump::write_dump;
 pub use fault::{Fault, Parsed, quoted};

@@ -3,7 +3,7 @@
 //! Each row ends with every option that was in force, so rows from many runs can be put together.
 //! Rows are written as they come, and nothing is kept of them.
 
-use super::command_line::option_values;
+use super::command_line::{option_columns, option_values};
 use super::output::is_stream;
 use super::write_atomically_with;
 use crate::engine::config::Options;
@@ -58,7 +58,7 @@ enum Sink<W: Write> {
 
 impl<W: Write> StatsWriter<W> {
     pub fn new(mut out: W, format: StatsFormat) -> io::Result<Self> {
-        let options = (Options::default(), option_values(&Options::default()));
+        let options = (Options::default(), option_columns(&option_values(&Options::default())));
         let sink = match format {
             StatsFormat::Csv => {
                 let mut csv = csv::Writer::from_writer(out);
@@ -76,7 +76,7 @@ impl<W: Write> StatsWriter<W> {
 
     pub fn write(&mut self, options: &Options, stats: &FrameStats) -> io::Result<()> {
         if self.options.0 != *options {
-            self.options = (options.clone(), option_values(options));
+            self.options = (options.clone(), option_columns(&option_values(options)));
         }
         let figures = figures(stats);
         let row = figures.iter().map(|(name, value)| (name, value)).chain(&self.options.1);

@@ -12,7 +12,7 @@ use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
 const LENGTHS: [u32; 3] = [1, 4, 16];
 /// The percentage of sub-actions that may write. They are moves and attacks in equal parts, and the rest look.
 const WRITERS: [u32; 3] = [0, 20, 100];
-const RIVALS: [&str; 4] = ["locks", "rw-locks", "stm", "precise"];
+const RIVALS: [&str; 5] = ["locks", "rw-locks", "stm", "precise", "regions"];
 
 impl Evidence {
     /// The paper's world with the original program's rules.

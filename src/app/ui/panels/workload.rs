@@ -89,14 +89,16 @@ fn ranges(app: &mut App, ui: &mut Ui, rules: &mut Workload) {
         ),
         ("Sight", "How far round itself a bot sees. Select a player to see it", &mut rules.sight),
     ] {
+        widgets::take_held_number(ui);
         let shown = ui.scope(|ui| number_row(ui, name, tip, *range, 0..=64, limits::REACH_OR_SIGHT));
         set(range, shown.inner);
+        let range = widgets::take_held_number(ui).unwrap_or(*range);
         let pointer = ui.input(|input| input.pointer.press_origin().or(input.pointer.hover_pos()));
         if let Some(Selection::Player(id)) = app.selection()
             && pointer.is_some_and(|at| shown.response.rect.contains(at))
         {
             app.highlight =
-                app.shown().players.get(id.index()).map(|player| player.at.body().grown(*range as i32));
+                app.shown().players.get(id.index()).map(|player| player.at.body().grown(range as i32));
         }
     }
     let chosen = choice_row(ui, "Hits", "Whom an eat or an attack hits", rules.hits);
