@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 pub const INFO: BalancerInfo = BalancerInfo {
     name: "spread",
-    summary: "Each unit goes whole to one thread, the fullest first, to even out the load.",
+    summary: "Each leaf goes whole to one thread, the fullest first, to even out the load.",
     has_graph: false,
     build: || Box::<Spread>::default(),
 };
