@@ -7,7 +7,7 @@ pub use crate::app::lab::paper::scenes::pile::{
 };
 pub use crate::app::lab::paper::simq::pair::Pair;
 pub use crate::app::lab::paper::simq::{ENTITIES, STEP_INSTRUCTIONS};
-pub use crate::app::live::History;
+pub use crate::app::live::{Command, History, Live};
 #[cfg(feature = "window")]
 pub use crate::app::ui::BrushRig;
 #[cfg(feature = "window")]

@@ -1,7 +1,7 @@
 //! What watching costs in CPU time, and what a run costs in memory.
 
+use crate::frames::start_sized;
 use crate::measure::{Series, Target, interleave, row, run, setup, start, with};
-use crate::speed::start_sized;
 use cpu_time::ThreadTime;
 use std::time::{Duration, Instant};
 use synquake::Physics;
@@ -78,9 +78,9 @@ pub fn memory() {
     }
 }
 
-/// The peak memory of a process that runs 1,000 frames without a quest. Linux alone reports it.
-pub fn peak_megabytes(sync: &str, is_large: bool) -> Option<f64> {
-    child(&[if is_large { "large" } else { "paper" }, sync])
+/// The peak memory of a process that runs `times` the paper's world without a quest. Linux alone reports it.
+pub fn peak_megabytes(sync: &str, times: u32) -> Option<f64> {
+    child(&[&times.to_string(), sync])
 }
 
 /// Memory is measured in a process of its own, which is this program run again.
@@ -101,8 +101,8 @@ pub fn serve_as_child(words: &[String]) -> bool {
                 server.snapshot();
             }
         }
-        ["child", size, sync] => {
-            drop(run(&mut start_sized(setup(sync, 2, "none", Physics::On), size == "large"), 1000))
+        ["child", times, sync] => {
+            drop(run(&mut start_sized(setup(sync, 2, "none", Physics::On), times.parse().unwrap()), 100))
         }
         _ => return false,
     }

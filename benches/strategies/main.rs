@@ -6,15 +6,20 @@
 //! ```
 
 mod costs;
+mod frames;
 mod library;
 mod measure;
 mod speed;
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 12] = [
+    ("stages", frames::stages),
+    ("baseline", frames::baseline),
+    ("threads", frames::threads),
+    ("watched", frames::watched),
     ("times", speed::times),
     ("overhead", speed::overhead),
     ("scaling", speed::scaling),
-    ("size", speed::size),
+    ("size", frames::size),
     ("server", speed::server),
     ("recording", costs::recording),
     ("memory", costs::memory),

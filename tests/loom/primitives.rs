@@ -36,3 +36,18 @@ impl Backoff {
         self.0 > 0
     }
 }
+
+/// Short, since loom's work grows with every atomic.
+#[derive(Default)]
+pub struct Line(pub [AtomicU64; Line::WORDS]);
+
+impl Line {
+    pub const WORDS: usize = 2;
+
+    pub fn or_all(lines: &[Self], of: impl Fn(u64) -> u64) -> u64 {
+        let words = lines.iter().flat_map(|line| &line.0);
+        let bits = words.fold(0, |bits, word| bits | of(word.load(Ordering::Relaxed)));
+        fence(Ordering::Acquire);
+        bits
+    }
+}

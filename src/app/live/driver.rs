@@ -29,6 +29,8 @@ pub struct Driver {
     pace: Option<Duration>,
     /// When the latest frame was due.
     last_due: Instant,
+    /// No frame is shown before this, unless a command asks for it.
+    next_view: Instant,
     stop_at: u64,
     keeps_history: bool,
     /// The server is ahead of the last view.
@@ -54,6 +56,7 @@ impl Driver {
             is_paused,
             pace: None,
             last_due: Instant::now(),
+            next_view: Instant::now(),
             stop_at: u64::MAX,
             keeps_history: false,
             is_unpublished: false,
@@ -98,6 +101,14 @@ impl Driver {
             }
             if self.is_unpublished {
                 self.publish();
+                // In a large world, showing a frame costs several frames' time. The world then gets as long to itself.
+                let cost = now.elapsed();
+                self.next_view = now
+                    + if self.race.is_none() && cost > self.pace.unwrap_or_default().max(SEEN_PACE) {
+                        2 * cost
+                    } else {
+                        Duration::ZERO
+                    };
             }
         }
     }
@@ -229,10 +240,9 @@ impl Driver {
     /// Runs the frame that is due or, flat out, frames until the window wants a view or sends a command.
     fn advance(&mut self, will_be_seen: bool) {
         let frames_left = self.stop_at - self.server.frame();
-        let is_shown = will_be_seen
-            || self.is_unpublished
-            || frames_left == 1
-            || self.shared.wants_view.load(Ordering::SeqCst);
+        let is_wanted = will_be_seen || self.shared.wants_view.load(Ordering::SeqCst);
+        let is_shown =
+            is_wanted && Instant::now() >= self.next_view || self.is_unpublished || frames_left == 1;
         let frames = if self.pace.is_some() || is_shown && self.race.is_none() {
             1
         } else {
@@ -249,9 +259,10 @@ impl Driver {
 
     fn run_frames(&mut self, frames: u64, is_shown: bool) {
         let (shared, inbox, record_last) = (&self.shared, &self.inbox, is_shown);
+        let next_view = self.next_view;
         let interrupted = || {
             !inbox.is_empty()
-                || shared.wants_view.load(Ordering::SeqCst)
+                || shared.wants_view.load(Ordering::SeqCst) && Instant::now() >= next_view
                 || shared.is_closed.load(Ordering::SeqCst)
         };
         let result = match &mut self.race {

@@ -63,6 +63,8 @@ pub struct Report {
     pub tasks: Vec<TaskReport>,
     /// Time in frames that a worker spent in no task, summed over workers: waits, and the scheduler's own work.
     pub idle_seconds: f64,
+    /// The vector instructions that scans used: `avx512`, `avx2`, `sse4.2`, `sse2`, `neon` or `scalar`.
+    pub vector_path: &'static str,
     /// Present with [`Options::explain`].
     pub sharing: Option<SharingReport>,
     /// Equal for equal worlds. It is serialised as 16 hexadecimal digits.
@@ -214,6 +216,7 @@ impl Report {
             idle_seconds: seconds(
                 worker_ns.saturating_sub(tally.tasks.iter().map(|(_, load)| load.busy_ns).sum()),
             ),
+            vector_path: server.game().world().tree.vector_path().name(),
             sharing: config.explain.then(|| SharingReport {
                 true_sharing: tally.sharing.true_sharing,
                 false_sharing: tally.sharing.false_sharing,

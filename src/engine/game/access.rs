@@ -30,7 +30,7 @@ pub struct Direct<'a> {
 impl Access for Direct<'_> {
     type Conflict = Infallible;
 
-    #[inline]
+    #[inline(always)]
     fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
         Ok(self.world.tree.query(area, &mut self.buffers.found))
     }
@@ -46,7 +46,7 @@ impl Access for Direct<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Infallible> {
         self.world.tree.relocate(self.world.tree.plan(entity, to), |_| ());
         Ok(())

@@ -1,19 +1,17 @@
 //! The robot players. A bot sees its view and the way to its quest, and nothing else.
 
-use super::action::{ARM_REACH, LONG_MOVES};
+use super::action::LONG_MOVES;
 use super::flow::FlowField;
 use super::routes::Guide;
 use super::script::{HAS_QUEST, STARTS_AT_RANDOM};
 use super::state::{Purpose, State};
+use super::surroundings::Surroundings;
 use super::{ActionKind, Game, Request, physics};
 use crate::engine::config::{Movement, Range};
-use crate::engine::world::{Direction, Entity, EntityId, Point, QueryBuffer, Rng, World};
-use std::hint::select_unpredictable;
+use crate::engine::world::{Direction, Entity, EntityId, Point, Rng, View, World};
 
 /// A bot with less life than this looks for apples.
 const HUNGRY_BELOW: u8 = 50;
-/// A neighbour with this much more life is worth fleeing from.
-const FEARSOME_LEAD: u8 = 20;
 
 // How often, in percent, a bot follows each urge when it has it.
 const FLEES: u32 = 30;
@@ -23,37 +21,9 @@ const KEEPS_HEADING: u32 = 75;
 const PICKS_FIGHT: u32 = 50;
 const ASSAULTS: u32 = 2;
 
-/// What the reply stage tells one player: everything in sight, with its life or food.
-#[derive(Default)]
-pub struct View {
-    found: QueryBuffer,
-    entities: Vec<(Entity, u8)>,
-}
-
-/// The views of several players, end to end.
-#[derive(Default)]
-pub struct Views {
-    entities: Vec<(Entity, u8)>,
-    /// Each player, and where its things end.
-    ends: Vec<(EntityId, u32)>,
-}
-
-impl Views {
-    pub fn players(&self) -> impl Iterator<Item = EntityId> {
-        self.ends.iter().map(|&(player, _)| player)
-    }
-}
-
-pub(super) fn has_player_in_reach(view: &[(Entity, u8)], player: Entity, reach: u32, world: &World) -> bool {
+pub(super) fn has_player_in_reach(view: View<'_>, player: Entity, reach: u32, world: &World) -> bool {
     let (reach, mut entities) = (player.body().grown(reach as i32), view.iter().map(|seen| seen.0));
     entities.any(|it| it.id() != player.id() && world.is_player(it.id()) && reach.overlaps(it.body()))
-}
-
-/// What a bot makes of its view.
-struct Surroundings {
-    nearest_apple: Option<Point>,
-    nearest_threat: Option<Point>,
-    sees_weaker: bool,
 }
 
 /// Which way to go, and how far in all.
@@ -68,55 +38,19 @@ struct Bot<'a> {
 }
 
 impl Game {
-    pub fn build_view(&self, player: EntityId, view: &mut View) {
-        view.entities.clear();
-        self.add_view(player, &mut view.found, &mut view.entities);
-    }
-
-    /// `room` is only room to work in.
-    pub fn build_views(&self, players: impl Iterator<Item = EntityId>, views: &mut Views, room: &mut View) {
-        let Views { entities, ends } = views;
-        entities.clear();
-        ends.clear();
-        ends.extend(players.map(|player| {
-            self.add_view(player, &mut room.found, entities);
-            (player, entities.len() as u32)
-        }));
-    }
-
-    #[inline]
-    fn add_view(&self, player: EntityId, found: &mut QueryBuffer, entities: &mut Vec<(Entity, u8)>) {
-        let area = self.state.places[player.index()].body().grown(self.state.rules.workload.sight as i32);
-        let in_sight =
-            self.world.tree.query(area, found).iter().map(|&entity| (entity, self.world.amount(entity.id())));
-        if self.world.guards.is_empty() {
-            entities.extend(in_sight);
-        } else {
-            entities.extend(in_sight.filter(|&(entity, _)| !self.world.guards.hide(entity, player)));
-        }
-    }
-
     /// A player's next action: a pure function of the state, given the view that follows from it.
-    pub fn choose_action(&self, id: EntityId, view: &View) -> Request {
-        self.choose_from(id, &view.entities)
-    }
-
-    pub fn choose_actions(&self, views: &Views) -> impl Iterator<Item = Request> {
-        let mut start = 0;
-        views.ends.iter().map(move |&(player, end)| {
-            self.choose_from(
-                player,
-                &views.entities[std::mem::replace(&mut start, end) as usize..end as usize],
-            )
-        })
-    }
-
-    fn choose_from(&self, id: EntityId, view: &[(Entity, u8)]) -> Request {
+    #[inline(always)]
+    pub(super) fn choose(
+        &self,
+        id: EntityId,
+        view: View<'_>,
+        around: &Surroundings,
+        choices: Rng,
+    ) -> Request {
         if let Some(person) = self.person_of(id) {
             return self.obey(person, view);
         }
-        let (player, life) = (self.state.players[id.index()], self.world.amount(id));
-        let at = self.state.places[id.index()];
+        let (player, Surroundings { at, life, .. }) = (self.state.players[id.index()], *around);
         let rules = &self.state.rules;
         let is_generated = rules.workload.actions.count() > 0;
         let is_long = rules.range == Range::Long && !is_generated;
@@ -125,7 +59,7 @@ impl Game {
             game: self,
             at,
             range: i32::from(rules.speed_of(player.speed)) * moves,
-            rng: self.state.rng(Purpose::Choice, id),
+            rng: Purpose::Choice.rng(choices, id),
         };
         if !self.world.guards.is_empty() && player.was_blocked && bot.assaults(Entity::new(id, at), life) {
             let (player, heading) = (Entity::new(id, at), player.heading);
@@ -138,16 +72,10 @@ impl Game {
                 draw: 0,
             };
         }
-        let is_hungry = life < HUNGRY_BELOW && !is_long;
-        let around = if is_hungry {
-            self.size_up::<true>(view, at, life)
-        } else {
-            self.size_up::<false>(view, at, life)
-        };
-        let apple = around.nearest_apple;
+        let apple = around.nearest_apple().filter(|_| life < HUNGRY_BELOW && !is_long);
 
         let (heading, distance) =
-            if let Some(threat) = around.nearest_threat.filter(|_| bot.rng.percent(FLEES)) {
+            if let Some(threat) = around.nearest_threat().filter(|_| bot.rng.percent(FLEES)) {
                 (bot.towards(threat).turned(2), bot.range)
             } else if let Some(apple) = apple.filter(|_| bot.rng.percent(SEEKS_APPLE)) {
                 bot.straight_to(apple)
@@ -181,34 +109,6 @@ impl Game {
             bot.under_workload(request, moves)
         } else {
             request
-        }
-    }
-
-    /// Only a hungry bot looks for the nearest apple.
-    fn size_up<const IS_HUNGRY: bool>(&self, view: &[(Entity, u8)], at: Point, life: u8) -> Surroundings {
-        // Ranked by distance and then place, so that the order of the view does not matter.
-        let (mut apple, mut threat, mut sees_weaker) = (u64::MAX, u64::MAX, false);
-        for &(entity, amount) in view {
-            let (place, is_player) = (entity.at(), self.world.is_player(entity.id()));
-            let rank = u64::from(at.steps_to(place)) << 32 | (place.y as u64) << 16 | place.x as u64;
-            sees_weaker |= is_player & (amount < life);
-            if IS_HUNGRY {
-                apple = apple.min(select_unpredictable(is_player, u64::MAX, rank));
-            }
-            threat = threat.min(select_unpredictable(
-                is_player & (amount >= life + FEARSOME_LEAD),
-                rank,
-                u64::MAX,
-            ));
-        }
-        let within = |rank: u64, steps: i32| {
-            (rank >> 32 <= steps as u64)
-                .then(|| Point::new((rank as u16).into(), ((rank >> 16) as u16).into()))
-        };
-        Surroundings {
-            nearest_apple: within(apple, i32::MAX),
-            nearest_threat: within(threat, ARM_REACH),
-            sees_weaker,
         }
     }
 }
@@ -249,6 +149,7 @@ impl Bot<'_> {
         Request { kind: if actions.count() > 0 { ActionKind::Generated } else { request.kind }, ..request }
     }
 
+    #[inline(always)]
     fn course_to_quest(&mut self, id: EntityId) -> Option<Course> {
         let (guide, workload) = (self.game.routes.guide_of(id)?, &self.game.state.rules.workload);
         let radius = i64::from(guide.quest.with_radius(workload.quest_radius).radius);
@@ -266,6 +167,7 @@ impl Bot<'_> {
     }
 
     /// Follows a flow field until it turns, which may be sooner than the shortest usual move.
+    #[inline(never)]
     fn along(&mut self, field: &FlowField, goal: Point) -> Option<Course> {
         let map = &self.game.world.map;
         let mut cell = map.cell_at(self.at);
@@ -297,6 +199,7 @@ impl Bot<'_> {
         Some((heading, distance.min(self.range)))
     }
 
+    #[inline(always)]
     fn straight_to(&mut self, goal: Point) -> Course {
         let heading = self.towards(goal);
         (
@@ -308,6 +211,7 @@ impl Bot<'_> {
     }
 
     /// Each axis is chosen in proportion to the distance along it, which makes for straight lines.
+    #[inline(always)]
     fn towards(&mut self, goal: Point) -> Direction {
         let is_horizontal = self.rng.below(self.at.steps_to(goal)) < self.at.x.abs_diff(goal.x);
         match (is_horizontal, goal.x > self.at.x, goal.y > self.at.y) {
@@ -318,6 +222,7 @@ impl Bot<'_> {
         }
     }
 
+    #[inline(always)]
     fn sideways(&mut self, heading: Direction) -> Direction {
         heading.turned(1 + 2 * self.rng.below(2))
     }

@@ -13,17 +13,18 @@ mod physics;
 mod pipeline_entities;
 mod placement;
 mod records;
+mod replies;
 mod routes;
 mod rules;
 mod script;
 mod soundness;
 mod staging;
 mod state;
+mod surroundings;
 mod upkeep;
 
 pub use access::{Access, Direct};
 pub use action::{ActionKind, Choice, Outcome, Request};
-pub use bot::{View, Views};
 pub use buffers::{ActionBuffers, Effect, EffectKind, Transfer, effects_by_player};
 pub use edits::Newcomer;
 pub use people::autopilot::{Autopilot, Flight, Goal};
@@ -34,6 +35,7 @@ pub use people::{Guard, Intent, Order, People, Person, PersonKey};
 pub use physics::clearance;
 pub use pipeline_entities::crates::{BroadPhase, Contacts};
 pub use records::{RULES_VERSION, Summary};
+pub use replies::{ViewBuffers, Views};
 pub use rules::{Rules, Trace};
 pub use state::{Game, Ledger, Saved};
 

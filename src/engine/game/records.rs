@@ -6,7 +6,7 @@
 use super::action::{LEAST_SPEED, MOST_SPEED};
 use super::routes::{DigestedMap, Knowledge};
 use super::state::{Ledger, Player, State};
-use super::{Direct, Game, Outcome, People, Request, Rules, Saved, View};
+use super::{Direct, Game, Outcome, People, Request, Rules, Saved, ViewBuffers};
 use crate::engine::world::{Direction, EntityId, Layout, Map, PipelineEntities, Point};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -134,12 +134,9 @@ impl Game {
         if order.len() != self.state.players.len() || !order.iter().all(acts_first) {
             return Err("a frame does not name each player once".into());
         }
-        let choose = |view: &mut View, &id: &EntityId| {
-            self.build_view(id, view);
-            self.choose_action(id, view)
-        };
+        let choose = |buffers: &mut ViewBuffers, &id: &EntityId| self.next_action(id, buffers);
         let requests: Vec<Request> =
-            order.par_iter().with_min_len(LEAST_BATCH).map_init(View::default, choose).collect();
+            order.par_iter().with_min_len(LEAST_BATCH).map_init(ViewBuffers::default, choose).collect();
         let (world, mut buffers) = (&self.world, super::ActionBuffers::default());
         let perform = |request| {
             let Ok(outcome) = self.state.rules.perform::<true, _>(

@@ -5,7 +5,7 @@
 use super::action::{GUARD_REACH, LEAST_SPEED, LONG_MOVES, MOST_SPEED, SHOT_REACH};
 use super::{Access, ActionKind, Outcome, Request, physics};
 use crate::engine::config::{Options, Physics, Range, Workload};
-use crate::engine::world::{BODY, Direction, Entity, MAX_LIFE, MIN_LIFE, Point, Rect, World};
+use crate::engine::world::{BODY, Direction, Entity, MAX_LIFE, MIN_LIFE, Point, Rect, Search, World};
 
 /// The options that the game reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,19 +55,15 @@ impl Rules {
             return script.area().grown(BODY);
         }
         let (body, stride) = (request.player.body(), i32::from(request.stride));
-        let reached = match request.kind {
-            ActionKind::Nothing | ActionKind::Generated => body.swept(request.heading, stride),
-            ActionKind::Eat | ActionKind::Attack => {
-                body.swept(request.heading, stride).grown(self.workload.reach as i32)
-            }
-            ActionKind::Deploy | ActionKind::Retrieve | ActionKind::Assault => {
-                body.swept(request.heading, stride).grown(GUARD_REACH)
-            }
-            ActionKind::Shoot => body
-                .swept(request.heading, 3 * stride + SHOT_REACH)
-                .swept(request.aside, 2 * stride + SHOT_REACH),
-        };
-        reached.grown(BODY)
+        if request.kind == ActionKind::Shoot {
+            let ahead = body.swept(request.heading, 3 * stride + SHOT_REACH);
+            return ahead.swept(request.aside, 2 * stride + SHOT_REACH).grown(BODY);
+        }
+        // The kind cannot be predicted, so this does not branch on it.
+        let searches = matches!(request.kind, ActionKind::Eat | ActionKind::Attack);
+        let reach = i32::from(searches) * self.workload.reach as i32
+            + i32::from(request.kind.is_on_guard()) * GUARD_REACH;
+        body.swept(request.heading, stride).grown(reach + BODY)
     }
 
     /// The farthest from its player's corner that any area of interest extends.
@@ -155,10 +151,8 @@ impl Rules {
             return Ok((0, None));
         }
         let entities = access.query(player.body().swept(heading, clear))?;
-        // Without synchronisation another body can overlap the player's own, and the gap is negative.
-        let gap = |entity: Entity| (player.at().lead_of(entity.at(), heading) - BODY).max(0);
-        let first = closest(entities, |entity| (entity.id() != player.id()).then(|| gap(entity) as u32));
-        Ok((first.map_or(clear, gap), first))
+        let first = Search::ahead(player, heading).nearest(world.tree.vector_path(), entities);
+        Ok(first.map_or((clear, None), |(entity, gap)| (gap, Some(entity))))
     }
 
     #[inline(always)]
@@ -176,16 +170,8 @@ impl Rules {
         let target = if kind == ActionKind::Shoot {
             self.cast(world, player, outcome.heading, SHOT_REACH, access)?.1
         } else {
-            let suits = |entity: Entity| {
-                (entity.id() != player.id()) & (world.is_player(entity.id()) == (kind == ActionKind::Attack))
-            };
             let entities = access.query(player.body().grown(self.workload.reach as i32))?;
-            let distance = |entity| suits(entity).then(|| player.at().steps_to(entity.at()));
-            if world.guards.is_empty() {
-                closest(entities, distance)
-            } else {
-                closest_in_sight(world, player, entities, &distance)
-            }
+            nearest_target(world, player, kind == ActionKind::Attack, entities)
         };
         let Some(target) = target else { return Ok(()) };
         outcome.set_target(target);
@@ -202,7 +188,7 @@ impl Rules {
     }
 
     /// Whether a kind of action that found `target` goes on to read both amounts. An apple only stops a shot.
-    #[inline]
+    #[inline(always)]
     pub fn gets_through(&self, world: &World, kind: ActionKind, player: Entity, target: Entity) -> bool {
         if kind == ActionKind::Shoot {
             world.is_player(target.id())
@@ -271,25 +257,22 @@ pub(super) fn gain(kind: ActionKind, ours: u8, theirs: u8) -> i8 {
     if kind == ActionKind::Eat { i8::from(theirs > 0 && ours < MAX_LIFE) } else { spoils(ours, theirs) }
 }
 
-/// The entity at the least distance, among those that have one.
-#[inline]
-fn closest(entities: &[Entity], distance: impl Fn(Entity) -> Option<u32>) -> Option<Entity> {
-    // An entity's bits begin with its id, so this orders by distance and then id, without a branch.
-    let rank = |&entity: &Entity| {
-        u128::from(distance(entity).unwrap_or(u32::MAX)) << 64 | u128::from(entity.to_bits())
-    };
-    let best = entities.iter().map(rank).fold(u128::MAX, u128::min);
-    ((best >> 64) < u128::from(u32::MAX)).then(|| Entity::from_bits(best as u64))
-}
-
-#[cold]
-fn closest_in_sight(
+/// The nearest other player, or else the nearest apple, that no guard hides.
+#[inline(always)]
+pub(super) fn nearest_target(
     world: &World,
     player: Entity,
+    is_attack: bool,
     entities: &[Entity],
-    distance: &dyn Fn(Entity) -> Option<u32>,
 ) -> Option<Entity> {
-    closest(entities, |entity| distance(entity).filter(|_| !world.guards.hide(entity, player.id())))
+    let search = Search::round(player, world.ids(is_attack));
+    let nearest = if world.guards.is_empty() {
+        search.nearest(world.tree.vector_path(), entities)
+    } else {
+        std::hint::cold_path();
+        search.nearest_of(entities.iter().copied().filter(|&entity| !world.guards.hide(entity, player.id())))
+    };
+    nearest.map(|(target, _)| target)
 }
 
 /// What a fight gives the player with life `ours`: 1 goes from the weaker to the stronger, if the

@@ -157,12 +157,16 @@ impl Rules {
                 && (verb == Verb::Look || world.is_player(other.id()) == (verb == Verb::Attack))
                 && (world.guards.is_empty() || !world.guards.hide(**other, player.id()))
         };
-        let suitable = found.entities().iter().filter(suits).copied();
         targets.clear();
         if verb != Verb::Look && self.workload.hits == Hits::Nearest {
-            targets.extend(suitable.min_by_key(|other| (player.at().steps_to(other.at()), other.id())));
+            targets.extend(super::rules::nearest_target(
+                world,
+                player,
+                verb == Verb::Attack,
+                found.entities(),
+            ));
         } else {
-            targets.extend(suitable);
+            targets.extend(found.entities().iter().filter(suits));
             // A query may give an entity twice.
             targets.sort_unstable_by_key(|other| other.id());
             targets.dedup_by_key(|other| other.id());

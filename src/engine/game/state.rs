@@ -46,6 +46,13 @@ pub(super) enum Purpose {
     Script,
 }
 
+impl Purpose {
+    #[inline]
+    pub fn rng(self, frame_rng: Rng, id: EntityId) -> Rng {
+        frame_rng.keyed((self as u64) << 32 | u64::from(id.0))
+    }
+}
+
 /// All of the state but life and food, which workers write and which therefore live on the world.
 #[derive(Clone)]
 pub(super) struct State {
@@ -73,7 +80,12 @@ impl State {
 
     #[inline]
     pub fn rng(&self, purpose: Purpose, id: EntityId) -> Rng {
-        Rng::new(self.rules.seed).keyed(self.frame).keyed((purpose as u64) << 32 | u64::from(id.0))
+        purpose.rng(self.frame_rng(), id)
+    }
+
+    #[inline]
+    pub fn frame_rng(&self) -> Rng {
+        Rng::new(self.rules.seed).keyed(self.frame)
     }
 }
 

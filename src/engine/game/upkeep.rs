@@ -20,12 +20,10 @@ impl Game {
             self.state.places[index] = outcome.player.at();
             let player = &mut self.state.players[index];
             (player.heading, player.was_blocked) = (outcome.heading, outcome.legs == [0; 3]);
-            eaten.extend(
-                outcome
-                    .target()
-                    .map(Entity::id)
-                    .filter(|&id| self.world.is_apple(id) && self.world.amount(id) == 0),
-            );
+            let target = outcome.target().unwrap_or(outcome.player).id();
+            if (outcome.gained > 0) & self.world.is_apple(target) && self.world.amount(target) == 0 {
+                eaten.push(target);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{AbortCause, FrameSchedule};
 use crate::engine::world::{Direction, Entity, EntityId, NodeId, Point, Rect};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// One recorded frame.
@@ -47,9 +48,10 @@ pub struct ActionRecord {
     /// From its first attempt to its end, with every wait and abort.
     pub time_ns: Range<u64>,
     pub from: Point,
-    pub sub_actions: Vec<SubAction>,
+    /// The usual action's are kept inline, since a frame may have 100,000 actions.
+    pub sub_actions: SmallVec<[SubAction; 2]>,
     /// Those whose life or food an eat, an attack or a shot read, and what it won from each.
-    pub contacts: Vec<Contact>,
+    pub contacts: SmallVec<[Contact; 1]>,
     /// The expanded area of interest: a box round every way that the action could have gone.
     pub area_of_interest: Rect,
     /// What a locking strategy held for it: whole leaves, or the whole map.

@@ -11,18 +11,27 @@ use crate::engine::probe::{
     SubActionKind, Verdict,
 };
 use crate::engine::world::{Entity, EntityId, Rect};
+use rayon::prelude::*;
 use std::sync::Arc;
+
+/// Fewer actions than this are explained sooner than other threads would wake.
+const PARALLEL_FROM: usize = 10_000;
 
 /// `game` is the world just before or just after the frame; only its map and rules are used.
 pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
-    let mut actions = vec![ActionRecord::default(); record.requests.len()];
-    let mut index_of = vec![0; actions.len()];
-    let effects = effects_by_player(&record.effects, actions.len());
-    for (index, request) in record.requests.iter().enumerate() {
-        index_of[request.player.id().index()] = index;
-        actions[request.player.id().index()] =
-            action(record, index, effects[request.player.id().index()], game);
-    }
+    let mut index_of = vec![0; record.requests.len()];
+    record
+        .requests
+        .iter()
+        .enumerate()
+        .for_each(|(index, request)| index_of[request.player.id().index()] = index);
+    let effects = effects_by_player(&record.effects, index_of.len());
+    let action_of = |player: usize| action(record, index_of[player], effects[player], game);
+    let actions: Vec<ActionRecord> = if index_of.len() < PARALLEL_FROM {
+        (0..index_of.len()).map(action_of).collect()
+    } else {
+        (0..index_of.len()).into_par_iter().map(action_of).collect()
+    };
     let footprint = |player: EntityId| {
         let index = index_of[player.index()];
         Footprint::of(&actions[player.index()], &record.requests[index], &record.outcomes[index])
@@ -237,7 +246,13 @@ pub fn sharing(detail: &FrameDetail) -> Sharing {
     }
     for (action, locked) in detail.actions.iter().filter_map(|action| Some((action, action.locked?))) {
         sharing.area_locked += locked.area();
-        sharing.area_touched += area_of_union(&mut Vec::from_iter(action.sub_actions().map(|it| it.touched)));
+        sharing.area_touched += match action.sub_actions.as_slice() {
+            [only] => only.touched.area(),
+            [one, other] => {
+                one.touched.area() + other.touched.area() - one.touched.intersection(other.touched).area()
+            }
+            more => area_of_union(&mut Vec::from_iter(more.iter().map(|it| it.touched))),
+        };
         sharing.held_ns += action.held_ns;
         sharing.holds += 1;
     }

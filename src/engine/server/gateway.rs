@@ -2,7 +2,7 @@
 
 use super::pool::Lanes;
 use super::{Core, Server};
-use crate::engine::game::{Game, Hit, Person, PersonKey, Sight, View};
+use crate::engine::game::{Game, Hit, Person, PersonKey, Sight, ViewBuffers};
 use crate::engine::world::EntityId;
 
 /// No call may wait for a network or a disk.
@@ -52,7 +52,7 @@ impl Server {
 
     /// Orders change nobody's next action but that of those who gave them.
     pub(super) fn follow_orders(&mut self) {
-        let (game, mut view) = (&self.core.game, View::default());
+        let (game, mut view) = (&self.core.game, ViewBuffers::default());
         self.core.strategy.prepare(game.world());
         if self.needs_replies {
             return;
@@ -61,8 +61,7 @@ impl Server {
             for request in &mut lane.requests {
                 let player = request.player.id();
                 if game.person_of(player).is_some_and(|person| person.order.is_some()) {
-                    game.build_view(player, &mut view);
-                    *request = game.choose_action(player, &view);
+                    *request = game.next_action(player, &mut view);
                 }
             }
         });

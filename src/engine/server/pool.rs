@@ -1,7 +1,7 @@
 //! The workers, and what each of them keeps from frame to frame.
 
 use super::meter::Meter;
-use crate::engine::game::{Request, Sight, View};
+use crate::engine::game::{Request, Sight, ViewBuffers};
 use crate::engine::sync::{Log, Recorder};
 use crate::error::{Error, Result};
 use crate::runtime::primitives::past_poison;
@@ -30,7 +30,7 @@ pub struct Lane {
 #[derive(Default)]
 pub struct WorkerScratch {
     pub meter: Meter,
-    pub view: View,
+    pub view: ViewBuffers,
     pub sight: Sight,
 }
 

@@ -9,7 +9,6 @@ use super::pool::{Lane, WorkerPool, WorkerScratch};
 use crate::engine::config;
 use crate::engine::probe::{Task, TaskEdge, TaskLoads};
 use crate::engine::sync::FrameContext;
-use crate::engine::world::EntityId;
 use crate::runtime::primitives::{Barrier, Broken, past_poison};
 use crossbeam::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
 use crossbeam::utils::CachePadded;
@@ -144,6 +143,7 @@ impl<'a> FrameRunner<'a> {
         log_ends.clear();
         recorder.begin_frame(self.origin + Duration::from_nanos(self.start_ns.load(Relaxed)));
         scratch.meter.begin_frame();
+        scratch.view.clear();
         let mut first = 0;
         for (phase, &end) in self.pool.next_requests.read(thread).phase_ends.iter().enumerate() {
             if phase > 0 {
@@ -194,10 +194,8 @@ impl<'a> FrameRunner<'a> {
     ) {
         let (game, Lane { requests, log, .. }) = (&admin.core.game, &mut *self.pool.lanes.get(thread));
         requests.clear();
-        requests.extend(self.pool.next_requests.read(thread).assignment.iter().map(|&id| {
-            game.build_view(EntityId(id), view);
-            game.choose_action(EntityId(id), view)
-        }));
+        view.clear();
+        game.next_actions(&self.pool.next_requests.read(thread).assignment, view, requests);
         log.make_room_for(requests);
     }
 

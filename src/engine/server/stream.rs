@@ -119,7 +119,7 @@ impl Stream {
             let index_of_assignments = self.index_of_assignments();
             let players =
                 batch.seats.iter().map(|&seat| EntityId(index_of_assignments.players[seat as usize]));
-            admin.core.game.build_views(players, &mut batch.views, &mut scratch.view);
+            admin.core.game.build_views(players, &mut batch.views, &mut scratch.view.index);
             batch
         })
     }
@@ -130,10 +130,10 @@ impl Stream {
         batch.views.players().filter(|&player| game.person_of(player).is_some()).for_each(tell);
     }
 
-    pub fn run_bots(&self, runner: &FrameRunner<'_>, thread: usize, batch: Box<Batch>) {
+    pub fn run_bots(&self, runner: &FrameRunner<'_>, thread: usize, mut batch: Box<Batch>) {
         runner.step(thread, Task::Bots, |admin, _| {
             let index_of_assignments = self.index_of_assignments();
-            for (&seat, request) in batch.seats.iter().zip(admin.core.game.choose_actions(&batch.views)) {
+            for (&seat, request) in batch.seats.iter().zip(admin.core.game.choose_actions(&mut batch.views)) {
                 index_of_assignments.choices[seat as usize].store(request.into());
             }
             if let Some(older) = self.warm.get(thread).replace(batch) {

@@ -27,7 +27,7 @@ impl<'a> FrameContext<'a> {
     }
 
     /// Runs the rules.
-    #[inline]
+    #[inline(always)]
     pub(super) fn perform<P: Probe, A: Access>(
         &self,
         thread: usize,
@@ -101,7 +101,7 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     }
 
     /// Draws the ticket and runs the rules straight on the world. No other action may be able to disturb this one.
-    #[inline]
+    #[inline(always)]
     pub fn perform(&mut self) -> Outcome {
         self.draw_ticket();
         let access = &mut Direct { world: self.frame.world, buffers: self.buffers };
@@ -131,7 +131,7 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     }
 
     /// Lists the leaves that the action could possibly touch, in tree order.
-    #[inline]
+    #[inline(always)]
     pub fn leaves_in_tree_order(&self, leaves: &mut Vec<NodeId>) {
         leaves.clear();
         self.world().layout().leaves_under(self.area_of_interest(), |leaf| leaves.push(leaf));
@@ -265,7 +265,7 @@ pub struct Held<'a, L> {
 }
 
 impl<L> Drop for Held<'_, L> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.yielder.schedule.is_some() && !std::thread::panicking() {
             self.yielder.before(YieldPoint::Unlock);
@@ -277,7 +277,7 @@ impl<L> Drop for Held<'_, L> {
 pub struct ReleaseOnDrop<F: FnMut()>(pub F);
 
 impl<F: FnMut()> Drop for ReleaseOnDrop<F> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.0();
     }

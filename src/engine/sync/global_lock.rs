@@ -23,7 +23,7 @@ struct GlobalLock(CachePadded<SpinLock>);
 impl Strategy for GlobalLock {
     type Scratch = ();
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, action: &mut ActionContext<impl Probe>, _: &mut ()) -> Outcome {
         let _held = action.lock_world(&self.0);
         action.perform()

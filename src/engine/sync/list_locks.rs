@@ -85,7 +85,7 @@ pub struct LockedLeaves<'l> {
 }
 
 impl Drop for LockedLeaves<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.leaves.iter().for_each(|&leaf| self.locks[leaf].unlock());
     }
@@ -144,7 +144,7 @@ struct LockedAccess<'a, 'action, P, const HOLDS_LEAVES: bool> {
 impl<P: Probe, const HOLDS_LEAVES: bool> Access for LockedAccess<'_, '_, P, HOLDS_LEAVES> {
     type Conflict = Infallible;
 
-    #[inline]
+    #[inline(always)]
     fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
         if !HOLDS_LEAVES {
             return Ok(self.action.frame.world.tree.query(area, &mut self.action.buffers.found));
@@ -156,11 +156,11 @@ impl<P: Probe, const HOLDS_LEAVES: bool> Access for LockedAccess<'_, '_, P, HOLD
             #[inline(always)]
             |node| {
                 if tree.layout().is_leaf(node) {
-                    tree.list(node).collect(filter, &mut self.action.buffers.found);
+                    tree.list(node).collect(&filter, &mut self.action.buffers.found);
                 } else if tree.list(node).len() > 0 {
                     // Whatever enters an empty list meanwhile is outside our leaves, and no concern of ours.
                     self.lists.briefly(self.action, node, |action| {
-                        tree.list(node).collect(filter, &mut action.buffers.found)
+                        tree.list(node).collect(&filter, &mut action.buffers.found)
                     });
                 }
             },
@@ -179,7 +179,7 @@ impl<P: Probe, const HOLDS_LEAVES: bool> Access for LockedAccess<'_, '_, P, HOLD
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Infallible> {
         let layout = self.action.frame.world.layout();
         self.lists.relocate(self.action, self.action.frame.world.tree.plan(entity, to), |node| {

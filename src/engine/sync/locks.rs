@@ -34,7 +34,7 @@ impl Strategy for Locks {
         self.nodes.fit(world);
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, action: &mut ActionContext<impl Probe>, leaves: &mut Vec<NodeId>) -> Outcome {
         // Tree order is the same on every thread, so no deadlock can form.
         action.leaves_in_tree_order(leaves);

@@ -68,7 +68,7 @@ impl Strategy for Regions {
         self.0.fit(world);
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, action: &mut ActionContext<impl Probe>, _: &mut ()) -> Outcome {
         action.perform_locking_lists(&self.0)
     }

@@ -99,7 +99,7 @@ impl Strategy for RwLocks {
         self.parents.fit(world);
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Scratch) -> Outcome {
         action.leaves_in_tree_order(&mut scratch.leaves);
         action.start_timing(&mut scratch.stopwatch);
@@ -125,7 +125,7 @@ impl Strategy for RwLocks {
 type Refusal = (NodeId, Option<EntityId>);
 
 impl RwLocks {
-    #[inline]
+    #[inline(always)]
     fn attempt(&self, action: &mut ActionContext<impl Probe>, scratch: &Scratch) -> Result<Outcome, Refusal> {
         let (world, held) = (action.world(), Cell::new(0));
         let holds = || scratch.leaves.iter().zip(&scratch.as_writer);

@@ -20,7 +20,7 @@ pub struct Unsynchronised;
 impl Strategy for Unsynchronised {
     type Scratch = ();
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, action: &mut ActionContext<impl Probe>, _: &mut ()) -> Outcome {
         action.perform()
     }

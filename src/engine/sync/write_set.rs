@@ -148,7 +148,7 @@ impl<'a, S> Deferred<'a, S> {
 impl<S: Scans> Access for Deferred<'_, S> {
     type Conflict = Infallible;
 
-    #[inline]
+    #[inline(always)]
     fn query(&mut self, area: Rect) -> Result<&[Entity], Infallible> {
         let (tree, filter) = (&self.world.tree, BoxFilter::new(area));
         self.buffers.found.clear();
@@ -157,7 +157,7 @@ impl<S: Scans> Access for Deferred<'_, S> {
             #[inline(always)]
             |node| {
                 self.scans.note(node, filter);
-                tree.list(node).collect(filter, &mut self.buffers.found);
+                tree.list(node).collect(&filter, &mut self.buffers.found);
             },
         );
         Ok(self.buffers.found.entities())
@@ -179,7 +179,7 @@ impl<S: Scans> Access for Deferred<'_, S> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn relocate(&mut self, entity: Entity, to: Point) -> Result<(), Infallible> {
         self.write_set.relocate(self.world, entity, to);
         Ok(())

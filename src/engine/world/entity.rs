@@ -28,7 +28,7 @@ pub struct Entity(pub(super) u64);
 
 impl Entity {
     pub(super) const Y_SHIFT: u32 = 20;
-    const ID_SHIFT: u32 = 40;
+    pub(super) const ID_SHIFT: u32 = 40;
 
     #[inline]
     pub fn new(id: EntityId, at: Point) -> Self {

@@ -163,7 +163,7 @@ impl Layout {
     }
 
     /// Visits each leaf under `area` once, row by row.
-    #[inline]
+    #[inline(always)]
     pub fn leaves_under(&self, area: Rect, mut visit: impl FnMut(NodeId)) {
         let (first_x, last_x) = (self.x.bits(area.min.x), self.x.bits(area.max.x - 1));
         let (mut y, last_y) = (self.y.bits(area.min.y), self.y.bits(area.max.y - 1));

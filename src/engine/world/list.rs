@@ -1,24 +1,73 @@
 //! One areanode's list of entities, and the scan that every query comes down to.
 //!
-//! A list is a block of words: a header, the entries, and then vacant words. Neither a header nor a
-//! vacant word looks like an entity on any map, so a scan runs over whole cache lines, unrolled,
-//! with nothing to decide until the line's end.
+//! A list is a block of words, a header and then the entries, with a [hint](super::hints) for each word. One thread at
+//! a time may change a list, and any number may scan it meanwhile.
 
-use super::{BODY, Entity, Point, Rect};
-use crate::runtime::primitives::AtomicU64;
+use super::hints::{GROUP, HintFilter, Hints, each_bit, list_bits};
+use super::{BoxFilter, Entity, QueryBuffer, VectorPath};
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
+use crate::runtime::primitives::{AtomicU64, Line, fence};
+use fearless_simd::{Level, Simd, dispatch};
 
-/// Blocks are made of lines of this many words.
-pub(super) const LINE: usize = 8;
-pub(super) type Line = [AtomicU64; LINE];
+/// Four cache lines. A block is one group or an even number of them, so no two lists share a line.
+type Group = [AtomicU64; GROUP];
 
-/// An x beyond every map. A header is this, with the block's lines where y would be and the list's
-/// length where the id would be.
-pub(super) const VACANT: u64 = (1 << (Entity::Y_SHIFT - 1)) - 1;
-const LENGTH_SHIFT: u32 = 2 * Entity::Y_SHIFT;
+/// Room for lists.
+pub(super) struct Arena {
+    lines: Box<[Line]>,
+    /// By group.
+    hints: Box<[Hints]>,
+    pub path: VectorPath,
+}
 
-pub(super) fn header(lines: usize, length: usize) -> u64 {
-    VACANT | (lines as u64) << Entity::Y_SHIFT | (length as u64) << LENGTH_SHIFT
+impl Arena {
+    pub fn new(groups: usize) -> Self {
+        Self {
+            lines: (0..groups * GROUP / Line::WORDS).map(|_| Line::default()).collect(),
+            hints: (0..groups).map(|_| Hints::default()).collect(),
+            path: VectorPath::best(),
+        }
+    }
+
+    pub fn groups(&self) -> usize {
+        self.hints.len()
+    }
+
+    #[inline(always)]
+    fn words(&self) -> &[AtomicU64] {
+        Line::flatten(&self.lines)
+    }
+
+    /// The groups of a block for so many entries.
+    pub fn groups_for(entries: usize) -> usize {
+        if entries < GROUP { 1 } else { 2 * (entries / (2 * GROUP) + 1) }
+    }
+
+    /// The list whose block begins with this group.
+    #[inline(always)]
+    pub fn list(&self, group: usize) -> List<'_> {
+        let first = &self.words().as_chunks().0[group];
+        List { block: group * GROUP, header: Header(first[0].load(Acquire)), first, arena: self }
+    }
+
+    /// Starts a list in some groups that nobody can reach yet.
+    pub fn new_list(&self, first: usize, groups: usize, entities: impl Iterator<Item = Entity>) {
+        let list = self.list(first);
+        let length = entities.fold(0, |index, entity| {
+            list.set(index, entity);
+            index + 1
+        });
+        list.first[0].store((groups as u64) << Header::GROUPS_SHIFT | length as u64, Relaxed);
+    }
+}
+
+/// Bits 0 to 21 hold the list's length, 22 to 41 the groups of its block, and the rest count removals.
+#[derive(Clone, Copy)]
+struct Header(u64);
+
+impl Header {
+    const GROUPS_SHIFT: u32 = 22;
+    const REMOVALS_SHIFT: u32 = 42;
 }
 
 /// A node's list, as long as it was when its header was read.
@@ -26,158 +75,174 @@ pub(super) fn header(lines: usize, length: usize) -> u64 {
 pub struct List<'tree> {
     /// Where the header is in the tree's arena, in words. The entries follow it.
     pub block: usize,
-    header: u64,
-    /// The lines that are in use.
-    lines: &'tree [Line],
+    header: Header,
+    first: &'tree Group,
+    arena: &'tree Arena,
 }
 
-/// The result of a query, kept between queries so that they allocate nothing.
-#[derive(Default)]
-pub struct QueryBuffer {
-    entities: Vec<Entity>,
-    count: usize,
-}
-
-impl QueryBuffer {
-    #[inline]
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    #[inline]
-    pub fn entities(&self) -> &[Entity] {
-        &self.entities[..self.count]
-    }
-
-    #[cold]
-    fn grow(&mut self, more: usize) {
-        self.entities.resize(2 * (self.count + more), Entity::default());
-    }
-}
-
-/// A box, as two numbers to add to a [`Entity`]. The first sum has a coordinate's sign bit set if the
-/// entity lies before the box on that axis, and the second if it lies beyond.
-#[derive(Clone, Copy, Default)]
-pub struct BoxFilter {
-    before: u64,
-    beyond: u64,
-}
-
-impl BoxFilter {
-    const SIGNS: u64 = 1 << (Entity::Y_SHIFT - 1) | 1 << (2 * Entity::Y_SHIFT - 1);
-
-    /// Catches what overlaps `area`, which must overlap the map.
-    #[inline]
-    pub fn new(area: Rect) -> Self {
-        let (least, end) =
-            (Point::new((area.min.x - (BODY - 1)).max(0), (area.min.y - (BODY - 1)).max(0)), area.max);
-        let pack = |point: Point| point.x as u64 | (point.y as u64) << Entity::Y_SHIFT;
-        Self { before: pack(least).wrapping_neg(), beyond: Self::SIGNS - pack(end) }
-    }
-
-    #[inline]
-    pub fn catches(self, entity: Entity) -> bool {
-        (entity.0.wrapping_add(self.before) | entity.0.wrapping_add(self.beyond)) & Self::SIGNS == 0
-    }
-}
-
-impl<'tree> List<'tree> {
-    /// The list whose header begins line `first` of `arena`.
-    #[inline(always)]
-    pub(super) fn at(arena: &'tree [Line], first: usize) -> Self {
-        let header = arena[first][0].load(Acquire);
-        Self {
-            block: first * LINE,
-            header,
-            lines: &arena[first..first + (header >> LENGTH_SHIFT) as usize / LINE + 1],
-        }
-    }
-
+impl List<'_> {
     #[inline]
     pub fn len(self) -> usize {
-        (self.header >> LENGTH_SHIFT) as usize
+        self.header.0 as usize & ((1 << Header::GROUPS_SHIFT) - 1)
+    }
+
+    #[inline(always)]
+    fn load(self, index: usize) -> Entity {
+        Entity(self.arena.words()[self.block + 1 + index].load(Acquire))
+    }
+
+    #[inline(always)]
+    fn set(self, index: usize, entity: Entity) {
+        let word = self.block + 1 + index;
+        self.arena.words()[word].store(entity.0, Release);
+        self.arena.hints[word / GROUP].set(word % GROUP, entity.at());
     }
 
     pub fn get(self, index: usize) -> Option<Entity> {
-        let word = self.words()[1..=self.len()].get(index)?.load(Acquire);
-        (word != VACANT).then_some(Entity(word))
+        (index < self.len()).then(|| self.load(index))
     }
 
     pub fn entities(self) -> impl Iterator<Item = Entity> {
-        (0..self.len()).filter_map(move |index| self.get(index))
+        (0..self.len()).map(move |index| self.load(index))
+    }
+
+    /// Of a list in one group: a bit for each slot whose hint passes. The header is no entry.
+    #[inline(always)]
+    fn candidates(self, hint: [u8; 4]) -> u64 {
+        let hints = &self.arena.hints[self.block / GROUP];
+        // For one group, a call into wider vectors would cost more than it saved.
+        dispatch!(Level::baseline(), simd => hints.candidates(simd, &HintFilter::new(simd, hint)))
+            & ((2 << self.len()) - 2)
+    }
+
+    /// Of a longer list: the same for each pair of groups, with the pair's first slot.
+    #[inline(always)]
+    fn each_pair<S: Simd>(self, simd: S, hint: [u8; 4], mut visit: impl FnMut(usize, u64)) {
+        let (filter, pairs) = (HintFilter::new(simd, hint), self.len() / (2 * GROUP) + 1);
+        let hints = &self.arena.hints[self.block / GROUP..].as_chunks::<2>().0[..pairs];
+        // Only the last pair has slots past the end, and only the first has the header.
+        let mut entries = u64::MAX >> (2 * GROUP - 1 - self.len() % (2 * GROUP));
+        for (pair, [early, late]) in hints.iter().enumerate().rev() {
+            let slots = early.candidates(simd, &filter) | late.candidates(simd, &filter) << GROUP;
+            visit(
+                pair * 2 * GROUP,
+                slots & std::mem::replace(&mut entries, u64::MAX) & !u64::from(pair == 0),
+            );
+        }
     }
 
     #[inline(always)]
     pub fn position(self, entity: Entity) -> Option<usize> {
-        for (first, line) in (0_usize..).step_by(LINE).zip(self.lines) {
-            let pick = |found, index: usize| {
-                std::hint::select_unpredictable(line[index].load(Acquire) == entity.0, index, found)
-            };
-            let index = (0..LINE).fold(LINE, pick);
-            if index < LINE {
-                return (first + index).checked_sub(1);
-            }
+        let (hint, mut found) = ([entity.at().x as u8, entity.at().y as u8, 0, 0], 0_usize);
+        if self.len() < GROUP {
+            each_bit(self.candidates(hint), |slot| {
+                found = if self.first[slot % GROUP].load(Relaxed) == entity.0 { slot } else { found };
+            });
+        } else {
+            found = self.slot_in_long(hint, entity);
         }
-        None
+        found.checked_sub(1)
+    }
+
+    #[inline(never)]
+    fn slot_in_long(self, hint: [u8; 4], entity: Entity) -> usize {
+        dispatch!(self.arena.path.0, simd => {
+            let mut found = 0;
+            self.each_pair(simd, hint, #[inline(always)] |first, slots| each_bit(slots, |slot| {
+                found = if self.load(first + slot - 1) == entity { first + slot } else { found };
+            }));
+            found
+        })
     }
 
     /// Adds the entries that `filter` catches to `found`.
     ///
-    /// It scans from the end, and a removal fills its gap from the end. An entity that stays in the
-    /// list can thus only move towards entries that are still to be read: a scan that races with a
-    /// removal may find it twice, but cannot miss it. `Acquire` keeps the loads in that order.
+    /// Another thread may be changing the list, and still the scan cannot miss an entity that stays where it is. Only
+    /// a removal moves such an entity's entry: it copies the last entry into the gap, and then counts itself in the
+    /// header. Until that count, the last entry is also in its old slot, so the scan finds it once or twice. A scan that
+    /// finds the count changed starts again.
     #[inline(always)]
-    pub fn collect(self, filter: BoxFilter, found: &mut QueryBuffer) {
-        if found.entities.len() < found.count + self.words().len() {
-            found.grow(self.words().len());
+    pub fn collect(self, filter: &BoxFilter, found: &mut QueryBuffer) {
+        if self.len() >= GROUP {
+            self.collect_long(filter, found);
+        } else if self.len() > 0 {
+            let (room, mut caught) = (found.spare(GROUP), 0);
+            // Storing every candidate and counting only the caught ones leaves no branch to mispredict.
+            each_bit(self.candidates(filter.hint), |slot| {
+                let entity = Entity(self.first[slot % GROUP].load(Relaxed));
+                room[caught % GROUP] = entity;
+                caught += usize::from(filter.catches(entity));
+            });
+            self.keep_if_undisturbed(caught, filter, found);
         }
-        let (entities, mut count) = (found.entities.as_mut_slice(), found.count);
-        for line in self.lines.iter().rev() {
-            // Storing every word and counting only the caught ones leaves no branch to mispredict.
-            let (next, mut caught) = (&mut entities[count..count + LINE], 0);
-            for word in line.iter().rev() {
-                let entity = Entity(word.load(Acquire));
-                next[caught] = entity;
+    }
+
+    #[inline(never)]
+    fn collect_long(self, filter: &BoxFilter, found: &mut QueryBuffer) {
+        let (candidates, room) = found.spare_with_slots(self.len());
+        let caught = dispatch!(self.arena.path.0, simd => {
+            // All the slots first, and then the entries: a loop over each pair's bits would end unpredictably each time.
+            let (filter, words, mut count) = (*filter, &self.arena.words()[self.block..], 0);
+            self.each_pair(simd, filter.hint, #[inline(always)] |first, slots| count += list_bits(simd, slots, first as u32, &mut candidates[count..]));
+            let (room, mut caught) = (&mut room[..count], 0);
+            for &slot in &candidates[..count] {
+                let entity = Entity(words[slot as usize].load(Relaxed));
+                room[caught] = entity;
                 caught += usize::from(filter.catches(entity));
             }
-            count += caught;
+            caught
+        });
+        self.keep_if_undisturbed(caught, filter, found);
+    }
+
+    #[cold]
+    fn collect_again(self, filter: &BoxFilter, found: &mut QueryBuffer) {
+        self.collect(filter, found);
+    }
+
+    #[inline(always)]
+    fn keep_if_undisturbed(self, caught: usize, filter: &BoxFilter, found: &mut QueryBuffer) {
+        // Whoever reuses the last slot stores with `Release`, after the count.
+        fence(Acquire);
+        let header = Header(self.first[0].load(Acquire));
+        if (header.0 ^ self.header.0) >> Header::REMOVALS_SHIFT == 0 {
+            found.count += caught;
+        } else {
+            Self { header, ..self }.collect_again(filter, found);
         }
-        found.count = count;
     }
 
     /// Overwrites an entry.
     #[inline(always)]
     pub(super) fn replace(self, old: Entity, new: Entity) {
         if let Some(index) = self.position(old) {
-            self.words()[1 + index].store(new.0, Release);
+            self.set(index, new);
         }
     }
 
     #[inline(always)]
     pub(super) fn remove(self, entity: Entity) {
-        if let Some(index) = self.position(entity).filter(|&index| index < self.len()) {
-            let last = &self.words()[self.len()];
-            self.words()[1 + index].store(last.load(Relaxed), Release);
-            last.store(VACANT, Release);
-            self.words()[0].store(self.header - (1 << LENGTH_SHIFT), Release);
+        if let Some(index) = self.position(entity) {
+            self.set(index, self.load(self.len() - 1));
+            self.first[0].store(self.header.0.wrapping_add((1 << Header::REMOVALS_SHIFT) - 1), Release);
         }
     }
 
-    /// Adds an entry to a list that is not full. `arena` is the one that the list is in.
+    /// Adds an entry to a list that is not full.
     #[inline(always)]
-    pub(super) fn push(self, arena: &[Line], entity: Entity) {
-        arena.as_flattened()[self.block + 1 + self.len()].store(entity.0, Release);
-        self.words()[0].store(self.header + (1 << LENGTH_SHIFT), Release);
+    pub(super) fn push(self, entity: Entity) {
+        self.set(self.len(), entity);
+        self.first[0].store(self.header.0 + 1, Release);
+    }
+
+    /// Of its block.
+    #[inline]
+    pub(super) fn groups(self) -> usize {
+        (self.header.0 % (1 << Header::REMOVALS_SHIFT)) as usize >> Header::GROUPS_SHIFT
     }
 
     #[inline]
     pub(super) fn is_full(self) -> bool {
-        self.len() + 1 == LINE * (self.header >> Entity::Y_SHIFT & ((1 << Entity::Y_SHIFT) - 1)) as usize
-    }
-
-    /// With the header.
-    #[inline]
-    pub(super) fn words(self) -> &'tree [AtomicU64] {
-        self.lines.as_flattened()
+        self.len() + 1 == GROUP * self.groups()
     }
 }

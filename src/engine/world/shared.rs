@@ -1,8 +1,8 @@
 //! All that workers share while they run actions: the map, the tree, the guards, and each one's amount.
 
+use super::amounts::Amounts;
 use super::guards::Post;
 use super::{EntityId, Guards, Layout, Map, Point, Square, Terrain, Tree};
-use crate::runtime::primitives::AtomicU8;
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
 use std::sync::Arc;
 
@@ -12,14 +12,10 @@ pub struct World {
     pub tree: Tree,
     pub guards: Guards,
     /// Of players, then apples, then guards.
-    amounts: Vec<Amount>,
+    amounts: Amounts,
     players: u32,
     entities: usize,
 }
-
-/// Life or food. Entities with neighbouring ids are seldom on one thread, so each has a cache line.
-#[repr(align(64))]
-struct Amount(AtomicU8);
 
 impl World {
     /// `places` and `amounts` are by id, and the first `players` of them are players.
@@ -30,7 +26,7 @@ impl World {
         amounts: &[u8],
         players: u32,
     ) -> Self {
-        let amounts = amounts.iter().map(|&amount| Amount(amount.into())).collect();
+        let amounts = Amounts::new(amounts);
         let (map, tree) = (terrain.map().clone(), Tree::new(layout, places));
         Self { map, terrain, tree, guards: Guards::default(), amounts, players, entities: places.len() }
     }
@@ -46,7 +42,7 @@ impl World {
                 owner,
                 stands: strength > 0,
             });
-            self.amounts.push(Amount(strength.into()));
+            self.amounts.push(strength);
         }
     }
 
@@ -65,6 +61,16 @@ impl World {
         !self.is_player(id) && id.index() < self.entities
     }
 
+    pub fn player_count(&self) -> usize {
+        self.players as usize
+    }
+
+    /// The ids of the players, or else of the apples.
+    #[inline(always)]
+    pub fn ids(&self, of_players: bool) -> std::ops::Range<u32> {
+        std::hint::select_unpredictable(of_players, 0..self.players, self.players..self.entities as u32)
+    }
+
     /// With the guards.
     pub fn entity_count(&self) -> usize {
         self.amounts.len()
@@ -74,12 +80,12 @@ impl World {
     /// sees a write must also see the lock or the abort that came before it.
     #[inline]
     pub fn amount(&self, id: EntityId) -> u8 {
-        self.amounts[id.index()].0.load(Acquire)
+        self.amounts.of(id.index()).load(Acquire)
     }
 
     #[inline]
     pub fn set_amount(&self, id: EntityId, amount: u8) {
-        self.amounts[id.index()].0.store(amount, Release);
+        self.amounts.of(id.index()).store(amount, Release);
     }
 
     /// Of players and apples, by id.
@@ -89,11 +95,11 @@ impl World {
 
     /// Of the guards, in their order.
     pub fn strengths(&self) -> impl Iterator<Item = u8> + '_ {
-        self.amounts[self.entities..].iter().map(|amount| amount.0.load(Relaxed))
+        (self.entities..self.amounts.len()).map(|index| self.amounts.of(index).load(Relaxed))
     }
 
     /// Of players, apples and guards, by id.
     pub fn all_amounts(&self) -> impl Iterator<Item = u8> + '_ {
-        self.amounts.iter().map(|amount| amount.0.load(Relaxed))
+        (0..self.amounts.len()).map(|index| self.amounts.of(index).load(Relaxed))
     }
 }

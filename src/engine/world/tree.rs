@@ -4,10 +4,11 @@
 //! scan one while it changes: see [`List::collect`]. Even without that care nothing here panics or
 //! loops, which is what lets `none` run.
 
-use super::list::{LINE, Line, VACANT, header};
-use super::{BoxFilter, Entity, EntityId, Layout, List, NodeId, Point, QueryBuffer, Rect};
+use super::hints::GROUP;
+use super::list::Arena;
+use super::{BoxFilter, Entity, EntityId, Layout, List, NodeId, Point, QueryBuffer, Rect, VectorPath};
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
-use crate::runtime::primitives::{AtomicU32, AtomicU64, AtomicUsize};
+use crate::runtime::primitives::{AtomicU32, AtomicUsize};
 use std::sync::Arc;
 
 /// Arena words per entity that one frame can use up. A full list moves to a block of twice the
@@ -16,11 +17,11 @@ const GROWTH_PER_ENTITY: usize = 10;
 
 pub struct Tree {
     layout: Arc<Layout>,
-    /// The line at which each node's block begins.
+    /// The group at which each node's block begins.
     blocks: Box<[AtomicU32]>,
     /// An outgrown block is left as it was until the next rebuild, for whoever is still reading it.
-    arena: Box<[Line]>,
-    lines_used: AtomicUsize,
+    arena: Arena,
+    groups_used: AtomicUsize,
     entities: usize,
 }
 
@@ -28,7 +29,7 @@ impl Tree {
     /// A tree of entities whose ids are their indexes in `places`.
     pub fn new(layout: Arc<Layout>, places: &[Point]) -> Self {
         let mut tree =
-            Self { layout, blocks: Box::default(), arena: Box::default(), lines_used: 0.into(), entities: 0 };
+            Self { layout, blocks: Box::default(), arena: Arena::new(0), groups_used: 0.into(), entities: 0 };
         tree.rebuild(places);
         tree
     }
@@ -38,16 +39,17 @@ impl Tree {
         let mut lengths = vec![0; self.layout.leaf_ids().end as usize];
         places.iter().for_each(|&at| lengths[self.layout.home_of(at).index()] += 1);
         // The most that the blocks can need, so that the arena keeps its size while the entities move.
-        let lines = lengths.len() + ((2 + 1 + GROWTH_PER_ENTITY) * places.len()).div_ceil(LINE);
-        if self.arena.len() != lines {
-            self.arena = (0..lines).map(|_| [const { AtomicU64::new(0) }; LINE]).collect();
+        let groups = lengths.len() + ((4 + 1 + GROWTH_PER_ENTITY) * places.len()).div_ceil(GROUP);
+        if self.arena.groups() != groups {
+            self.arena = Arena::new(groups);
         }
-        (self.lines_used, self.entities) = (0.into(), places.len());
+        (self.groups_used, self.entities) = (0.into(), places.len());
         self.blocks = lengths
             .iter()
             .map(|length| {
                 AtomicU32::new(
-                    self.allocate(2 * length / LINE + 1, &[]).expect("the arena is sized for this") as u32,
+                    self.allocate(Arena::groups_for(2 * length), std::iter::empty())
+                        .expect("the arena is sized for this") as u32,
                 )
             })
             .collect();
@@ -58,12 +60,12 @@ impl Tree {
 
     /// Whether the arena has run out since the last rebuild, so that an entity is in no list.
     pub fn has_overflowed(&self) -> bool {
-        self.lines_used.load(Relaxed) > self.arena.len()
+        self.groups_used.load(Relaxed) > self.arena.groups()
     }
 
     /// Whether another frame's moves are sure to fit. If not, it is time to rebuild.
     pub fn has_room(&self) -> bool {
-        self.lines_used.load(Relaxed) * LINE + GROWTH_PER_ENTITY * self.entities <= self.arena_len()
+        self.groups_used.load(Relaxed) * GROUP + GROWTH_PER_ENTITY * self.entities <= self.arena_len()
     }
 
     #[inline]
@@ -73,23 +75,32 @@ impl Tree {
 
     /// In words.
     pub fn arena_len(&self) -> usize {
-        self.arena.len() * LINE
+        self.arena.groups() * GROUP
+    }
+
+    pub fn vector_path(&self) -> VectorPath {
+        self.arena.path
+    }
+
+    #[cfg(test)]
+    pub fn set_vector_path(&mut self, path: VectorPath) {
+        self.arena.path = path;
     }
 
     #[inline(always)]
     pub fn list(&self, node: NodeId) -> List<'_> {
-        List::at(&self.arena, self.blocks[node.index()].load(Acquire) as usize)
+        self.arena.list(self.blocks[node.index()].load(Acquire) as usize)
     }
 
     /// Every entity whose body overlaps `area`, which must overlap the map.
-    #[inline]
+    #[inline(always)]
     pub fn query<'found>(&self, area: Rect, found: &'found mut QueryBuffer) -> &'found [Entity] {
         let filter = BoxFilter::new(area);
         found.clear();
         self.layout.nodes_near(
             area,
             #[inline(always)]
-            |node| self.list(node).collect(filter, found),
+            |node| self.list(node).collect(&filter, found),
         );
         found.entities()
     }
@@ -126,14 +137,14 @@ impl Tree {
         if list.is_full() {
             // Racing threads can use up the arena, and the admin stage relinks after them. After any
             // other frame it finds `has_overflowed`, and stops the server.
-            let Some(first) = self.allocate(2 * list.words().len() / LINE, &list.words()[1..]) else {
+            let Some(first) = self.allocate(2 * list.groups(), list.entities()) else {
                 return;
             };
-            list = List::at(&self.arena, first);
+            list = self.arena.list(first);
             on_growth(list.block);
             self.blocks[home.index()].store(first as u32, Release);
         }
-        list.push(&self.arena, entity);
+        list.push(entity);
     }
 
     /// Every entry, with the node that lists it.
@@ -146,13 +157,9 @@ impl Tree {
     /// A new block with a copy of `entries`. `Relaxed`: the counter only hands out ranges, and a
     /// block is published through `blocks`.
     #[cold]
-    fn allocate(&self, lines: usize, entries: &[AtomicU64]) -> Option<usize> {
-        let first = self.lines_used.fetch_add(lines, Relaxed);
-        let words = self.arena.get(first..first + lines)?.as_flattened();
-        words[0].store(header(lines, entries.len()), Relaxed);
-        for (index, word) in words[1..].iter().enumerate() {
-            word.store(entries.get(index).map_or(VACANT, |entry| entry.load(Relaxed)), Relaxed);
-        }
+    fn allocate(&self, groups: usize, entries: impl Iterator<Item = Entity>) -> Option<usize> {
+        let first = self.groups_used.fetch_add(groups, Relaxed);
+        (first + groups <= self.arena.groups()).then(|| self.arena.new_list(first, groups, entries))?;
         Some(first)
     }
 }
@@ -197,7 +204,8 @@ mod tests {
             let layout = Arc::new(Layout::new(bounds, Some(rng.below(11))));
             let mut places: Vec<Point> = (0..rng.below(200)).map(|_| place(&mut rng, &layout)).collect();
             let mut tree = Tree::new(layout.clone(), &places);
-            for _frame in 0..4 {
+            for path in VectorPath::all() {
+                tree.set_vector_path(path);
                 let magnet = place(&mut rng, &layout);
                 for (id, at) in (0..).zip(&mut places) {
                     let to = if rng.percent(60) { magnet } else { place(&mut rng, &layout) };
@@ -210,7 +218,7 @@ mod tests {
                     let area = place(&mut rng, &layout).body().grown(rng.below(12) as i32);
                     let area = area.swept(
                         crate::engine::world::Direction::Down.turned(rng.below(4)),
-                        rng.below(70) as i32,
+                        rng.below(if seed % 10 == 0 { 600 } else { 70 }) as i32,
                     );
                     let mut found: Vec<u32> = tree
                         .query(area, &mut QueryBuffer::default())
@@ -223,7 +231,7 @@ mod tests {
                         .filter(|(_, at)| at.body().overlaps(area))
                         .map(|(id, _)| id)
                         .collect();
-                    assert_eq!(found, expected, "seed {seed}, {area:?}");
+                    assert_eq!(found, expected, "seed {seed}, {}, {area:?}", path.name());
                 }
                 if !tree.has_room() {
                     tree.rebuild(&places);
@@ -265,5 +273,42 @@ mod tests {
             assert_eq!(tree.has_overflowed(), tree.entries().count() <= id as usize);
         }
         assert!(tree.has_overflowed());
+    }
+
+    #[test]
+    fn a_scan_finds_all_that_stays_put_while_another_thread_changes_the_list() {
+        for (path, count) in VectorPath::all().into_iter().flat_map(|path| [(path, 20), (path, 150)]) {
+            let layout = Arc::new(Layout::new(Rect::new(0, 0, 1024, 1024), Some(0)));
+            // Odd ones stand in the box. Even ones are far away, and have the same hints.
+            let places: Vec<Point> = (0..count).map(|id| Point::new(id + (id + 1) % 2 * 256, 9)).collect();
+            let mut tree = Tree::new(layout, &places);
+            tree.set_vector_path(path);
+            std::thread::scope(|scope| {
+                let writer = scope.spawn(|| {
+                    let mut rng = Rng::new(1);
+                    for _ in 0..20_000 {
+                        // Taking out two before putting them back leaves an odd one last, now and then.
+                        let first = rng.below(count as u32 / 2 - 1) * 2;
+                        let both =
+                            [first, first + 2].map(|id| Entity::new(EntityId(id), places[id as usize]));
+                        both.iter().for_each(|&entity| tree.unlink(NodeId::ROOT, entity));
+                        both.iter().for_each(|&entity| tree.link(NodeId::ROOT, entity, |_| ()));
+                        std::hint::spin_loop();
+                    }
+                });
+                let mut found = QueryBuffer::default();
+                loop {
+                    let mut ids = Vec::from_iter(
+                        tree.query(Rect::new(0, 0, 200, 20), &mut found).iter().map(|it| it.id().0),
+                    );
+                    ids.sort_unstable();
+                    ids.dedup();
+                    assert!(ids.iter().copied().eq((1..count as u32).step_by(2)), "{}: {ids:?}", path.name());
+                    if writer.is_finished() {
+                        break;
+                    }
+                }
+            });
+        }
     }
 }

@@ -7,6 +7,7 @@ mod backoff;
 mod barrier;
 mod poison;
 mod spin_lock;
+mod wide_load;
 
 pub use backoff::Backoff;
 pub use barrier::{Barrier, Broken};
@@ -15,6 +16,9 @@ pub use spin_lock::SpinLock;
 pub use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering, fence};
 pub use std::sync::{Condvar, Mutex};
 pub use std::time::Instant;
+pub use wide_load::Line;
+#[cfg(all(feature = "sim", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub use wide_load::load_32_bytes;
 
 /// Stands between a `SeqCst` write and a `SeqCst` read. That is order enough for the language, so it
 /// does nothing, but loom models only fences as sequentially consistent and puts one here.

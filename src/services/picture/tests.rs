@@ -29,7 +29,7 @@ pub fn snapshot(name: &str) -> Snapshot {
             player: EntityId(id),
             thread: id as u8 % 2,
             from,
-            sub_actions: vec![step],
+            sub_actions: smallvec::smallvec![step],
             area_of_interest: touched.grown(8),
             locked: Some(layout.region(layout.leaf_at(at))),
             waits: u32::from(id == 0),

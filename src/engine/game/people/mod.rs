@@ -13,6 +13,7 @@ pub(super) mod sight;
 
 use super::{ActionKind, Game, Request, Saved};
 use crate::engine::config::Range;
+use crate::engine::world::View;
 use crate::engine::world::{Direction, Entity, EntityId, MAX_GUARD, Rect, Square};
 use crate::limits;
 use std::collections::HashMap;
@@ -225,7 +226,7 @@ impl Game {
 
     /// A person's next action. Without an order it stands still.
     #[cold]
-    pub(super) fn obey(&self, person: &Person, view: &[(Entity, u8)]) -> Request {
+    pub(super) fn obey(&self, person: &Person, view: View<'_>) -> Request {
         let me = self.state.players[person.player.index()];
         let player = Entity::new(person.player, self.state.places[person.player.index()]);
         let Order { heading, stride, intent } =

@@ -55,13 +55,9 @@ fn amounts(game: &Game) -> Vec<u8> {
 
 /// One frame on one thread, through any access.
 fn run_frame(game: &mut Game, mut perform: impl FnMut(&Game, &Request) -> Outcome) {
-    let mut view = View::default();
-    let requests: Vec<Request> = (0..game.players().len() as u32)
-        .map(|id| {
-            game.build_view(EntityId(id), &mut view);
-            game.choose_action(EntityId(id), &view)
-        })
-        .collect();
+    let mut view = ViewBuffers::default();
+    let requests: Vec<Request> =
+        (0..game.players().len() as u32).map(|id| game.next_action(EntityId(id), &mut view)).collect();
     let (outcomes, mut eaten): (Vec<Outcome>, _) =
         (requests.iter().map(|request| perform(game, request)).collect(), Vec::new());
     game.take_in(&outcomes, &[], &mut eaten);

@@ -154,10 +154,9 @@ fn a_guard_is_reported_destroyed_unless_its_owner_took_from_it_in_that_frame() {
             (KEYS[1], still(Intent::Attack)),
             (KEYS[2], still(Intent::Attack)),
         ]);
-        let (world, _found, mut view) = (game.world(), &mut QueryBuffer::default(), View::default());
+        let (world, _found, mut view) = (game.world(), &mut QueryBuffer::default(), ViewBuffers::default());
         let act = |id| {
-            game.build_view(EntityId(id), &mut view);
-            let request = game.choose_action(EntityId(id), &view);
+            let request = game.next_action(EntityId(id), &mut view);
             game.rules()
                 .perform::<true, _>(
                     world,

@@ -78,7 +78,7 @@ impl<'a, W: ConflictListener, const ORECS: usize> Tracked<'a, W, ORECS> {
     #[inline(always)]
     fn scan(&mut self, node: NodeId, filter: BoxFilter) -> Result<(), Abort> {
         let list = self.open(node)?;
-        list.collect(filter, &mut self.buffers.found);
+        list.collect(&filter, &mut self.buffers.found);
         self.attempt.confirm(self.grain.scan(list))
     }
 }
@@ -86,7 +86,7 @@ impl<'a, W: ConflictListener, const ORECS: usize> Tracked<'a, W, ORECS> {
 impl<W: ConflictListener, const ORECS: usize> Access for Tracked<'_, W, ORECS> {
     type Conflict = Abort;
 
-    #[inline]
+    #[inline(always)]
     fn query(&mut self, area: Rect) -> Result<&[Entity], Abort> {
         let (world, filter, mut result) = (self.world, BoxFilter::new(area), Ok(()));
         self.buffers.found.clear();

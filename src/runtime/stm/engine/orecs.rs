@@ -3,7 +3,7 @@
 //! Both are dense, so that reading a run of orecs costs one store and one fence for all of them.
 //! Each orec still has its own word and its own bit, and conflicts are found orec by orec.
 
-use crate::runtime::primitives::{AtomicU32, AtomicU64, Ordering};
+use crate::runtime::primitives::{AtomicU32, AtomicU64, Line, Ordering};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -48,39 +48,48 @@ impl Record {
     }
 }
 
-/// Words in a cache line.
-const LINE: usize = 8;
-
 pub struct OwnershipRecords {
-    records: Box<[AtomicU64]>,
-    /// For each 64 orecs, one word of marks per thread, written by that thread alone. A writer thus
-    /// finds all readers in one cache line, which only threads that read nearby ever touch.
-    marks: Box<[AtomicU64]>,
-    marks_per_group: usize,
+    records: Box<[Line]>,
+    count: usize,
+    /// A bit for each orec and thread. Each thread has lines of its own, which only it writes, so readers of the
+    /// same data do not disturb each other.
+    marks: Box<[Line]>,
+    mark_words_per_thread: usize,
     /// The label of each orec's last writer, plus one. Kept only for those who watch.
     last_writers: OnceLock<Box<[AtomicU32]>>,
 }
 
 impl OwnershipRecords {
     pub fn new(count: usize, readers: usize) -> Self {
-        let zeros = |count| (0..count).map(|_| AtomicU64::new(0)).collect();
-        let marks_per_group = if count > 64 { readers.next_multiple_of(LINE) } else { readers };
+        let zeros = |words: usize| (0..words.div_ceil(Line::WORDS)).map(|_| Line::default()).collect();
+        let mark_words_per_thread = count.div_ceil(64).next_multiple_of(Line::WORDS);
         Self {
-            records: zeros(count + LINE - 1),
-            marks: zeros(count.div_ceil(64) * marks_per_group),
-            marks_per_group,
+            records: zeros(count),
+            count,
+            marks: zeros(readers * mark_words_per_thread),
+            mark_words_per_thread,
             last_writers: OnceLock::new(),
         }
     }
 
     pub fn count(&self) -> usize {
-        self.records.len() - (LINE - 1)
+        self.count
+    }
+
+    #[inline(always)]
+    fn record(&self, orec: usize) -> &AtomicU64 {
+        &self.records[orec / Line::WORDS].0[orec % Line::WORDS]
+    }
+
+    #[inline(always)]
+    fn mark_word(&self, index: usize) -> &AtomicU64 {
+        &self.marks[index / Line::WORDS].0[index % Line::WORDS]
     }
 
     /// `Acquire`, so that a reader who finds an orec released also finds what was written under it.
     #[inline(always)]
     pub fn get(&self, orec: usize) -> Record {
-        Record(self.records[orec].load(Ordering::Acquire))
+        Record(self.record(orec).load(Ordering::Acquire))
     }
 
     /// False if none of the orecs is locked exclusively. It may be true though none is.
@@ -101,15 +110,13 @@ impl OwnershipRecords {
         orecs.all(|orec| self.get(orec).0 <= time)
     }
 
-    /// Several orecs are looked at in whole lines of 8, unrolled, and so with a few after them.
+    /// Several orecs are looked at in whole cache lines, and so with a few of their neighbours.
     #[inline(always)]
     fn any_top_bit(&self, orecs: Range<usize>, of: impl Fn(u64) -> u64) -> bool {
-        let with = |bits, record: &AtomicU64| bits | of(record.load(Ordering::Acquire));
         let bits = if orecs.end - orecs.start == 1 {
-            with(0, &self.records[orecs.start])
+            of(self.get(orecs.start).0)
         } else {
-            let (lines, _) = self.records[orecs.start..orecs.end + LINE - 1].as_chunks::<LINE>();
-            lines.iter().fold(0, |bits, line| line.iter().fold(bits, with))
+            Line::or_all(&self.records[orecs.start / Line::WORDS..orecs.end.div_ceil(Line::WORDS)], of)
         };
         bits >> 63 == 1
     }
@@ -121,13 +128,13 @@ impl OwnershipRecords {
 
     #[inline(always)]
     pub fn try_replace(&self, orec: usize, old: Record, new: Record) -> bool {
-        self.records[orec].compare_exchange(old.0, new.0, Ordering::SeqCst, Ordering::Relaxed).is_ok()
+        self.record(orec).compare_exchange(old.0, new.0, Ordering::SeqCst, Ordering::Relaxed).is_ok()
     }
 
     /// For the owner alone. `Release` publishes what it wrote under the orec.
     #[inline(always)]
     pub fn set(&self, orec: usize, record: Record) {
-        self.records[orec].store(record.0, Ordering::Release);
+        self.record(orec).store(record.0, Ordering::Release);
     }
 
     /// Marks `orecs` as read by `thread`, and logs each word that changed with its old value.
@@ -140,10 +147,10 @@ impl OwnershipRecords {
             if group == last / 64 {
                 bits &= u64::MAX >> (63 - last % 64);
             }
-            let index = group * self.marks_per_group + thread;
-            let old = self.marks[index].load(Ordering::Relaxed);
+            let index = thread * self.mark_words_per_thread + group;
+            let old = self.mark_word(index).load(Ordering::Relaxed);
             if old | bits != old {
-                self.marks[index].store(old | bits, Ordering::Release);
+                self.mark_word(index).store(old | bits, Ordering::Release);
                 undo.push((index, old));
             }
             if group == last / 64 {
@@ -158,14 +165,16 @@ impl OwnershipRecords {
     #[inline(always)]
     pub fn restore_marks(&self, undo: &mut Vec<(usize, u64)>, keep: usize) {
         for &(index, old) in undo[keep..].iter().rev() {
-            self.marks[index].store(old, Ordering::Release);
+            self.mark_word(index).store(old, Ordering::Release);
         }
         undo.truncate(keep);
     }
 
     #[inline(always)]
     pub fn is_marked(&self, orec: usize, thread: usize) -> bool {
-        self.marks[orec / 64 * self.marks_per_group + thread].load(Ordering::SeqCst) >> (orec % 64) & 1 == 1
+        self.mark_word(thread * self.mark_words_per_thread + orec / 64).load(Ordering::SeqCst) >> (orec % 64)
+            & 1
+            == 1
     }
 
     pub fn note_writer(&self, orec: usize, label: u32) {
