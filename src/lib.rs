@@ -32,13 +32,16 @@ mod services;
 
 #[cfg(feature = "sim")]
 pub use app::simulation::{
-    AuditReport, Percentiles, Report, SharingReport, Simulation, SizeCount, TaskReport, TransactionSizes,
+    ActionTimes, AuditReport, Percentiles, Report, SharingReport, Simulation, SizeCount, TaskReport,
+    TransactionSizes,
 };
 #[cfg(feature = "sim")]
 pub use engine::config::{
     Actions, CheckpointAlgorithm, Contention, Granularity, Hits, Movement, Options, Physics, PlacedPlayer,
-    Preset, Protocol, Range, Scheduler, Skew, Speeds, TileList,
+    Preset, Protocol, Range, Scheduler, Simulate, Skew, Speeds, TileList,
 };
+#[cfg(feature = "sim")]
+pub use engine::probe::Breakdown;
 #[cfg(feature = "sim")]
 pub use error::Error;
 pub use runtime::{cascade, checkpoint, stm};

@@ -5,4 +5,6 @@ pub mod checkpoint;
 pub mod primitives;
 #[cfg(feature = "sim")]
 pub mod simq;
+#[cfg(feature = "sim")]
+pub mod simulator;
 pub mod stm;

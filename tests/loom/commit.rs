@@ -3,7 +3,8 @@
 use crate::check_two;
 use crate::config::{Config, Contention, Protocol, Readers};
 use crate::engine::{Abort, Attempt, Context, Engine};
-use crate::primitives::{AtomicU64, Ordering};
+use crate::primitives::native::AtomicU64;
+use crate::primitives::{Cores, Ordering};
 use crate::write_log::{Since, WriteLog};
 
 /// Two words, each under the orec of its index.
@@ -114,18 +115,18 @@ fn no_protocol_shows_a_reader_half_of_a_commit() {
 fn check_precise(reads: fn(usize) -> usize, writes: fn(usize) -> usize, verify: fn([u64; 2], u64)) {
     let attempt_once = move |nodes: &[(WriteLog, AtomicU64); 2], thread: usize| {
         let (source, target) = (&nodes[reads(thread)], &nodes[writes(thread)]);
-        let version = source.0.version();
+        let version = source.0.version(Cores);
         let seen = source.1.load(Ordering::Acquire);
-        if !target.0.try_lock(thread as u32) {
+        if !target.0.try_lock(Cores, thread as u32) {
             return false;
         }
-        let is_valid = source.0.is_unchanged(version, thread as u32)
+        let is_valid = source.0.is_unchanged(Cores, version, thread as u32)
             || source.0.since(version, thread as u32, |_| true) == Since::NothingThatMatters;
         if is_valid {
             target.1.store(seen + 1, Ordering::Release);
-            target.0.append(0);
+            target.0.append(Cores, 0);
         }
-        target.0.unlock();
+        target.0.unlock(Cores);
         is_valid
     };
     check_two(Default::default, attempt_once, move |nodes, committed| {

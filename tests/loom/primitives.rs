@@ -1,6 +1,6 @@
 //! What `src/runtime/primitives/mod.rs` is to the real build.
 
-pub use loom::sync::atomic::{AtomicU32, AtomicU64, Ordering, fence};
+pub use loom::sync::atomic::{Ordering, fence};
 pub use loom::sync::{Condvar, Mutex};
 pub use std::time::Instant;
 
@@ -44,10 +44,50 @@ pub struct Line(pub [AtomicU64; Line::WORDS]);
 impl Line {
     pub const WORDS: usize = 2;
 
-    pub fn or_all(lines: &[Self], of: impl Fn(u64) -> u64) -> u64 {
+    pub fn or_all(_: Cores, lines: &[Self], of: impl Fn(u64) -> u64) -> u64 {
         let words = lines.iter().flat_map(|line| &line.0);
         let bits = words.fold(0, |bits, word| bits | of(word.load(Ordering::Relaxed)));
         fence(Ordering::Acquire);
         bits
+    }
+}
+
+pub mod native {
+    pub use loom::sync::atomic::{AtomicU32, AtomicU64};
+}
+
+/// loom's threads are all that there is to run on.
+#[derive(Clone, Copy)]
+pub struct Cores;
+
+impl Cores {
+    pub const ANY: Self = Self;
+
+    pub const fn real_unless(_: bool) -> Self {
+        Self
+    }
+
+    pub fn fence(self, order: Ordering) {
+        fence(order);
+    }
+}
+
+pub type AtomicU32 = Atomic<native::AtomicU32>;
+pub type AtomicU64 = Atomic<native::AtomicU64>;
+
+#[derive(Default)]
+pub struct Atomic<A>(A);
+
+impl<A> Atomic<A> {
+    pub fn on(&self, _: Cores) -> &A {
+        &self.0
+    }
+}
+
+impl<A> std::ops::Deref for Atomic<A> {
+    type Target = A;
+
+    fn deref(&self) -> &A {
+        &self.0
     }
 }

@@ -16,7 +16,7 @@ fn the_spin_lock_admits_one_at_a_time_and_publishes_its_writes() {
     let increment = |(lock, count): &(SpinLock, Plain), thread: usize| {
         lock.lock(thread as u32, || ());
         count.0.set(count.0.get() + 1);
-        lock.unlock();
+        lock.unlock(crate::primitives::Cores);
     };
     check_two(
         || (SpinLock::default(), Plain(Cell::new(0))),

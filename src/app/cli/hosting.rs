@@ -16,7 +16,7 @@ pub struct Hosting {
 pub fn start(job: &Job, Hosting { address, settings }: Hosting) -> Result<(Server, Host)> {
     job.check_outputs()?;
     let (port, wanted_clients) = (Port::open(&address)?, settings.most_clients);
-    let mut server = world::start(job, |_| Ok(()))?;
+    let mut server = world::start(job, |server| super::flags::Mode::Serve.check_cores(server.options()))?;
     if server.save_sink().is_none() {
         terminal::warn("without --save or --resume, the world and its accounts end with this run");
     }

@@ -4,6 +4,8 @@ mod arguments;
 #[cfg(feature = "game")]
 mod bots;
 #[cfg(feature = "game")]
+mod calibrate;
+#[cfg(feature = "game")]
 mod cdml;
 #[cfg(feature = "game")]
 mod checkpoint;
@@ -107,6 +109,7 @@ fn commands() -> impl Iterator<Item = Entry> {
         (sweep::command(), sweep::run),
         (paper::command(), paper::run),
         (forecast::command(), forecast::run),
+        (calibrate::command(), calibrate::run),
         (serve::command(), serve::run),
         (join::command(), join::run),
         (bots::command(), bots::run),

@@ -102,8 +102,16 @@ impl<'a> Run<'a> {
         let (end, options) = (job.frames.unwrap_or(DEFAULT_FRAMES), simulation.server().options());
         let traced_frames = traced_frames(job, end, options.players.unwrap_or(0).into())?;
         let (workers, cores) = (sync::named(&options.sync)?.workers(options.threads), cores());
-        if workers > cores {
-            terminal::warn(format!("more threads ({workers}) than cores ({cores}), so they take turns"));
+        if options.scheduler != options.scheduler_in_force() {
+            terminal::warn(format!(
+                "simulated cores meet at barriers, so --scheduler {} is not used",
+                options.scheduler
+            ));
+        }
+        if workers > cores && !options.simulate.is_on() {
+            terminal::warn(format!(
+                "more threads ({workers}) than cores ({cores}), so they take turns. --simulate laptop gives each its own"
+            ));
         }
         let shows_heat = job.overlays.is_some_and(|overlays| overlays.has(Overlay::Heat));
         let drawn_frames = job.screenshot.as_ref().map_or(0, |_| if shows_heat { HEAT_FRAMES } else { 1 });

@@ -2,6 +2,7 @@
 
 use crate::app::simulation::{Report, SharingReport, SizeCount};
 use crate::engine::config::{Options, Scheduler};
+use crate::engine::probe::Breakdown;
 use crate::engine::sync::STRATEGIES;
 use crate::services::picture::words;
 
@@ -9,7 +10,29 @@ pub type Row = (&'static str, String);
 
 pub fn of(report: &Report, saving: impl Iterator<Item = Row>) -> Vec<String> {
     let mut rows = setup(&report.config, report.actions_per_thread.len());
+    rows.extend(report.simulated.as_ref().map(|_| {
+        (
+            "Simulated",
+            format!("every time below is a model's. The run really took {}", duration(report.host_seconds)),
+        )
+    }));
     rows.extend(times(report));
+    rows.extend(report.breakdown.map(|Breakdown { work, sync, waiting, aborted, idle }| {
+        let parts = [
+            ("work", Some(work)),
+            ("sync", sync),
+            ("waiting", Some(waiting)),
+            ("aborted", Some(aborted)),
+            ("idle", Some(idle)),
+        ];
+        let parts =
+            parts.into_iter().filter_map(|(name, share)| Some(format!("{name} {:.0}%", share? * 100.0)));
+        ("Requests", format!("{} of the threads' time", Vec::from_iter(parts).join(", ")))
+    }));
+    rows.extend(report.action_us.map(|it| {
+        let [p50, p99, max] = [it.p50, it.p99, it.max].map(|us| duration(us / 1e6));
+        ("Action time", format!("p50 {p50}, p99 {p99}, max {max}"))
+    }));
     rows.extend(tasks(report));
     rows.extend(conflicts(report));
     rows.extend(report.sharing.iter().flat_map(sharing));
@@ -49,11 +72,16 @@ pub fn server(options: &Options, threads: usize) -> String {
     let uses_stm = STRATEGIES.iter().any(|info| info.name == sync && info.uses_stm);
     let settings = if uses_stm { format!(" ({stm}, by {granularity}, {contention})") } else { String::new() };
     let plural = if threads == 1 { "" } else { "s" };
-    let scheduler = match options.scheduler {
+    let scheduler = match options.scheduler_in_force() {
         Scheduler::Barriers => String::new(),
         other => format!(", {other} in batches of {}", options.batch),
     };
-    format!("{sync}{settings}, {threads} thread{plural}, {balancer} balancer{scheduler}")
+    match options.simulate.name() {
+        Some(machine) => format!(
+            "{sync}{settings}, {threads} simulated core{plural} of {machine}, {balancer} balancer, barriers"
+        ),
+        None => format!("{sync}{settings}, {threads} thread{plural}, {balancer} balancer{scheduler}"),
+    }
 }
 
 fn times(report: &Report) -> Vec<Row> {
@@ -64,7 +92,13 @@ fn times(report: &Report) -> Vec<Row> {
     let stage = |seconds: f64| duration(seconds / report.frames as f64);
     let [p50, p99, max] =
         [report.frame_ms.p50, report.frame_ms.p99, report.frame_ms.max].map(|ms| duration(ms / 1e3));
-    let per_thread: Vec<_> = report.actions_per_thread.iter().map(|&count| words::count(count)).collect();
+    let counts = report.actions_per_thread.iter().copied();
+    let by_thread = match (counts.clone().min(), counts.clone().max()) {
+        (Some(least), Some(most)) if counts.len() > 16 => {
+            format!("from {} to {}", words::count(least), words::count(most))
+        }
+        _ => Vec::from_iter(counts.map(words::count)).join(" / "),
+    };
     let frame_rate = match rate(report.frames) {
         slow @ ..100.0 => format!("{slow:.2}"),
         fast => words::count(fast.round() as u64),
@@ -92,7 +126,7 @@ fn times(report: &Report) -> Vec<Row> {
                 words::count(rate(report.actions).round() as u64)
             ),
         ),
-        ("By thread", format!("{} (imbalance {:.2})", per_thread.join(" / "), report.imbalance)),
+        ("By thread", format!("{} (imbalance {:.2})", by_thread, report.imbalance)),
     ]
 }
 

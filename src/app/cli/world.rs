@@ -110,11 +110,14 @@ fn take_flags(job: &Job, folder: &Path, server: &mut Server) -> Result<()> {
         );
         return Err(Error::file(folder, None, cause));
     }
-    let options: Options = serde_json::from_value(options).map_err(Error::refused)?;
+    let mut options: Options = serde_json::from_value(options).map_err(Error::refused)?;
+    if options.simulate != server.options().simulate && !job.given.contains("threads") {
+        options.threads = job.options.threads;
+    }
     let Options { audit, explain, checkpoint, checkpoint_every, .. } = options;
     let others = [Switch::Audit(audit), Switch::Explain(explain), Switch::Checkpoint(checkpoint)];
-    for switch in Switch::of_sharing(&options)
-        .into_iter()
+    for switch in std::iter::once(Switch::Simulate(options.simulate.clone()))
+        .chain(Switch::of_sharing(&options))
         .chain(others)
         .chain(checkpoint_every.map(Switch::CheckpointEvery))
     {

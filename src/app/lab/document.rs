@@ -59,7 +59,7 @@ impl Table {
             let class = match text.as_str() {
                 "reproduced" => " class=\"good\"",
                 "not reproduced" => " class=\"bad\"",
-                "needs more cores" => " class=\"open\"",
+                _ if text == "needs more cores" || text.starts_with("simulated: ") => " class=\"open\"",
                 _ if tag == "td" && text.chars().count() < 26 => " class=\"short\"",
                 _ => "",
             };

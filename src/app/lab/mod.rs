@@ -1,13 +1,19 @@
-//! Experiments: one run and its report, lessons, sweeps over options, the papers' figures, and a model of
-//! more cores than there are.
+//! Experiments: one run and its report, lessons, sweeps over options, the papers' figures, and forecasts
+//! for more cores than there are.
 //!
 //! The last three rest on one path. A [`Setup`] is run some number of times, each [`Run`] goes into a
 //! journal as it ends, and the [`Results`] become a document of charts and tables.
 
+#[cfg(feature = "game")]
+pub mod calibration;
+#[cfg(feature = "game")]
+mod ceiling;
 mod document;
 mod estimate;
 #[cfg(feature = "game")]
 pub mod forecast;
+#[cfg(feature = "game")]
+mod hardware;
 mod journal;
 mod machine;
 mod outputs;
@@ -25,6 +31,8 @@ mod tests;
 
 pub use document::Table;
 pub use journal::make_folder;
+#[cfg(feature = "game")]
+pub use machine::Machine;
 pub use outputs::REPORT_FILE;
 pub use results::{Metric, Results, Run};
 pub use runner::{Advance, Event, Watch};

@@ -82,6 +82,7 @@ pub fn names(ours: &Options, theirs: &Options) -> [String; 2] {
         let own: Vec<String> = own.map(|switch| switch.to_string()).collect();
         if own.is_empty() { side.sync.clone() } else { format!("{} ({})", side.sync, own.join(", ")) }
     });
+    let names = if ours.simulate.is_on() { names.map(|name| format!("simulated {name}")) } else { names };
     if names[0] == names[1] { ["left", "right"].map(|side| format!("{} ({side})", names[0])) } else { names }
 }
 

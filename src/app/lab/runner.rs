@@ -88,7 +88,7 @@ impl Runner {
                 repeat,
                 machine: machine.clone(),
                 started,
-                oversubscribed: workers > machine.cores,
+                oversubscribed: workers > machine.cores && !options.simulate.is_on(),
                 config: option_values(&options),
                 figures: report.as_ref().map(figures_of).unwrap_or_default(),
                 error: report.err().map(|error| error.to_string()),
@@ -161,7 +161,8 @@ impl Runner {
 
 /// What may differ between runs that start from one settled world.
 fn switches(options: &Options) -> Vec<Switch> {
-    let mut switches = Switch::of_sharing(options);
+    let mut switches = vec![Switch::Simulate(options.simulate.clone())];
+    switches.extend(Switch::of_sharing(options));
     switches.extend([
         Switch::Physics(options.physics),
         Switch::Audit(options.audit),

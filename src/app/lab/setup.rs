@@ -1,6 +1,6 @@
 //! One thing to measure: a world's options, and how long it runs.
 
-use crate::engine::config::Options;
+use crate::engine::config::{Options, Simulate};
 use crate::error::{Error, Result};
 use crate::services::formats::option_values;
 use serde::{Deserialize, Serialize};
@@ -52,8 +52,16 @@ impl Setup {
     }
 
     pub fn options(&self) -> Result<Options> {
-        serde_json::from_value(Value::Object(self.given.clone().into_iter().collect()))
-            .map_err(Error::refused)
+        let given = Value::Object(self.given.clone().into_iter().collect());
+        let mut options: Options = serde_json::from_value(given).map_err(Error::refused)?;
+        if !self.given.contains_key(THREADS) {
+            options.take_machines_cores();
+        }
+        Ok(options)
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.given.contains_key("simulate")
     }
 
     /// `players 600, sync locks`.
@@ -72,7 +80,11 @@ impl Setup {
 /// A value as a person would write it.
 pub fn plain(value: &Value) -> String {
     match value {
-        Value::String(text) => text.clone(),
+        // A machine from a file is held whole, and called by its name.
+        Value::String(text) => match text.starts_with('{').then(|| text.parse::<Simulate>().ok()).flatten() {
+            Some(machine) => machine.name().unwrap_or(text).into(),
+            None => text.clone(),
+        },
         Value::Bool(on) => if *on { "on" } else { "off" }.into(),
         other => other.to_string(),
     }

@@ -20,6 +20,9 @@ pub struct Contest {
 impl Contest {
     /// Each has at least one turn, and as many more as `length` allows. `server` is left as it is.
     pub fn hold(server: &Server, length: Duration, interrupted: &dyn Fn() -> bool) -> Result<Self> {
+        if server.options().simulate.is_on() {
+            return Err(Error::refused("simulated cores always meet at barriers"));
+        }
         let rivals = Scheduler::ALL.iter().map(|&scheduler| rival_of(server, [Switch::Scheduler(scheduler)]));
         let mut rivals = rivals.collect::<Result<Vec<_>>>()?;
         let mut records = vec![(Vec::new(), Vec::new()); rivals.len()];

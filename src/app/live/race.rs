@@ -56,7 +56,8 @@ impl Race {
 
 /// Strategies and balancers differ in the request stage, and schedulers in all the rest.
 fn differ_in_scheduler(ours: &Options, theirs: &Options) -> bool {
-    ours.scheduler != theirs.scheduler || ours.scheduler != Scheduler::Barriers && ours.batch != theirs.batch
+    ours.scheduler_in_force() != theirs.scheduler_in_force()
+        || ours.scheduler_in_force() != Scheduler::Barriers && ours.batch != theirs.batch
 }
 
 fn ns_per_action(frames: &[FrameStats], is_whole: bool) -> Option<f64> {

@@ -39,7 +39,9 @@ impl Rotation {
             stats[index] = servers[index].run(Plan { frames, deadline: None, record_last }, &|| false)?;
         }
         let round_ns: u64 = stats.iter().flatten().map(FrameStats::frame_ns).sum();
-        self.frames_that_fit = ROUND_NS * frames / round_ns.max(1);
+        // Simulated time says nothing of how long a round really takes, and has no drift to even out.
+        let is_simulated = stats.iter().flatten().any(|frame| frame.simulated);
+        self.frames_that_fit = if is_simulated { 1 } else { ROUND_NS * frames / round_ns.max(1) };
         Ok(stats)
     }
 }

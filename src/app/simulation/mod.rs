@@ -5,7 +5,9 @@
 mod report;
 mod tally;
 
-pub use report::{AuditReport, Percentiles, Report, SharingReport, SizeCount, TaskReport, TransactionSizes};
+pub use report::{
+    ActionTimes, AuditReport, Percentiles, Report, SharingReport, SizeCount, TaskReport, TransactionSizes,
+};
 
 use crate::engine::config::Options;
 use crate::engine::probe::FrameStats;

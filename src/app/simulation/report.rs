@@ -2,7 +2,7 @@
 
 use super::tally::Tally;
 use crate::engine::config::{Choice, Options, Verb};
-use crate::engine::probe::{AbortCause, Histogram, Task, TaskLoad};
+use crate::engine::probe::{AbortCause, Breakdown, Histogram, Task, TaskLoad};
 use crate::engine::server::Server;
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
@@ -25,8 +25,12 @@ pub struct Report {
     pub actions_that_moved: u64,
     /// Actions that changed any place, life or food.
     pub actions_that_wrote: u64,
-    /// The wall time of the frames, without start-up.
+    /// The name of the simulated machine, if there was one. Every time but `host_seconds` is then that machine's.
+    pub simulated: Option<String>,
+    /// The time of the frames, without start-up.
     pub seconds: f64,
+    /// What the frames really took on this computer.
+    pub host_seconds: f64,
     /// The request stage's share of `seconds`.
     pub request_seconds: f64,
     /// The admin stage's share.
@@ -35,6 +39,10 @@ pub struct Report {
     pub reply_seconds: f64,
     /// How long frames took, in milliseconds.
     pub frame_ms: Percentiles,
+    /// Where the threads' time in the request stage went, unless no frame ran.
+    pub breakdown: Option<Breakdown>,
+    /// Present if the run was simulated, or with [`Options::explain`].
+    pub action_us: Option<ActionTimes>,
     /// Transactions that took effect.
     pub commits: u64,
     /// Attempts that were thrown away, wholly or in part.
@@ -72,6 +80,18 @@ pub struct Report {
     pub world_hash: u64,
     /// Present with [`Options::audit`].
     pub audit: Option<AuditReport>,
+}
+
+/// From an action's first attempt to its commit, in microseconds. The percentiles are at most 3% too high.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ActionTimes {
+    /// The median.
+    pub p50: f64,
+    /// The 99th percentile.
+    pub p99: f64,
+    /// The slowest action.
+    pub max: f64,
 }
 
 /// One step of the frame. The counts are of the channel or queue that leads into it, and 0 without one.
@@ -161,14 +181,16 @@ pub struct AuditReport {
 impl Report {
     pub(super) fn new(server: &Server, tally: &Tally) -> Self {
         let seconds = |ns: u64| ns as f64 / 1e9;
-        let (config, histograms, counters) =
+        let (mut config, histograms, counters) =
             (server.options().clone().with_rules_in_force(), server.histograms(), &tally.counters);
+        config.scheduler = config.scheduler_in_force();
+        let frames_ns = tally.request_ns + tally.admin_ns + tally.reply_ns;
+        let action_us = |percent| tally.latencies.percentile_ns(percent).map(|ns| ns as f64 / 1e3);
         let mut actions_per_thread = tally.actions_per_thread.clone();
         if actions_per_thread.is_empty() {
             actions_per_thread.resize(config.threads, 0);
         }
-        let worker_ns =
-            (tally.request_ns + tally.admin_ns + tally.reply_ns) * actions_per_thread.len() as u64;
+        let worker_ns = frames_ns * actions_per_thread.len() as u64;
         let task = |(task, load): (Task, &TaskLoad)| TaskReport {
             name: task.name(),
             busy_seconds: seconds(load.busy_ns),
@@ -183,7 +205,13 @@ impl Report {
             sub_actions: Verb::ALL.iter().map(|verb| verb.name()).zip(counters.sub_actions).collect(),
             actions_that_moved: counters.moved,
             actions_that_wrote: counters.wrote,
-            seconds: tally.wall_time.as_secs_f64(),
+            simulated: config.simulate.name().map(str::to_owned),
+            seconds: if config.simulate.is_on() { seconds(frames_ns) } else { tally.wall_time.as_secs_f64() },
+            host_seconds: tally.wall_time.as_secs_f64(),
+            breakdown: tally.split.shares(),
+            action_us: (|| {
+                Some(ActionTimes { p50: action_us(50)?, p99: action_us(99)?, max: action_us(100)? })
+            })(),
             request_seconds: seconds(tally.request_ns),
             admin_seconds: seconds(tally.admin_ns),
             reply_seconds: seconds(tally.reply_ns),

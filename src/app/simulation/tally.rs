@@ -1,7 +1,7 @@
 //! The sums of a run's frames, in memory that does not grow with their number.
 
 use super::Percentiles;
-use crate::engine::probe::{Counters, FrameStats, Sharing, TaskLoads};
+use crate::engine::probe::{Counters, FrameStats, Latencies, Sharing, TaskLoads, TimeSplit};
 use hdrhistogram::Histogram;
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ pub struct Tally {
     pub counters: Counters,
     pub sharing: Sharing,
     pub tasks: TaskLoads,
+    pub split: TimeSplit,
+    pub latencies: Latencies,
     pub actions_per_thread: Vec<u64>,
     imbalance_sum: f64,
     frame_ns: Histogram<u64>,
@@ -33,6 +35,8 @@ impl Default for Tally {
             counters: Counters::default(),
             sharing: Sharing::default(),
             tasks: TaskLoads::default(),
+            split: TimeSplit::default(),
+            latencies: Latencies::default(),
             actions_per_thread: Vec::new(),
             imbalance_sum: 0.0,
             frame_ns: Histogram::new_with_max(LONGEST_FRAME_NS, DIGITS).expect("the bounds are constants"),
@@ -50,6 +54,8 @@ impl Tally {
             self.reply_ns += stats.reply_ns;
             self.counters += &stats.counters;
             self.tasks += &stats.tasks;
+            self.split += &stats.split;
+            stats.latencies.iter().for_each(|latencies| self.latencies += latencies);
             self.sharing += &stats.sharing.unwrap_or_default();
             self.actions_per_thread.resize(self.actions_per_thread.len().max(stats.threads.len()), 0);
             for (total, load) in self.actions_per_thread.iter_mut().zip(&stats.threads) {

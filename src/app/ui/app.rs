@@ -10,7 +10,7 @@ use super::persistence::{self, Persistence};
 use super::session::Session;
 use super::settings::{Folders, Settings};
 use super::studio::{self, Studio};
-use super::{lab, panels, people, play, race, scene, schedule, style, time};
+use super::{lab, panels, people, play, race, scaling, scene, schedule, style, time};
 use crate::app::live::Command;
 use crate::engine::probe::Snapshot;
 use crate::engine::world::Rect;
@@ -52,6 +52,7 @@ pub struct App {
     pub race: race::Race,
     pub lab: lab::Lab,
     pub schedule: schedule::Schedule,
+    pub scaling: scaling::Scaling,
     pub learn: Learn,
     pub scenes: scene::Scenes,
     /// Present while the world is served over the network.
@@ -89,6 +90,7 @@ impl App {
             race: race::Race::default(),
             lab: Default::default(),
             schedule: Default::default(),
+            scaling: Default::default(),
             learn: Learn::default(),
             scenes: scene::Scenes::default(),
             persistence: Persistence::default(),
@@ -141,6 +143,7 @@ impl App {
             theme: self.settings.theme,
             heat: Some(self.session.heat()),
             selection: self.selection,
+            instant: time::slow_motion::instant(self),
         }
     }
 
@@ -182,6 +185,12 @@ impl App {
         self.held = Some(Held { snapshot, command: self.session.send(Command::Pause(true)), is_rivals });
     }
 
+    /// For a command that leaves the world as it is, so that a held frame can stay.
+    pub fn send_while_holding(&mut self, command: Command) {
+        let number = self.session.send(command);
+        self.held.iter_mut().for_each(|held| held.command = number);
+    }
+
     /// Opens a tab of the dock, or closes the dock if that is the open one.
     pub fn toggle_dock(&mut self, tab: &'static str) {
         self.dock_tab = (self.dock_tab != Some(tab)).then_some(tab);
@@ -215,6 +224,7 @@ impl App {
         persistence::listen(self);
         people::update(self, ctx);
         time::rewind::update(self);
+        time::slow_motion::update(self, ctx);
         lab::update(self);
         panels::show(self, ctx);
         studio::show(self, ctx);
@@ -223,6 +233,7 @@ impl App {
         } else {
             canvas::show(self, ctx, input, menu_was_open);
             race::badges(self, ctx);
+            time::slow_motion::bar(self, ctx);
         }
         learn::dialogs(self, ctx, input);
         persistence::show(self, ctx);

@@ -6,6 +6,8 @@ use std::time::Instant;
 
 /// Figures cover at most this many frames, and none from before the last switch.
 const FRAMES: usize = 60;
+/// Side by side, the busiest thread works for all of the request stage. Two that take turns work for half each.
+const PRESENT_PERCENT: u64 = 70;
 
 #[derive(Debug, Default)]
 pub struct Figures {
@@ -18,6 +20,9 @@ pub struct Figures {
     pub sharing: Sharing,
     /// For each thread, its actions a frame and the share of the request stage for which it was busy.
     pub threads: Vec<(f64, f64)>,
+    pub are_simulated: bool,
+    /// In most frames even the busiest thread was absent for much of the request stage.
+    pub took_turns: bool,
 }
 
 impl Figures {
@@ -36,6 +41,8 @@ impl Figures {
             frames: frames.clone().count(),
             frame_ns: median(FrameStats::frame_ns),
             request_ns: median(|stats| stats.request_ns),
+            are_simulated: frames.clone().any(|stats| stats.simulated),
+            took_turns: frames.clone().count() >= FRAMES / 3 && median(busiest_percent) < PRESENT_PERCENT,
             ..Self::default()
         };
         let all_requests_ns = frames.clone().map(|stats| stats.request_ns).sum::<u64>().max(1);
@@ -59,6 +66,11 @@ impl Figures {
     pub fn actions_per_second(&self) -> f64 {
         self.per_frame(self.counters.actions) * 1e9 / self.request_ns.max(1) as f64
     }
+}
+
+fn busiest_percent(stats: &FrameStats) -> u64 {
+    let busiest = stats.threads.iter().map(|thread| thread.busy_ns).max().filter(|_| stats.threads.len() > 1);
+    busiest.map_or(100, |ns| 100 * ns / stats.request_ns.max(1))
 }
 
 /// Frames by the clock on the wall, counted over a second or more.
@@ -109,5 +121,15 @@ mod tests {
         let figures = Figures::of([frame(1000), frame(90_000), frame(1000)].iter());
         assert_eq!((figures.request_ns, figures.actions_per_second()), (1000, 1e8));
         assert!((figures.threads[0].0 - 100.0).abs() < 1e-9 && (figures.threads[0].1 - 0.5).abs() < 1e-9);
+    }
+
+    #[test]
+    fn threads_are_seen_to_take_turns_and_an_unbalanced_frame_is_not_taken_for_that() {
+        let took_turns = |busy_ns: [u64; 2]| {
+            let threads = busy_ns.map(|busy_ns| ThreadLoad { actions: 1, busy_ns }).into();
+            Figures::of(vec![FrameStats { request_ns: 1000, threads, ..Default::default() }; FRAMES].iter())
+                .took_turns
+        };
+        assert_eq!([[480, 490], [950, 980], [20, 990]].map(took_turns), [true, false, false]);
     }
 }

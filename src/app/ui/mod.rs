@@ -21,6 +21,7 @@ mod people;
 mod persistence;
 mod play;
 mod race;
+mod scaling;
 mod scene;
 mod schedule;
 mod session;

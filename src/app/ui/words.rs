@@ -5,6 +5,7 @@ use crate::engine::probe::{
     SubActionKind, Verdict,
 };
 use crate::engine::world::{Direction, EntityId, NodeId, Point};
+pub use crate::services::picture::words::simulated_cores;
 pub use crate::services::picture::words::{amount, count, time, time_and_unit};
 
 pub fn percent(share: f64) -> String {

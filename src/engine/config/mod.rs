@@ -4,6 +4,8 @@
 
 mod actions;
 mod choices;
+#[allow(missing_docs, reason = "only `Simulate` is public")]
+mod machine;
 mod physics;
 mod tile_list;
 mod workload;
@@ -13,6 +15,7 @@ pub use choices::{
     CheckpointAlgorithm, Choice, Contention, Granularity, Hits, Movement, Preset, Protocol, Range, Scheduler,
     as_name,
 };
+pub use machine::{BUILT_IN_MACHINES, MachineModel, Simulate, Work};
 pub use physics::Physics;
 pub use tile_list::TileList;
 pub use workload::{Skew, Speeds, Workload};
@@ -113,6 +116,8 @@ pub struct Options {
     pub map_size: Option<u32>,
     /// Makes the `paper` map anew, with walls on this percentage of it.
     pub walls: Option<u32>,
+    /// Runs the workers on a simulated machine, as so many `threads` cores.
+    pub simulate: Simulate,
     /// Where the first players start, as a lesson may say. The others start at random. It has no flag.
     #[serde(skip)]
     pub placed: std::sync::Arc<[PlacedPlayer]>,
@@ -168,6 +173,7 @@ impl Default for Options {
             quest_radius: None,
             map_size: None,
             walls: None,
+            simulate: Simulate::OFF,
             placed: Default::default(),
             threshold: None,
             invert: false,
@@ -205,6 +211,16 @@ impl Options {
         const ACTIONS: u64 = 200_000;
         let players = u64::from(self.players.unwrap_or(0).max(1));
         self.checkpoint_every.unwrap_or((ACTIONS / players).clamp(1, 100))
+    }
+
+    /// For options in which the threads were not given: a simulated machine then runs all its cores.
+    pub(crate) fn take_machines_cores(&mut self) {
+        self.threads = self.simulate.machine().map_or(self.threads, |machine| machine.cores);
+    }
+
+    /// Simulated cores always meet at barriers.
+    pub(crate) fn scheduler_in_force(&self) -> Scheduler {
+        if self.simulate.is_on() { Scheduler::Barriers } else { self.scheduler }
     }
 
     /// Checks every number against its limit. Names are checked by whoever keeps their list.

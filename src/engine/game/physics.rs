@@ -1,7 +1,7 @@
 //! Collisions with walls and the border. They change only between frames, so none of this is synchronised.
 
-use crate::engine::config::Physics;
-use crate::engine::world::{Direction, Point, Terrain, mix};
+use crate::engine::config::{Physics, Work};
+use crate::engine::world::{Direction, Point, Terrain, charge, mix};
 
 /// How far, up to `wanted`, a body at `at` can go before it meets the border or a wall.
 #[inline(always)]
@@ -19,7 +19,9 @@ pub fn is_shielded(terrain: &Terrain, physics: Physics, one: Point, other: Point
 /// Arithmetic that stands for a richer game's physics. Each round needs the one before.
 #[inline]
 pub fn extra_work(physics: Physics, at: Point) {
-    if let Physics::Extra(rounds) = physics {
+    if let Physics::Extra(rounds) = physics
+        && !charge(Work::PhysicsRound, rounds as usize)
+    {
         std::hint::black_box((0..rounds).fold(at.x as u64, |state, _| mix(state)));
     }
 }

@@ -48,12 +48,20 @@ impl Views {
 }
 
 impl Game {
-    /// Adds each player's next action to `requests`.
-    pub fn next_actions(&self, players: &[u32], buffers: &mut ViewBuffers, requests: &mut Vec<Request>) {
+    /// Adds each player's next action to `requests`. Gives the sum of the views' lengths.
+    pub fn next_actions(
+        &self,
+        players: &[u32],
+        buffers: &mut ViewBuffers,
+        requests: &mut Vec<Request>,
+    ) -> usize {
+        let mut seen = 0;
         for batch in players.chunks(BATCH) {
             self.build_views(batch.iter().copied().map(EntityId), &mut buffers.views, &mut buffers.index);
             requests.extend(self.choose_actions(&mut buffers.views));
+            seen += buffers.views.seen.len();
         }
+        seen
     }
 
     pub fn next_action(&self, id: EntityId, buffers: &mut ViewBuffers) -> Request {
@@ -71,7 +79,7 @@ impl Game {
         views.viewers.clear();
         views.viewers.extend(players.map(|id| Viewer {
             player: player(id),
-            life: self.world.amount(id),
+            life: self.world.settled_amount(id),
             start: 0,
             end: 0,
         }));

@@ -91,7 +91,10 @@ impl Rules {
     /// Without one, every move goes a random way.
     pub(super) fn original_move(&self, request: &Request, number: usize) -> (Direction, u8) {
         let random = Direction::Right.turned(Rng::new(request.draw.into()).keyed(!(number as u64)).below(4));
-        match (request.draw & HAS_QUEST != 0, (number % 2 == 0) == (request.draw & STARTS_AT_RANDOM != 0)) {
+        match (
+            request.draw & HAS_QUEST != 0,
+            number.is_multiple_of(2) == (request.draw & STARTS_AT_RANDOM != 0),
+        ) {
             (false, _) => (random, request.stride),
             (true, true) => (random, self.workload.speed.least),
             (true, false) => (request.heading, request.stride),

@@ -27,7 +27,7 @@ impl Game {
         }
     }
 
-    /// Makes the world look as it did after these actions of the next frame. It is for showing, not for running.
+    /// Makes the world look as it did after these actions of the next frame. Only more actions of that frame may follow.
     pub fn show_outcomes(&mut self, outcomes: &[Outcome], effects: &[Effect]) {
         self.take_in(outcomes, &[], &mut Vec::new());
         for (id, change) in Transfer::all(outcomes, effects).flat_map(Transfer::changes) {

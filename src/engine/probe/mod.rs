@@ -6,6 +6,7 @@ mod saving;
 mod schedule;
 mod snapshot;
 mod stats;
+mod time_split;
 mod workload;
 
 pub use detail::*;
@@ -14,4 +15,5 @@ pub use saving::*;
 pub use schedule::*;
 pub use snapshot::*;
 pub use stats::*;
+pub use time_split::{Breakdown, Latencies, TimeSplit};
 pub use workload::*;

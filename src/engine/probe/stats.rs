@@ -1,6 +1,6 @@
 //! The figures of one frame, which are counted whether or not anyone is watching.
 
-use super::TaskLoads;
+use super::{Latencies, TaskLoads, TimeSplit};
 use std::ops::AddAssign;
 
 /// Why an attempt at an action was thrown away.
@@ -181,11 +181,28 @@ pub struct FrameStats {
     pub audit_ok: Option<bool>,
     /// Whether detail was recorded, which slows a frame a little.
     pub recorded: bool,
+    /// Whether all its times are those of a simulated machine.
+    pub simulated: bool,
+    pub split: TimeSplit,
+    /// Present if the frame was simulated, or every frame is explained.
+    pub latencies: Option<std::sync::Arc<Latencies>>,
 }
 
 impl FrameStats {
     pub fn frame_ns(&self) -> u64 {
         self.request_ns + self.admin_ns + self.reply_ns
+    }
+
+    /// Completes `split`, given the aborted time and a simulated frame's work. On real threads the aborted time may be
+    /// an estimate, so each part is cut to what the others leave.
+    pub fn settle_split(&mut self) {
+        let busy: u64 = self.threads.iter().map(|thread| thread.busy_ns).sum();
+        let waiting = self.counters.wait_ns.min(busy);
+        let aborted = self.split.aborted.min(busy - waiting);
+        let left = busy - waiting - aborted;
+        let work = if self.simulated { self.split.work.min(left) } else { left };
+        let idle = (self.request_ns * self.threads.len() as u64).saturating_sub(busy);
+        self.split = TimeSplit { work, sync: self.simulated.then_some(left - work), waiting, aborted, idle };
     }
 
     /// The busiest worker's time over the mean: 1 is perfect balance.

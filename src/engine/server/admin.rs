@@ -1,10 +1,12 @@
 //! The admin stage: the upkeep, which writes the world, and the chores that follow it, which only read.
 
-use super::pool::{Lanes, PerWorker, RequestQueues, WorkerPool, WorkerScratch};
+use super::pool::{Lane, Lanes, PerWorker, RequestQueues, WorkerPool, WorkerScratch};
 use super::record::FrameRecord;
 use super::{Core, Past, Plan, SaveSink, audit, explain};
 use crate::engine::game::Saved;
-use crate::engine::probe::{FrameDetail, FrameSchedule, FrameStats, Task, TaskEdge, TaskLoads, ThreadLoad};
+use crate::engine::probe::{
+    FrameDetail, FrameSchedule, FrameStats, Latencies, Task, TaskEdge, TaskLoads, ThreadLoad,
+};
 use crate::engine::world::EntityId;
 use crate::runtime::primitives::lock;
 use std::mem::take;
@@ -16,6 +18,7 @@ use std::time::Instant;
 pub struct FramePlan {
     pub is_last: bool,
     pub is_recorded: bool,
+    pub is_simulated: bool,
     pub draws_tickets: bool,
     /// The audit or the history needs its actions in order.
     is_gathered: bool,
@@ -104,12 +107,16 @@ impl<'a> Admin<'a> {
         let is_last = self.stats.len() as u64 + 1 >= plan.frames
             || plan.deadline.is_some_and(|deadline| Instant::now() >= deadline)
             || (self.interrupted)();
-        let is_recorded = core.options.explain || is_last && plan.record_last;
+        // Recording takes no simulated time, so a history may as well have every frame's.
+        let is_simulated = core.options.simulate.is_on();
+        let is_recorded =
+            core.options.explain || is_last && plan.record_last || is_simulated && core.history.is_some();
         let is_gathered = core.audit.is_some() || core.history.is_some();
-        let draws_tickets = is_gathered || self.save_sink_needs_tickets;
+        // Some strategies do more with tickets than without, and a simulated figure must not depend on who watches.
+        let draws_tickets = is_simulated || is_gathered || self.save_sink_needs_tickets;
         let before = (is_gathered || is_recorded && !core.info.is_sound)
             .then(|| saved.unwrap_or_else(|| Arc::new(core.game.save())));
-        self.frame = FramePlan { is_last, is_recorded, draws_tickets, is_gathered, before };
+        self.frame = FramePlan { is_last, is_recorded, is_simulated, draws_tickets, is_gathered, before };
         if is_last {
             self.length = self.stats.len() as u64 + 1;
         }
@@ -185,6 +192,18 @@ impl<'a> Admin<'a> {
             stats.counters += &lane.log.counters;
             stats.threads.push(ThreadLoad { actions: lane.log.outcomes.len() as u32, busy_ns: 0 });
         });
+        if self.frame.is_simulated || self.core.options.explain {
+            let (mut times_ns, mut worked_ps) = (Vec::new(), 0);
+            lanes.read_each(|_, Lane { recorder, .. }| {
+                times_ns
+                    .extend(recorder.timings.iter().map(|timing| timing.time_ns.end - timing.time_ns.start));
+                worked_ps += recorder.worked_ps;
+                stats.split.aborted += recorder.aborted_ns;
+            });
+            (stats.latencies, stats.split.work) = (Some(Latencies::of(times_ns).into()), worked_ps / 1000);
+        } else {
+            stats.split.aborted = stats.counters.wasted_ns;
+        }
         if self.core.audit.is_some() && fault.is_none() {
             *fault = self.core.game.validate().err();
         }
@@ -206,13 +225,15 @@ impl<'a> Admin<'a> {
             stats.threads[thread].busy_ns = meter.busy_ns(Task::Requests);
             Task::ALL.into_iter().for_each(|task| stats.tasks[task].busy_ns += meter.busy_ns(task));
         });
+        stats.simulated = self.frame.is_simulated;
+        stats.settle_split();
         if let Some(status) = &mut self.core.audit {
             stats.audit_ok = Some(audit::note(status, stats.frame, fault.map_or(Ok(()), Err)));
         }
         let after = lock(&self.after).take();
         if let Some(mut record) = self.record.take() {
             record.schedule = Some(FrameSchedule {
-                scheduler: self.core.options.scheduler,
+                scheduler: self.core.options.scheduler_in_force(),
                 edges: edges.to_vec(),
                 loads: stats.tasks.clone(),
                 spans: (0..scratches.count())
@@ -263,6 +284,14 @@ impl Core {
     pub(super) fn prepare_frame(&mut self) {
         self.strategy.prepare(self.game.world());
         self.pipelines.begin(&self.game);
+    }
+
+    /// Lays out the tree and the strategy's tables anew. A simulated frame then depends on the world and the options
+    /// alone, and is the same after a rewind or a resume.
+    pub(super) fn start_afresh(&mut self) {
+        self.game.relink();
+        self.strategy = (self.info.build)(&self.options);
+        self.strategy.prepare(self.game.world());
     }
 
     /// Gives the players to threads.

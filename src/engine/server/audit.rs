@@ -10,9 +10,23 @@ use crate::engine::world::{Entity, EntityId};
 
 /// `game` has taken in the frame's outcomes, but has not ended it. Names the first thing that differs.
 pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), String> {
+    let mut has_acted = vec![false; game.players().len()];
+    for &action in &record.order {
+        let player = record.requests[action as usize].player.id();
+        if std::mem::replace(&mut has_acted[player.index()], true) {
+            return Err(format!("player {} acted twice", player.0));
+        }
+    }
+    match has_acted.iter().position(|acted| !acted) {
+        Some(player) => Err(format!("player {player} did not act")),
+        None => replay_actions(before, record, game),
+    }
+}
+
+/// The same for the actions of only some players.
+pub fn replay_actions(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), String> {
     let (world, mut buffers) = (before.world(game.world().tree.layout().clone()), ActionBuffers::default());
     let effects = effects_by_player(&record.effects, game.players().len());
-    let mut has_acted = vec![false; game.players().len()];
     for (place, &action) in record.order.iter().enumerate() {
         let (request, actual) = (&record.requests[action as usize], &record.outcomes[action as usize]);
         buffers.effects.clear();
@@ -40,12 +54,6 @@ pub fn replay(before: &Saved, record: &FrameRecord, game: &Game) -> Result<(), S
                 player.0
             ));
         }
-        if std::mem::replace(&mut has_acted[player.index()], true) {
-            return Err(format!("player {} acted twice", player.0));
-        }
-    }
-    if let Some(player) = has_acted.iter().position(|acted| !acted) {
-        return Err(format!("player {player} did not act"));
     }
     match game
         .world()

@@ -2,7 +2,7 @@
 
 use crate::engine::config::{
     CheckpointAlgorithm, Contention, Granularity, Options, Physics, Preset, Protocol, Range, Scheduler,
-    Workload,
+    Simulate, Workload,
 };
 use crate::engine::game::{Newcomer, Order, Passage, PersonKey};
 use crate::engine::world::{EntityId, Map};
@@ -39,6 +39,7 @@ pub enum Switch {
     Batch(u32),
     Threads(usize),
     Pin(bool),
+    Simulate(Simulate),
     Protocol(Protocol),
     Granularity(Granularity),
     Contention(Contention),
@@ -90,6 +91,7 @@ impl Switch {
             Self::Batch(views) => options.batch = views,
             Self::Threads(count) => options.threads = count,
             Self::Pin(on) => options.pin = on,
+            Self::Simulate(machine) => options.simulate = machine,
             Self::Protocol(protocol) => options.stm = protocol,
             Self::Granularity(granularity) => options.granularity = granularity,
             Self::Contention(manager) => options.contention = manager,
@@ -122,6 +124,10 @@ impl fmt::Display for Switch {
             Self::Batch(views) => write!(formatter, "batch {views}"),
             Self::Threads(count) => write!(formatter, "threads {count}"),
             Self::Pin(on) => write!(formatter, "pin {}", state(on)),
+            Self::Simulate(machine) => match machine.name() {
+                Some(name) => write!(formatter, "simulated {name}"),
+                None => write!(formatter, "real threads"),
+            },
             Self::Protocol(protocol) => write!(formatter, "{protocol}"),
             Self::Granularity(granularity) => write!(formatter, "by {granularity}"),
             Self::Contention(manager) => write!(formatter, "{manager}"),

@@ -18,34 +18,33 @@ use std::sync::Arc;
 const PARALLEL_FROM: usize = 10_000;
 
 /// `game` is the world just before or just after the frame; only its map and rules are used.
+///
+/// The actions are in the order of their players' ids, which in a whole frame are their indexes.
 pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
-    let mut index_of = vec![0; record.requests.len()];
-    record
-        .requests
-        .iter()
-        .enumerate()
-        .for_each(|(index, request)| index_of[request.player.id().index()] = index);
+    let players = record.requests.iter().map(|request| request.player.id().index());
+    let mut index_of = vec![usize::MAX; players.clone().max().map_or(0, |last| last + 1)];
+    players.enumerate().for_each(|(index, player)| index_of[player] = index);
     let effects = effects_by_player(&record.effects, index_of.len());
-    let action_of = |player: usize| action(record, index_of[player], effects[player], game);
+    index_of.retain(|&index| index != usize::MAX);
+    let action_of =
+        |&index: &usize| action(record, index, effects[record.requests[index].player.id().index()], game);
     let actions: Vec<ActionRecord> = if index_of.len() < PARALLEL_FROM {
-        (0..index_of.len()).map(action_of).collect()
+        index_of.iter().map(action_of).collect()
     } else {
-        (0..index_of.len()).into_par_iter().map(action_of).collect()
+        index_of.par_iter().map(action_of).collect()
     };
-    let footprint = |player: EntityId| {
-        let index = index_of[player.index()];
-        Footprint::of(&actions[player.index()], &record.requests[index], &record.outcomes[index])
+    let rank_of = |player: EntityId| actions.binary_search_by_key(&player, |action| action.player).ok();
+    let footprint = |rank: usize| {
+        Footprint::of(&actions[rank], &record.requests[index_of[rank]], &record.outcomes[index_of[rank]])
     };
     let judged = |conflict: &ConflictRecord| {
         // A strategy names the rival from a hint that can be stale: a player who has since left the
         // world, or one whose action ran earlier on the same thread and so was in nobody's way.
-        let is_rival =
-            |other: &EntityId| actions.get(other.index()).is_some_and(|it| it.thread != conflict.thread);
-        let other = conflict.other.filter(is_rival);
-        let verdict = other.map_or(Verdict::Unknown, |other| {
-            judge(&footprint(conflict.player), &footprint(other), conflict.over)
+        let rival = conflict.other.and_then(rank_of).filter(|&rank| actions[rank].thread != conflict.thread);
+        let verdict = rank_of(conflict.player).zip(rival).map_or(Verdict::Unknown, |(ours, theirs)| {
+            judge(&footprint(ours), &footprint(theirs), conflict.over)
         });
-        ConflictRecord { other, verdict, ..conflict.clone() }
+        ConflictRecord { other: rival.map(|rank| actions[rank].player), verdict, ..conflict.clone() }
     };
     FrameDetail {
         conflicts: record.conflicts.iter().map(judged).collect(),

@@ -7,19 +7,22 @@ use super::admin::{Admin, Closed};
 use super::runner::FrameRunner;
 use super::schedulers::{self, Shape};
 use super::{Plan, Server};
+use crate::engine::config::MachineModel;
 use crate::engine::probe::FrameStats;
 use crate::error::{Error, Result};
 use crate::runtime::primitives::panic_cause;
+use crate::runtime::simulator::Simulator;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 impl Server {
     /// Runs frames until the plan is done or `interrupted` says so, and at least one unless the plan has none.
     pub fn run(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
-        if !self.has_gateway() {
+        if !self.has_gateway() && self.pool.threads.is_some() {
             return self.run_runner(plan, interrupted);
         }
-        // Orders are taken at the last moment, so that a request is answered in the tick after it came.
+        // Each simulated frame has a machine of its own. And orders are taken at the last moment, so that a request is
+        // answered in the tick after it came.
         let mut stats = Vec::new();
         for left in (0..plan.frames).rev() {
             self.admit(true);
@@ -41,6 +44,10 @@ impl Server {
         if plan.frames == 0 {
             return Ok(Vec::new());
         }
+        let costs = self.core.options.simulate.machine().map(MachineModel::costs);
+        if costs.is_some() {
+            self.core.start_afresh();
+        }
         let shape = Shape::of(&self.core, self.pool.lanes.count());
         let kept = self.schedule.take().filter(|(old, _)| *old == shape);
         let is_stale = kept.is_none() || self.needs_replies;
@@ -50,16 +57,34 @@ impl Server {
         }
         let needs_replies = std::mem::take(&mut self.needs_replies);
         let runner = FrameRunner::new(Admin::new(&mut self.core, plan, interrupted), &self.pool);
-        let work = |thread| {
+        let work = |thread, needs_replies, runs_frames| {
             let _on_panic = runner.break_on_panic();
-            runner.begin(thread, needs_replies).and_then(|()| schedule.work(&runner, thread))
+            // A broken barrier means that another worker has panicked, which is reported below.
+            _ = runner
+                .begin(thread, needs_replies)
+                .and_then(|()| if runs_frames { schedule.work(&runner, thread) } else { Ok(()) });
         };
-        let ended =
-            catch_unwind(AssertUnwindSafe(|| self.pool.threads.broadcast(|worker| work(worker.index()))));
+        let simulate = |needs_replies: bool| {
+            let programs = (0..runner.pool.lanes.count())
+                .map(|thread| move || work(thread, needs_replies, !needs_replies));
+            Simulator::new(costs.clone().unwrap_or_default(), programs)?.run()
+        };
+        let ended = catch_unwind(AssertUnwindSafe(|| match &self.pool.threads {
+            Some(threads) => {
+                threads.broadcast(|worker| work(worker.index(), needs_replies, true));
+                Ok(())
+            }
+            // The frame begins on fresh cores, whether or not replies had to be made first.
+            None if needs_replies => simulate(true).and_then(|()| simulate(false)),
+            None => simulate(false),
+        }));
         let admin = runner.into_admin();
-        if let Err(panic) = ended {
-            let failure = Error::failed(format!("a worker failed: {}", panic_cause(&*panic)));
-            return Err(self.failure.insert(failure).clone());
+        let failure = match ended {
+            Ok(ran) => ran.err().map(|halt| halt.to_string()),
+            Err(panic) => Some(format!("a worker failed: {}", panic_cause(&*panic))),
+        };
+        if let Some(cause) = failure {
+            return Err(self.failure.insert(Error::failed(cause)).clone());
         }
         let Closed { stats, detail } = admin.close();
         (self.last_stats, self.last_detail) = (stats.last().cloned(), detail);
@@ -70,6 +95,6 @@ impl Server {
     /// Runs `work` once on every worker's thread, for measuring their CPU time.
     #[cfg(feature = "internals")]
     pub fn on_each_worker<R: Send>(&self, work: impl Fn() -> R + Sync) -> Vec<R> {
-        self.pool.threads.broadcast(|_| work())
+        self.pool.threads.iter().flat_map(|threads| threads.broadcast(|_| work())).collect()
     }
 }

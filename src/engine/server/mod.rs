@@ -104,8 +104,7 @@ impl Server {
 
     fn of_game(mut options: Options, game: Game) -> Result<Self> {
         let info = sync::named(&options.sync)?;
-        let (pool, chosen_depth) =
-            (WorkerPool::new(info.workers(options.threads), options.pin)?, options.depth);
+        let (pool, chosen_depth) = (WorkerPool::new(info.workers(options.threads), &options)?, options.depth);
         options.pin = pool.is_pinned;
         let core = Core {
             game,
@@ -142,6 +141,16 @@ impl Server {
     pub fn fork(&self) -> Result<Self> {
         let game = &self.core.game;
         Self::resume(self.setup(), game.restore(game.save(), game.world().tree.layout().clone()))
+    }
+
+    /// The same, sharing its work as `options` say. Their rules and counts must be this world's.
+    pub fn fork_with(&self, options: Options) -> Result<Self> {
+        let game = &self.core.game;
+        let copy = game.restore(game.save(), game.world().tree.layout().clone());
+        let mut fork = Self::resume(Setup { options, ..self.setup() }, copy)?;
+        fork.mend_for(fork.core.info)?;
+        fork.catch_up_with_game();
+        Ok(fork)
     }
 
     /// Comes after any change from outside a frame.

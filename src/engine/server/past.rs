@@ -3,7 +3,7 @@
 use super::record::FrameRecord;
 use super::{Server, Setup, explain};
 use crate::engine::config::Options;
-use crate::engine::game::Saved;
+use crate::engine::game::{Game, Saved, effects_by_player};
 use crate::engine::probe::{FrameStats, Snapshot, StrategyView};
 use crate::engine::world::Layout;
 use crate::error::{Error, Result};
@@ -66,19 +66,10 @@ impl Server {
     /// How the world looked at a past moment. The server is left as it is.
     pub fn look_back(&self, moment: Moment) -> Result<Snapshot> {
         let past = self.past(moment.frame)?;
-        let (record, restore) =
-            (&past.record, |saved: &Saved| self.core.game.restore(saved.clone(), past.layout.clone()));
+        let record = &past.record;
         let game = match moment.actions {
-            None => restore(&past.after),
-            Some(count) => {
-                let mut game = restore(&past.before);
-                let shown = record.order.iter().take(count).map(|&action| record.outcomes[action as usize]);
-                let shown = Vec::from_iter(shown);
-                let effects = crate::engine::game::effects_by_player(&record.effects, record.requests.len());
-                let effects = shown.iter().flat_map(|outcome| effects[outcome.player.id().index()]).copied();
-                game.show_outcomes(&shown, &Vec::from_iter(effects));
-                game
-            }
+            None => self.core.game.restore(Saved::clone(&past.after), past.layout.clone()),
+            Some(count) => self.game_within(past, count),
         };
         let (detail, mut stats) = (explain::detail(record, &game), past.stats.clone());
         stats.sharing = stats.recorded.then(|| explain::sharing(&detail));
@@ -86,6 +77,18 @@ impl Server {
         (snapshot.options, snapshot.strategy) = (past.options.clone(), past.strategy);
         super::describe_game(&game, &mut snapshot.options);
         Ok(Snapshot { frame: moment.frame, stats: Some(stats), detail: Some(Arc::new(detail)), ..snapshot })
+    }
+
+    /// The world after the first `count` actions of a past frame, in their order of effect.
+    pub fn game_within(&self, past: &Past, count: usize) -> Game {
+        let (record, mut game) =
+            (&past.record, self.core.game.restore(Saved::clone(&past.before), past.layout.clone()));
+        let shown =
+            Vec::from_iter(record.order.iter().take(count).map(|&action| record.outcomes[action as usize]));
+        let effects = effects_by_player(&record.effects, record.requests.len());
+        let effects = shown.iter().flat_map(|outcome| effects[outcome.player.id().index()]).copied();
+        game.show_outcomes(&shown, &Vec::from_iter(effects));
+        game
     }
 
     /// A second server on a copy of the world as it was at the end of `frame`.

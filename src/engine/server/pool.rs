@@ -1,6 +1,7 @@
 //! The workers, and what each of them keeps from frame to frame.
 
 use super::meter::Meter;
+use crate::engine::config::Options;
 use crate::engine::game::{Request, Sight, ViewBuffers};
 use crate::engine::sync::{Log, Recorder};
 use crate::error::{Error, Result};
@@ -69,7 +70,8 @@ pub type RequestQueues = PerWorker<RequestQueue>;
 
 /// Nothing else is ever put on the workers' pool.
 pub struct WorkerPool {
-    pub threads: rayon::ThreadPool,
+    /// Simulated workers have none.
+    pub threads: Option<rayon::ThreadPool>,
     /// Some systems, such as macOS on Apple silicon, refuse to pin a thread.
     pub is_pinned: bool,
     pub scratches: PerWorker<WorkerScratch>,
@@ -78,13 +80,16 @@ pub struct WorkerPool {
 }
 
 impl WorkerPool {
-    pub fn new(workers: usize, pin: bool) -> Result<Self> {
-        let threads = rayon::ThreadPoolBuilder::new()
+    pub fn new(workers: usize, options: &Options) -> Result<Self> {
+        let builder = rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
-            .thread_name(|thread| format!("worker {thread}"))
-            .build()
+            .thread_name(|thread| format!("worker {thread}"));
+        let threads = (!options.simulate.is_on())
+            .then(|| builder.build())
+            .transpose()
             .map_err(|cause| Error::failed(format!("cannot start {workers} threads: {cause}")))?;
-        let is_pinned = pin && pin_workers(&threads, &core_affinity::get_core_ids().unwrap_or_default());
+        let pin = |threads| pin_workers(threads, &core_affinity::get_core_ids().unwrap_or_default());
+        let is_pinned = options.pin && threads.as_ref().is_none_or(pin);
         let lane = |thread| Lane {
             requests: Vec::new(),
             log: Log::default(),
@@ -115,9 +120,10 @@ mod tests {
 
     #[test]
     fn workers_count_as_pinned_only_if_the_system_pinned_them_all() {
-        let pool = WorkerPool::new(2, true).unwrap();
+        let pool = WorkerPool::new(2, &Options { pin: true, ..Options::default() }).unwrap();
+        let threads = pool.threads.as_ref().unwrap();
         let (real, absent) = (core_affinity::get_core_ids().unwrap()[0], core_affinity::CoreId { id: 1023 });
-        assert!(pool.is_pinned && !WorkerPool::new(2, false).unwrap().is_pinned);
-        assert!(!pin_workers(&pool.threads, &[real, absent]) && !pin_workers(&pool.threads, &[]));
+        assert!(pool.is_pinned && !WorkerPool::new(2, &Options::default()).unwrap().is_pinned);
+        assert!(!pin_workers(threads, &[real, absent]) && !pin_workers(threads, &[]));
     }
 }

@@ -6,15 +6,17 @@
 use super::admin::{Admin, StageEnds};
 use super::pipelines::{CHAINS, PipelineStep};
 use super::pool::{Lane, WorkerPool, WorkerScratch};
-use crate::engine::config;
+use crate::engine::config::{self, Work};
 use crate::engine::probe::{Task, TaskEdge, TaskLoads};
 use crate::engine::sync::FrameContext;
-use crate::runtime::primitives::{Barrier, Broken, past_poison};
+use crate::engine::world::charge;
+use crate::runtime::primitives::seam::unsimulated;
+use crate::runtime::primitives::{Barrier, Broken, Instant, past_poison};
 use crossbeam::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
 use crossbeam::utils::CachePadded;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Its atomics are written only where a scheduler orders the write before every read, so they are `Relaxed`.
 pub struct FrameRunner<'a> {
@@ -49,7 +51,10 @@ impl<'a> FrameRunner<'a> {
             length: admin.length().into(),
             admin: ShardedLock::new(admin),
             pool,
-            barrier: Barrier::new(pool.lanes.count(), config::cores()),
+            barrier: Barrier::new(
+                pool.lanes.count(),
+                if pool.threads.is_some() { config::cores() } else { usize::MAX },
+            ),
             tickets: CachePadded::default(),
             origin: Instant::now(),
             start_ns: AtomicU64::default(),
@@ -93,7 +98,7 @@ impl<'a> FrameRunner<'a> {
     /// Comes before the first frame. After a change, the replies to the last one are made again.
     pub fn begin(&self, thread: usize, needs_replies: bool) -> Result<(), Broken> {
         if needs_replies {
-            self.choose_actions(thread, &self.admin(), &mut self.pool.scratches.get(thread));
+            unsimulated(|| self.choose_actions(thread, &self.admin(), &mut self.pool.scratches.get(thread)));
             self.run_pipelines_in_rounds(thread)?;
         }
         self.wait_at_barrier_and(|| self.start_frame())
@@ -124,8 +129,21 @@ impl<'a> FrameRunner<'a> {
         task: Task,
         step: impl FnOnce(&Admin<'a>, &mut WorkerScratch) -> R,
     ) -> R {
+        self.priced_step(thread, task, step, |_| ())
+    }
+
+    /// On a simulated core the step takes no time, and then `price` charges for it.
+    #[inline]
+    fn priced_step<R>(
+        &self,
+        thread: usize,
+        task: Task,
+        step: impl FnOnce(&Admin<'a>, &mut WorkerScratch) -> R,
+        price: impl FnOnce(&R),
+    ) -> R {
         let (began, admin, mut scratch) = (self.now(), self.admin(), self.pool.scratches.get(thread));
-        let result = step(&admin, &mut scratch);
+        let result = unsimulated(|| step(&admin, &mut scratch));
+        price(&result);
         scratch.meter.note(task, began..self.now(), admin.frame.is_kept());
         result
     }
@@ -149,7 +167,8 @@ impl<'a> FrameRunner<'a> {
             if phase > 0 {
                 self.wait_at_barrier()?;
             }
-            let (began, recorder) = (self.now(), frame.is_recorded.then_some(&mut *recorder));
+            let (began, recorder) =
+                (self.now(), (frame.is_recorded || frame.is_simulated).then_some(&mut *recorder));
             admin.core.strategy.run(stage, thread, &requests[first..end], log, recorder);
             scratch.meter.note(Task::Requests, began..self.now(), frame.is_kept());
             log_ends.push(log.outcomes.len());
@@ -161,7 +180,8 @@ impl<'a> FrameRunner<'a> {
     /// Comes after all requests, and before every other step.
     pub fn run_upkeep(&self, thread: usize) {
         let (began, mut admin) = (self.now(), self.admin_alone());
-        admin.run_upkeep(self.pool);
+        unsimulated(|| admin.run_upkeep(self.pool));
+        charge(Work::Upkeep, admin.core.game.players().len());
         let ended = self.now();
         self.pool.scratches.get(thread).meter.note(Task::Upkeep, began..ended, admin.frame.is_kept());
         self.stage_ends_ns[0].store(began, Relaxed);
@@ -170,7 +190,11 @@ impl<'a> FrameRunner<'a> {
 
     /// Runs `Save`, `Stats`, `Snapshot` or `Balance`. They may run beside each other and the views.
     pub fn run_chore(&self, thread: usize, chore: Task) {
-        self.step(thread, chore, |admin, _| admin.run_chore(chore, self.pool));
+        let run = |admin: &Admin<'_>, _: &mut WorkerScratch| {
+            admin.run_chore(chore, self.pool);
+            if chore == Task::Balance { admin.core.game.players().len() } else { 0 }
+        };
+        self.priced_step(thread, chore, run, |&players| _ = charge(Work::Balance, players));
     }
 
     /// For a scheduler whose admin stage goes on after the upkeep.
@@ -180,23 +204,30 @@ impl<'a> FrameRunner<'a> {
 
     /// Views, bots and updates in one, for the players that this worker has been assigned.
     pub fn run_replies(&self, thread: usize) {
-        self.step(thread, Task::Replies, |admin, scratch| {
-            self.choose_actions(thread, admin, scratch);
-            admin.core.send_updates(&self.pool.next_requests.read(thread).assignment, &mut scratch.sight);
+        let reply = |admin: &Admin<'_>, scratch: &mut WorkerScratch| {
+            let (seen, next) =
+                (self.choose_actions(thread, admin, scratch), self.pool.next_requests.read(thread));
+            admin.core.send_updates(&next.assignment, &mut scratch.sight);
+            [(Work::View, next.assignment.len()), (Work::Seen, seen)]
+        };
+        self.priced_step(thread, Task::Replies, reply, |counts| {
+            counts.iter().for_each(|&(work, count)| _ = charge(work, count))
         });
     }
 
+    /// Counts the entities in all the views.
     fn choose_actions(
         &self,
         thread: usize,
         admin: &Admin<'_>,
         WorkerScratch { view, .. }: &mut WorkerScratch,
-    ) {
+    ) -> usize {
         let (game, Lane { requests, log, .. }) = (&admin.core.game, &mut *self.pool.lanes.get(thread));
         requests.clear();
         view.clear();
-        game.next_actions(&self.pool.next_requests.read(thread).assignment, view, requests);
+        let seen = game.next_actions(&self.pool.next_requests.read(thread).assignment, view, requests);
         log.make_room_for(requests);
+        seen
     }
 
     /// Runs a pipeline's step on some items, and passes on those that go to its next step.
@@ -235,7 +266,7 @@ impl<'a> FrameRunner<'a> {
         let [requests, admin] = self.stage_ends_ns.each_ref().map(|end| end.load(Relaxed));
         let ends = StageEnds { requests, admin, replies: self.now() };
         let mut admin = self.admin_alone();
-        admin.close_frame(ends, &self.pool.scratches, edges, loads);
+        unsimulated(|| admin.close_frame(ends, &self.pool.scratches, edges, loads));
         self.length.store(admin.length(), Relaxed);
         self.start_frame();
     }

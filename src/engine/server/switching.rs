@@ -81,6 +81,7 @@ impl Server {
             Switch::Sync(_)
             | Switch::Threads(_)
             | Switch::Pin(_)
+            | Switch::Simulate(_)
             | Switch::Protocol(_)
             | Switch::Granularity(_)
             | Switch::Contention(_)
@@ -96,8 +97,9 @@ impl Server {
     fn replace_strategy(&mut self, options: &Options) -> Result<()> {
         let info = sync::named(&options.sync)?;
         let workers = info.workers(options.threads);
-        let needs_pool = (workers, options.pin) != (self.pool.lanes.count(), self.core.options.pin);
-        let pool = needs_pool.then(|| WorkerPool::new(workers, options.pin)).transpose()?;
+        let needs_pool = (workers, options.pin, options.simulate.is_on())
+            != (self.pool.lanes.count(), self.core.options.pin, self.pool.threads.is_none());
+        let pool = needs_pool.then(|| WorkerPool::new(workers, options)).transpose()?;
         if options.pin && pool.as_ref().is_some_and(|pool| !pool.is_pinned) {
             return Err(crate::error::Error::refused("this system does not let threads be pinned to cores"));
         }

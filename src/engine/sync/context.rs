@@ -7,14 +7,16 @@ use super::write_set::{Deferred, Scans, WriteSet};
 use crate::engine::game::{Access, ActionBuffers, Direct, Outcome, Request, Rules};
 use crate::engine::probe::{AbortCause, ConflictKind, Contested, Counters};
 use crate::engine::world::{EntityId, NodeId, Rect, World};
-use crate::runtime::primitives::{AtomicU64, Backoff, Instant, Ordering, SpinLock};
+use crate::runtime::primitives::native::AtomicU64;
+use crate::runtime::primitives::{Backoff, Instant, Ordering, SpinLock};
 
 /// What all workers share in a request stage.
 #[derive(Clone, Copy)]
 pub struct FrameContext<'a> {
     pub world: &'a World,
     pub rules: &'a Rules,
-    /// If present, every action draws from it at the point where it takes effect.
+    /// If present, every action draws from it at the point where it takes effect. That costs a simulated core nothing,
+    /// so that an audit or a history changes no figure.
     pub tickets: Option<&'a AtomicU64>,
     /// Heeded only in a recorded frame.
     pub schedule: Option<&'a dyn Schedule>,
@@ -180,7 +182,7 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     ) -> Held<'a, ReleaseOnDrop<impl FnMut() + use<'l, P>>> {
         self.yielder().before(YieldPoint::Lock(Contested::World));
         self.lock(lock, Contested::World);
-        self.holding_world(|| lock.unlock())
+        self.holding_world(|| lock.unlock(P::CORES))
     }
 
     /// Makes the release of `locks` a step of its own.
@@ -192,7 +194,7 @@ impl<'a, P: Probe> ActionContext<'a, P> {
     /// Takes a lock, and accounts for the wait if there is one.
     #[inline]
     pub fn lock(&mut self, lock: &SpinLock, over: Contested) {
-        if let Err(holder) = lock.try_lock(self.player().0) {
+        if let Err(holder) = lock.try_lock(P::CORES, self.player().0) {
             self.wait_for_lock(lock, holder, over);
         }
     }

@@ -8,6 +8,7 @@ use crate::engine::probe::Contested;
 use crate::engine::world::{BoxFilter, Entity, NodeId, Point, Rect, Relocation, World};
 use crate::runtime::primitives::SpinLock;
 use std::convert::Infallible;
+use std::marker::PhantomData;
 
 /// One cache line each, so that threads in neighbouring leaves do not disturb each other.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl PerNode<SpinLock> {
         work: impl FnOnce(&mut ActionContext<'_, P>),
     ) {
         action.lock(&self[node], Contested::Node(node));
-        let _held = ReleaseOnDrop(|| self[node].unlock());
+        let _held = ReleaseOnDrop(|| self[node].unlock(P::CORES));
         work(action);
     }
 
@@ -79,15 +80,16 @@ impl PerNode<SpinLock> {
 }
 
 /// The leaves that have been locked so far.
-pub struct LockedLeaves<'l> {
+pub struct LockedLeaves<'l, P: Probe> {
+    probe: PhantomData<P>,
     locks: &'l PerNode<SpinLock>,
     leaves: &'l [NodeId],
 }
 
-impl Drop for LockedLeaves<'_> {
+impl<P: Probe> Drop for LockedLeaves<'_, P> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.leaves.iter().for_each(|&leaf| self.locks[leaf].unlock());
+        self.leaves.iter().for_each(|&leaf| self.locks[leaf].unlock(P::CORES));
     }
 }
 
@@ -98,8 +100,8 @@ impl<'a, P: Probe> ActionContext<'a, P> {
         &mut self,
         locks: &'l PerNode<SpinLock>,
         leaves: &'l [NodeId],
-    ) -> Held<'a, LockedLeaves<'l>> {
-        let mut locked = LockedLeaves { locks, leaves: &[] };
+    ) -> Held<'a, LockedLeaves<'l, P>> {
+        let mut locked = LockedLeaves { probe: PhantomData, locks, leaves: &[] };
         for (index, &leaf) in leaves.iter().enumerate() {
             self.yielder().before(YieldPoint::Lock(Contested::Node(leaf)));
             self.lock(&locks[leaf], Contested::Node(leaf));

@@ -14,14 +14,17 @@ use super::StrategyInfo;
 use super::context::{ActionContext, ReleaseOnDrop};
 use super::list_locks::PerNode;
 use super::recorder::Probe;
+use super::schedule::YieldPoint;
 use super::strategy::Strategy;
 use super::write_log::{Since, WriteLog};
 use super::write_set::{Scans, WriteSet};
 use crate::engine::game::Outcome;
 use crate::engine::probe::{AbortCause, Contested};
 use crate::engine::world::{BoxFilter, Entity, EntityId, NodeId, Relocation, World, WrittenAmounts};
+use crate::runtime::primitives::Cores;
 use crate::runtime::stm::stats::Stopwatch;
 use std::cell::Cell;
+use std::marker::PhantomData;
 
 pub const INFO: StrategyInfo = StrategyInfo {
     can_abort: true,
@@ -70,12 +73,19 @@ impl Strategy for Precise {
 
     #[inline(always)]
     fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Scratch) -> Outcome {
+        self.transact(action, scratch)
+    }
+}
+
+impl Precise {
+    #[inline(always)]
+    fn transact<P: Probe>(&self, action: &mut ActionContext<P>, scratch: &mut Scratch) -> Outcome {
         action.start_timing(&mut scratch.stopwatch);
         action.counters.commits += 1;
         let mut failures = 0;
         'attempt: loop {
             scratch.reads.clear();
-            let reader = Reader { nodes: &self.0, reads: &mut scratch.reads };
+            let reader = Reader::<P> { probe: PhantomData, nodes: &self.0, reads: &mut scratch.reads };
             let (outcome, write_set) = action.perform_deferred(reader);
             action.begin_commit();
             while let Err(failure) = self.commit(action, &scratch.reads, &write_set, &mut scratch.locked) {
@@ -90,14 +100,12 @@ impl Strategy for Precise {
             return outcome;
         }
     }
-}
 
-impl Precise {
     /// Never waits while it holds a lock, so the order in which it takes them does not matter.
     #[inline(always)]
-    fn commit(
+    fn commit<P: Probe>(
         &self,
-        action: &mut ActionContext<impl Probe>,
+        action: &mut ActionContext<P>,
         reads: &[Read],
         write_set: &WriteSet,
         locked: &mut Vec<NodeId>,
@@ -105,47 +113,59 @@ impl Precise {
         let player = action.player();
         if write_set.is_empty() {
             action.draw_ticket();
-            return self.validate(reads, player);
+            return self.validate::<P>(reads, player);
         }
         let Relocation { old_home, new_home, .. } = write_set.relocation;
-        let _old = self.lock(old_home, player)?;
-        let _new = if new_home == old_home { None } else { Some(self.lock(new_home, player)?) };
-        let mut targets = LockedNodes { logs: &self.0, nodes: locked };
+        let _old = self.lock::<P>(old_home, player)?;
+        let _new = if new_home == old_home { None } else { Some(self.lock::<P>(new_home, player)?) };
+        let mut targets = LockedNodes::<P> { probe: PhantomData, logs: &self.0, nodes: locked };
         let mut all_locked = Ok(());
         write_set.targets(&action.buffers.written, |_, home, _| {
             all_locked = all_locked.and_then(|()| targets.lock(home, player))
         });
         all_locked?;
+        action.yielder().before(YieldPoint::Validate);
         action.draw_ticket();
-        self.validate(reads, player)?;
-        self.write_back(action.world(), &action.buffers.written, write_set, player);
+        self.validate::<P>(reads, player)?;
+        action.yielder().before(YieldPoint::WriteBack);
+        self.write_back::<P>(action.world(), &action.buffers.written, write_set, player);
         Ok(())
     }
 
     #[inline(always)]
-    fn lock(&self, node: NodeId, player: EntityId) -> Result<ReleaseOnDrop<impl FnMut()>, CommitFailure> {
+    fn lock<P: Probe>(
+        &self,
+        node: NodeId,
+        player: EntityId,
+    ) -> Result<ReleaseOnDrop<impl FnMut()>, CommitFailure> {
         let write_log = &self.0[node];
-        if write_log.try_lock(player.0) {
-            Ok(ReleaseOnDrop(|| write_log.unlock()))
+        if write_log.try_lock(P::CORES, player.0) {
+            Ok(ReleaseOnDrop(|| write_log.unlock(P::CORES)))
         } else {
             Err(CommitFailure::Busy(node))
         }
     }
 
     #[inline(always)]
-    fn write_back(&self, world: &World, written: &WrittenAmounts, write_set: &WriteSet, player: EntityId) {
+    fn write_back<P: Probe>(
+        &self,
+        world: &World,
+        written: &WrittenAmounts,
+        write_set: &WriteSet,
+        player: EntityId,
+    ) {
         write_set.write_back(world, written, |_| ());
         write_set.places(
             written,
             #[inline(always)]
-            |at, node| self.0[node].append(Entity::new(player, at).to_bits()),
+            |at, node| self.0[node].append(P::CORES, Entity::new(player, at).to_bits()),
         );
     }
 
     #[inline(always)]
-    fn validate(&self, reads: &[Read], player: EntityId) -> Result<(), CommitFailure> {
+    fn validate<P: Probe>(&self, reads: &[Read], player: EntityId) -> Result<(), CommitFailure> {
         for read in reads {
-            if !self.0[read.node].is_unchanged(read.version, player.0) {
+            if !self.0[read.node].is_unchanged(P::CORES, read.version, player.0) {
                 self.check_write_log(read, player)?;
             }
         }
@@ -162,7 +182,7 @@ impl Precise {
     ) -> bool {
         match failure {
             CommitFailure::Busy(node) => {
-                self.wait_for(action, node, |write_log| write_log.holder().is_none())
+                self.wait_for(action, node, |write_log| write_log.holder(Cores::ANY).is_none())
             }
             CommitFailure::Abort(cause, other, node) => {
                 action.count_abort(cause, other, Contested::Node(node), stopwatch)
@@ -195,7 +215,7 @@ impl Precise {
         node: NodeId,
         is_over: impl Fn(&WriteLog) -> bool,
     ) {
-        let holder = self.0[node].holder();
+        let holder = self.0[node].holder(Cores::ANY);
         if !is_over(&self.0[node]) {
             action.wait_until(holder.map(EntityId), Contested::Node(node), |_| is_over(&self.0[node]));
         }
@@ -203,7 +223,7 @@ impl Precise {
 
     /// Locks, in one order, every node that the action could read. Nothing can then abort it.
     #[cold]
-    fn run_under_locks(&self, action: &mut ActionContext<impl Probe>, reads: &mut Vec<Read>) -> Outcome {
+    fn run_under_locks<P: Probe>(&self, action: &mut ActionContext<P>, reads: &mut Vec<Read>) -> Outcome {
         let (world, player) = (action.world(), action.player());
         reads.clear();
         world.layout().nodes_near(action.area_of_interest(), |node| {
@@ -211,31 +231,33 @@ impl Precise {
         });
         reads.sort_unstable_by_key(|read| read.node);
         let held = Cell::new(0);
-        let _held = ReleaseOnDrop(|| reads[..held.get()].iter().for_each(|read| self.0[read.node].unlock()));
+        let _held =
+            ReleaseOnDrop(|| reads[..held.get()].iter().for_each(|read| self.0[read.node].unlock(P::CORES)));
         for read in reads.iter() {
-            self.wait_for(action, read.node, |write_log| write_log.try_lock(player.0));
+            self.wait_for(action, read.node, |write_log| write_log.try_lock(P::CORES, player.0));
             held.set(held.get() + 1);
         }
         action.counters.ran_alone += 1;
         action.draw_ticket();
         let (outcome, write_set) = action.perform_deferred(());
-        self.write_back(world, &action.buffers.written, &write_set, player);
+        self.write_back::<P>(world, &action.buffers.written, &write_set, player);
         outcome
     }
 }
 
 /// The nodes of a commit's targets. Dropping it unlocks them.
-struct LockedNodes<'a> {
+struct LockedNodes<'a, P: Probe> {
+    probe: PhantomData<P>,
     logs: &'a PerNode<WriteLog>,
     nodes: &'a mut Vec<NodeId>,
 }
 
-impl LockedNodes<'_> {
+impl<P: Probe> LockedNodes<'_, P> {
     /// A node that the player holds already is passed over.
     fn lock(&mut self, node: NodeId, player: EntityId) -> Result<(), CommitFailure> {
-        if self.logs[node].holder() != Some(player.0) {
+        if self.logs[node].holder(P::CORES) != Some(player.0) {
             self.logs[node]
-                .try_lock(player.0)
+                .try_lock(P::CORES, player.0)
                 .then(|| self.nodes.push(node))
                 .ok_or(CommitFailure::Busy(node))?;
         }
@@ -243,25 +265,26 @@ impl LockedNodes<'_> {
     }
 }
 
-impl Drop for LockedNodes<'_> {
+impl<P: Probe> Drop for LockedNodes<'_, P> {
     #[inline]
     fn drop(&mut self) {
         while let Some(node) = self.nodes.pop() {
-            self.logs[node].unlock();
+            self.logs[node].unlock(P::CORES);
         }
     }
 }
 
 /// Fills an attempt's reads.
-struct Reader<'a> {
+struct Reader<'a, P> {
+    probe: PhantomData<P>,
     nodes: &'a PerNode<WriteLog>,
     reads: &'a mut Vec<Read>,
 }
 
-impl Scans for Reader<'_> {
+impl<P: Probe> Scans for Reader<'_, P> {
     #[inline(always)]
     fn note(&mut self, node: NodeId, filter: BoxFilter) {
-        self.reads.push(Read { node, version: self.nodes[node].version(), filter });
+        self.reads.push(Read { node, version: self.nodes[node].version(P::CORES), filter });
     }
 
     fn cover(&self, entity: Entity) -> bool {

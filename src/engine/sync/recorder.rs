@@ -2,14 +2,19 @@
 //!
 //! Strategies are compiled twice, once for each [`Probe`], so a frame that nobody will see pays nothing.
 
+use crate::engine::config::Work;
 use crate::engine::probe::{ConflictKind, ConflictRecord, Contested, Verdict};
+use crate::engine::world::charge;
 use crate::engine::world::{EntityId, Rect};
 use crate::limits;
-use crate::runtime::primitives::Instant;
+use crate::runtime::primitives::seam::with_host;
+use crate::runtime::primitives::{Cores, Instant};
 use std::ops::Range;
 
 pub trait Probe {
     const ON: bool;
+    /// Simulated cores are always recorded.
+    const CORES: Cores = Cores::real_unless(Self::ON);
     /// Whether actions may follow scripts. Leaving them out keeps the usual action as fast as it can be.
     const SCRIPTS: bool = true;
 
@@ -49,6 +54,12 @@ pub struct Recorder {
     pub timings: Vec<Timing>,
     pub conflicts: Vec<ConflictRecord>,
     pub conflicts_dropped: u64,
+    /// In the frame's aborted attempts, less their waits.
+    pub aborted_ns: u64,
+    /// In the game's own work in the attempts that counted. Only a simulated core knows it.
+    pub worked_ps: u64,
+    waited_in_attempt_ns: u64,
+    worked_before_attempt_ps: u64,
     thread: u8,
     frame_start: Instant,
     /// The latest reading of the clock. One action's end is the next one's start.
@@ -64,6 +75,10 @@ impl Recorder {
             timings: Vec::new(),
             conflicts: Vec::new(),
             conflicts_dropped: 0,
+            aborted_ns: 0,
+            worked_ps: 0,
+            waited_in_attempt_ns: 0,
+            worked_before_attempt_ps: 0,
             thread: thread as u8,
             frame_start: Instant::now(),
             now_ns: 0,
@@ -77,6 +92,11 @@ impl Recorder {
         self.timings.clear();
         self.conflicts.clear();
         (self.conflicts_dropped, self.frame_start) = (0, frame_start);
+        (self.aborted_ns, self.worked_ps) = (0, 0);
+    }
+
+    fn begin_attempt(&mut self) {
+        (self.waited_in_attempt_ns, self.worked_before_attempt_ps) = (0, worked_ps());
     }
 
     pub(super) fn read_clock(&mut self) -> u64 {
@@ -85,12 +105,20 @@ impl Recorder {
     }
 }
 
+fn worked_ps() -> u64 {
+    with_host(|host| host.worked_ps()).unwrap_or(0)
+}
+
 impl Probe for Recorder {
     const ON: bool = true;
 
     fn begin(&mut self, player: EntityId) {
+        let before = worked_ps();
         (self.player, self.current) =
             (player, Timing { time_ns: self.now_ns..self.now_ns, ..Timing::default() });
+        charge(Work::Action, 1);
+        self.worked_ps += worked_ps() - before;
+        self.begin_attempt();
     }
 
     /// Taking free locks is quicker than reading the clock, so they count as held from the last wait's end.
@@ -100,7 +128,14 @@ impl Probe for Recorder {
 
     fn conflict(&mut self, kind: ConflictKind, other: Option<EntityId>, over: Contested, since: Instant) {
         *(if kind == ConflictKind::Wait { &mut self.current.waits } else { &mut self.current.aborts }) += 1;
-        let time_ns = since.saturating_duration_since(self.frame_start).as_nanos() as u64..self.read_clock();
+        let time_ns = (since - self.frame_start).as_nanos() as u64..self.read_clock();
+        let lost = time_ns.end.saturating_sub(time_ns.start);
+        if kind == ConflictKind::Wait {
+            self.waited_in_attempt_ns += lost;
+        } else {
+            self.aborted_ns += lost.saturating_sub(self.waited_in_attempt_ns);
+            self.begin_attempt();
+        }
         if self.conflicts.len() < limits::RECORDED_CONFLICTS {
             let (player, thread, other) =
                 (self.player, self.thread, other.filter(|&other| other != self.player));
@@ -123,6 +158,7 @@ impl Probe for Recorder {
         if self.current.locked.is_some() {
             self.current.held_ns = self.now_ns - self.locked_at_ns;
         }
+        self.worked_ps += worked_ps() - self.worked_before_attempt_ps;
         self.timings.push(self.current.clone());
     }
 }

@@ -8,11 +8,12 @@ use super::StrategyInfo;
 use super::context::{ActionContext, ReleaseOnDrop};
 use super::list_locks::PerNode;
 use super::recorder::Probe;
+use super::schedule::YieldPoint;
 use super::strategy::Strategy;
 use crate::engine::game::Outcome;
 use crate::engine::probe::{AbortCause, Contested};
 use crate::engine::world::{EntityId, NodeId, World};
-use crate::runtime::primitives::{AtomicU32, Ordering, SpinLock};
+use crate::runtime::primitives::{AtomicU32, Cores, Ordering, SpinLock, native};
 use crate::runtime::stm::stats::Stopwatch;
 use std::cell::Cell;
 
@@ -37,7 +38,7 @@ struct RwLock {
     /// The number of holders, a writer among them, and [`Self::WRITER`].
     state: AtomicU32,
     /// The two latest holders, to name in a conflict. Advisory, and so `Relaxed`.
-    latest: [AtomicU32; 2],
+    latest: [native::AtomicU32; 2],
 }
 
 impl RwLock {
@@ -46,26 +47,32 @@ impl RwLock {
 
     /// Every change of the state is a read-modify-write, so each `Acquire` sees all earlier `Release`s.
     #[inline]
-    fn try_enter(&self, as_writer: bool) -> bool {
-        let enter = |state: u32| {
-            (state & Self::WRITER == 0).then(|| state + 1 + if as_writer { Self::WRITER } else { 0 })
-        };
-        self.state.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_ok()
+    fn try_enter(&self, cores: Cores, as_writer: bool) -> bool {
+        let mut state = self.state.on(cores).load(Ordering::Relaxed);
+        while state & Self::WRITER == 0 {
+            let entered = state + 1 + if as_writer { Self::WRITER } else { 0 };
+            match self.state.on(cores).compare_exchange(state, entered, Ordering::Acquire, Ordering::Relaxed)
+            {
+                Ok(_) => return true,
+                Err(now) => state = now,
+            }
+        }
+        false
     }
 
     #[inline]
-    fn try_claim_upgrade(&self) -> bool {
-        self.state.fetch_or(Self::WRITER, Ordering::Acquire) & Self::WRITER == 0
+    fn try_claim_upgrade(&self, cores: Cores) -> bool {
+        self.state.on(cores).fetch_or(Self::WRITER, Ordering::Acquire) & Self::WRITER == 0
     }
 
     #[inline]
-    fn has_one_holder(&self) -> bool {
-        self.state.load(Ordering::Acquire) & !Self::WRITER == 1
+    fn has_one_holder(&self, cores: Cores) -> bool {
+        self.state.on(cores).load(Ordering::Acquire) & !Self::WRITER == 1
     }
 
     #[inline]
-    fn leave(&self, as_writer: bool) {
-        self.state.fetch_sub(1 + if as_writer { Self::WRITER } else { 0 }, Ordering::Release);
+    fn leave(&self, cores: Cores, as_writer: bool) {
+        self.state.on(cores).fetch_sub(1 + if as_writer { Self::WRITER } else { 0 }, Ordering::Release);
     }
 
     fn note_holder(&self, player: EntityId) {
@@ -126,22 +133,29 @@ type Refusal = (NodeId, Option<EntityId>);
 
 impl RwLocks {
     #[inline(always)]
-    fn attempt(&self, action: &mut ActionContext<impl Probe>, scratch: &Scratch) -> Result<Outcome, Refusal> {
+    fn attempt<P: Probe>(
+        &self,
+        action: &mut ActionContext<P>,
+        scratch: &Scratch,
+    ) -> Result<Outcome, Refusal> {
         let (world, held) = (action.world(), Cell::new(0));
         let holds = || scratch.leaves.iter().zip(&scratch.as_writer);
         let _held = ReleaseOnDrop(|| {
-            holds().take(held.get()).for_each(|(&leaf, as_writer)| self.leaves[leaf].leave(as_writer.get()))
+            holds()
+                .take(held.get())
+                .for_each(|(&leaf, as_writer)| self.leaves[leaf].leave(P::CORES, as_writer.get()))
         });
         for (&leaf, as_writer) in holds() {
             let (lock, over) = (&self.leaves[leaf], Contested::Node(leaf));
             let player = action.player();
-            action.acquire(over, || lock.other_holder(player), || lock.try_enter(as_writer.get()));
+            action.acquire(over, || lock.other_holder(player), || lock.try_enter(P::CORES, as_writer.get()));
             held.set(held.get() + 1);
             if action.is_recorded() {
                 lock.note_holder(action.player());
             }
-            if as_writer.get() && !lock.has_one_holder() {
-                action.wait_until(lock.other_holder(action.player()), over, |_| lock.has_one_holder());
+            if as_writer.get() && !lock.has_one_holder(P::CORES) {
+                action
+                    .wait_until(lock.other_holder(action.player()), over, |_| lock.has_one_holder(P::CORES));
             }
         }
         action.note_leaves_held();
@@ -158,6 +172,7 @@ impl RwLocks {
         {
             self.upgrade(action, leaf, as_writer)?;
         }
+        action.yielder().before(YieldPoint::WriteBack);
         action.draw_ticket();
         write_set.store_amounts(world, &action.buffers.written);
         if write_set.moves {
@@ -167,20 +182,20 @@ impl RwLocks {
     }
 
     #[inline]
-    fn upgrade(
+    fn upgrade<P: Probe>(
         &self,
-        action: &mut ActionContext<impl Probe>,
+        action: &mut ActionContext<P>,
         leaf: NodeId,
         as_writer: &Cell<bool>,
     ) -> Result<(), Refusal> {
         let lock = &self.leaves[leaf];
-        as_writer.set(lock.try_claim_upgrade());
-        if as_writer.get() && !lock.has_one_holder() {
+        as_writer.set(lock.try_claim_upgrade(P::CORES));
+        if as_writer.get() && !lock.has_one_holder(P::CORES) {
             action.wait_until(lock.other_holder(action.player()), Contested::Node(leaf), |backoff| {
-                lock.has_one_holder() || !backoff.is_spinning()
+                lock.has_one_holder(P::CORES) || !backoff.is_spinning()
             });
         }
-        if as_writer.get() && lock.has_one_holder() {
+        if as_writer.get() && lock.has_one_holder(P::CORES) {
             Ok(())
         } else {
             Err((leaf, lock.other_holder(action.player())))

@@ -1,9 +1,10 @@
 //! A way to hold a thread before each step of the real strategy code, so that a person or a test
 //! can choose the interleaving.
 
+use crate::engine::config::Work;
 use crate::engine::game::{Access, ActionBuffers};
 use crate::engine::probe::{AbortCause, Contested};
-use crate::engine::world::{Entity, Point, Rect};
+use crate::engine::world::{Entity, Point, Rect, charge};
 
 /// What a thread is about to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +14,12 @@ pub enum YieldPoint {
     Read(Entity),
     Write(Entity, u8),
     Move(Entity, Point),
+    /// Begin to commit, by locking what it has written.
     Commit,
+    /// Within a commit: check that what it has read still holds.
+    Validate,
+    /// Within a commit that can no longer fail: make its writes, and unlock.
+    WriteBack,
     Unlock,
     /// Look again at what it is waiting for.
     Wait,
@@ -27,8 +33,8 @@ pub enum Finding {
     Aborted(AbortCause),
 }
 
-pub trait Schedule: Sync {
-    /// Returns when `thread` may take the step. It may unwind instead, to end a thread that is stuck.
+pub trait Schedule {
+    /// Returns when `thread` may take the step.
     fn before(&self, thread: usize, step: YieldPoint);
     fn found(&self, thread: usize, finding: Finding);
 }
@@ -65,6 +71,7 @@ impl<A: Access> Access for Stepped<'_, A> {
     #[inline]
     fn query(&mut self, area: Rect) -> Result<&[Entity], A::Conflict> {
         self.0.before(YieldPoint::Query(area));
+        charge(Work::Query, 1);
         self.1.query(area).inspect(|entities| self.0.found(|| Finding::Entities(entities.to_vec())))
     }
 

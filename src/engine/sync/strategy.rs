@@ -115,6 +115,8 @@ impl Log {
     }
 }
 
+/// It is aligned so that which of the strategy's atomics share a cache line does not depend on the allocator.
+#[repr(align(64))]
 struct Runner<S: Strategy> {
     strategy: S,
     /// By thread. Each mutex is only ever taken by its own worker.

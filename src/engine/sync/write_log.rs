@@ -1,6 +1,6 @@
 //! One areanode's record under `precise`: a lock, a version, and a ring of its latest writes.
 
-use crate::runtime::primitives::{AtomicU64, Ordering, store_load_order};
+use crate::runtime::primitives::{AtomicU64, Cores, Ordering, store_load_order};
 
 /// Enough for five or more commits in a node while one action is looking at it.
 const RING: usize = 16;
@@ -30,22 +30,24 @@ pub enum Since {
 impl WriteLog {
     /// Read before the node's data. A commit that is under way has not counted its writes yet, so
     /// they will be checked later, and there is no need to wait for it.
-    #[inline]
-    pub fn version(&self) -> u64 {
-        self.state.load(Ordering::Acquire) >> HOLDER_BITS
+    #[inline(always)]
+    pub fn version(&self, cores: Cores) -> u64 {
+        self.state.on(cores).load(Ordering::Acquire) >> HOLDER_BITS
     }
 
-    pub fn holder(&self) -> Option<u32> {
-        holder_in(self.state.load(Ordering::Acquire))
+    #[inline(always)]
+    pub fn holder(&self, cores: Cores) -> Option<u32> {
+        holder_in(self.state.on(cores).load(Ordering::Acquire))
     }
 
     /// `SeqCst`, as is the load in [`Self::since`]: of two commits that each lock what the other
     /// read, one must find the other's lock.
-    #[inline]
-    pub fn try_lock(&self, holder: u32) -> bool {
-        let free = self.state.load(Ordering::Relaxed) >> HOLDER_BITS << HOLDER_BITS;
+    #[inline(always)]
+    pub fn try_lock(&self, cores: Cores, holder: u32) -> bool {
+        let free = self.state.on(cores).load(Ordering::Relaxed) >> HOLDER_BITS << HOLDER_BITS;
         let is_ours = self
             .state
+            .on(cores)
             .compare_exchange(free, free | u64::from(holder + 1), Ordering::SeqCst, Ordering::Relaxed)
             .is_ok();
         store_load_order();
@@ -54,22 +56,25 @@ impl WriteLog {
 
     /// For the holder, once the write itself has been made: `Release` lets a reader who finds the
     /// new version trust the data.
-    #[inline]
-    pub fn append(&self, write: u64) {
-        let state = self.state.load(Ordering::Relaxed);
-        self.ring[((state >> HOLDER_BITS) % RING as u64) as usize].store(write, Ordering::Release);
-        self.state.store(state.wrapping_add(1 << HOLDER_BITS), Ordering::Release);
+    #[inline(always)]
+    pub fn append(&self, cores: Cores, write: u64) {
+        let state = self.state.on(cores).load(Ordering::Relaxed);
+        self.ring[((state >> HOLDER_BITS) % RING as u64) as usize].on(cores).store(write, Ordering::Release);
+        self.state.on(cores).store(state.wrapping_add(1 << HOLDER_BITS), Ordering::Release);
     }
 
-    #[inline]
-    pub fn unlock(&self) {
-        self.state.store(self.state.load(Ordering::Relaxed) >> HOLDER_BITS << HOLDER_BITS, Ordering::Release);
+    #[inline(always)]
+    pub fn unlock(&self, cores: Cores) {
+        self.state.on(cores).store(
+            self.state.on(cores).load(Ordering::Relaxed) >> HOLDER_BITS << HOLDER_BITS,
+            Ordering::Release,
+        );
     }
 
     /// Whether the node is as it was at `version`, and free or held by `asker`: the common case.
-    #[inline]
-    pub fn is_unchanged(&self, version: u64, asker: u32) -> bool {
-        let change = self.state.load(Ordering::SeqCst) ^ version << HOLDER_BITS;
+    #[inline(always)]
+    pub fn is_unchanged(&self, cores: Cores, version: u64, asker: u32) -> bool {
+        let change = self.state.on(cores).load(Ordering::SeqCst) ^ version << HOLDER_BITS;
         (change == 0) | (change == u64::from(asker + 1))
     }
 

@@ -3,8 +3,8 @@
 //! Entities with neighbouring ids are seldom on one thread, so in a small world each has a cache line. In a large one
 //! that would take more memory than the caches hold, and two threads seldom want one line at once, so they share.
 
-use crate::runtime::primitives::AtomicU8;
 use crate::runtime::primitives::Ordering::Relaxed;
+use crate::runtime::primitives::native::AtomicU8;
 
 const LINE_SHIFT: u32 = 6;
 /// About half of a core's second-level cache.

@@ -4,8 +4,8 @@
 //! 256 units away, or that is half written, costs a little time and nothing more.
 
 use super::Point;
-use crate::runtime::primitives::AtomicU8;
 use crate::runtime::primitives::Ordering::{Relaxed, Release};
+use crate::runtime::primitives::native::AtomicU8;
 use fearless_simd::{Simd, prelude::*, u8x32, u32x8};
 
 /// The words of a list that one cache line of hints describes.

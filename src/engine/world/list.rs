@@ -5,8 +5,11 @@
 
 use super::hints::{GROUP, HintFilter, Hints, each_bit, list_bits};
 use super::{BoxFilter, Entity, QueryBuffer, VectorPath};
+use crate::engine::config::Work;
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
-use crate::runtime::primitives::{AtomicU64, Line, fence};
+use crate::runtime::primitives::native::AtomicU64;
+use crate::runtime::primitives::seam::{Access, Host, address_of, with_host};
+use crate::runtime::primitives::{Line, fence};
 use fearless_simd::{Level, Simd, dispatch};
 
 /// Four cache lines. A block is one group or an even number of them, so no two lists share a line.
@@ -54,7 +57,7 @@ impl Arena {
     pub fn new_list(&self, first: usize, groups: usize, entities: impl Iterator<Item = Entity>) {
         let list = self.list(first);
         let length = entities.fold(0, |index, entity| {
-            list.set(index, entity);
+            list.store(index, entity);
             index + 1
         });
         list.first[0].store((groups as u64) << Header::GROUPS_SHIFT | length as u64, Relaxed);
@@ -93,6 +96,53 @@ impl List<'_> {
 
     #[inline(always)]
     fn set(self, index: usize, entity: Entity) {
+        let (arena, word) = (self.arena, self.block + 1 + index);
+        with_host(move |host| {
+            host.touch(Access::Store, address_of(&arena.words()[word]));
+            host.touch(Access::Store, address_of(&arena.hints[word / GROUP]));
+        });
+        self.store(index, entity);
+    }
+
+    #[inline(always)]
+    fn set_header(self, header: u64) {
+        let word = &self.first[0];
+        with_host(move |host| host.touch(Access::Store, address_of(word)));
+        word.store(header, Release);
+    }
+
+    /// A scan is one step of a simulated core. It is priced by its entries and cache lines, whatever the vectors.
+    #[inline(always)]
+    fn announce_scan(self, hint: [u8; 4]) {
+        let Self { block, header, arena, .. } = self;
+        with_host(move |host| Self { header, ..arena.list(block / GROUP) }.price_scan(host, hint));
+    }
+
+    fn price_scan(self, host: &dyn Host, hint: [u8; 4]) {
+        host.touch(Access::Load, address_of(self.first));
+        let hints = &self.arena.hints[self.block / GROUP..][..self.len() / GROUP + 1];
+        host.read_lines(&mut hints.iter().map(address_of), false);
+        let mut hits = 0;
+        let mut read = |first: usize, slots: u64| {
+            let lines = (first..).step_by(Line::WORDS).zip(slots.to_le_bytes()).filter(|line| line.1 != 0);
+            host.read_lines(
+                &mut lines.map(|line| address_of(&self.arena.words()[self.block + line.0])),
+                false,
+            );
+            hits += slots.count_ones();
+        };
+        if self.len() < GROUP {
+            read(0, self.candidates(hint));
+        } else {
+            dispatch!(self.arena.path.0, simd => self.each_pair(simd, hint, &mut read));
+        }
+        for (work, count) in [(Work::Scan, 1), (Work::Entry, self.len() as u64), (Work::Hit, hits.into())] {
+            host.work(work as usize, count);
+        }
+    }
+
+    #[inline(always)]
+    fn store(self, index: usize, entity: Entity) {
         let word = self.block + 1 + index;
         self.arena.words()[word].store(entity.0, Release);
         self.arena.hints[word / GROUP].set(word % GROUP, entity.at());
@@ -134,6 +184,7 @@ impl List<'_> {
     #[inline(always)]
     pub fn position(self, entity: Entity) -> Option<usize> {
         let (hint, mut found) = ([entity.at().x as u8, entity.at().y as u8, 0, 0], 0_usize);
+        self.announce_scan(hint);
         if self.len() < GROUP {
             each_bit(self.candidates(hint), |slot| {
                 found = if self.first[slot % GROUP].load(Relaxed) == entity.0 { slot } else { found };
@@ -163,9 +214,20 @@ impl List<'_> {
     /// finds the count changed starts again.
     #[inline(always)]
     pub fn collect(self, filter: &BoxFilter, found: &mut QueryBuffer) {
+        if !self.try_collect(filter, found) {
+            self.collect_again(filter, found);
+        }
+    }
+
+    #[inline(always)]
+    fn try_collect(self, filter: &BoxFilter, found: &mut QueryBuffer) -> bool {
+        if self.len() == 0 {
+            return true;
+        }
+        self.announce_scan(filter.hint);
         if self.len() >= GROUP {
-            self.collect_long(filter, found);
-        } else if self.len() > 0 {
+            self.collect_long(filter, found)
+        } else {
             let (room, mut caught) = (found.spare(GROUP), 0);
             // Storing every candidate and counting only the caught ones leaves no branch to mispredict.
             each_bit(self.candidates(filter.hint), |slot| {
@@ -173,12 +235,12 @@ impl List<'_> {
                 room[caught % GROUP] = entity;
                 caught += usize::from(filter.catches(entity));
             });
-            self.keep_if_undisturbed(caught, filter, found);
+            self.keep_if_undisturbed(caught, found)
         }
     }
 
     #[inline(never)]
-    fn collect_long(self, filter: &BoxFilter, found: &mut QueryBuffer) {
+    fn collect_long(self, filter: &BoxFilter, found: &mut QueryBuffer) -> bool {
         let (candidates, room) = found.spare_with_slots(self.len());
         let caught = dispatch!(self.arena.path.0, simd => {
             // All the slots first, and then the entries: a loop over each pair's bits would end unpredictably each time.
@@ -192,24 +254,23 @@ impl List<'_> {
             }
             caught
         });
-        self.keep_if_undisturbed(caught, filter, found);
+        self.keep_if_undisturbed(caught, found)
     }
 
     #[cold]
     fn collect_again(self, filter: &BoxFilter, found: &mut QueryBuffer) {
-        self.collect(filter, found);
+        while !self.arena.list(self.block / GROUP).try_collect(filter, found) {}
     }
 
     #[inline(always)]
-    fn keep_if_undisturbed(self, caught: usize, filter: &BoxFilter, found: &mut QueryBuffer) {
+    fn keep_if_undisturbed(self, caught: usize, found: &mut QueryBuffer) -> bool {
         // Whoever reuses the last slot stores with `Release`, after the count.
         fence(Acquire);
-        let header = Header(self.first[0].load(Acquire));
-        if (header.0 ^ self.header.0) >> Header::REMOVALS_SHIFT == 0 {
+        let is_undisturbed = (self.first[0].load(Acquire) ^ self.header.0) >> Header::REMOVALS_SHIFT == 0;
+        if is_undisturbed {
             found.count += caught;
-        } else {
-            Self { header, ..self }.collect_again(filter, found);
         }
+        is_undisturbed
     }
 
     /// Overwrites an entry.
@@ -224,7 +285,7 @@ impl List<'_> {
     pub(super) fn remove(self, entity: Entity) {
         if let Some(index) = self.position(entity) {
             self.set(index, self.load(self.len() - 1));
-            self.first[0].store(self.header.0.wrapping_add((1 << Header::REMOVALS_SHIFT) - 1), Release);
+            self.set_header(self.header.0.wrapping_add((1 << Header::REMOVALS_SHIFT) - 1));
         }
     }
 
@@ -232,7 +293,7 @@ impl List<'_> {
     #[inline(always)]
     pub(super) fn push(self, entity: Entity) {
         self.set(self.len(), entity);
-        self.first[0].store(self.header.0 + 1, Release);
+        self.set_header(self.header.0 + 1);
     }
 
     /// Of its block.

@@ -23,6 +23,7 @@ mod terrain;
 mod tree;
 mod vectors;
 mod view;
+mod work;
 mod written;
 
 pub use bitmap::Bitmap;
@@ -46,4 +47,5 @@ pub use terrain::Terrain;
 pub use tree::{Relocation, Tree};
 pub use vectors::VectorPath;
 pub use view::{SeenList, View, ViewIndex};
+pub use work::charge;
 pub use written::WrittenAmounts;

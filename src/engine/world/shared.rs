@@ -4,6 +4,8 @@ use super::amounts::Amounts;
 use super::guards::Post;
 use super::{EntityId, Guards, Layout, Map, Point, Square, Terrain, Tree};
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
+use crate::runtime::primitives::native::AtomicU8;
+use crate::runtime::primitives::seam::{Access, address_of, with_host};
 use std::sync::Arc;
 
 pub struct World {
@@ -80,12 +82,25 @@ impl World {
     /// sees a write must also see the lock or the abort that came before it.
     #[inline]
     pub fn amount(&self, id: EntityId) -> u8 {
-        self.amounts.of(id.index()).load(Acquire)
+        self.announced(Access::Load, id).load(Acquire)
+    }
+
+    /// The same, in a stage in which nothing is written.
+    #[inline]
+    pub fn settled_amount(&self, id: EntityId) -> u8 {
+        self.amounts.of(id.index()).load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn announced(&self, access: Access, id: EntityId) -> &AtomicU8 {
+        let amount = self.amounts.of(id.index());
+        with_host(move |host| host.touch(access, address_of(amount)));
+        amount
     }
 
     #[inline]
     pub fn set_amount(&self, id: EntityId, amount: u8) {
-        self.amounts.of(id.index()).store(amount, Release);
+        self.announced(Access::Store, id).store(amount, Release);
     }
 
     /// Of players and apples, by id.

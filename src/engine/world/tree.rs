@@ -8,7 +8,7 @@ use super::hints::GROUP;
 use super::list::Arena;
 use super::{BoxFilter, Entity, EntityId, Layout, List, NodeId, Point, QueryBuffer, Rect, VectorPath};
 use crate::runtime::primitives::Ordering::{Acquire, Relaxed, Release};
-use crate::runtime::primitives::{AtomicU32, AtomicUsize};
+use crate::runtime::primitives::native::{AtomicU32, AtomicUsize};
 use std::sync::Arc;
 
 /// Arena words per entity that one frame can use up. A full list moves to a block of twice the

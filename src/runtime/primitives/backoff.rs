@@ -1,10 +1,8 @@
 //! How a thread waits for another.
 
-use super::Instant;
-use std::time::Duration;
+use super::seam::with_host;
+use std::time::{Duration, Instant};
 
-/// Rounds of spinning, each twice as long as the last: about 2 µs in all, longer than most actions.
-const SPIN_ROUNDS: u32 = 7;
 /// After yielding this long, the other side is not about to finish.
 const YIELD_FOR: Duration = Duration::from_micros(300);
 const NAP: Duration = Duration::from_micros(100);
@@ -18,15 +16,22 @@ pub struct Backoff {
 }
 
 impl Backoff {
+    /// Rounds of spinning, each twice as long as the last: about 2 µs in all, longer than most actions.
+    pub const SPIN_ROUNDS: u32 = 7;
+
     /// Skips the spinning, for when the other side is known to need this core.
     pub fn yielding() -> Self {
-        Self { round: SPIN_ROUNDS, yielding_since: None }
+        Self { round: Self::SPIN_ROUNDS, yielding_since: None }
     }
 
     pub fn snooze(&mut self) {
         if self.is_spinning() {
-            (0..1 << self.round).for_each(|_| std::hint::spin_loop());
+            let pauses = 1 << self.round;
+            with_host(|host| host.spin(pauses))
+                .unwrap_or_else(|| (0..pauses).for_each(|_| std::hint::spin_loop()));
             self.round += 1;
+        } else if with_host(|host| host.yield_core()).is_some() {
+            // A simulated core is never needed for anything else, so it never parks.
         } else if self.is_ready_to_park() {
             std::thread::park_timeout(NAP);
         } else {
@@ -36,7 +41,7 @@ impl Backoff {
     }
 
     pub fn is_spinning(&self) -> bool {
-        self.round < SPIN_ROUNDS
+        self.round < Self::SPIN_ROUNDS
     }
 
     pub fn is_ready_to_park(&self) -> bool {

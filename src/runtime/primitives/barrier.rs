@@ -19,8 +19,8 @@ pub struct Barrier {
     arrived: CachePadded<AtomicU32>,
     round: CachePadded<AtomicU64>,
     /// What the last thread to arrive told the others.
-    message: AtomicU64,
-    sleepers: AtomicU32,
+    message: CachePadded<AtomicU64>,
+    sleepers: CachePadded<AtomicU32>,
     bed: (Mutex<()>, Condvar),
 }
 
@@ -31,8 +31,8 @@ impl Barrier {
             is_crowded: threads > cores,
             arrived: CachePadded::default(),
             round: CachePadded::default(),
-            message: AtomicU64::default(),
-            sleepers: AtomicU32::default(),
+            message: CachePadded::default(),
+            sleepers: CachePadded::default(),
             bed: Default::default(),
         }
     }

@@ -1,6 +1,6 @@
 //! A test-and-set lock with backoff, as the paper uses. It remembers who holds it.
 
-use super::{AtomicU32, Backoff, Ordering};
+use super::{AtomicU32, Backoff, Cores, Ordering};
 
 /// 0 when free, and otherwise the holder's number plus one.
 #[derive(Default)]
@@ -8,9 +8,10 @@ pub struct SpinLock(AtomicU32);
 
 impl SpinLock {
     /// Takes the lock, or says who has it. `Acquire` pairs with the `Release` of `unlock`.
-    #[inline]
-    pub fn try_lock(&self, holder: u32) -> Result<(), u32> {
+    #[inline(always)]
+    pub fn try_lock(&self, cores: Cores, holder: u32) -> Result<(), u32> {
         self.0
+            .on(cores)
             .compare_exchange(0, holder + 1, Ordering::Acquire, Ordering::Relaxed)
             .map(drop)
             .map_err(|word| word - 1)
@@ -20,14 +21,14 @@ impl SpinLock {
     pub fn lock(&self, holder: u32, mut blocked: impl FnMut()) {
         let mut backoff = Backoff::default();
         // Looking before trying leaves the holder's cache line alone.
-        while self.0.load(Ordering::Relaxed) != 0 || self.try_lock(holder).is_err() {
+        while self.0.load(Ordering::Relaxed) != 0 || self.try_lock(Cores::ANY, holder).is_err() {
             blocked();
             backoff.snooze();
         }
     }
 
-    #[inline]
-    pub fn unlock(&self) {
-        self.0.store(0, Ordering::Release);
+    #[inline(always)]
+    pub fn unlock(&self, cores: Cores) {
+        self.0.on(cores).store(0, Ordering::Release);
     }
 }

@@ -6,7 +6,8 @@
 //! bytes of a vector. Intel and AMD promise so for a whole aligned 16 bytes on every processor with AVX, and older
 //! 64-bit ones load 8 bytes at a time.
 
-use super::{AtomicU64, Ordering};
+use super::seam::{Access, Cores, address_of, with_host};
+use super::{AtomicU64, Ordering, native};
 
 /// # Safety
 /// `from` points to 32 bytes of atomics, aligned to 16.
@@ -45,16 +46,22 @@ pub struct Line(pub [AtomicU64; Line::WORDS]);
 impl Line {
     pub const WORDS: usize = 8;
 
-    /// The words of some lines, end to end.
+    /// The words of some lines, end to end, for code that announces its own steps.
     #[inline(always)]
-    pub fn flatten(lines: &[Self]) -> &[AtomicU64] {
-        // SAFETY: a line is its words, with no padding.
+    pub fn flatten(lines: &[Self]) -> &[native::AtomicU64] {
+        // SAFETY: a line is its words, with no padding, and each word is a native atomic.
         unsafe { std::slice::from_raw_parts(lines.as_ptr().cast(), lines.len() * Self::WORDS) }
     }
 
-    /// The bitwise or of `of(word)` over all the words of `lines`, each loaded with `Acquire`.
+    /// The bitwise or of `of(word)` over all the words of `lines`, each loaded with `Acquire`. It is one step.
     #[inline(always)]
-    pub fn or_all(lines: &[Self], of: impl Fn(u64) -> u64) -> u64 {
+    pub fn or_all(cores: Cores, lines: &[Self], of: impl Fn(u64) -> u64) -> u64 {
+        if let (true, [first, rest @ ..]) = (cores.may_simulate(), lines) {
+            with_host(|host| {
+                host.step(Access::Load, address_of(first));
+                host.read_lines(&mut rest.iter().map(address_of), true);
+            });
+        }
         let mut bits = [0; Self::WORDS];
         for line in lines {
             bits.iter_mut().zip(line.load()).for_each(|(bits, word)| *bits |= of(word));

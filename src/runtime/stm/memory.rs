@@ -5,7 +5,8 @@ use super::engine::{Abort, Context, Engine};
 use super::stats::Stats;
 use super::transaction::{Logs, Transaction};
 use super::variable::{Shared, Slot, Word};
-use crate::runtime::primitives::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering};
+use crate::runtime::primitives::Ordering;
+use crate::runtime::primitives::native::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::marker::PhantomData;
 
 /// A transactional memory. Share it between threads by reference.

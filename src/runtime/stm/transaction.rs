@@ -3,7 +3,8 @@
 use super::engine::{Abort, Attempt, Conflict};
 use super::stats::Cause;
 use super::variable::{Private, Shared, Slot, Word};
-use crate::runtime::primitives::{AtomicU64, Ordering};
+use crate::runtime::primitives::Ordering;
+use crate::runtime::primitives::native::AtomicU64;
 use std::cell::Cell;
 
 /// What a transaction has written. It is kept by the worker, so that it stops allocating.

@@ -1,6 +1,6 @@
 //! Transactional variables: libTM's `tm_shared` and `tm_private`.
 
-use crate::runtime::primitives::AtomicU64;
+use crate::runtime::primitives::native::AtomicU64;
 use std::cell::Cell;
 use std::marker::PhantomData;
 

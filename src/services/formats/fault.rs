@@ -43,7 +43,7 @@ impl From<String> for Fault {
 /// serde names Rust's types.
 pub fn without_type_names(cause: &str) -> String {
     match cause.rsplit_once("expected ") {
-        Some((found, "u32" | "u64")) => {
+        Some((found, "u32" | "u64" | "usize")) => {
             format!("{found}expected a whole number that is neither negative nor huge")
         }
         Some((found, "f32" | "f64")) => format!("{found}expected a number"),

@@ -7,6 +7,7 @@ mod config_file;
 mod dump;
 mod fault;
 mod folders;
+mod machine_file;
 mod map;
 mod output;
 pub mod private;
@@ -24,6 +25,7 @@ pub use config_file::{ConfigEntry, read_config};
 pub use dump::write_dump;
 pub use fault::{Fault, Parsed, quoted};
 pub use folders::Folders;
+pub use machine_file::{load_machine, machine_text};
 pub use map::native::{keys as native_map_keys, read as read_native_map, write as native_text};
 pub use map::{
     DEFAULT_CELL_SIZE, DEFAULT_THRESHOLD, Import, Loaded, MapFile, MapFormat, check_input_name, load_map,

@@ -25,7 +25,10 @@ pub fn write_trace<'a>(
 ) -> Result<()> {
     write_atomically_with(path, |out| {
         let about = json!({ "version": concat!("SynQuake ", env!("CARGO_PKG_VERSION")), "config": options });
-        let name = format!("SynQuake: {}, {}, seed {}", options.sync, options.balancer, options.seed);
+        let simulated =
+            options.simulate.name().map(|machine| format!(", simulated on {machine}")).unwrap_or_default();
+        let name =
+            format!("SynQuake: {}, {}, seed {}{simulated}", options.sync, options.balancer, options.seed);
         let process =
             json!({ "ph": "M", "pid": 1, "tid": 0, "name": "process_name", "args": { "name": name } });
         write!(out, "{{\"displayTimeUnit\":\"ns\",\"otherData\":{about},\"traceEvents\":[\n{process}")?;
@@ -89,7 +92,7 @@ impl Trace<'_> {
             FRAME_TRACK,
             "Frame",
             0..length_ns,
-            json!({ "frame": stats.frame, "recorded": stats.recorded }),
+            json!({ "frame": stats.frame, "recorded": stats.recorded, "simulated": stats.simulated }),
         )?;
         let mut now = 0;
         for (stage, ns) in [

@@ -14,6 +14,8 @@ enum Swatch {
     Sprite(Sprite, Colour),
     Box(Colour, Stroke),
     Line(Stroke),
+    /// A few of many threads' colours.
+    Threads,
     Quest,
     Person,
     Verdict(Option<bool>),
@@ -30,6 +32,9 @@ pub struct Legend {
 impl Legend {
     pub fn of(scene: &Scene) -> Self {
         let (mut legend, palette) = (Self { rows: Vec::new() }, scene.theme.palette());
+        if super::words::simulated_cores(scene.snapshot).is_some() {
+            legend.add(Swatch::Box(palette.simulated, Stroke::NONE), "Simulated");
+        }
         legend.add_players(scene);
         legend.add(Swatch::Sprite(Sprite::Apple, palette.apple), "Apple");
         legend.add(Swatch::Box(palette.wall, Stroke::NONE), "Wall");
@@ -48,6 +53,14 @@ impl Legend {
             legend.add(Swatch::Agent(3.5, MAX_ALERTNESS / 2, false), "… alert");
             legend.add(Swatch::Agent(3.5, MAX_ALERTNESS, true), "… hunting");
             legend.add(Swatch::Crate, "Crate");
+        }
+        if scene.instant.is_some() {
+            let colour = palette.thread(0);
+            legend.add(Swatch::Box(Colour::CLEAR, colour.stroke(1.0)), "Running");
+            legend.add(Swatch::Box(colour.faded(0.3), colour.stroke(2.0)), "Locked");
+            legend.add(Swatch::Line(palette.caution.stroke(2.0)), "Waits for");
+            legend.add(Swatch::Line(palette.alarm.stroke(2.0)), "Aborted by");
+            return legend;
         }
         legend.add_overlays(scene);
         if let Some(selection) = scene.selection
@@ -78,13 +91,11 @@ impl Legend {
             .stats
             .as_ref()
             .map_or(scene.snapshot.strategy.workers, |stats| stats.threads.len());
-        for thread in 0..threads.min(Palette::THREAD_COLOURS) {
-            let text = match thread + Palette::THREAD_COLOURS {
-                next if next + Palette::THREAD_COLOURS < threads => format!("Thread {thread}, {next}, …"),
-                next if next < threads => format!("Thread {thread}, {next}"),
-                _ => format!("Thread {thread}"),
-            };
-            self.add(Swatch::Sprite(Sprite::Player, palette.thread(thread)), text);
+        if threads > Palette::NAMED_THREADS {
+            return self.add(Swatch::Threads, format!("{threads} threads"));
+        }
+        for thread in 0..threads {
+            self.add(Swatch::Sprite(Sprite::Player, palette.thread(thread)), format!("Thread {thread}"));
         }
     }
 
@@ -139,6 +150,10 @@ impl Legend {
                 Swatch::Line(stroke) => {
                     sketch.line(centre.offset(-6.0, 0.0), centre.offset(6.0, 0.0), stroke)
                 }
+                Swatch::Threads => (0..9).for_each(|thread| {
+                    let at = centre.offset((thread % 3) as f32 * 4.5 - 4.5, (thread / 3) as f32 * 4.5 - 4.5);
+                    sketch.area(Area::square(at, 3.8), palette.thread(thread), Stroke::NONE);
+                }),
                 Swatch::Quest => {
                     sketch.circle(centre, 6.0, palette.quest.faded(0.25), palette.quest.stroke(1.5))
                 }

@@ -18,6 +18,7 @@ pub mod schedule;
 mod selection;
 mod shape;
 mod sketch;
+mod slow_motion;
 mod svg;
 #[cfg(test)]
 pub mod tests;
@@ -37,6 +38,7 @@ pub use scene::Scene;
 pub use selection::Selection;
 pub use shape::{Area, Colour, Dot, Layer, Shape, Spot, Stroke, coverage, reduction};
 pub use sketch::Sketch;
+pub use slow_motion::Instant;
 pub use svg::escaped;
 pub use theme::{Palette, Theme};
 pub use viewport::Viewport;

@@ -172,9 +172,10 @@ fn settings(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
         .quests
         .as_deref()
         .map(|name| Path::new(name).file_name().unwrap_or_default().to_string_lossy());
+    rows.extend([("Balancer", options.balancer.clone()), ("Threads", snapshot.strategy.workers.to_string())]);
+    let machine = options.simulate.name().filter(|_| super::words::simulated_cores(snapshot).is_some());
+    rows.extend(machine.map(|name| ("Simulated", name.chars().take(26).collect())));
     rows.extend([
-        ("Balancer", options.balancer.clone()),
-        ("Threads", snapshot.strategy.workers.to_string()),
         ("Players", format!("{}, with {} apples", snapshot.players.len(), snapshot.apples.len())),
         ("Quests", quests.map_or("the map's own".into(), |name| name.chars().take(26).collect())),
         ("Actions", format!("{} range, physics {}", options.range, options.physics)),

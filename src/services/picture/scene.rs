@@ -1,15 +1,15 @@
 //! The world as shapes: the map, quests, apples and players, with the overlays between them.
 
 use super::{
-    Colour, Dot, Heat, Layer, Overlay, Overlays, Selection, Shape, Sketch, Sprite, Stroke, Theme, Viewport,
-    people, pipeline_entities, records,
+    Colour, Dot, Heat, Instant, Layer, Overlay, Overlays, Selection, Shape, Sketch, Sprite, Stroke, Theme,
+    Viewport, people, pipeline_entities, records,
 };
 use crate::engine::probe::{FrameDetail, PlayerView, Snapshot};
 use crate::engine::world::{BODY, Direction, MAX_LIFE, Map, Point};
 use std::sync::Arc;
 
 /// Bodies this many points across are drawn as sprites.
-const SPRITES_FROM: f32 = 5.0;
+pub(super) const SPRITES_FROM: f32 = 5.0;
 /// Players this many points across show their life.
 const LIFE_BARS_FROM: f32 = 28.0;
 /// Lines of the leaf grid that are closer than this would only grey the map.
@@ -26,13 +26,15 @@ pub struct Scene<'a> {
     /// Without it, the heat overlay shows the snapshot's frame alone.
     pub heat: Option<&'a Heat>,
     pub selection: Option<Selection>,
+    /// Shows the snapshot's frame as it stood at that time, in place of its end.
+    pub instant: Option<Instant>,
 }
 
 impl<'a> Scene<'a> {
     /// The snapshot with the usual overlays and theme.
     pub fn of(snapshot: &'a Snapshot) -> Self {
         let (overlays, theme) = Default::default();
-        Self { snapshot, map: &snapshot.map, overlays, theme, heat: None, selection: None }
+        Self { snapshot, map: &snapshot.map, overlays, theme, heat: None, selection: None, instant: None }
     }
 
     pub(super) fn detail(&self) -> Option<&'a FrameDetail> {
@@ -44,6 +46,11 @@ impl<'a> Scene<'a> {
         let quest = sketch.palette.quest;
         self.ground(&mut sketch);
         self.quests(&mut sketch, quest.faded(0.1), Stroke::NONE);
+        if let Some((instant, detail)) = self.instant.zip(self.detail()) {
+            self.apples(&mut sketch);
+            instant.draw(self, detail, &mut sketch);
+            return sketch;
+        }
         records::under_players(self, &mut sketch);
         people::guards(self, &mut sketch);
         self.apples(&mut sketch);
@@ -161,7 +168,7 @@ impl<'a> Scene<'a> {
 
     /// A body's true size, or up to `legible` points where that would be too small to see. A great
     /// many bodies are enlarged less, or they would cover the map.
-    fn body_side(&self, viewport: Viewport, legible: f32) -> f32 {
+    pub(super) fn body_side(&self, viewport: Viewport, legible: f32) -> f32 {
         let bodies = self.snapshot.players.len() + self.snapshot.apples.len();
         let room = (self.map.bounds().area() as f32 / bodies.max(1) as f32).sqrt() * viewport.scale;
         (BODY as f32 * viewport.scale).max(legible.min(room / 3.0)).max(1.0)

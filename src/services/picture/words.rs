@@ -37,3 +37,10 @@ pub fn round_step(least: f64) -> f64 {
     let power = 10f64.powf(least.max(1e-9).log10().floor());
     [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= least).unwrap_or(10.0 * power)
 }
+
+/// `8 simulated cores of laptop`, unless the snapshot's frame ran on real threads.
+pub fn simulated_cores(snapshot: &crate::engine::probe::Snapshot) -> Option<String> {
+    let (machine, count) = (snapshot.options.simulate.name()?, snapshot.strategy.workers);
+    let is_simulated = snapshot.stats.as_ref().is_none_or(|stats| stats.simulated);
+    is_simulated.then(|| format!("{count} simulated core{} of {machine}", if count == 1 { "" } else { "s" }))
+}

@@ -54,8 +54,8 @@ pub fn arguments(mode: Mode, helps: &[(&str, &str)]) -> Vec<Arg> {
 pub fn with_names(command: clap::Command) -> clap::Command {
     let flags = all();
     let listing = |argument: Arg| match flags.iter().find(|flag| argument.get_id() == flag.name) {
-        // These two take files as well, which a list would keep the shell from offering.
-        Some(flag) if !flag.names.is_empty() && !["map", "quests"].contains(&flag.name) => {
+        // These take files as well, which a list would keep the shell from offering.
+        Some(flag) if !flag.names.is_empty() && !["map", "quests", "simulate"].contains(&flag.name) => {
             argument.value_parser(flag.names.iter().map(|&(name, _)| name).collect::<Vec<_>>())
         }
         _ => argument,

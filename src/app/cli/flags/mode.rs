@@ -1,6 +1,8 @@
 //! The commands that run a world, and which of the flags each one takes.
 
 use crate::app::lab::sweep::option_names;
+use crate::engine::config::Options;
+use crate::error::{Error, Result};
 
 const ONLY_WITHOUT_A_WINDOW: [&str; 7] =
     ["json", "dump", "trace", "trace-frames", "gif", "gif-frames", "view"];
@@ -33,6 +35,25 @@ impl Mode {
                     || among(&OF_A_PICTURE)
                     || among(&["overlays", "gif", "gif-frames", "dump"])
             }
+        }
+    }
+
+    /// Refuses a simulated machine where only real time will do.
+    pub fn check_cores(self, options: &Options) -> Result<()> {
+        let cause = match self {
+            Self::Serve => {
+                "`synquake serve` answers real people in real time. Give --simulate off to serve a simulated save or lesson"
+            }
+            Self::Schedule => {
+                "simulated cores always meet at barriers, so there are no schedulers to compare"
+            }
+            Self::Scene => "a scene's parts run on real threads",
+            Self::Window | Self::Run | Self::Race | Self::Forecast => return Ok(()),
+        };
+        if options.simulate.is_on() {
+            Err(Error::refused(format!("--simulate cannot be used here: {cause}")))
+        } else {
+            Ok(())
         }
     }
 

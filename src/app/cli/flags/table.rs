@@ -4,14 +4,14 @@ use super::Flag;
 use crate::app::cli::arguments::JSON_HELP;
 use crate::engine::balance::BALANCERS;
 use crate::engine::config::{
-    CheckpointAlgorithm, Choice, Contention, Granularity, Hits, Movement, Preset, Protocol, Range, Scheduler,
-    Skew,
+    BUILT_IN_MACHINES, CheckpointAlgorithm, Choice, Contention, Granularity, Hits, Movement, Preset,
+    Protocol, Range, Scheduler, Skew,
 };
 use crate::engine::sync::STRATEGIES;
 use crate::engine::world::Scenario;
 use crate::error::Error;
 use crate::limits;
-use crate::services::formats::{BUILT_IN_MAPS, StatsFormat, load_actions};
+use crate::services::formats::{BUILT_IN_MAPS, StatsFormat, load_actions, load_machine};
 use crate::services::picture::{Format, Overlay, Theme};
 
 pub fn all() -> Vec<Flag> {
@@ -206,6 +206,17 @@ fn parallel() -> Vec<Flag> {
         Flag::new("threads", "N", "Worker threads, one for each core unless it is given", |job, given| {
             given.number(1..=limits::THREADS).map(|count| job.options.threads = count)
         }),
+        Flag::new(
+            "simulate",
+            "MACHINE",
+            "Runs the threads as the cores of a simulated machine, or of a machine file",
+            |job, given| load_machine(&given.name()?).map(|machine| job.options.simulate = machine),
+        )
+        .one_of(
+            [("off", "Real threads, on this computer.")]
+                .into_iter()
+                .chain(BUILT_IN_MACHINES.map(|it| (it.0, it.1))),
+        ),
         Flag::switch("pin", "Fixes each worker to a core", |job, given| {
             given.is_on().map(|on| job.options.pin = on)
         }),

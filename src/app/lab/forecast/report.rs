@@ -1,6 +1,7 @@
 //! `synquake forecast`: the model of one world, beside measured runs on the cores that there are.
 
-use super::{Hardware, Prediction, Question, predict};
+use super::{LEFT_OUT, Prediction, Question, TOLERANCE, predict};
+use crate::app::lab::calibration::{self, Effort};
 use crate::app::lab::document::{Document, Table};
 use crate::app::lab::estimate::{Estimate, intervals_in_words};
 use crate::app::lab::machine::Machine;
@@ -8,25 +9,17 @@ use crate::app::lab::results::{Metric, Results};
 use crate::app::lab::runner::{Runner, Watch};
 use crate::app::lab::setup::{Setup, THREADS};
 use crate::app::lab::{journal, outputs, paper};
-use crate::engine::config::Choice;
+use crate::engine::config::{Choice, MachineModel, Simulate};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::runtime::primitives::Backoff;
 use crate::services::formats;
 use crate::services::picture::chart::{Chart, Point, Scale, Series, Style, figure};
 use serde_json::{Value, json};
 use std::path::Path;
 
-const STRETCHES: u64 = 12;
+const SAMPLES: u64 = 8;
 const CHECK_REPEATS: u32 = 7;
-
-pub const LEFT_OUT: [&str; 6] = [
-    "Every imagined core is as fast as this one and as near to the others: no second socket, shared core, falling clock or limit on memory bandwidth.",
-    "The system never interrupts a thread, and no thread sleeps at a barrier.",
-    "An action costs what it did on one thread and does the same, whatever the order and however often it is tried.",
-    "Every STM protocol with visible readers is played as the default one, without waits for readers, pauses after an abort or partial rollback.",
-    "rw-locks knows beforehand which leaves it will write in, so it never fails to upgrade.",
-    "The admin stage takes as long as on one thread, and the reply stage pays for no transfers.",
-];
 
 /// One curve to forecast.
 pub struct Subject {
@@ -37,13 +30,14 @@ pub struct Subject {
 pub struct Study {
     subjects: Vec<(Subject, Vec<Prediction>)>,
     threads: Vec<usize>,
-    hardware: Hardware,
+    model: MachineModel,
     machine: Machine,
     measured: Results,
 }
 
 impl Study {
-    /// With `check`, each subject also really runs at each thread count for which there are cores.
+    /// The model is the subjects' own simulated machine, or else one of this computer. Only that one can be checked:
+    /// with `check`, each subject also really runs at each thread count for which there are cores.
     pub fn make(
         subjects: Vec<Subject>,
         transfer_ns: Option<f64>,
@@ -59,11 +53,15 @@ impl Study {
             (0..=limits::THREADS.ilog2()).map(|power| 1 << power).chain(asked).collect();
         threads.sort_unstable();
         threads.dedup();
-        let hardware = Hardware::measure(transfer_ns).ok_or_else(|| {
-            Error::refused(
-                "with one core, the cost of a cache-line transfer cannot be measured: give --transfer-ns",
-            )
-        })?;
+        let given = subjects[0].setup.options()?.simulate.machine().cloned();
+        let check = check && given.is_none();
+        let model = match (given, transfer_ns) {
+            (Some(model), Some(ns)) => {
+                MachineModel { transfer: calibration::with_transfer_ns(Some(model.transfer), ns), ..model }
+            }
+            (Some(model), None) => model,
+            (None, _) => calibration::calibrate(Effort::QUICK, transfer_ns, watch.interrupted)?.machine,
+        };
         let real = threads.iter().filter(|&&count| check && machine.cores > 1 && count <= machine.cores);
         let setups: Vec<_> = subjects
             .iter()
@@ -71,8 +69,9 @@ impl Study {
             .collect();
         let mut predicted = Vec::new();
         for subject in subjects {
-            let question = Question { setup: &subject.setup, threads: &threads, stretches: STRETCHES };
-            let predictions = predict(&mut runner, question, &hardware, watch.interrupted)?;
+            let question = Question { setup: &subject.setup, threads: &threads, samples: SAMPLES };
+            let predictions =
+                predict(&mut runner, question, &Simulate::on(model.clone()), watch.interrupted)?;
             predicted.extend((!predictions.is_empty()).then_some((subject, predictions)));
         }
         match predicted.is_empty() {
@@ -82,7 +81,7 @@ impl Study {
             true => return Err(Error::refused("a world without players has nothing to forecast")),
             false => runner.complete((&setups, CHECK_REPEATS), &mut measured, watch, |_| Ok(()))?,
         }
-        Ok(Self { subjects: predicted, threads, hardware, machine, measured })
+        Ok(Self { subjects: predicted, threads, model, machine, measured })
     }
 
     fn measured(&self, subject: &Subject, threads: usize) -> Option<Estimate> {
@@ -113,7 +112,9 @@ impl Study {
             "model": true,
             "config": config,
             "machine": self.machine,
-            "hardware": self.hardware,
+            "simulated": self.model,
+        "hardware": hardware(&self.model),
+        "check_failed": self.largest_error().map(|error| error.abs() > TOLERANCE),
             "forecast": self.rows().map(row).collect::<Vec<_>>(),
             "left_out": LEFT_OUT,
         })
@@ -121,11 +122,32 @@ impl Study {
 
     fn introduction(&self) -> String {
         format!(
-            "A model, not a measurement, of the request stage. A cache line moves between cores in {} ns, \
-             and each further one in {} ns.",
-            figure(self.hardware.transfer_ns),
-            figure(self.hardware.overlapped_ns)
+            "A model, not a measurement: the request stage on the simulated machine {}. A cache line moves between its \
+             cores in {} ns, and each further one in {} ns.",
+            self.model.name,
+            figure(self.model.transfer.within_cluster.ns()),
+            figure(self.model.transfer.overlapped.ns())
         )
+    }
+
+    /// Of the model's speed-ups against the measured ones.
+    fn largest_error(&self) -> Option<f64> {
+        let errors = self.rows().filter_map(|(_, row, measured)| Some(row.speedup / measured?.median - 1.0));
+        errors.max_by(|one, other| one.abs().total_cmp(&other.abs()))
+    }
+
+    fn check(&self) -> String {
+        match self.largest_error().map(|error| (error.abs() > TOLERANCE, 100.0 * error)) {
+            None => "The model was not checked against real threads.".into(),
+            Some((false, percent)) => {
+                format!("Checked against real threads, the model was off by at most {:.0}%.", percent.abs())
+            }
+            Some((true, percent)) => format!(
+                "THE MODEL FAILED ITS CHECK: against real threads it was off by {percent:+.0}%, and {:.0}% is allowed. \
+                 Either the computer was busy, or these figures are not to be trusted.",
+                100.0 * TOLERANCE
+            ),
+        }
     }
 
     fn table(&self) -> Table {
@@ -168,7 +190,8 @@ impl Study {
 
     pub fn lines(&self) -> Vec<String> {
         let ending = [String::new(), Self::KEY.into(), String::new(), "What the model leaves out:".into()];
-        let opening = [self.introduction(), String::new()].into_iter().chain(self.table().lines());
+        let opening =
+            [self.introduction(), self.check(), String::new()].into_iter().chain(self.table().lines());
         opening.chain(ending).chain(LEFT_OUT.map(|line| format!("- {line}"))).collect()
     }
 
@@ -236,6 +259,7 @@ impl Study {
     pub fn write(&self, folder: &Path) -> Result<()> {
         let mut document = Document::new("SynQuake forecast (a model)");
         document.warning(self.introduction());
+        document.warning(self.check());
         document.charts(vec![
             self.chart("requests", "Model of the request stage", |row| row.speedup),
             self.chart("frame", "Model of the whole frame", |row| row.frame_speedup),
@@ -252,4 +276,14 @@ impl Study {
         outputs::describe_runs(&mut document, &runs);
         outputs::write(folder, &document, &self.json(), &runs)
     }
+}
+
+/// The machine's transfers, and the pauses of a waiting thread up to its first yield.
+pub fn hardware(model: &MachineModel) -> Value {
+    let spins = (0..Backoff::SPIN_ROUNDS).map(|round| f64::from(1 << round) * model.step.pause.ns());
+    json!({
+        "transfer_ns": model.transfer.within_cluster,
+        "overlapped_ns": model.transfer.overlapped,
+        "pauses_ns": Vec::from_iter(spins.chain([model.step.yield_core.ns()])),
+    })
 }

@@ -5,12 +5,14 @@
 use super::evaluation::WRITE_RATIOS;
 use super::evidence::{Evidence, LEVELS};
 use crate::app::lab::document::Table;
-use crate::app::lab::forecast::{Frame, Lists, record};
+use crate::app::lab::forecast::sample_frames;
 use crate::app::lab::results::Metric;
 use crate::app::lab::runner::Runner;
+use crate::engine::config::Physics;
 use crate::engine::game::clearance;
-use crate::engine::probe::SubActionKind;
-use crate::engine::world::{BODY, Terrain};
+use crate::engine::probe::{FrameDetail, SubActionKind};
+use crate::engine::server::Plan;
+use crate::engine::world::{BODY, Entity, Terrain, World};
 use crate::error::Result;
 use crate::services::picture::chart::figure;
 use serde::Serialize;
@@ -41,10 +43,20 @@ pub fn measure(
     let mut levels = Vec::new();
     for (contention, quests) in LEVELS {
         let (mut sum, mut actions) = (Anatomy { contention, ..Anatomy::default() }, 0.0);
-        record(runner, (&evidence.world(quests, "stm"), evidence.effort.stretches), interrupted, |frames| {
-            frames.iter().for_each(|frame| sum.add(frame));
-            actions += frames.iter().map(|frame| frame.costs_ns.len() as f64).sum::<f64>();
-        })?;
+        sample_frames(
+            runner,
+            (&evidence.world(quests, "stm"), evidence.effort.samples),
+            interrupted,
+            |before| {
+                let mut after = before.fork()?;
+                after.run(Plan { frames: 1, deadline: None, record_last: true }, &|| false)?;
+                let detail = after.snapshot().detail.unwrap_or_default();
+                sum.add(before.game().world(), &detail);
+                sum.physics_ns += physics_ns(before.game().world(), before.options().physics, &detail);
+                actions += detail.actions.len() as f64;
+                Ok(())
+            },
+        )?;
         let Anatomy { physics_ns, lists, players, apples, in_boxes, moved, .. } = &mut sum;
         [physics_ns, lists, players, apples, in_boxes, moved].into_iter().for_each(|total| *total /= actions);
         levels.extend((actions > 0.0).then_some(sum));
@@ -53,32 +65,31 @@ pub fn measure(
 }
 
 impl Anatomy {
-    fn add(&mut self, frame: &Frame) {
-        let (lists, players) = (Lists::of(&frame.before), frame.before.players.len());
-        for action in &frame.detail.actions {
+    fn add(&mut self, world: &World, detail: &FrameDetail) {
+        let (layout, players) = (world.layout(), detail.actions.len());
+        let mut lists: Vec<Vec<Entity>> = vec![Vec::new(); layout.leaf_ids().end as usize];
+        world.tree.entries().for_each(|(node, entity)| lists[node.index()].push(entity));
+        for action in &detail.actions {
             let mut nodes = Vec::new();
-            action
-                .sub_actions()
-                .for_each(|part| lists.layout.nodes_near(part.asked, |node| nodes.push(node)));
+            action.sub_actions().for_each(|part| layout.nodes_near(part.asked, |node| nodes.push(node)));
             nodes.sort_unstable();
             nodes.dedup();
             self.lists += nodes.len() as f64;
-            for thing in nodes.iter().flat_map(|&node| lists.of_node(node)) {
+            for thing in nodes.iter().flat_map(|&node| &lists[node.index()]) {
                 *(if thing.id().index() < players { &mut self.players } else { &mut self.apples }) += 1.0;
                 self.in_boxes +=
                     f64::from(action.sub_actions().any(|part| part.asked.overlaps(thing.body())));
             }
             self.moved += f64::from(action.to() != action.from);
         }
-        self.physics_ns += physics_ns(frame);
     }
 }
 
 /// Comparing worlds with and without walls would compare two different crowds, so the frame's own
 /// questions about walls are asked again by themselves.
-fn physics_ns(frame: &Frame) -> f64 {
-    let (terrain, physics) = (Terrain::new(frame.before.map.clone()), frame.before.options.physics);
-    let moves = frame.detail.actions.iter().flat_map(|action| {
+fn physics_ns(world: &World, physics: Physics, detail: &FrameDetail) -> f64 {
+    let terrain = Terrain::new(world.map.clone());
+    let moves = detail.actions.iter().flat_map(|action| {
         action.sub_actions().filter_map(|part| match part.kind {
             SubActionKind::Move { direction, .. } => {
                 Some((action.from, direction, part.asked.width().max(part.asked.height()) - BODY + 1))

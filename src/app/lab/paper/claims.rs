@@ -92,9 +92,14 @@ pub struct Claim {
     /// Measured at `our_threads`, which is fewer than `threads` if the cores ran out.
     pub ours: Option<Estimate>,
     pub our_threads: usize,
-    /// The model's figure at `threads`. It never decides a verdict.
+    /// The median of `simulated`.
     pub model: Option<f64>,
+    /// At `threads` on the simulated `paper` machine, over several seeds. Only for a claim that needs more cores.
+    pub simulated: Option<Estimate>,
+    /// By real runs alone.
     pub verdict: Verdict,
+    /// By `simulated` alone.
+    pub simulated_verdict: Option<Verdict>,
     /// The interval lies on both sides of the rule.
     pub within_noise: bool,
     /// What independent threads gave over one while it was measured, if it is about several.
@@ -137,11 +142,34 @@ impl Claim {
             ours,
             our_threads,
             model: None,
+            simulated: None,
+            simulated_verdict: None,
             verdict,
             within_noise: verdict == Verdict::Inconclusive,
             ceiling: None,
             margin,
             setups: Vec::new(),
+        }
+    }
+
+    /// Judges it a second way, where the cores are too few for the first.
+    pub fn or_simulated(self, rule: Rule, read: impl FnOnce() -> Repeats) -> Self {
+        if self.verdict != Verdict::NeedsMoreCores {
+            return self;
+        }
+        let simulated = read().estimate();
+        Self {
+            model: simulated.map(|it| it.median),
+            simulated,
+            simulated_verdict: Some(rule.judge(simulated)),
+            ..self
+        }
+    }
+
+    fn verdict_in_words(&self) -> String {
+        match self.simulated_verdict {
+            Some(verdict) => format!("simulated: {}", <&str>::from(verdict)),
+            None => <&str>::from(self.verdict).into(),
         }
     }
 
@@ -159,7 +187,7 @@ impl Claim {
     }
 
     fn took_turns(&self) -> bool {
-        self.ceiling.is_some_and(|ceiling| !super::ceiling::is_side_by_side(ceiling, self.threads))
+        self.ceiling.is_some_and(|ceiling| !crate::app::lab::ceiling::is_side_by_side(ceiling, self.threads))
     }
 
     /// Whether it is open only for want of repeats, and its median is far enough from the rule for more to help.
@@ -168,7 +196,23 @@ impl Claim {
     }
 }
 
+/// The simulated verdicts are counted apart.
 pub fn tally(claims: &[Claim]) -> String {
+    let measured = claims.iter().filter(|claim| claim.simulated_verdict.is_none()).map(|claim| claim.verdict);
+    let (measured, simulated): (Vec<_>, Vec<_>) =
+        (measured.collect(), claims.iter().filter_map(|claim| claim.simulated_verdict).collect());
+    let mut text = format!("Verdicts on {} claims: {}.", measured.len(), counts(&measured));
+    if !simulated.is_empty() {
+        text += &format!(
+            " {} more need more cores than there are, and were judged on the simulated paper machine, which is a model: {}.",
+            simulated.len(),
+            counts(&simulated)
+        );
+    }
+    text
+}
+
+fn counts(given: &[Verdict]) -> String {
     let verdicts = [
         Verdict::Reproduced,
         Verdict::NotReproduced,
@@ -176,29 +220,28 @@ pub fn tally(claims: &[Claim]) -> String {
         Verdict::NeedsMoreCores,
         Verdict::NotMeasured,
     ];
-    let counts = verdicts.map(|verdict| {
-        (<&str>::from(verdict), claims.iter().filter(|claim| claim.verdict == verdict).count())
-    });
+    let counts =
+        verdicts.map(|verdict| (<&str>::from(verdict), given.iter().filter(|&&it| it == verdict).count()));
     let counts: Vec<_> = counts
         .iter()
         .filter(|(_, count)| *count > 0)
         .map(|(verdict, count)| format!("{count} {verdict}"))
         .collect();
-    format!("Verdicts on {} claims: {}.", claims.len(), counts.join(", ").replace("needs", "that need"))
+    counts.join(", ").replace("needs", "that need")
 }
 
 /// For a terminal.
 pub fn lines(claims: &[Claim]) -> Vec<String> {
     let mut table = Table::new(["Verdict", "Source", "Threads", "Paper", "Ours", "Claim"]);
-    for claim in claims.iter().filter(|claim| claim.verdict != Verdict::NeedsMoreCores) {
+    let measured = claims.iter().filter(|claim| claim.verdict != Verdict::NeedsMoreCores);
+    for claim in measured.chain(claims.iter().filter(|claim| claim.simulated_verdict.is_some())) {
         let published = claim.published.clone().unwrap_or_else(|| claim.rule.clone());
-        let verdict = <&str>::from(claim.verdict).into();
         table.rows.push(vec![
-            verdict,
+            claim.verdict_in_words(),
             claim.source.into(),
             claim.threads.to_string(),
             published,
-            ours(claim),
+            claim.simulated.map_or_else(|| ours(claim), |it| it.show(claim.unit)),
             claim.claim.clone(),
         ]);
     }
@@ -230,12 +273,12 @@ pub fn table(claims: &[Claim], source: &str) -> Table {
             format!("{}: {}", claim.quantity, claim.rule),
             claim.published.clone().unwrap_or_default(),
             ours(claim),
-            claim.model.map(|model| figure(model) + claim.unit).unwrap_or_default(),
-            <&str>::from(claim.verdict).into(),
+            claim.simulated.map(|it| it.show(claim.unit)).unwrap_or_default(),
+            claim.verdict_in_words(),
         ]
     };
     let rows = claims.iter().filter(|claim| claim.source.starts_with(source)).map(row).collect();
-    Table { rows, ..Table::new(["Claim", "Threads", "Rule", "Paper", "Ours", "Model", "Verdict"]) }
+    Table { rows, ..Table::new(["Claim", "Threads", "Rule", "Paper", "Measured", "Simulated", "Verdict"]) }
 }
 
 #[cfg(test)]

@@ -80,8 +80,8 @@ impl Claims<'_> {
             Claim::judge(about, unit, rule, threads, cores, |threads| read(evidence.measured(threads)))
         });
         let judged = judged.under_ceiling(evidence.ceiling_of(&setups));
-        let model = (threads > cores).then(|| read(evidence.modelled(threads)).median()).flatten();
-        self.list.push_mut(Claim { model, setups, ..judged })
+        let judged = judged.or_simulated(rule, || read(evidence.modelled(threads)));
+        self.list.push_mut(Claim { setups, ..judged })
     }
 
     fn bare(&self, quests: &str, sync: &str) -> Setup {

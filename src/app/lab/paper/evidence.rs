@@ -1,15 +1,14 @@
-//! The runs and the models that the report reads, and a note of each one that it asks for.
+//! The real and the simulated runs that the report reads, and a note of each one that it asks for.
 //!
 //! The report is built twice. The first time there are no results, and what it asks for becomes the
 //! list of runs. So no figure can lack its runs, and nothing runs that no figure shows.
 
+use crate::app::lab::calibration;
 use crate::app::lab::estimate::Repeats;
-use crate::app::lab::forecast::Prediction;
 use crate::app::lab::machine::Machine;
 use crate::app::lab::results::{Metric, Results};
 use crate::app::lab::setup::{SYNC, Setup, THREADS};
 use std::cell::RefCell;
-use std::collections::HashMap;
 
 /// The paper's.
 pub const THREAD_COUNTS: [usize; 4] = [1, 2, 4, 8];
@@ -30,7 +29,14 @@ pub struct Effort {
     /// From the fewest to the most, which is what every other figure uses.
     pub players: &'static [u32],
     pub physics_rounds: &'static [u32],
-    pub stretches: u64,
+    /// Frames that are taken apart for the anatomy of an action.
+    pub samples: u64,
+    /// A simulated run always gives the same figures, so its repeats are worlds of so many seeds.
+    pub seeds: u32,
+    /// Frames that a simulated run covers, from the frame `simulated_from` on.
+    pub simulated_frames: u64,
+    pub simulated_from: u64,
+    pub calibration: calibration::Effort,
 }
 
 impl Effort {
@@ -43,7 +49,11 @@ impl Effort {
         frames: 1000,
         players: &[600, 1000, 1400, 2000],
         physics_rounds: &[0, 64, 256, 1024, 4096],
-        stretches: 10,
+        samples: 10,
+        seeds: 9,
+        simulated_frames: 10,
+        simulated_from: 500,
+        calibration: calibration::Effort::FULL,
     };
     /// A few frames from the middle of those 1,000.
     pub const QUICK: Self = Self {
@@ -52,7 +62,10 @@ impl Effort {
         warmup: 2,
         frames: 8,
         physics_rounds: &[0, 64, 256, 1024],
-        stretches: 1,
+        samples: 1,
+        seeds: 5,
+        simulated_frames: 2,
+        calibration: calibration::Effort::QUICK,
         ..Self::FULL
     };
 }
@@ -63,12 +76,14 @@ pub struct Evidence {
     pub results: Results,
     /// Every run that was asked for has succeeded.
     pub is_complete: bool,
-    pub models: HashMap<Setup, Vec<Prediction>>,
     pub asked_runs: RefCell<Vec<Setup>>,
+    /// The runs on the simulated `paper` machine.
+    pub asked_simulations: RefCell<Vec<Setup>>,
+    /// The worlds of those, in which the model is checked.
     pub asked_models: RefCell<Vec<Setup>>,
 }
 
-/// Reads figures at one thread count, from the runs or from the model.
+/// Reads figures at one thread count, from the real runs or from the simulated ones.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub evidence: &'a Evidence,
@@ -85,8 +100,8 @@ fn note(list: &RefCell<Vec<Setup>>, setup: &Setup) {
 
 impl Evidence {
     pub fn new(effort: Effort, machine: Machine) -> Self {
-        let (results, models, asked_runs, asked_models) = Default::default();
-        Self { effort, machine, results, is_complete: false, models, asked_runs, asked_models }
+        let (results, asked_runs, asked_simulations, asked_models) = Default::default();
+        Self { effort, machine, results, is_complete: false, asked_runs, asked_simulations, asked_models }
     }
 
     /// The paper's default world, under one scenario and strategy.
@@ -94,6 +109,17 @@ impl Evidence {
         let Effort { settle, warmup, frames, players, .. } = self.effort;
         let setup = Setup { settle, warmup, frames, ..Setup::default() };
         setup.with("players", players.last().copied()).with("quests", quests).with(SYNC, sync)
+    }
+
+    /// A few frames of the same world on a simulated machine.
+    pub fn simulated(&self, setup: &Setup, machine: &str) -> Setup {
+        let Effort { simulated_from, simulated_frames, .. } = self.effort;
+        Setup {
+            settle: simulated_from,
+            warmup: 0,
+            frames: simulated_frames,
+            ..setup.with("simulate", machine)
+        }
     }
 
     /// Also gives the runs that `read` asked for.
@@ -131,30 +157,24 @@ impl Evidence {
 impl Reader<'_> {
     pub fn read(self, setup: &Setup, metric: Metric) -> Repeats {
         let evidence = self.evidence;
-        if self.is_model {
-            return self.predicted(setup, metric);
+        if !self.is_model {
+            return self.read_runs(&evidence.asked_runs, setup, metric);
         }
-        if metric == Metric::Speedup {
-            note(&evidence.asked_runs, &setup.with(THREADS, 1));
-        }
-        let setup = setup.with(THREADS, self.threads);
-        note(&evidence.asked_runs, &setup);
-        evidence.results.read(&setup, &evidence.machine, metric)
+        note(&evidence.asked_models, setup);
+        let of_seed = |seed: u32| {
+            let simulated = evidence.simulated(setup, "paper").with("seed", seed);
+            Some((seed, self.read_runs(&evidence.asked_simulations, &simulated, metric).median()?))
+        };
+        (1..=evidence.effort.seeds).filter_map(of_seed).collect()
     }
 
-    fn predicted(self, setup: &Setup, metric: Metric) -> Repeats {
-        note(&self.evidence.asked_models, setup);
-        let alone = self.evidence.measured(1).read(setup, Metric::Time).median();
-        let rows = self.evidence.models.get(setup).into_iter().flatten();
-        Repeats::single(rows.into_iter().find(|row| row.threads == self.threads).and_then(
-            |row| match metric {
-                Metric::Speedup => Some(row.speedup),
-                // The median of many runs is a steadier starting point than the model's one recording.
-                Metric::Time => Some(alone? / row.speedup),
-                Metric::Aborts => Some(100.0 * row.abort_rate),
-                _ => None,
-            },
-        ))
+    fn read_runs(self, asked: &RefCell<Vec<Setup>>, setup: &Setup, metric: Metric) -> Repeats {
+        if metric == Metric::Speedup {
+            note(asked, &setup.with(THREADS, 1));
+        }
+        let setup = setup.with(THREADS, self.threads);
+        note(asked, &setup);
+        self.evidence.results.read(&setup, &self.evidence.machine, metric)
     }
 
     /// The figure of `setup` over that of `other`.

@@ -52,9 +52,12 @@ impl Evidence {
         format!("{} players", self.effort.players.last().unwrap_or(&0))
     }
 
-    /// Measured as far as the cores go, and modelled beyond.
+    /// Measured as far as the cores go, and simulated to the end.
     fn by_threads(&self, chart: Chart, curves: &[Curve], metric: Metric) -> Chart {
         let mut series = Vec::new();
+        let simulated =
+            format!(" Dashed lines are of the simulated paper machine, over {} seeds.", self.effort.seeds);
+        let chart = Chart { note: chart.note + if self.has_cores(8) { "" } else { &simulated }, ..chart };
         for (name, look, setup) in curves {
             let mut add =
                 |name: String, style, points| series.push(Series { name, look: *look, style, points });
@@ -200,7 +203,7 @@ impl Evidence {
         let (curves, rounds) = (strategies(&self.world("centre", "stm")), self.effort.physics_rounds);
         let chart = |reader: Reader<'_>| {
             let (style, kind) =
-                if reader.is_model { (Style::Model, " (a model)") } else { (Style::Measured, "") };
+                if reader.is_model { (Style::Model, " (simulated)") } else { (Style::Measured, "") };
             let title = format!("More physics, on {}{kind}", threads_in_words(reader.threads));
             let subtitle = format!("Quests centre, {}. Below 1 is faster than locks.", self.crowd());
             let blank = self.blank(&format!("physics {}", reader.threads), &title, &subtitle);
@@ -228,9 +231,7 @@ impl Evidence {
                 .map(|&rounds| Some((rounds, self.with_rounds(reader, &stm, rounds).estimate()?)))
                 .collect();
             let ratios: Vec<_> = ratios.into_iter().collect::<Option<_>>()?;
-            let ahead = ratios.iter().rev().take_while(|(_, ratio)| {
-                if reader.is_model { ratio.median < 1.0 } else { ratio.against_one() == Difference::Lower }
-            });
+            let ahead = ratios.iter().rev().take_while(|(_, ratio)| ratio.against_one() == Difference::Lower);
             let finding = match (ahead.last(), ratios.last()?) {
                 (Some((rounds, ratio)), _) => format!(
                     "is ahead of locks from {rounds} rounds, where it takes {} their time",
@@ -248,7 +249,7 @@ impl Evidence {
                     )
                 }
             };
-            let source = if reader.is_model { "In the model of" } else { "Measured on" };
+            let source = if reader.is_model { "Simulated on" } else { "Measured on" };
             Some(format!("{source} {}, the STM {finding}.", threads_in_words(reader.threads)))
         };
         self.physics_readers().filter_map(sentence).collect()

@@ -4,7 +4,6 @@
 
 mod anatomy;
 pub mod cascade;
-mod ceiling;
 mod claims;
 mod evaluation;
 mod evidence;
@@ -22,17 +21,19 @@ pub use evidence::Effort;
 pub use section::EXPERIMENTS;
 
 use super::document::Document;
-use super::forecast::{self, Hardware, LEFT_OUT, Question};
+use super::forecast::{self, LEFT_OUT, TOLERANCE};
 use super::journal::Journal;
 use super::machine::Machine;
 use super::outputs;
 use super::runner::{Runner, Watch, pending};
 use super::setup::{Setup, THREADS};
+use super::{calibration, ceiling};
+use crate::engine::config::{MachineModel, Simulate};
 use crate::error::Result;
 use crate::services::picture::chart::figure;
 use anatomy::Anatomy;
 use claims::Claim;
-use evidence::{Evidence, THREAD_COUNTS};
+use evidence::Evidence;
 use section::{Experiment, Occasion, Section};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -43,8 +44,12 @@ const TITLE: &str =
 pub struct Reproduction {
     evidence: Evidence,
     setups: Vec<Setup>,
+    /// Each runs once.
+    simulations: Vec<Setup>,
     anatomy: Vec<Anatomy>,
-    hardware: Option<Hardware>,
+    /// A model of this computer, and pairs of a run on it and the real one.
+    calibrated: Option<MachineModel>,
+    checks: Vec<(Setup, Setup)>,
     sections: Vec<Section>,
 }
 
@@ -57,7 +62,7 @@ impl Reproduction {
         results.retain(|run| run.machine == study.evidence.machine && run.error.is_none());
         let mut keep = |run: &mut super::Run| {
             let threads = run.config[THREADS].as_u64().unwrap_or(1) as usize;
-            if threads > 1 && !run.oversubscribed && run.repeat % 2 == 1 {
+            if threads > 1 && !run.oversubscribed && !run.setup.is_simulated() && run.repeat % 2 == 1 {
                 run.figures.insert(evidence::CEILING.into(), ceiling::measure(threads).into());
             }
             journal.add(run)
@@ -70,18 +75,45 @@ impl Reproduction {
                 runner.complete((&setups, repeats), &mut study.evidence.results, watch, &mut keep)?;
             }
         }
+        runner.complete((&study.simulations, 1), &mut study.evidence.results, watch, &mut keep)?;
         study.evidence.is_complete = study.missing() + study.failed() == 0;
         study.anatomy = anatomy::measure(&study.evidence, &mut runner, watch.interrupted)?;
-        study.hardware = Hardware::measure(None);
-        for setup in study.evidence.asked_models.take() {
-            let Some(hardware) = study.hardware.as_ref().filter(|_| !(watch.interrupted)()) else { break };
-            let question = Question { setup: &setup, threads: &THREAD_COUNTS, stretches: effort.stretches };
-            let predictions = forecast::predict(&mut runner, question, hardware, watch.interrupted)?;
-            study.evidence.models.insert(setup, predictions);
-        }
+        study.check_model(&mut runner, watch)?;
         let measured = study.add_sections(others, watch);
         outputs::write(folder, &study.document(), &study.json(), &study.runs())?;
         measured.map(|()| study)
+    }
+
+    /// The paper's machine is not here to compare with, so the simulator is checked as a model of this one.
+    fn check_model(&mut self, runner: &mut Runner, watch: &mut Watch<'_>) -> Result<()> {
+        if !self.evidence.has_cores(2) {
+            return Ok(());
+        }
+        let calibrated =
+            match calibration::calibrate(self.evidence.effort.calibration, None, watch.interrupted) {
+                Err(_) if (watch.interrupted)() => return Ok(()),
+                calibration => calibration?.machine,
+            };
+        self.checks = self.evidence.model_checks(&Simulate::on(calibrated.clone()).to_string());
+        self.calibrated = Some(calibrated);
+        let runs = self.checks.iter().flat_map(|(model, _)| [model.with(THREADS, 1), model.clone()]);
+        runner.complete((&Vec::from_iter(runs), 1), &mut self.evidence.results, watch, |_| Ok(()))
+    }
+
+    /// The median of the model's errors, if it was checked.
+    fn model_error(&self) -> Option<f64> {
+        let errors = self.evidence.model_errors(&self.checks, None);
+        errors.get(errors.len() / 2).map(|error| error.abs())
+    }
+
+    fn model_warning(&self) -> Option<String> {
+        let error = self.model_error().filter(|&error| error > TOLERANCE)?;
+        Some(format!(
+            "THE MODEL FAILED ITS CHECK: simulating this computer, its speed-ups were off by {:.0}% in the median, and \
+             {:.0}% is allowed. Either the computer was busy, or the simulated verdicts are not to be trusted.",
+            100.0 * error,
+            100.0 * TOLERANCE
+        ))
     }
 
     fn add_sections(&mut self, experiments: &[Experiment], watch: &Watch<'_>) -> Result<()> {
@@ -100,7 +132,8 @@ impl Reproduction {
     /// together are at most a third as many as the planned ones.
     fn worth_repeating(&self, repeats: u32) -> Vec<Setup> {
         let planned = self.setups.len() * self.evidence.effort.repeats as usize;
-        let allowed = (planned + planned / 3).saturating_sub(self.runs().len());
+        let done = self.setups.iter().flat_map(|setup| self.evidence.results.runs_of(setup)).count();
+        let allowed = (planned + planned / 3).saturating_sub(done);
         let mut open: Vec<Claim> =
             evaluation::claims(&self.evidence).into_iter().filter(Claim::needs_repeats).collect();
         open.sort_by(|one, other| other.margin.total_cmp(&one.margin));
@@ -117,7 +150,9 @@ impl Reproduction {
             evidence: Evidence::new(effort, machine),
             setups: Vec::new(),
             anatomy: Vec::new(),
-            hardware: None,
+            simulations: Vec::new(),
+            calibrated: None,
+            checks: Vec::new(),
             sections: Vec::new(),
         };
         study.document();
@@ -128,15 +163,24 @@ impl Reproduction {
                 .map(|name| setup.given.get(name).map(Value::to_string))
         };
         study.setups.sort_by_cached_key(world);
+        study.simulations = study.evidence.asked_simulations.take();
+        study
+            .simulations
+            .sort_by_cached_key(|setup| (setup.given.get("seed").map(Value::to_string), world(setup)));
         study
     }
 
     fn runs(&self) -> Vec<&super::Run> {
-        self.setups.iter().flat_map(|setup| self.evidence.results.runs_of(setup)).collect()
+        self.setups
+            .iter()
+            .chain(&self.simulations)
+            .flat_map(|setup| self.evidence.results.runs_of(setup))
+            .collect()
     }
 
     pub fn missing(&self) -> usize {
         pending(&self.setups, self.evidence.effort.repeats, &self.evidence.results).len()
+            + pending(&self.simulations, 1, &self.evidence.results).len()
     }
 
     pub fn failed(&self) -> usize {
@@ -154,7 +198,9 @@ impl Reproduction {
             "runs_missing": self.missing(),
             "claims": evaluation::claims(&self.evidence),
             "anatomy": self.anatomy,
-            "hardware": self.hardware,
+            "hardware": self.calibrated.as_ref().map(forecast::hardware),
+        "model_error": self.model_error(),
+        "check_failed": self.model_error().map(|error| error > TOLERANCE),
             "physics": self.evidence.overtaking(),
             "sections": self.sections.iter().map(section).collect::<serde_json::Map<_, _>>(),
         })
@@ -163,6 +209,7 @@ impl Reproduction {
     /// The verdicts, for a terminal.
     pub fn lines(&self) -> Vec<String> {
         let mut lines = claims::lines(&evaluation::claims(&self.evidence));
+        lines.extend(self.model_warning());
         for section in self.sections.iter().filter(|section| !section.claims.is_empty()) {
             lines.extend([String::new(), section.document.title.clone()]);
             lines.extend(claims::lines(&section.claims));
@@ -205,13 +252,14 @@ impl Reproduction {
     }
 
     fn introduce(&self, document: &mut Document, claims: &[Claim]) {
-        let (Effort { repeats, settle, frames, .. }, machine) =
+        let (Effort { repeats, settle, frames, seeds, simulated_frames, simulated_from, .. }, machine) =
             (self.evidence.effort, &self.evidence.machine);
         document.text(format!(
             "This tests section 4 of \u{201c}{TITLE}\u{201d}, by Lupei et al., on {}. The paper had 8 cores.",
             machine.kind()
         ));
         document.warning(claims::tally(claims));
+        self.model_warning().into_iter().for_each(|warning| document.warning(warning));
         if self.missing() > 0 {
             document.warning(format!(
                 "{} runs are not done yet. The same command goes on from here.",
@@ -226,7 +274,7 @@ impl Reproduction {
         document.list([
             format!("Each run times the request stage of {span}. Each ran {repeats} times, or more where that might decide a claim, in interleaved order; brackets and bars are confidence intervals of the median."),
             "The paper's numbers are those of its Table 1 and its text. Its plots were not read, so their claims are tested by direction. The rule beside each claim is ours.".into(),
-            "A claim about scaling that names no thread count is judged at 8. With fewer cores, it shows what those gave and what the model expects; the model never decides a verdict.".into(),
+            format!("A claim about scaling that names no thread count is judged at 8. With fewer cores, it shows what those gave, and is judged on the simulated paper machine, over {simulated_frames} frames from frame {simulated_from} on in the worlds of {seeds} seeds. Such a verdict begins with “simulated”, and is counted apart."),
             "A claim is inconclusive if its interval lies on both sides of the rule, or if independent threads, timed beside its runs, did less than three quarters of what as many cores would.".into(),
             "precise and regions are not in the paper.".into(),
         ]);
@@ -252,15 +300,16 @@ impl Reproduction {
         document.list(evidence.overtaking());
         document.charts(evidence.physics_figures());
         document.heading("The model");
-        document.text(match &self.hardware {
-            Some(hardware) => format!(
-                "Dashed lines and the Model columns are from synquake forecast, with {} ns for a cache-line transfer. \
-                 This is how far its speed-ups are from the measured ones.",
-                figure(hardware.transfer_ns)
+        document.text(match &self.calibrated {
+            Some(machine) => format!(
+                "Dashed lines and the Simulated columns are of the paper machine, which is not here to compare with. So \
+                 the same worlds were simulated on a model of this computer, with {} ns for a cache-line transfer. This \
+                 is how far those speed-ups are from the measured ones.",
+                figure(machine.transfer.within_cluster.ns())
             ),
-            None => "The model needs two cores to measure the cost of a cache-line transfer.".into(),
+            None => "The model was not checked against real threads.".into(),
         });
-        document.table(evidence.model_errors());
+        document.table(evidence.model_table(&self.checks));
         document.text("It leaves these things out.");
         document.list(LEFT_OUT);
     }
@@ -278,7 +327,11 @@ mod tests {
         frames: 1,
         players: &[20, 40],
         physics_rounds: &[0, 8],
-        stretches: 1,
+        samples: 1,
+        seeds: 1,
+        simulated_frames: 1,
+        simulated_from: 2,
+        calibration: calibration::Effort { players: 20, settle: 2, rounds: 1 },
     };
 
     #[test]
@@ -289,6 +342,7 @@ mod tests {
                 let expected =
                     if claim.threads > cores { Verdict::NeedsMoreCores } else { Verdict::NotMeasured };
                 assert_eq!(claim.verdict, expected, "{cores}: {claim:?}");
+                assert_eq!(claim.simulated_verdict.is_some(), claim.threads > cores);
             }
             let crowded = study
                 .setups
@@ -315,6 +369,9 @@ mod tests {
         assert_eq!((study.missing(), study.failed()), (0, 0));
         let document = study.document();
         assert!(study.evidence.asked_runs.borrow().iter().all(|setup| study.setups.contains(setup)));
+        for claim in evaluation::claims(&study.evidence) {
+            assert_eq!(claim.simulated.is_some(), claim.verdict == Verdict::NeedsMoreCores, "{claim:?}");
+        }
         for name in ["9a", "9b", "10", "11a", "11b", "12a", "12b", "13"] {
             assert!(
                 document.all_charts().any(|chart| chart.name.starts_with(&format!("figure-{name}"))),

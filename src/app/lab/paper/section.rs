@@ -71,7 +71,7 @@ impl<'a> Occasion<'a> {
                 let several = self.thread_counts().into_iter().skip(1);
                 self.ceilings
                     .borrow_mut()
-                    .extend(several.map(|threads| (threads, super::ceiling::measure(threads))));
+                    .extend(several.map(|threads| (threads, crate::app::lab::ceiling::measure(threads))));
             }
             let at = if repeat % 2 == 1 { turn } else { contenders.len() - 1 - turn };
             figures[at].push((repeat, measure(&contenders[at])));

@@ -4,8 +4,9 @@ use super::evaluation::{self, ABORT_RATES, ROUND_ROBIN, WRITE_RATIOS};
 use super::evidence::{Evidence, LEVELS, THREAD_COUNTS};
 use super::figures::STRATEGIES;
 use crate::app::lab::document::{CROWDED, Table};
+use crate::app::lab::forecast::TOLERANCE;
 use crate::app::lab::results::Metric;
-use crate::app::lab::setup::Setup;
+use crate::app::lab::setup::{Setup, THREADS};
 use crate::services::picture::chart::figure;
 
 impl Evidence {
@@ -16,7 +17,7 @@ impl Evidence {
             "Threads",
             "Abort rate: paper",
             "Ours",
-            "Model",
+            "Simulated",
             "Write ratio: paper",
             "Ours",
         ]);
@@ -37,7 +38,7 @@ impl Evidence {
     }
 
     pub fn round_robin_table(&self) -> Table {
-        let mut table = Table::new(["Round-robin at", "Threads", "Abort rate: paper", "Ours", "Model"]);
+        let mut table = Table::new(["Round-robin at", "Threads", "Abort rate: paper", "Ours", "Simulated"]);
         for (case, quests, always_write, rate) in ROUND_ROBIN {
             for threads in THREAD_COUNTS.into_iter().skip(1) {
                 let mut row = vec![
@@ -69,34 +70,42 @@ impl Evidence {
             .unwrap_or_default()
     }
 
-    /// The model against the runs, wherever both exist.
-    pub fn model_errors(&self) -> Table {
-        let mut table =
-            Table::new(["Strategy", "Threads", "Worlds", "Median error", "Largest error", "Within 15%"]);
-        let modelled = self.asked_models.borrow().clone();
+    /// The speed-up of every modelled world on `machine`, at each thread count that could be measured too.
+    pub fn model_checks(&self, machine: &str) -> Vec<(Setup, Setup)> {
+        let counts = THREAD_COUNTS.into_iter().skip(1).filter(|&threads| self.has_cores(threads));
+        let worlds = self.asked_models.borrow().clone();
+        let pairs = counts.flat_map(|threads| worlds.iter().map(move |world| world.with(THREADS, threads)));
+        let is_measured = |real: &Setup| self.speedup(real).is_some();
+        pairs.filter(is_measured).map(|real| (self.simulated(&real, machine), real)).collect()
+    }
+
+    fn speedup(&self, setup: &Setup) -> Option<f64> {
+        self.results.read(setup, &self.machine, Metric::Speedup).median()
+    }
+
+    /// The errors of those of `sync`, or else of all, from the least to the largest.
+    pub fn model_errors(&self, checks: &[(Setup, Setup)], sync: Option<&str>) -> Vec<f64> {
+        let checks =
+            checks.iter().filter(|(_, real)| sync.is_none_or(|sync| *real == real.with("sync", sync)));
+        let mut errors: Vec<f64> = checks
+            .filter_map(|(model, real)| Some(self.speedup(model)? / self.speedup(real)? - 1.0))
+            .collect();
+        errors.sort_by(|one, other| one.abs().total_cmp(&other.abs()));
+        errors
+    }
+
+    pub fn model_table(&self, checks: &[(Setup, Setup)]) -> Table {
+        let mut table = Table::new(["Strategy", "Runs", "Median error", "Largest error", "Within 15%"]);
         for sync in STRATEGIES {
-            for threads in THREAD_COUNTS.into_iter().skip(1).filter(|&threads| self.has_cores(threads)) {
-                let error = |setup: &Setup| {
-                    let [model, real] = [self.modelled(threads), self.measured(threads)]
-                        .map(|at| at.read(setup, Metric::Speedup).median());
-                    Some(100.0 * (model? / real? - 1.0))
-                };
-                let mut errors: Vec<f64> = modelled
-                    .iter()
-                    .filter(|setup| **setup == setup.with("sync", sync))
-                    .filter_map(error)
-                    .collect();
-                errors.sort_by(|one, other| one.abs().total_cmp(&other.abs()));
-                let Some(largest) = errors.last() else { continue };
-                table.rows.push(vec![
-                    sync.into(),
-                    threads.to_string(),
-                    errors.len().to_string(),
-                    format!("{:.0}%", errors[errors.len() / 2].abs()),
-                    format!("{largest:+.0}%"),
-                    errors.iter().filter(|error| error.abs() <= 15.0).count().to_string(),
-                ]);
-            }
+            let errors = self.model_errors(checks, Some(sync));
+            let Some(largest) = errors.last() else { continue };
+            table.rows.push(vec![
+                sync.into(),
+                errors.len().to_string(),
+                format!("{:.0}%", 100.0 * errors[errors.len() / 2].abs()),
+                format!("{:+.0}%", 100.0 * largest),
+                errors.iter().filter(|error| error.abs() <= TOLERANCE).count().to_string(),
+            ]);
         }
         table
     }

@@ -151,7 +151,11 @@ fn beside(sweep: &Path, option: &str, text: &str) -> String {
     let is_name = BuiltInMap::named(text).is_some() || Scenario::named(text).is_some();
     let path = sweep.with_file_name(text);
     path.to_str()
-        .filter(|_| (INPUTS.contains(&option) || option == "actions") && !is_name && path.is_file())
+        .filter(|_| {
+            (INPUTS.contains(&option) || ["actions", "simulate"].contains(&option))
+                && !is_name
+                && path.is_file()
+        })
         .unwrap_or(text)
         .into()
 }

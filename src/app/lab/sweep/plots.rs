@@ -50,7 +50,9 @@ impl Findings<'_> {
         let pick = |cell: &Cell, axis: Option<usize>| axis.map_or(0, |axis| cell.picks[axis]);
         // A strategy's name speaks for itself, but a bare number or `on` does not.
         let named = |label: String| match self.series.map(|axis| &axes[axis]) {
-            Some(axis) if axis.name == "physics" || !axis.values[0].is_string() => {
+            Some(axis)
+                if ["physics", "simulate"].contains(&axis.name.as_str()) || !axis.values[0].is_string() =>
+            {
                 format!("{} {label}", axis.label())
             }
             _ => label,
@@ -88,6 +90,12 @@ impl Findings<'_> {
         }
         if marked.is_none() && cells.iter().any(|cell| self.fails_audit(cell)) {
             fixed.insert(0, FAILED_AUDIT.into());
+        }
+        match cells.iter().filter(|cell| cell.setup.is_simulated()).count() {
+            0 => {}
+            count => {
+                fixed.insert(0, if count == cells.len() { "Simulated" } else { "Partly simulated" }.into())
+            }
         }
         let hosts = match machines.len() {
             1 => String::new(),

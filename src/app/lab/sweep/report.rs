@@ -200,6 +200,11 @@ impl<'a> Findings<'a> {
         };
         intervals_in_words(repeats)
             + if self.cells.iter().any(is_short) { " Some points have fewer." } else { "" }
+            + if self.cells.iter().any(|cell| cell.setup.is_simulated()) {
+                " Simulated times are a model's, and the same in every repeat."
+            } else {
+                ""
+            }
     }
 
     pub fn json(&self) -> Value {

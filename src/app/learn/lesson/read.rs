@@ -127,6 +127,9 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
     }
     let inline = map.filter(|map| map.value.get_ref().is_table());
     let mut options = options_of(map.filter(|_| inline.is_none()).into_iter().chain(&fields), path)?;
+    if option("threads").is_none() {
+        options.take_machines_cores();
+    }
     let blame =
         |field: Option<&Field>, cause: String| field.map_or(Fault::new(&cause), |it| it.fault(&cause));
     let mut loaded = match inline {
@@ -155,7 +158,7 @@ fn world(table: Option<&Field>, map: Option<&Field>, path: &Path) -> Parsed<(Opt
 }
 
 fn options_of<'a>(mut fields: impl Iterator<Item = &'a Field<'a>>, path: &Path) -> Parsed<Options> {
-    let mut options = fields.try_fold(Options::default(), |options, field| field.set_in(&options))?;
+    let mut options = fields.try_fold(Options::default(), |options, field| field.set_in(&options, path))?;
     if BuiltInMap::named(&options.map).is_none() {
         options.map = beside(path, &options.map);
     }
@@ -273,7 +276,7 @@ impl Field<'_> {
     }
 
     /// Options are set one at a time, so that a refusal has a line.
-    fn set_in(&self, options: &Options) -> Parsed<Options> {
+    fn set_in(&self, options: &Options, lesson: &Path) -> Parsed<Options> {
         let mut values = formats::option_values(options);
         if !values.contains_key(&self.name) {
             return Err(if KEYS.contains(&self.name.as_str()) {
@@ -287,6 +290,10 @@ impl Field<'_> {
             (DeValue::String(text), _) if is_users_own => text.as_ref().into(),
             (_, Some(number)) => number.into(),
             (DeValue::String(text), _) if self.name == "actions" => text.as_ref().into(),
+            (DeValue::String(text), _) if self.name == "simulate" => {
+                let name = if text.starts_with('{') { text.to_string() } else { beside(lesson, text) };
+                formats::load_machine(&name).map_err(|error| self.fault(error))?.to_string().into()
+            }
             (DeValue::Float(number), _) if self.name == "skew" => number.as_str().parse::<f64>().ok().into(),
             (DeValue::Boolean(on), _) => (*on).into(),
             (DeValue::String(text), _) => match (as_name(text).as_str(), &values[&self.name]) {

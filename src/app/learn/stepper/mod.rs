@@ -1,22 +1,22 @@
-//! Two real threads, each with one action, that move only when they are told to.
+//! Two threads, each with one action, that move only when they are told to.
 //!
-//! They run the same strategy code as the server's workers, and are held at its gate before every
-//! read, write, lock and commit. So a person can choose an interleaving, and a test can force one.
-//! Only one runs at a time, which makes the same choices give the same result.
+//! They run the same strategy code as the server's workers, on simulated cores that are held at the yield point before
+//! every read, write, lock and commit. So a person can choose an interleaving, and a test can force one.
 
-mod manual;
+mod excerpt;
 mod pair;
 mod presets;
 mod scene;
 
-pub use presets::{PRESETS, Preset};
-pub use scene::{Actor, Scene};
+pub use excerpt::{Excerpt, Reenactment};
+pub use presets::{Cue, PRESETS, Preset};
+pub use scene::{Actor, Scene, Stage};
 
 use crate::engine::config::Options;
 use crate::engine::probe::{AbortCause, Anomaly, ConflictRecord};
 use crate::engine::sync;
 use crate::engine::sync::{Concurrency, Finding, STRATEGIES, StrategyInfo, YieldPoint};
-use crate::engine::world::{Entity, Layout};
+use crate::engine::world::{Entity, EntityId, World};
 use crate::error::{Error, Result};
 use pair::Pair;
 
@@ -27,14 +27,20 @@ const ORDERED: &str = "locks";
 
 #[derive(Clone, Debug)]
 pub struct Setup {
-    pub scene: Scene,
+    pub stage: Stage,
     /// The strategy and its settings.
     pub options: Options,
     /// Off, an action locks the leaf that it stands in first.
     pub lock_ordering: bool,
+    /// On, a commit is up to three steps: lock, validate and write back.
+    pub splits_commit: bool,
 }
 
 impl Setup {
+    pub fn new(stage: Stage, options: Options) -> Self {
+        Self { stage, options, lock_ordering: true, splits_commit: false }
+    }
+
     pub fn heeds_lock_ordering(&self) -> bool {
         self.options.sync == ORDERED
     }
@@ -70,7 +76,7 @@ impl Entry {
 #[derive(Clone, Debug)]
 pub enum Ending {
     Finished(Summary),
-    /// Each waits for the other. Both threads have been unwound.
+    /// Each waits for the other.
     Deadlock,
 }
 
@@ -117,7 +123,7 @@ impl Stepper {
         let is_unordered = setup.heeds_lock_ordering() && !setup.lock_ordering;
         let build = if is_unordered { sync::unordered_locks } else { info.build };
         let mut pair = Pair::start(&setup, build(&setup.options))?;
-        let next = [pair.run_to_next_gate(0)?.next, pair.run_to_next_gate(1)?.next];
+        let next = [pair.run_to_next_yield_point(0)?.next, pair.run_to_next_yield_point(1)?.next];
         let (entries, choices) = Default::default();
         let mut stepper =
             Self { setup, info, pair, next, waiting: [false; 2], entries, choices, ending: None };
@@ -137,17 +143,20 @@ impl Stepper {
 
     /// A new pair of threads, taken through all but the last step of this one.
     pub fn stepped_back(&self) -> Result<Self> {
-        let mut again = Self::new(self.setup.clone())?;
-        let kept = &self.choices[..self.choices.len().saturating_sub(1)];
-        kept.iter().try_for_each(|&thread| again.advance(thread))?;
-        Ok(again)
+        Self::after(self.setup.clone(), &self.choices[..self.choices.len().saturating_sub(1)])
+    }
+
+    /// A new pair of threads that has taken a step on each of `choices`.
+    pub fn after(setup: Setup, choices: &[usize]) -> Result<Self> {
+        let mut stepper = Self::new(setup)?;
+        choices.iter().try_for_each(|&thread| stepper.advance(thread)).map(|()| stepper)
     }
 
     /// `None` when the thread was waiting and still is, with nothing to show for it.
     fn try_step(&mut self, thread: usize) -> Result<Option<Entry>> {
         let (Some(step), is_retry) = (self.next[thread], self.waiting[thread]) else { return Ok(None) };
         for _ in 0..LOOKS {
-            let report = self.pair.run_to_next_gate(thread)?;
+            let report = self.pair.run_to_next_yield_point(thread)?;
             let waits = report.next == Some(YieldPoint::Wait);
             if !(is_retry && waits && report.findings.is_empty()) {
                 self.next[thread] = if waits { Some(step) } else { report.next };
@@ -164,7 +173,6 @@ impl Stepper {
         let mut lookers = [0, 1, 0, 1].into_iter();
         while self.waiting == [true; 2] {
             let Some(thread) = lookers.next() else {
-                self.pair.unwind();
                 self.ending = Some(Ending::Deadlock);
                 return Ok(());
             };
@@ -209,15 +217,20 @@ impl Stepper {
         self.ending.as_ref()
     }
 
-    pub fn layout(&self) -> &Layout {
-        self.pair.world().layout()
+    pub fn world(&self) -> &World {
+        self.pair.world()
     }
 
-    /// What shared memory holds now: each entity with its life or food, by id.
+    /// The thread that runs this player's action, if one does.
+    pub fn thread_of(&self, player: EntityId) -> Option<usize> {
+        self.setup.stage.requests().iter().position(|request| request.player.id() == player)
+    }
+
+    /// What shared memory holds now: each entity on the stage with its life or food, by id.
     pub fn entities(&self) -> Vec<(Entity, u8)> {
-        let world = self.pair.world();
-        let mut entities: Vec<_> =
-            world.tree.entries().map(|(_, entity)| (entity, world.amount(entity.id()))).collect();
+        let (world, bounds) = (self.pair.world(), self.setup.stage.bounds());
+        let on_stage = world.tree.entries().filter(|(_, entity)| entity.body().overlaps(bounds));
+        let mut entities: Vec<_> = on_stage.map(|(_, entity)| (entity, world.amount(entity.id()))).collect();
         entities.sort_by_key(|(entity, _)| entity.id());
         entities
     }

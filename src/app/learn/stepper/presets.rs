@@ -1,6 +1,6 @@
 //! Scenes that each show one thing, with the interleaving that shows it.
 
-use super::{Actor, Entry, Scene, Setup, Stepper};
+use super::{Actor, Entry, Scene, Setup, Stage, Stepper};
 use crate::engine::config::Options;
 use crate::engine::game::ActionKind;
 use crate::engine::sync::YieldPoint;
@@ -27,10 +27,10 @@ pub type Cue = (usize, Until);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Until {
-    /// It holds one lock, or under a strategy without any has begun.
-    Begun,
     Queries(usize),
     Reads(usize),
+    /// It has taken or tried so many steps of any kind.
+    Steps(usize),
     Ended,
 }
 
@@ -86,7 +86,7 @@ pub const DEADLOCK: Preset = Preset {
     sync: "locks",
     lock_ordering: false,
     actions: "bots",
-    script: &[(0, Until::Begun), (1, Until::Begun)],
+    script: &[(0, Until::Steps(1)), (1, Until::Steps(1))],
 };
 
 pub const FALSE_SHARING: Preset = Preset {
@@ -137,15 +137,9 @@ impl Preset {
     }
 
     pub fn setup(&self) -> Setup {
-        Setup {
-            scene: self.scene.clone(),
-            options: Options {
-                sync: self.sync.into(),
-                actions: self.actions.parse().ok(),
-                ..Options::default()
-            },
-            lock_ordering: self.lock_ordering,
-        }
+        let options =
+            Options { sync: self.sync.into(), actions: self.actions.parse().ok(), ..Options::default() };
+        Setup { lock_ordering: self.lock_ordering, ..Setup::new(Stage::Scene(self.scene.clone()), options) }
     }
 }
 
@@ -154,8 +148,8 @@ impl Stepper {
     /// does not allow what the script wants, it is the other one.
     pub fn suggestion(&self, script: &[Cue]) -> Option<usize> {
         let cues = script.iter().copied().chain([(0, Until::Ended), (1, Until::Ended)]);
-        let (wanted, _) = cues.into_iter().find(|&cue| !self.has_reached(cue))?;
-        Some(if self.is_shut_out(wanted) { 1 - wanted } else { wanted })
+        let (wanted, until) = cues.into_iter().find(|&cue| !self.has_reached(cue))?;
+        Some(if self.is_shut_out(wanted) && !matches!(until, Until::Steps(_)) { 1 - wanted } else { wanted })
     }
 
     fn has_reached(&self, (thread, until): Cue) -> bool {
@@ -163,7 +157,7 @@ impl Stepper {
             |counts: fn(YieldPoint) -> bool| self.entries_of(thread).filter(|it| counts(it.step)).count();
         self.next(thread).is_none()
             || match until {
-                Until::Begun => taken(|_| true) > 0,
+                Until::Steps(count) => taken(|_| true) >= count,
                 Until::Queries(count) => taken(|step| matches!(step, YieldPoint::Query(_))) >= count,
                 Until::Reads(count) => taken(|step| matches!(step, YieldPoint::Read(_))) >= count,
                 Until::Ended => false,

@@ -1,10 +1,47 @@
 //! A world for two actions: small enough to take in at a glance.
 
+use super::Excerpt;
 use crate::engine::config::Options;
 use crate::engine::game::{ActionKind, Game, Request, Rules};
 use crate::engine::world::{Bitmap, Direction, Entity, EntityId, Map, Point, Rect};
+use crate::error::{Error, Result};
 use std::borrow::Cow;
 use std::sync::Arc;
+
+/// Where the two actions come from.
+#[derive(Clone, Debug)]
+pub enum Stage {
+    Scene(Scene),
+    Excerpt(Arc<Excerpt>),
+}
+
+impl Stage {
+    /// By thread.
+    pub fn requests(&self) -> [Request; 2] {
+        match self {
+            Self::Scene(scene) => scene.requests(),
+            Self::Excerpt(excerpt) => excerpt.requests,
+        }
+    }
+
+    /// The part of the world that is shown.
+    pub fn bounds(&self) -> Rect {
+        match self {
+            Self::Scene(_) => Scene::BOUNDS,
+            Self::Excerpt(excerpt) => excerpt.bounds,
+        }
+    }
+
+    pub(super) fn game(&self, options: &Options) -> Result<Game> {
+        match self {
+            Self::Scene(scene) => {
+                let game = scene.game(options);
+                game.validate().map(|()| game).map_err(Error::refused)
+            }
+            Self::Excerpt(excerpt) => Ok(excerpt.game()),
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -67,7 +104,7 @@ impl Scene {
         })
     }
 
-    pub(super) fn game(&self, options: &Options) -> Game {
+    fn game(&self, options: &Options) -> Game {
         let map = Map::new("", 1, Bitmap::new(Self::BOUNDS.width() as u32, Self::BOUNDS.height() as u32));
         let players = self.actors.iter().map(|actor| (actor.at, actor.life));
         let entities: Vec<_> = players.chain(self.apples.iter().copied()).collect();

@@ -30,6 +30,8 @@ pub struct Canvas {
     world: Rect,
     drag: Option<pointer::Drag>,
     hover: Option<Spot>,
+    /// To be looked at when the map's room in the next picture is known.
+    wanted: Option<Rect>,
 }
 
 impl Canvas {
@@ -74,6 +76,10 @@ impl Canvas {
         self.camera.pan(self.viewport(), x, y);
     }
 
+    pub fn look_at_once_laid_out(&mut self, place: Rect) {
+        self.wanted = Some(place);
+    }
+
     /// Fills the view with `place` and its surroundings.
     pub fn look_at(&mut self, place: Rect) {
         let close = Viewport::fitting(place.grown(CLOSE_UP / 2), self.viewport().area);
@@ -90,6 +96,7 @@ pub fn show(app: &mut App, ctx: &egui::Context, input: &Input, menu_was_open: bo
         pointer::handle(app, ctx, input, menu_was_open);
         studio::settle(app, ctx);
         app.canvas.world = app.session.map().bounds();
+        app.canvas.wanted.take().into_iter().for_each(|place| app.canvas.look_at(place));
         follow(app);
         app.canvas.drawn = app.sides();
         for (index, pane) in app.canvas.panes.clone().into_iter().enumerate() {
@@ -98,6 +105,9 @@ pub fn show(app: &mut App, ctx: &egui::Context, input: &Input, menu_was_open: bo
         }
         if app.canvas.panes.len() > 1 {
             ui.painter().vline(right.left(), whole.y_range(), app.palette().border.stroke(2.0));
+        }
+        if app.shown().options.simulate.is_on() {
+            ui.painter().rect_stroke(whole, 0, app.palette().simulated.stroke(2.0), egui::StrokeKind::Inside);
         }
         if app.settings.legend {
             legend(app, &ui.painter_at(whole));
@@ -121,6 +131,7 @@ fn sketch(app: &App, pane: usize) -> Sketch {
     let is_on_both = |selection: &Selection| matches!(selection, Selection::Player(_) | Selection::Node(_));
     scene.selection = scene.selection.filter(|selection| pane == app.shown_side() || is_on_both(selection));
     scene.heat = scene.heat.filter(|_| pane == 0);
+    scene.instant = scene.instant.filter(|_| pane == app.shown_side());
     let mut sketch = scene.sketch(app.canvas.viewport_of(pane));
     if let Some(place) = app.highlight {
         sketch.world_box(place, sketch.palette.accent.faded(0.2), sketch.palette.accent.stroke(1.5));

@@ -3,7 +3,7 @@
 mod draft;
 mod form;
 mod job;
-mod plot;
+pub mod plot;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,6 @@
 //! The stepper's picture: shared memory as it is now, with each thread's locks, boxes and held-back move.
 
-use crate::app::learn::stepper::{Ending, Entry, Scene, Stepper};
+use crate::app::learn::stepper::{Ending, Entry, Stepper};
 use crate::app::ui::{App, canvas};
 use crate::engine::probe::{Anomaly, Contested};
 use crate::engine::sync::YieldPoint;
@@ -15,14 +15,18 @@ const TIP: &str = "Shared memory as it is now. A box is what a thread has asked 
 const ROOM_FOR_WORDS: f32 = 226.0;
 
 pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) {
-    let (width, world) = (ui.available_width(), Scene::BOUNDS);
+    let (width, world) = (ui.available_width(), stepper.setup().stage.bounds());
     let scale = width / world.width() as f32;
     let (rect, response) = ui.allocate_exact_size(vec2(width, scale * world.height() as f32), Sense::hover());
     response.on_hover_text(TIP);
     let viewport = Viewport { area: rect.into(), centre: world.centre().into(), scale };
     let mut sketch = Sketch::new(viewport, app.settings.theme);
     sketch.world_box(world, sketch.palette.floor, Stroke::NONE);
-    stepper.layout().leaf_ids().for_each(|id| leaf(&mut sketch, stepper, NodeId(id)));
+    let (map, colour) = (&stepper.world().map, sketch.palette.wall);
+    for wall in map.wall_rects().into_iter().filter(|wall| wall.overlaps(world)) {
+        sketch.world_box(wall, colour, Stroke::NONE);
+    }
+    stepper.world().layout().leaves_under(world, |id| leaf(&mut sketch, stepper, id));
     (0..2).for_each(|thread| action(&mut sketch, stepper, thread));
     things(&mut sketch, stepper);
     anomalies(&mut sketch, stepper);
@@ -38,12 +42,17 @@ fn attempt(stepper: &Stepper, thread: usize) -> impl Iterator<Item = YieldPoint>
 }
 
 fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
-    let (region, palette) = (stepper.layout().region(leaf), sketch.palette);
+    let (region, palette) = (stepper.world().layout().region(leaf), sketch.palette);
     let locks_it =
         |step| step == YieldPoint::Lock(Contested::Node(leaf)) || step == YieldPoint::Lock(Contested::World);
     let area = sketch.viewport.area_of(region);
     sketch.area(area, Colour::CLEAR, palette.border.stroke(1.5));
-    let name = format!("Leaf {}", leaf.0 - stepper.layout().leaf_ids().start);
+    let Some(area) =
+        area.within(sketch.viewport.area).filter(|seen| seen.width() > 70.0 && seen.height() > 40.0)
+    else {
+        return;
+    };
+    let name = format!("Leaf {}", leaf.0 - stepper.world().layout().leaf_ids().start);
     sketch.text(Spot::new(area.min.x + 10.0, area.max.y - 14.0), name, 12.0, Weight::Regular, palette.muted);
     let (who, spacing) = if area.width() < ROOM_FOR_WORDS { ("", 62.0) } else { ("Thread ", 112.0) };
     for thread in 0..2 {
@@ -61,7 +70,9 @@ fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
 /// Where the player means to go, what it has asked about, and where it will be if it commits.
 fn action(sketch: &mut Sketch, stepper: &Stepper, thread: usize) {
     let (colour, viewport) = (sketch.palette.thread(thread), sketch.viewport);
-    let (request, now) = (stepper.setup().scene.requests()[thread], stepper.entities()[thread].0.at());
+    let request = stepper.setup().stage.requests()[thread];
+    let own = stepper.entities().into_iter().find(|(entity, _)| entity.id() == request.player.id());
+    let now = own.map_or(request.player, |(entity, _)| entity).at();
     let mut strength = 1.0;
     for entry in stepper.entries_of(thread).rev() {
         if entry.is_aborted() {
@@ -91,14 +102,25 @@ fn action(sketch: &mut Sketch, stepper: &Stepper, thread: usize) {
 fn things(sketch: &mut Sketch, stepper: &Stepper) {
     let (viewport, palette) = (sketch.viewport, sketch.palette);
     let is_terse = viewport.area.width() < 2.0 * ROOM_FOR_WORDS;
-    for (thing, amount) in stepper.entities() {
+    let mut entities = stepper.entities();
+    // In a crowd only the two actors are labelled, and they are drawn last.
+    let is_crowd = entities.len() > 3;
+    entities.sort_by_key(|(thing, _)| stepper.thread_of(thing.id()));
+    for (thing, amount) in entities {
         let (id, centre) = (thing.id().index(), viewport.body_centre(thing.at()));
-        // Player 0's label goes above it and player 1's below, so that they stay apart when the two meet.
-        let (sprite, colour, heading, name, rows) = match stepper.setup().scene.actors.get(id) {
-            Some(actor) => {
-                let name =
-                    if is_terse { format!("Life {amount}") } else { format!("Player {id}, life {amount}") };
-                (Sprite::Player, palette.thread(id), actor.heading, name, [-1.0, 1.0][id])
+        // Thread 0's label goes above its player and thread 1's below, so that they stay apart when the two meet.
+        let (sprite, colour, heading, name, rows) = match stepper.thread_of(thing.id()) {
+            Some(thread) => {
+                let name = if is_terse && !is_crowd {
+                    format!("Life {amount}")
+                } else {
+                    format!("Player {id}, life {amount}")
+                };
+                let heading = stepper.setup().stage.requests()[thread].heading;
+                (Sprite::Player, palette.thread(thread), heading, name, [-1.0, 1.0][thread])
+            }
+            None if !stepper.world().is_apple(thing.id()) => {
+                (Sprite::Player, palette.player.faded(0.35), Direction::Right, String::new(), 0.0)
             }
             None if is_terse => {
                 (Sprite::Apple, palette.apple, Direction::Right, format!("Food {amount}"), -2.0)
@@ -108,7 +130,9 @@ fn things(sketch: &mut Sketch, stepper: &Stepper) {
         let dots = vec![Dot { centre, colour, heading }];
         sketch.shapes.push(Shape::Dots { side: viewport.scale * 2.6, sprite: Some(sprite), dots });
         let at = centre.offset(if is_terse { -24.0 } else { -48.0 }, rows * (viewport.scale + 15.0));
-        sketch.label(Spot::new(at.x.max(viewport.area.min.x + 3.0), at.y), &name, colour);
+        if !is_crowd || stepper.thread_of(thing.id()).is_some() {
+            sketch.label(Spot::new(at.x.max(viewport.area.min.x + 3.0), at.y), &name, colour);
+        }
     }
 }
 

@@ -13,12 +13,13 @@ mod tests;
 mod verdict;
 
 pub use shelf::{lessons, show as show_tab};
+pub use stepping::open_conflict;
 
 use super::app::Input;
 use super::keys::{Binding, Chord, KeyCode, key};
 use super::{App, panels, studio};
 use crate::app::learn::lesson::Lesson;
-use crate::app::learn::stepper::PRESETS;
+use crate::app::learn::stepper::{PRESETS, Reenactment};
 use crate::app::live::{Command, Speed};
 use crate::engine::server::Change;
 use crate::error::Result;
@@ -36,6 +37,8 @@ pub const KEYS: &[Binding] = &[
 pub struct Learn {
     open: Option<Open>,
     stepping: Option<stepping::Stepping>,
+    /// A conflict that the server is making ready for the stepper.
+    awaited: Option<crossbeam::channel::Receiver<Reenactment>>,
     ring: Option<ring::RingLesson>,
     draft: author::Draft,
     /// The command line has said at which frame the world stops, and no lesson may change that.

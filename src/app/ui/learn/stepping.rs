@@ -2,12 +2,14 @@
 
 use super::{diagram, steps, verdict};
 use crate::app::learn::stepper;
-use crate::app::learn::stepper::{PRESETS, Preset, Setup, Stepper};
-use crate::app::live::Command;
+use crate::app::learn::stepper::{Cue, PRESETS, Preset, Reenactment, Setup, Stage, Stepper};
+use crate::app::live::{Command, Errand};
 use crate::app::ui::keys::{KeyCode, KeyPress};
 use crate::app::ui::panels::controls;
 use crate::app::ui::widgets::row;
 use crate::app::ui::{App, style, widgets};
+use crate::engine::probe::{ConflictKind, ConflictRecord};
+use crate::error::Result;
 use egui::{Context, Ui, vec2};
 
 /// Seconds between two steps that are played: long enough to read one.
@@ -20,7 +22,10 @@ const KEYS: &str = "← and → step a thread. Space takes the suggested step, a
                     P plays, R starts again, S goes to the next strategy, and the digits choose a preset.";
 
 pub struct Stepping {
-    preset: &'static Preset,
+    /// Its place among the presets, unless it is out of a real frame.
+    preset: Option<usize>,
+    story: String,
+    script: Vec<Cue>,
     pub stepper: Stepper,
     /// While the suggested steps are being played: when the next is due.
     due: Option<f64>,
@@ -40,17 +45,33 @@ enum Wish {
 }
 
 pub fn open(app: &mut App, preset: &'static Preset) {
-    match Stepper::new(preset.setup()) {
-        Ok(stepper) => {
+    present(app, Stepping::of_preset(preset));
+}
+
+/// The server has the frame in its history, so it is asked to work out how the conflict came about.
+pub fn open_conflict(app: &mut App, frame: u64, conflict: ConflictRecord) {
+    let (sender, receiver) = crossbeam::channel::bounded(1);
+    app.learn.awaited = Some(receiver);
+    app.send_while_holding(Command::Errand(Errand::new(move |server| {
+        Reenactment::of(server, frame, &conflict).map(|found| _ = sender.send(found))
+    })));
+}
+
+fn present(app: &mut App, stepping: Result<Stepping>) {
+    match stepping {
+        Ok(stepping) => {
             let was_paused = app.learn.stepping.as_ref().map_or(app.session.paused(), |open| open.was_paused);
-            app.learn.stepping = Some(Stepping { preset, stepper, due: None, was_paused });
-            app.session.send(Command::Pause(true));
+            app.learn.stepping = Some(Stepping { was_paused, ..stepping });
+            app.send_while_holding(Command::Pause(true));
         }
         Err(error) => app.notices.fail(&error),
     }
 }
 
 pub fn show(app: &mut App, ctx: &Context, keys: &[KeyPress]) {
+    if let Some(found) = app.learn.awaited.as_ref().and_then(|awaited| awaited.try_recv().ok()) {
+        present(app, Stepping::of_conflict(found));
+    }
     let Some(mut stepping) = app.learn.stepping.take() else { return };
     let now = ctx.input(|input| input.time);
     let mut wishes = Vec::new();
@@ -81,6 +102,39 @@ pub fn show(app: &mut App, ctx: &Context, keys: &[KeyPress]) {
 }
 
 impl Stepping {
+    fn of_preset(preset: &'static Preset) -> Result<Self> {
+        Ok(Self {
+            preset: PRESETS.iter().position(|it| it.name == preset.name),
+            story: preset.story.into(),
+            script: preset.script.into(),
+            stepper: Stepper::new(preset.setup())?,
+            due: None,
+            was_paused: true,
+        })
+    }
+
+    fn of_conflict(Reenactment { setup, lead_up, script }: Reenactment) -> Result<Self> {
+        let mut story = String::new();
+        if let Stage::Excerpt(excerpt) = &setup.stage {
+            let ([ours, theirs], [core, other]) =
+                (excerpt.requests.map(|it| it.player.id().0), excerpt.cores);
+            let (was, will) = match excerpt.kind {
+                ConflictKind::Wait => ("waited for", "has to wait"),
+                ConflictKind::Abort(_) => ("was aborted by", "is aborted"),
+            };
+            story = format!(
+                "In frame {}, player {ours} on core {core} {was} player {theirs} on core {other}. Here they are threads 0 and 1. ",
+                excerpt.frame
+            );
+            story += &match lead_up {
+                Some(_) => format!("They have been stepped to just before that: at its next step, thread 0 {will}."),
+                None => "Alone, these two actions do not collide in that way, so a third must have had a part in it.".into(),
+            };
+        }
+        let stepper = Stepper::after(setup, &lead_up.unwrap_or_default())?;
+        Ok(Self { preset: None, story, script, stepper, due: None, was_paused: true })
+    }
+
     fn wish_of(&self, key: KeyPress) -> Option<Wish> {
         let mut setup = self.stepper.setup().clone();
         match key.code {
@@ -104,7 +158,7 @@ impl Stepping {
         }
     }
 
-    fn grant(&mut self, wish: Wish, now: f64) -> crate::error::Result<()> {
+    fn grant(&mut self, wish: Wish, now: f64) -> Result<()> {
         let was_playing = self.due.take().is_some();
         match wish {
             Wish::YieldPoint(thread) => self.stepper.advance(thread)?,
@@ -118,21 +172,21 @@ impl Stepping {
             }
             Wish::Back => self.stepper = self.stepper.stepped_back()?,
             Wish::Start(setup) => self.stepper = Stepper::new(*setup)?,
-            Wish::Preset(preset) => (self.preset, self.stepper) = (preset, Stepper::new(preset.setup())?),
+            Wish::Preset(preset) => *self = Self { was_paused: self.was_paused, ..Self::of_preset(preset)? },
             Wish::Close => {}
         }
         Ok(())
     }
 
     fn suggestion(&self) -> Option<usize> {
-        self.stepper.suggestion(self.preset.script)
+        self.stepper.suggestion(&self.script)
     }
 
-    fn take_suggestion(&mut self) -> crate::error::Result<()> {
+    fn take_suggestion(&mut self) -> Result<()> {
         self.suggestion().map_or(Ok(()), |thread| self.stepper.advance(thread))
     }
 
-    fn play(&mut self, now: f64) -> crate::error::Result<()> {
+    fn play(&mut self, now: f64) -> Result<()> {
         if self.due.is_some_and(|due| due <= now) {
             self.due = self.suggestion().map(|_| now + PACE);
             self.take_suggestion()?;
@@ -145,7 +199,7 @@ impl Stepping {
             (1..).zip(PRESETS).map(|(key, preset)| format!("{} ({key})", preset.story)).collect();
         let tabs: Vec<_> =
             PRESETS.iter().zip(&tips).map(|(preset, tip)| (preset.title, tip.as_str())).collect();
-        let current = PRESETS.iter().position(|preset| preset.name == self.preset.name).unwrap_or(0);
+        let current = self.preset.unwrap_or(PRESETS.len());
         wishes.extend(widgets::segments(ui, current, &tabs).map(|index| Wish::Preset(&PRESETS[index])));
         ui.add_space(4.0);
 
@@ -155,7 +209,7 @@ impl Stepping {
 
         egui::ScrollArea::vertical().show(left, |ui| {
             diagram::show(app, ui, &self.stepper);
-            ui.label(egui::RichText::new(self.preset.story).size(15.0).line_height(Some(21.0)));
+            ui.label(egui::RichText::new(&self.story).size(15.0).line_height(Some(21.0)));
             ui.add_space(4.0);
             wishes.extend(self.switches(ui).map(|setup| Wish::Start(setup.into())));
             widgets::section(ui, "Keys");
@@ -196,7 +250,12 @@ impl Stepping {
                 "On, every action takes its leaves in the tree's order. Off, it takes its own leaf first";
             setup.lock_ordering ^= widgets::toggle(ui, setup.lock_ordering, "Lock ordering", tip).is_some();
         }
-        (setup.options != before.options || setup.lock_ordering != before.lock_ordering).then_some(setup)
+        if info.can_abort {
+            let tip = "Locking the writes, validating the reads and writing back become steps of their own";
+            setup.splits_commit ^= widgets::toggle(ui, setup.splits_commit, "Split commits", tip).is_some();
+        }
+        let switches = |setup: &Setup| (setup.lock_ordering, setup.splits_commit);
+        (setup.options != before.options || switches(&setup) != switches(before)).then_some(setup)
     }
 
     fn transport(&self, ui: &mut Ui, wishes: &mut Vec<Wish>) {

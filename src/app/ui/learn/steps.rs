@@ -1,6 +1,6 @@
 //! A button and a column of steps for each thread. The columns share their rows, so time runs down both.
 
-use crate::app::learn::stepper::{Entry, Stepper};
+use crate::app::learn::stepper::{Entry, Stage, Stepper};
 use crate::app::ui::{style, words};
 use crate::engine::game::ActionKind;
 use crate::engine::probe::Contested;
@@ -37,8 +37,9 @@ pub fn buttons(ui: &mut Ui, stepper: &Stepper, suggested: Option<usize>) -> Opti
             let fill = if next.is_some() { colour.faded(0.2) } else { palette.raised };
             let outline = colour.stroke(if suggested == Some(thread) { 2.0 } else { 0.0 });
             let button = egui::Button::new(text).fill(fill).stroke(outline).min_size(size).wrap();
+            let player = stepper.setup().stage.requests()[thread].player.id().0;
             let tip =
-                format!("Let thread {thread}, which runs player {thread}'s action, take one step ({key})");
+                format!("Let thread {thread}, which runs player {player}'s action, take one step ({key})");
             let button = ui.allocate_ui(size, |ui| ui.add_enabled(next.is_some(), button)).inner;
             if button.on_hover_text(tip).on_disabled_hover_text("It has no step left to take").clicked() {
                 pressed = Some(thread);
@@ -92,22 +93,27 @@ fn format(size: f32, weight: Weight, colour: Colour) -> TextFormat {
     TextFormat::simple(style::font(size, weight), colour.into())
 }
 
-/// The presets have two players, and at most one apple.
-pub fn entity(id: EntityId) -> String {
-    if id.0 < 2 { format!("player {}", id.0) } else { "the apple".into() }
+pub fn entity(stepper: &Stepper, id: EntityId) -> String {
+    match (stepper.world().is_player(id), stepper.world().is_apple(id)) {
+        (true, _) => format!("player {}", id.0),
+        // The presets have at most one.
+        (_, true) if matches!(stepper.setup().stage, Stage::Scene(_)) => "the apple".into(),
+        (_, true) => format!("apple {}", id.0),
+        _ => "a guard".into(),
+    }
 }
 
 /// Whose life or food, as `thread` would say it.
-fn amount(thread: usize, id: EntityId) -> String {
-    match id.index() {
-        own if own == thread => "own life".into(),
-        0 | 1 => format!("{}'s life", entity(id)),
-        _ => format!("{}'s food", entity(id)),
+fn amount(stepper: &Stepper, thread: usize, id: EntityId) -> String {
+    match stepper.world().is_apple(id) {
+        _ if stepper.thread_of(id) == Some(thread) => "own life".into(),
+        false => format!("{}'s life", entity(stepper, id)),
+        true => format!("{}'s food", entity(stepper, id)),
     }
 }
 
 fn phrase(stepper: &Stepper, thread: usize, step: YieldPoint) -> String {
-    let layout = stepper.layout();
+    let layout = stepper.world().layout();
     match step {
         YieldPoint::Lock(Contested::Node(leaf)) if layout.is_leaf(leaf) => {
             format!("Lock leaf {}", leaf.0 - layout.leaf_ids().start)
@@ -115,10 +121,13 @@ fn phrase(stepper: &Stepper, thread: usize, step: YieldPoint) -> String {
         YieldPoint::Lock(Contested::World) => "Lock the world".into(),
         YieldPoint::Lock(_) => "Lock".into(),
         YieldPoint::Query(area) => look(stepper, thread, area).into(),
-        YieldPoint::Read(thing) => format!("Read {}", amount(thread, thing.id())),
-        YieldPoint::Write(thing, value) => format!("Set {} to {value}", amount(thread, thing.id())),
+        YieldPoint::Read(thing) => format!("Read {}", amount(stepper, thread, thing.id())),
+        YieldPoint::Write(thing, value) => format!("Set {} to {value}", amount(stepper, thread, thing.id())),
         YieldPoint::Move(_, to) => format!("Move to ({}, {})", to.x, to.y),
+        YieldPoint::Commit if stepper.setup().splits_commit => "Commit: lock the writes".into(),
         YieldPoint::Commit => "Commit".into(),
+        YieldPoint::Validate => "Commit: validate the reads".into(),
+        YieldPoint::WriteBack => "Commit: write back".into(),
         YieldPoint::Unlock => "Unlock".into(),
         YieldPoint::Wait => "Wait".into(),
     }
@@ -126,7 +135,7 @@ fn phrase(stepper: &Stepper, thread: usize, step: YieldPoint) -> String {
 
 /// What a query is for shows in its shape.
 fn look(stepper: &Stepper, thread: usize, area: Rect) -> &'static str {
-    let actor = stepper.setup().scene.actors[thread];
+    let actor = stepper.setup().stage.requests()[thread];
     let (narrow, long) = (area.width().min(area.height()), area.width().max(area.height()));
     match actor.kind {
         ActionKind::Eat if narrow > BODY => "Look for food",
@@ -146,17 +155,28 @@ fn result(stepper: &Stepper, entry: &Entry, palette: &Palette) -> (String, Colou
         _ if entry.waits => return ("must wait".into(), palette.caution),
         (Some(Finding::Amount(amount)), _) => amount.to_string(),
         (Some(Finding::Entities(things)), _) => {
-            let mut others: Vec<_> =
-                things.iter().map(|it| it.id()).filter(|id| id.index() != entry.thread).collect();
+            let mut others: Vec<_> = things
+                .iter()
+                .map(|it| it.id())
+                .filter(|id| stepper.thread_of(*id) != Some(entry.thread))
+                .collect();
             others.sort_unstable();
             others.dedup();
-            let names: Vec<_> = others.into_iter().map(entity).collect();
-            format!("finds {}", if names.is_empty() { "nothing".into() } else { names.join(" and ") })
+            match others.len() {
+                0 => "finds nothing".into(),
+                1 | 2 => format!(
+                    "finds {}",
+                    Vec::from_iter(others.iter().map(|&id| entity(stepper, id))).join(" and ")
+                ),
+                count => format!("finds {count} entities"),
+            }
         }
         (_, YieldPoint::Write(..) | YieldPoint::Move(..)) if holds_back => {
             return ("held back".into(), palette.muted);
         }
-        (_, YieldPoint::Commit) => return ("done".into(), palette.good),
+        (_, YieldPoint::Commit | YieldPoint::Validate | YieldPoint::WriteBack) => {
+            return ("done".into(), palette.good);
+        }
         (_, YieldPoint::Lock(_)) if holds_back && !has_aborted_before(stepper, entry) => "shared".into(),
         _ if entry.is_retry => "now free".into(),
         _ => String::new(),
@@ -182,7 +202,11 @@ fn meaning(entry: &Entry) -> &'static str {
         YieldPoint::Write(..) | YieldPoint::Move(..) => {
             "A write. One that is held back is seen by nobody until the commit."
         }
-        YieldPoint::Commit => "Its writes take effect, all at once.",
+        YieldPoint::Commit => {
+            "It locks what it has written. Unless commits are split, it then validates and writes back."
+        }
+        YieldPoint::Validate => "It checks that nothing which it has read has been written since.",
+        YieldPoint::WriteBack => "It can no longer fail. Its writes take effect, and it unlocks.",
         YieldPoint::Unlock | YieldPoint::Wait => "It gives back all its locks.",
     }
 }

@@ -18,10 +18,10 @@ pub fn show(ui: &mut Ui, stepper: &Stepper) {
         Some(Ending::Finished(summary)) => match summary.serial_first() {
             Some(first) => {
                 let title = format!("Audit passed: the same as thread {first} and then thread {}", 1 - first);
-                card(ui, palette.good, &title, &costs(summary), &[]);
+                card(ui, palette.good, &title, &costs(stepper, summary), &[]);
             }
             None => {
-                let anomalies: Vec<_> = summary.anomalies.iter().map(|&it| anomaly(it)).collect();
+                let anomalies: Vec<_> = summary.anomalies.iter().map(|&it| anomaly(stepper, it)).collect();
                 let title = "Audit failed: no serial order gives this result";
                 card(ui, palette.alarm, title, &anomalies, &complaints(summary));
             }
@@ -45,21 +45,21 @@ fn complaints(summary: &Summary) -> Vec<String> {
     failed.map(|(first, complaint)| format!("Replayed with thread {first} first: {complaint}.")).collect()
 }
 
-fn anomaly(anomaly: Anomaly) -> String {
+fn anomaly(stepper: &Stepper, anomaly: Anomaly) -> String {
     words::capitalised(&match anomaly {
         Anomaly::Overlap(one, other) => {
-            format!("{} and {} stand in one place.", entity(one.id()), entity(other.id()))
+            format!("{} and {} stand in one place.", entity(stepper, one.id()), entity(stepper, other.id()))
         }
         Anomaly::LostUpdate { entity: thing, error } => {
-            format!("{} is off by {error:+}: one write replaced the other.", entity(thing.id()))
+            format!("{} is off by {error:+}: one write replaced the other.", entity(stepper, thing.id()))
         }
-        Anomaly::Unlinked(thing) => format!("{} fell out of the tree.", entity(thing.id())),
+        Anomaly::Unlinked(thing) => format!("{} fell out of the tree.", entity(stepper, thing.id())),
     })
 }
 
-fn costs(summary: &Summary) -> Vec<String> {
+fn costs(stepper: &Stepper, summary: &Summary) -> Vec<String> {
     let mut costs: Vec<String> = Vec::new();
-    for cost in summary.conflicts.iter().map(cost) {
+    for cost in summary.conflicts.iter().map(|conflict| cost(stepper, conflict)) {
         if !costs.contains(&cost) {
             costs.push(cost);
         }
@@ -68,13 +68,13 @@ fn costs(summary: &Summary) -> Vec<String> {
     costs
 }
 
-fn cost(conflict: &ConflictRecord) -> String {
+fn cost(stepper: &Stepper, conflict: &ConflictRecord) -> String {
     let why = match conflict.verdict {
         Verdict::MovedInTheWay { writer } => {
-            format!("{} moved into or out of the other's way", entity(writer))
+            format!("{} moved into or out of the other's way", entity(stepper, writer))
         }
         Verdict::ChangedAmount { writer, entity: changed } => {
-            format!("{} changed {}, which the other read", entity(writer), entity(changed))
+            format!("{} changed {}, which the other read", entity(stepper, writer), entity(stepper, changed))
         }
         Verdict::SharedLock => "they only wanted the same lock".into(),
         Verdict::SharedGridUnit => "they only used the same areanode".into(),

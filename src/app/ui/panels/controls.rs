@@ -29,12 +29,18 @@ pub fn balancer(ui: &mut Ui, options: &Options) -> Option<Switch> {
 }
 
 pub fn scheduler(ui: &mut Ui, options: &Options) -> Option<Switch> {
-    choice_row(ui, "Scheduler", "How a frame's steps are put on the threads", options.scheduler)
+    let (obstacle, tip) = (without_schedulers(options), "How a frame's steps are put on the threads");
+    widgets::unless(ui, obstacle, |ui| choice_row(ui, "Scheduler", tip, options.scheduler_in_force()))
         .map(Switch::Scheduler)
 }
 
+pub fn without_schedulers(options: &Options) -> Option<&'static str> {
+    options.simulate.is_on().then_some("Simulated cores always meet at barriers")
+}
+
 pub fn batch(ui: &mut Ui, options: &Options) -> Option<Switch> {
-    let obstacle = (options.scheduler == Scheduler::Barriers).then_some("“barriers” has no batches");
+    let obstacle =
+        (options.scheduler_in_force() == Scheduler::Barriers).then_some("“barriers” has no batches");
     let tip = "How many views the scheduler passes on at a time";
     widgets::unless(ui, obstacle, |ui| {
         number_row(ui, "Batch", tip, options.batch, 1..=limits::BATCH, limits::BATCH)
@@ -47,11 +53,11 @@ pub fn threads(ui: &mut Ui, options: &Options) -> Option<Switch> {
         sync::named(&options.sync).is_ok_and(|strategy| strategy.concurrency == Concurrency::OneThread);
     let obstacle = is_alone.then(|| format!("“{}” runs on one thread", options.sync));
     let (count, most) = (if is_alone { 1 } else { options.threads }, limits::THREADS);
-    let usual = 1..=cores().clamp(8, most) as u32;
+    let usual = 1..=if options.simulate.is_on() { most } else { (2 * cores()).clamp(8, most) } as u32;
     let chosen = widgets::unless(ui, obstacle.as_deref(), |ui| {
         number_row(ui, "Threads", "Worker threads", count as u32, usual, most as u32)
     });
-    if count > cores() {
+    if count > cores() && !options.simulate.is_on() {
         let warning = format!("⚠ More threads than cores ({}): they take turns.", cores());
         widgets::tinted_note(ui, warning, style::palette(ui).caution);
     }

@@ -2,8 +2,9 @@
 
 use super::{sharing, tree};
 use crate::app::ui::figures::Figures;
+use crate::app::ui::time::rewind;
 use crate::app::ui::widgets::fact;
-use crate::app::ui::{App, play, widgets, words};
+use crate::app::ui::{App, learn, play, widgets, words};
 use crate::engine::probe::{ActionRecord, ConflictKind, ConflictRecord, FrameDetail, Snapshot, Verdict};
 use crate::engine::world::{EntityId, MAX_LIFE, NodeId, Rect};
 use crate::services::picture::{Colour, Palette, Selection};
@@ -17,6 +18,9 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let detail = snapshot.detail.as_deref().unwrap_or(&unrecorded);
     ui.add_space(4.0);
     ui.spacing_mut().item_spacing.y = 5.0;
+    if let Some(cores) = words::simulated_cores(&snapshot) {
+        widgets::tinted_note(ui, format!("This frame ran on {cores}."), app.palette().simulated);
+    }
     match app.selection().filter(|selection| selection.place(&snapshot).is_some()) {
         None => overview(app, ui, &snapshot, detail),
         Some(Selection::Player(id)) => player(app, ui, &snapshot, detail, id),
@@ -248,6 +252,14 @@ fn conflict(
         words::time(words::time_lost(conflict) as f64),
         "The wait, or the attempt that was thrown away",
     );
+    let obstacle = match &app.session.view().history {
+        Some(history) if history.frames.contains(&snapshot.frame) => None,
+        _ => Some(rewind::why_no_history(app).unwrap_or("This frame is no longer in the history")),
+    };
+    let tip = "Open these two actions in the stepper, just before they collided";
+    if widgets::unless(ui, obstacle, |ui| widgets::main_button(ui, "Step through this", tip)) {
+        learn::open_conflict(app, snapshot.frame, conflict.clone());
+    }
     for (role, player) in [("Lost the time", Some(conflict.player)), ("Was in the way", conflict.other)] {
         let Some(action) = player.and_then(|player| detail.actions.get(player.index())) else { continue };
         widgets::section(ui, role);

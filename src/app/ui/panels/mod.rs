@@ -1,6 +1,7 @@
 //! The panels round the map, one to a file. A new tab is one file and one line in a list here.
 
 pub mod controls;
+mod cores;
 mod dock;
 mod help;
 mod inspector;
@@ -57,6 +58,11 @@ pub const DOCK_TABS: &[Tab] = &[
         name: time::PLOTS,
         tip: "Frame time, throughput, aborts and imbalance over time (F6)",
         show: time::plots::show,
+    },
+    Tab {
+        name: super::scaling::SCALING,
+        tip: "Speed-up on 1 to 64 simulated cores, and where the time goes (Shift+F6)",
+        show: super::scaling::show,
     },
     Tab {
         name: time::REWIND,

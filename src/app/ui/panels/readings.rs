@@ -40,7 +40,13 @@ pub fn briefly(app: &App, ui: &mut Ui) {
 fn frame_time(figures: &Figures, ui: &mut Ui) {
     let (time, unit) = words::time_and_unit(figures.frame_ns as f64);
     let tip = format!("The median frame. Its request stage takes {}", words::time(figures.request_ns as f64));
-    widgets::tile(ui, "Frame time", &time, unit, &tip);
+    widgets::tile(
+        ui,
+        if figures.are_simulated { "Simulated frame time" } else { "Frame time" },
+        &time,
+        unit,
+        &tip,
+    );
 }
 
 fn tiles(figures: &Figures, ui: &mut Ui) {

@@ -37,7 +37,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let summary = balance::named(&app.session.options().balancer).map_or("", |balancer| balancer.summary);
     widgets::note(ui, summary).on_hover_text("B goes to the next balancer");
     steer(app, ui, controls::scheduler);
-    steer(app, ui, controls::threads);
+    super::cores::show(app, ui);
     widgets::section(ui, "World");
     players(app, ui);
     world(app, ui);

@@ -1,6 +1,7 @@
 //! Pause, step, restart and speed, with the frame counter and the audit's badge.
 
 use crate::app::live::{Command, Speed};
+use crate::app::ui::time::slow_motion;
 use crate::app::ui::{App, studio, style, widgets, words};
 use crate::engine::server::{Change, Switch};
 use egui::{RichText, Shape, Ui, vec2};
@@ -10,6 +11,8 @@ const SPEEDS: [f64; 9] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 250.0];
 
 /// With less room than this after the buttons, the speed and the badge go without their words.
 const ROOM_FOR_WORDS: f32 = 600.0;
+/// With less, that button would push the frame counter onto a second line.
+const ROOM_FOR_SLOW_MOTION: f32 = 330.0;
 
 pub fn restart(app: &mut App) {
     studio::once_world_may_end(app, |app| _ = app.session.change(Change::Restart));
@@ -46,6 +49,11 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     if icon_button(ui, Icon::Step, "Step one frame (.)") {
         app.session.send(Command::Step);
     }
+    let (obstacle, tip) = (slow_motion::obstacle(app), "Slow motion: play this frame over many seconds (F3)");
+    let has_room = ui.available_size_before_wrap().x >= ROOM_FOR_SLOW_MOTION;
+    if has_room && widgets::unless(ui, obstacle, |ui| icon_button(ui, Icon::SlowMotion, tip)) {
+        slow_motion::toggle(app);
+    }
     if icon_button(ui, Icon::Restart, "Restart with the same seed (R)") {
         restart(app);
     }
@@ -58,6 +66,14 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         audit_badge(app, ui, is_wide);
         let frame = widgets::bold(format!("Frame {}", words::count(app.shown().frame)));
         ui.label(frame).on_hover_text(format!("The world's hash is {:016x}", app.shown().world_hash));
+        if let Some(machine) = app.session.options().simulate.name() {
+            let (palette, text) = (app.palette(), if is_wide { format!("SIMULATED: {machine}") } else { "SIM".into() });
+            let badge = egui::Button::new(widgets::bold(text).color(palette.panel)).fill(palette.simulated);
+            let tip = "The threads run on simulated cores, so every time shown is a model's. Click to see the switch";
+            if ui.add(badge.corner_radius(12).truncate()).on_hover_text(tip).clicked() {
+                (app.side_tab, app.settings.side_panel) = (super::SIDE_TABS[0].name, true);
+            }
+        }
     });
 }
 
@@ -135,6 +151,7 @@ pub enum Icon {
     Run,
     Pause,
     Step,
+    SlowMotion,
     Restart,
 }
 
@@ -152,6 +169,10 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, tip: &str) -> bool {
         Icon::Run => _ = triangle([at(-4.0, -6.0), at(6.0, 0.0), at(-4.0, 6.0)]),
         Icon::Pause => _ = (bar(-5.0, 3.5), bar(1.5, 3.5)),
         Icon::Step => _ = (triangle([at(-5.5, -5.5), at(2.5, 0.0), at(-5.5, 5.5)]), bar(3.0, 2.5)),
+        Icon::SlowMotion => {
+            painter.circle_stroke(at(0.0, 0.0), 7.0, (1.4, ink));
+            triangle([at(-2.0, -3.8), at(4.0, 0.0), at(-2.0, 3.8)]);
+        }
         Icon::Restart => {
             let round =
                 (0..=20).map(|step| at(0.0, 0.5) + 5.0 * egui::Vec2::angled(-1.6 + step as f32 * 0.25));

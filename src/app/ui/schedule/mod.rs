@@ -77,8 +77,12 @@ fn bar(app: &mut App, ui: &mut Ui) {
     }
     let (options, height) = (app.session.options().clone(), ui.spacing().interact_size.y);
     let names: Vec<_> = Scheduler::ALL.iter().map(|it| (it.name(), it.summary())).collect();
-    let current = Scheduler::ALL.iter().position(|&it| it == options.scheduler).unwrap_or(0);
-    let chosen = ui.allocate_ui(vec2(SCHEDULERS_WIDTH, height), |ui| widgets::segments(ui, current, &names));
+    let current = Scheduler::ALL.iter().position(|&it| it == options.scheduler_in_force()).unwrap_or(0);
+    let chosen = ui.allocate_ui(vec2(SCHEDULERS_WIDTH, height), |ui| {
+        widgets::unless(ui, controls::without_schedulers(&options), |ui| {
+            widgets::segments(ui, current, &names)
+        })
+    });
     if let Some(index) = chosen.inner {
         app.session.switch(Switch::Scheduler(Scheduler::ALL[index]));
     }
@@ -89,6 +93,9 @@ fn bar(app: &mut App, ui: &mut Ui) {
     let chosen = ui.allocate_ui(vec2(BATCH_WIDTH, height), |ui| controls::batch(ui, &options));
     chosen.inner.into_iter().for_each(|switch| app.session.switch(switch));
 
+    if options.simulate.is_on() {
+        widgets::tinted_note(ui, "Simulated", app.palette().simulated);
+    }
     if widgets::button(ui, "Export…", "What this tab has measured, as PNG or SVG") {
         ask_for_picture(app);
     }

@@ -3,6 +3,7 @@
 pub mod lanes;
 pub mod plots;
 pub mod rewind;
+pub mod slow_motion;
 mod strip;
 #[cfg(test)]
 mod tests;
@@ -18,9 +19,11 @@ pub const PLOTS: &str = "Plots";
 pub const REWIND: &str = "Rewind";
 
 pub const KEYS: &[Binding] = &[
+    key(Chord::Key(KeyCode::F3), "Slow motion", slow_motion::toggle),
     key(Chord::Key(KeyCode::F5), LANES, |app| app.toggle_dock(LANES)),
     key(Chord::Shift(KeyCode::F5), "Schedule", |app| app.toggle_dock(super::schedule::SCHEDULE)),
     key(Chord::Key(KeyCode::F6), "Plots", |app| app.toggle_dock(PLOTS)),
+    key(Chord::Shift(KeyCode::F6), "Scaling", |app| app.toggle_dock(super::scaling::SCALING)),
     key(Chord::Key(KeyCode::F7), "Rewind", |app| app.toggle_dock(REWIND)),
     key(Chord::Key(KeyCode::F8), "Race", |app| app.toggle_dock(super::race::RACE)),
     key(Chord::Shift(KeyCode::F8), "Start or end a race", super::race::toggle),
@@ -36,6 +39,7 @@ pub struct Time {
     lanes: lanes::Lanes,
     plots: plots::Plots,
     rewind: rewind::Rewind,
+    slow_motion: Option<slow_motion::SlowMotion>,
 }
 
 /// The small type of axes and of labels inside a chart.

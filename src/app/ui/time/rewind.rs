@@ -165,7 +165,11 @@ fn situation(app: &App) -> String {
     match view.rewound {
         Some(Moment { actions: Some(0), .. }) => format!("Frame {frame}, before its first action."),
         Some(Moment { actions: Some(_), .. }) => format!("Part of frame {frame}."),
-        Some(_) => format!("Frame {frame} ran under {sync}. The world's hash is {hash:016x}."),
+        Some(_) => {
+            let cores =
+                words::simulated_cores(snapshot).map(|cores| format!(" on {cores}")).unwrap_or_default();
+            format!("Frame {frame} ran under {sync}{cores}. The world's hash is {hash:016x}.")
+        }
         None if view.history.is_some() => "Click or drag along the frames to go back to one.".into(),
         None => String::new(),
     }

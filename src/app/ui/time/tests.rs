@@ -153,3 +153,58 @@ fn every_tab_survives_any_size_and_any_world() {
         assert!(driver.shows("Start the race") && driver.app.session.crash().is_none());
     }
 }
+
+fn simulated_crowd() -> Driver {
+    let simulate = "laptop".parse().unwrap();
+    let options = Options {
+        sync: "locks".into(),
+        balancer: "round-robin".into(),
+        threads: 8,
+        simulate,
+        ..Driver::options()
+    };
+    after(3, Options { depth: Some(2), ..options }).0
+}
+
+#[test]
+fn slow_motion_shows_waiters_and_holders_until_the_world_goes_on() {
+    let mut driver = simulated_crowd();
+    driver.key(Chord::Key(KeyCode::F3));
+    let (instant, snapshot) = (slow_motion::instant(&driver.app).unwrap(), driver.app.shown().clone());
+    assert!(driver.shows("Waits for") && driver.shows("Simulated") && driver.app.dock_tab == Some(LANES));
+    let detail = snapshot.detail.as_ref().unwrap();
+    assert!(!detail.conflicts.is_empty());
+    for wait in detail.conflicts.iter().filter(|wait| !wait.time_ns.is_empty()) {
+        let running =
+            crate::services::picture::Instant { ns: wait.time_ns.start as f64, ..instant }.running(detail);
+        let core = running.iter().find(|core| core.action.thread == wait.thread).unwrap();
+        assert!(running.len() <= 8 && core.wait == Some(wait) && !core.holds_locks);
+    }
+    driver.step(1);
+    assert_eq!(slow_motion::instant(&driver.app), None);
+}
+
+#[test]
+fn a_conflict_opens_in_the_stepper() {
+    let mut driver = simulated_crowd();
+    driver.app.inspect(Selection::Conflict(0));
+    driver.settle();
+    driver.click("Step through this");
+    driver.until("the stepper", |driver| driver.shows("at its next step, thread 0 has to wait"));
+    driver.key(Chord::Key(KeyCode::Space));
+    assert!(driver.shows("must wait"));
+}
+
+#[test]
+fn the_cores_switch_and_the_scaling_tab_simulate_the_world_on_the_screen() {
+    let (mut driver, hashes) = after(2, Driver::options());
+    driver.click("Simulated");
+    assert!(driver.shows("SIMULATED: laptop") && driver.app.session.options().threads == 8);
+    driver.click("Scaling");
+    driver.until("the study", |driver| {
+        driver.shows("precise") && driver.shows("Aborted") && !driver.shows("Working")
+    });
+    assert!(driver.shows("Frame 2, simulated on laptop") && !driver.shows("stopped"));
+    driver.click("This computer");
+    assert!(!driver.shows("SIMULATED") && shown(&driver) == (2, hashes[2]));
+}

@@ -40,7 +40,7 @@ pub struct Shape {
 impl Shape {
     pub(super) fn of(core: &Core, workers: usize) -> Self {
         Self {
-            scheduler: core.options.scheduler,
+            scheduler: core.options.scheduler_in_force(),
             workers,
             batch: core.options.batch as usize,
             audits: core.audit.is_some(),

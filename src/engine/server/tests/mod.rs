@@ -4,6 +4,7 @@ mod people;
 mod pipelines;
 mod rewind;
 mod schedulers;
+mod simulated;
 mod switching;
 mod workloads;
 

@@ -227,7 +227,9 @@ fn commit<W: ConflictListener, const ORECS: usize>(
 ) -> Result<u64, Abort> {
     yielder.before(YieldPoint::Commit);
     access.attempt.lock_writes()?;
+    yielder.before(YieldPoint::Validate);
     let decision = access.attempt.decide(frame.tickets)?;
+    yielder.before(YieldPoint::WriteBack);
     access.write_set.write_back(frame.world, &access.buffers.written, |block| {
         access.attempt.adopt(access.grain.header(block), &decision)
     });

@@ -84,7 +84,7 @@ impl ViewIndex {
     #[inline(never)]
     fn query_tree(&mut self, world: &World, area: Rect, seen: &mut SeenList) {
         for &entity in world.tree.query(area, &mut self.found) {
-            seen.push(entity, world.is_player(entity.id()), world.amount(entity.id()));
+            seen.push(entity, world.is_player(entity.id()), world.settled_amount(entity.id()));
         }
     }
 
@@ -130,7 +130,7 @@ impl ViewIndex {
             let (id, start) = (entity.id(), &mut starts[cells.of(entity.at())]);
             *start -= 1;
             places[*start as usize] = View::pack(entity.at());
-            tags[*start as usize] = tag(id, world.is_player(id), world.amount(id));
+            tags[*start as usize] = tag(id, world.is_player(id), world.settled_amount(id));
         }
         entries.len = end as usize;
         self.tiles[tile] = Some(cells);

@@ -2,8 +2,9 @@
 
 use super::super::stats::{Cause, Stats, Stopwatch};
 use super::descriptor::{Descriptor, Status};
+use super::orecs::Orecs;
 use super::{Abort, Conflict, ConflictListener, Engine, Policy};
-use crate::runtime::primitives::{Ordering, fence, store_load_order};
+use crate::runtime::primitives::{Cores, Ordering, store_load_order};
 use std::ops::Range;
 
 /// One thread's logs and counts, kept from one transaction to the next so that they stop allocating.
@@ -73,7 +74,7 @@ impl Engine {
         watch: W,
     ) -> Attempt<'a, W> {
         let me = &*self.descriptors[thread];
-        me.introduce(label, if self.policy.older_wins { self.next_age() } else { 0 });
+        me.introduce(W::CORES, label, if self.policy.older_wins { self.next_age() } else { 0 });
         context.stopwatch.start(W::ON);
         Attempt { engine: self, policy: self.policy, thread, me, context, watch }
     }
@@ -83,18 +84,24 @@ impl Engine {
     }
 
     #[inline(always)]
-    pub(super) fn has_irrevocable(&self) -> bool {
-        self.irrevocable[0].load(Ordering::SeqCst) != self.irrevocable[1].load(Ordering::SeqCst)
+    pub(super) fn has_irrevocable(&self, cores: Cores) -> bool {
+        self.irrevocable[0].on(cores).load(Ordering::SeqCst)
+            != self.irrevocable[1].on(cores).load(Ordering::SeqCst)
     }
 }
 
-impl<W: ConflictListener> Attempt<'_, W> {
+impl<'a, W: ConflictListener> Attempt<'a, W> {
+    #[inline(always)]
+    pub(super) fn orecs(&self) -> Orecs<'a> {
+        self.engine.orecs.on(W::CORES)
+    }
+
     /// An irrevocable transaction draws its ticket and then looks for active threads; we announce ourselves and then
     /// look for a ticket. One of the two must see the other.
     #[inline(always)]
     pub fn start(&mut self) {
         self.become_active();
-        while self.engine.has_irrevocable() && !self.context.runs_alone {
+        while self.engine.has_irrevocable(W::CORES) && !self.context.runs_alone {
             self.stand_aside();
             self.become_active();
         }
@@ -103,7 +110,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     #[inline(always)]
     pub(super) fn become_active(&mut self) {
         (self.context.attempts, self.context.hold_ups) = (self.context.attempts + 1, 0);
-        self.me.announce(Status::active(self.context.attempts));
+        self.me.announce(W::CORES, Status::active(self.context.attempts));
         store_load_order();
     }
 
@@ -127,7 +134,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
         let mut version_sum = 0;
         if self.policy.visible_readers {
             version_sum = self.mark(orecs.clone())?;
-        } else if !self.engine.orecs.are_settled_by(self.context.time, orecs.clone()) {
+        } else if !self.orecs().are_settled_by(self.context.time, orecs.clone()) {
             self.catch_up(orecs.clone())?;
         }
         self.context.orecs_read = self.context.orecs_read.saturating_add(orecs.len() as u32);
@@ -141,10 +148,10 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// sure that one of the two sees the other.
     #[inline(always)]
     fn mark(&mut self, orecs: Range<usize>) -> Result<u64, Abort> {
-        let (table, marked) = (&self.engine.orecs, self.context.marks.len());
+        let (table, marked) = (self.orecs(), self.context.marks.len());
         loop {
             table.mark(self.thread, orecs.clone(), &mut self.context.marks);
-            fence(Ordering::SeqCst);
+            W::CORES.fence(Ordering::SeqCst);
             if !table.may_be_exclusive(orecs.clone()) || !self.await_release(orecs.clone(), marked)? {
                 return Ok(if self.policy.partial_rollback { table.version_sum(orecs) } else { 0 });
             }
@@ -155,7 +162,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// are taken back first, or that writer would wait for them in turn.
     #[cold]
     fn await_release(&mut self, orecs: Range<usize>, marked: usize) -> Result<bool, Abort> {
-        let (table, thread) = (&self.engine.orecs, self.thread);
+        let (table, thread) = (self.orecs(), self.thread);
         let Some((orec, owner)) =
             orecs.into_iter().find_map(|orec| Some((orec, table.get(orec).exclusive_against(thread)?)))
         else {
@@ -171,12 +178,12 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// Under `Tl2`, moves `time` on to the present, if all that was read so far still holds.
     #[cold]
     fn catch_up(&mut self, orecs: Range<usize>) -> Result<(), Abort> {
-        while !self.engine.orecs.are_settled_by(self.context.time, orecs.clone()) {
+        while !self.orecs().are_settled_by(self.context.time, orecs.clone()) {
             if !self.await_release(orecs.clone(), 0)? {
                 let now = self.engine.clock.load(Ordering::SeqCst);
                 self.validate()?;
                 self.context.time = now;
-                if !self.engine.orecs.are_settled_by(now, orecs.clone()) {
+                if !self.orecs().are_settled_by(now, orecs.clone()) {
                     self.count_hold_up(self.blame(orecs.start))?;
                 }
             }
@@ -190,7 +197,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     pub fn confirm(&mut self, orecs: Range<usize>) -> Result<(), Abort> {
         if self.policy.visible_readers {
             self.check_status()
-        } else if self.engine.orecs.are_settled_by(self.context.time, orecs.clone()) {
+        } else if self.orecs().are_settled_by(self.context.time, orecs.clone()) {
             Ok(())
         } else {
             // The orec may have been released unchanged since, and the load still cannot be trusted.
@@ -214,7 +221,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
 
     #[inline(always)]
     pub(super) fn check_status(&mut self) -> Result<(), Abort> {
-        match self.me.status().abort_reason() {
+        match self.me.status(W::CORES).abort_reason() {
             None => Ok(()),
             Some((cause, conflict)) => Err(self.fail(cause, conflict)),
         }
@@ -234,7 +241,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     }
 
     pub(super) fn blame(&self, orec: usize) -> Conflict {
-        let owner = self.engine.orecs.get(orec).owner().filter(|&owner| owner != self.thread);
+        let owner = self.orecs().get(orec).owner().filter(|&owner| owner != self.thread);
         Conflict {
             orec: Some(orec),
             rival: owner

@@ -5,7 +5,8 @@ use super::attempt::{Read, Write};
 use super::descriptor::Status;
 use super::orecs::Record;
 use super::{Abort, Attempt, ConflictListener};
-use crate::runtime::primitives::{AtomicU64, Ordering, store_load_order};
+use crate::runtime::primitives::native::AtomicU64;
+use crate::runtime::primitives::{Ordering, store_load_order};
 
 /// Proof that the transaction has committed, so that its writes may be made.
 #[must_use]
@@ -40,7 +41,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     pub fn decide(&mut self, tickets: Option<&AtomicU64>) -> Result<Decision, Abort> {
         let ticket = tickets.map_or(0, |tickets| tickets.fetch_add(1, Ordering::SeqCst));
         if self.policy.visible_readers {
-            if !self.me.try_change(Status::active(self.context.attempts), Status::COMMITTED) {
+            if !self.me.try_change(W::CORES, Status::active(self.context.attempts), Status::COMMITTED) {
                 self.check_status()?;
             }
             return Ok(Decision { ticket, version: None });
@@ -48,7 +49,11 @@ impl<W: ConflictListener> Attempt<'_, W> {
         // Without tickets, a transaction that only read takes effect at `time`, and one that finds
         // the clock unmoved has nothing to fear. A ticket claims that the reads hold now.
         let writes = !self.context.writes.is_empty();
-        let now = if writes { self.engine.clock.fetch_add(1, Ordering::SeqCst) } else { self.context.time };
+        let now = if writes {
+            self.engine.clock.on(W::CORES).fetch_add(1, Ordering::SeqCst)
+        } else {
+            self.context.time
+        };
         if tickets.is_some() || now != self.context.time {
             store_load_order();
             self.validate()?;
@@ -59,7 +64,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
 
     /// Adds an orec that the write-back is about to bring into use, and that nobody can have reached.
     pub fn adopt(&mut self, orec: usize, _proof: &Decision) {
-        let table = &self.engine.orecs;
+        let table = self.orecs();
         table.set(orec, table.get(orec).owned_by(self.thread, true));
         self.context.writes.push(Write { orec, holds_lock: true });
     }
@@ -67,10 +72,10 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// Comes once the writes are made, with `Release`. The marks go when the attempt is dropped.
     #[inline(always)]
     pub fn finish(&mut self, decision: Decision) {
-        let table = &self.engine.orecs;
+        let table = self.orecs();
         for write in self.context.writes.iter().filter(|write| write.holds_lock) {
             if W::ON {
-                table.note_writer(write.orec, self.me.label());
+                self.engine.orecs.note_writer(write.orec, self.me.label());
             }
             table.set(write.orec, Record(decision.version.unwrap_or(table.get(write.orec).version() + 1)));
         }
@@ -85,7 +90,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// Takes the orec of one write, or makes its lock exclusive if it is ours already.
     #[inline(always)]
     pub(super) fn lock(&mut self, index: usize, exclusive: bool) -> Result<(), Abort> {
-        let (table, orec) = (&self.engine.orecs, self.context.writes[index].orec);
+        let (table, orec) = (self.orecs(), self.context.writes[index].orec);
         loop {
             let record = table.get(orec);
             let ours = record.owned_by(self.thread, exclusive);
@@ -106,7 +111,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     #[inline(always)]
     pub(super) fn clear_readers(&mut self, orec: usize) -> Result<(), Abort> {
         for reader in 0..self.engine.descriptors.len() {
-            if reader != self.thread && self.engine.orecs.is_marked(orec, reader) {
+            if reader != self.thread && self.orecs().is_marked(orec, reader) {
                 self.contend_with_reader(reader, orec)?;
             }
         }
@@ -116,7 +121,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     #[inline(always)]
     pub(super) fn validate(&mut self) -> Result<(), Abort> {
         let is_settled = |read: &Read| {
-            read.orecs.len() > 1 && self.engine.orecs.are_settled_by(self.context.time, read.orecs.clone())
+            read.orecs.len() > 1 && self.orecs().are_settled_by(self.context.time, read.orecs.clone())
         };
         match self
             .context
@@ -133,7 +138,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// An orec of `read` that has been written since, or is about to be.
     #[inline(always)]
     pub(super) fn stale_orec(&self, read: &Read) -> Option<usize> {
-        let (table, mut orecs) = (&self.engine.orecs, read.orecs.clone());
+        let (table, mut orecs) = (self.orecs(), read.orecs.clone());
         if !self.policy.visible_readers {
             return orecs.find(|&orec| {
                 let record = table.get(orec);

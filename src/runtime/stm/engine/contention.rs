@@ -17,14 +17,14 @@ impl<W: ConflictListener> Attempt<'_, W> {
         if !self.policy.visible_readers && self.policy.older_wins && !self.is_older_than(owner) {
             return Err(self.fail(Cause::Contention, self.blame(orec)));
         }
-        let table = &self.engine.orecs;
+        let table = self.orecs();
         self.wait_for(owner, orec, self.policy.older_wins, || table.get(orec).owner() != Some(owner))
     }
 
     /// Returns once `reader` can no longer act on what it read under `orec`.
     #[cold]
     pub(super) fn contend_with_reader(&mut self, reader: usize, orec: usize) -> Result<(), Abort> {
-        let (table, descriptor) = (&self.engine.orecs, &*self.engine.descriptors[reader]);
+        let (table, descriptor) = (self.orecs(), &*self.engine.descriptors[reader]);
         // A doomed writer should take nobody with it.
         self.check_status()?;
         let may_abort = self.policy.aborts_readers && (!self.policy.older_wins || self.is_older_than(reader));
@@ -32,10 +32,10 @@ impl<W: ConflictListener> Attempt<'_, W> {
         // The status is read before the mark, so the mark belongs to that attempt or a later one.
         // A reader that has committed is past aborting, and is waited for: it may be writing back.
         let is_gone = || {
-            let status = descriptor.status();
+            let status = descriptor.status(W::CORES);
             !table.is_marked(orec, reader)
                 || status.abort_reason().is_some()
-                || may_abort && status.is_active() && descriptor.try_change(status, doom)
+                || may_abort && status.is_active() && descriptor.try_change(W::CORES, status, doom)
         };
         if is_gone() { Ok(()) } else { self.wait_for(reader, orec, false, is_gone) }
     }
@@ -52,12 +52,12 @@ impl<W: ConflictListener> Attempt<'_, W> {
         let (since, descriptor) = (Instant::now(), &*self.engine.descriptors[rival]);
         let conflict = Conflict { orec: Some(orec), rival: Some(descriptor.label()) };
         if self.me.age().is_none() {
-            self.me.introduce(self.me.label(), self.engine.next_age());
+            self.me.introduce(W::CORES, self.me.label(), self.engine.next_age());
         }
         self.me.set_awaits(Some(rival));
         let (mut backoff, mut version) = (Backoff::default(), None);
         let result = loop {
-            let (status, now) = (descriptor.status(), self.engine.orecs.get(orec).version());
+            let (status, now) = (descriptor.status(W::CORES), self.orecs().get(orec).version());
             if version.replace(now) != Some(now)
                 && let Err(abort) = self.count_hold_up(conflict)
             {
@@ -70,7 +70,11 @@ impl<W: ConflictListener> Attempt<'_, W> {
                 break Err(abort);
             }
             if wounds && self.policy.visible_readers && status.is_active() && self.is_older_than(rival) {
-                descriptor.try_change(status, Status::aborted(Cause::Contention, orec, self.me.label()));
+                descriptor.try_change(
+                    W::CORES,
+                    status,
+                    Status::aborted(Cause::Contention, orec, self.me.label()),
+                );
             }
             // While a wait is short, the chain of waits is more likely stale than a cycle.
             if (W::ON || !backoff.is_spinning()) && self.is_youngest_in_cycle() {
@@ -111,9 +115,9 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// Waits, holding nothing, while others run alone.
     #[cold]
     pub(super) fn stand_aside(&mut self) {
-        self.me.retire();
+        self.me.retire(W::CORES);
         let engine = self.engine;
-        self.wait_for_all(|| !engine.has_irrevocable());
+        self.wait_for_all(|| !engine.has_irrevocable(W::CORES));
     }
 
     /// Shuts out new transactions, and waits for those that are running. Nothing can then abort this one.
@@ -126,7 +130,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
         self.context.runs_alone = true;
         self.context.stats.ran_alone += 1;
         for descriptor in &engine.descriptors {
-            self.wait_for_all(|| descriptor.status() == Status::IDLE);
+            self.wait_for_all(|| descriptor.status(W::CORES) == Status::IDLE);
         }
     }
 

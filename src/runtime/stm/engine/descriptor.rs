@@ -2,7 +2,7 @@
 
 use super::super::stats::Cause;
 use super::Conflict;
-use crate::runtime::primitives::{AtomicU32, AtomicU64, Ordering};
+use crate::runtime::primitives::{AtomicU32, AtomicU64, Cores, Ordering};
 
 /// Bits 0 and 1 hold the state. Above them, an active status holds the attempt's number, so that a
 /// compare-and-swap meant for one attempt cannot hit the next. An aborted one holds why: the cause
@@ -51,31 +51,31 @@ pub struct Descriptor {
 }
 
 impl Descriptor {
-    #[inline]
-    pub fn status(&self) -> Status {
-        Status(self.status.load(Ordering::SeqCst))
+    #[inline(always)]
+    pub fn status(&self, cores: Cores) -> Status {
+        Status(self.status.on(cores).load(Ordering::SeqCst))
     }
 
-    #[inline]
-    pub fn announce(&self, status: Status) {
-        self.status.swap(status.0, Ordering::SeqCst);
+    #[inline(always)]
+    pub fn announce(&self, cores: Cores, status: Status) {
+        self.status.on(cores).swap(status.0, Ordering::SeqCst);
     }
 
     /// `Release`: whoever sees this thread idle sees all that its transaction did.
-    #[inline]
-    pub fn retire(&self) {
-        self.status.store(Status::IDLE.0, Ordering::Release);
+    #[inline(always)]
+    pub fn retire(&self, cores: Cores) {
+        self.status.on(cores).store(Status::IDLE.0, Ordering::Release);
     }
 
-    #[inline]
-    pub fn try_change(&self, from: Status, to: Status) -> bool {
-        self.status.compare_exchange(from.0, to.0, Ordering::SeqCst, Ordering::SeqCst).is_ok()
+    #[inline(always)]
+    pub fn try_change(&self, cores: Cores, from: Status, to: Status) -> bool {
+        self.status.on(cores).compare_exchange(from.0, to.0, Ordering::SeqCst, Ordering::SeqCst).is_ok()
     }
 
-    #[inline]
-    pub fn introduce(&self, label: u32, age: u64) {
-        self.label.store(label, Ordering::Relaxed);
-        self.age.store(age, Ordering::Relaxed);
+    #[inline(always)]
+    pub fn introduce(&self, cores: Cores, label: u32, age: u64) {
+        self.label.on(cores).store(label, Ordering::Relaxed);
+        self.age.on(cores).store(age, Ordering::Relaxed);
     }
 
     pub fn label(&self) -> u32 {

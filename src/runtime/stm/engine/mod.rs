@@ -20,7 +20,7 @@ pub(crate) use attempt::{Attempt, Context};
 
 use super::config::{Config, Contention, Protocol, Readers};
 use super::stats::Cause;
-use crate::runtime::primitives::{AtomicU64, Instant};
+use crate::runtime::primitives::{AtomicU64, Cores, Instant};
 use crossbeam::utils::CachePadded;
 use descriptor::Descriptor;
 use orecs::OwnershipRecords;
@@ -42,6 +42,8 @@ pub(crate) struct Conflict {
 pub(crate) trait ConflictListener {
     /// Off, no call matters and nothing extra is timed or stored.
     const ON: bool;
+    /// Simulated cores are always listened to.
+    const CORES: Cores = Cores::real_unless(Self::ON);
 
     fn waited(&mut self, _conflict: Conflict, _since: Instant) {}
     fn aborted(&mut self, _cause: Cause, _conflict: Conflict, _since: Instant) {}

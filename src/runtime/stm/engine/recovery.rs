@@ -4,7 +4,7 @@ use super::super::stats::Cause;
 use super::attempt::Savepoint;
 use super::orecs::Record;
 use super::{Attempt, Conflict, ConflictListener};
-use crate::runtime::primitives::{Backoff, Ordering, fence};
+use crate::runtime::primitives::{Backoff, Ordering};
 
 /// A transaction that has aborted this often runs alone.
 pub const ABORTS_BEFORE_IRREVOCABLE: u32 = 8;
@@ -32,7 +32,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
             self.context.stats.partial_rollbacks += 1;
             return step;
         }
-        self.me.retire();
+        self.me.retire(W::CORES);
         if self.context.retries >= ABORTS_BEFORE_IRREVOCABLE && !self.context.runs_alone {
             self.go_alone();
         } else if !self.policy.older_wins {
@@ -47,7 +47,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
         // Active again first: a writer that passed us over as aborted still holds its exclusive lock or has
         // changed the version, and any later one will abort us anew.
         self.become_active();
-        fence(Ordering::SeqCst);
+        W::CORES.fence(Ordering::SeqCst);
         let now = self.engine.clock.load(Ordering::SeqCst);
         let stale = self.context.reads.iter().position(|read| self.stale_orec(read).is_some());
         self.context.time = now;
@@ -61,7 +61,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
     /// Drops the writes, locks and marks of `step` and those after it, and the locks of a failed commit.
     fn roll_back_to(&mut self, step: usize) {
         let kept = if step == 0 { Savepoint::default() } else { self.context.savepoints[step] };
-        let table = &self.engine.orecs;
+        let table = self.orecs();
         for (index, write) in self.context.writes.iter_mut().enumerate().filter(|(_, write)| write.holds_lock)
         {
             let free = Record(table.get(write.orec).version());
@@ -82,7 +82,7 @@ impl<W: ConflictListener> Attempt<'_, W> {
 
     #[inline(always)]
     fn forget_reads_since(&mut self, kept: Savepoint) {
-        self.engine.orecs.restore_marks(&mut self.context.marks, kept.marks);
+        self.orecs().restore_marks(&mut self.context.marks, kept.marks);
         self.context.reads.truncate(kept.reads);
         self.context.orecs_read = kept.orecs_read;
     }
@@ -113,6 +113,6 @@ impl<W: ConflictListener> Drop for Attempt<'_, W> {
         }
         self.forget_reads_since(Savepoint::default());
         self.context.savepoints.clear();
-        self.me.retire();
+        self.me.retire(W::CORES);
     }
 }

@@ -115,7 +115,11 @@ impl<'a> Layout<'a> {
         layout.y_axis(step, steps);
         layout.x_axis();
         for (index, series) in chart.series.iter().enumerate() {
-            if chart.x.is_numeric { layout.curve(index, series) } else { layout.bars(index, series) }
+            match series.style {
+                Style::Stacked => layout.stack(series),
+                _ if chart.x.is_numeric => layout.curve(index, series),
+                _ => layout.bars(index, series),
+            }
         }
         layout.legend();
         let note = if is_whole { chart.note.clone() } else { format!("{}.", chart.subtitle) };
@@ -234,7 +238,7 @@ impl<'a> Layout<'a> {
                     stroke: colour.stroke(1.4),
                 }
             })),
-            Style::Published => {}
+            Style::Published | Style::Stacked => {}
         }
     }
 
@@ -256,6 +260,20 @@ impl<'a> Layout<'a> {
             let corners =
                 angles.map(|angle| at.offset(radius * angle.sin(), -radius * angle.cos())).collect();
             self.drawing.shapes.push(Shape::Polygon { corners, fill, stroke });
+        }
+    }
+
+    fn stack(&mut self, series: &Series) {
+        for point in &series.points {
+            let [left, right] = [-0.38, 0.38].map(|side| self.x(self.chart.x.ticks[point.tick].0 + side));
+            let area =
+                Area { min: Spot::new(left, self.y(point.high)), max: Spot::new(right, self.y(point.low)) };
+            self.drawing.shapes.push(Shape::Box {
+                area,
+                fill: series.colour(self.palette),
+                stroke: Stroke::NONE,
+            });
+            self.drawing.points.push((area.centre(), format!("{} {}", series.name, figure(point.y))));
         }
     }
 

@@ -46,6 +46,8 @@ pub enum Style {
     Model,
     /// A figure from the paper: a star.
     Published,
+    /// A part of a bar, from each point's `low` to its `high`.
+    Stacked,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,7 +146,10 @@ impl Chart {
 
     /// A round step, and how many of them reach from 0 past every point.
     pub fn y_steps(&self) -> (f64, u32) {
-        let most = self.points().map(|point| point.high).chain(self.rule).fold(0.0, f64::max) * 1.03;
+        let most = self.points().map(|point| point.high).chain(self.rule).fold(0.0, f64::max);
+        // Shares fill their axis.
+        let most =
+            most * if self.series.iter().any(|series| series.style == Style::Stacked) { 0.999 } else { 1.03 };
         let most = if most > 0.0 && most.is_finite() { most } else { 1.0 };
         let decade = 10f64.powf((most / 6.0).log10().floor());
         let step = [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|step| most / step <= 6.0);

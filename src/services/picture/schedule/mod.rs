@@ -105,9 +105,11 @@ pub fn page(world: &Snapshot, drawings: &[Drawing<'_>], theme: Theme, size: Opti
 fn caption(world: &Snapshot) -> String {
     let (options, players) = (&world.options, words::count(world.players.len() as u64));
     let map: String = world.map.name.replace(char::is_control, " ").chars().take(40).collect();
+    let threads =
+        words::simulated_cores(world).unwrap_or_else(|| format!("threads {}", world.strategy.workers));
     format!(
-        "SynQuake, frame {}   ·   {map}   ·   players {players}   ·   {}, {}   ·   threads {}   ·   batch {}   ·   seed {}",
-        world.frame, options.sync, options.balancer, world.strategy.workers, options.batch, options.seed
+        "SynQuake, frame {}   ·   {map}   ·   players {players}   ·   {}, {}   ·   {threads}   ·   batch {}   ·   seed {}",
+        world.frame, options.sync, options.balancer, options.batch, options.seed
     )
 }
 

@@ -1,4 +1,5 @@
 mod anomalies;
+mod excerpts;
 mod strategies;
 mod verdicts;
 
@@ -29,7 +30,7 @@ fn sound_settings() -> impl Iterator<Item = Options> {
 }
 
 fn start(scene: &Scene, options: Options) -> Stepper {
-    Stepper::new(Setup { scene: scene.clone(), options, lock_ordering: true }).unwrap()
+    Stepper::new(Setup::new(Stage::Scene(scene.clone()), options)).unwrap()
 }
 
 #[track_caller]

@@ -91,7 +91,7 @@ fn actions_that_share_falsely_give_the_same_world_in_either_order() {
     for _ in 0..500 {
         let scene = random_scene(&mut rng);
         let [one, other] = [0, 1].map(|first| {
-            let script = [(first, Until::Begun), (1 - first, Until::Ended)];
+            let script = [(first, Until::Steps(1)), (1 - first, Until::Ended)];
             follow(start(&scene, under("global-lock")), &script)
         });
         for stepper in [&one, &other] {

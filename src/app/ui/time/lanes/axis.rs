@@ -29,6 +29,10 @@ impl Zoom {
         Axis { ns: start..start + width, x: Rangef::new(x.min, x.max.max(x.min + 1.0)), length_ns }
     }
 
+    pub fn from_start(ns: f64) -> Self {
+        Self(Some(0.0..ns))
+    }
+
     /// Puts `time_ns` in the middle, with room round it.
     pub fn on(time_ns: &Range<u64>) -> Self {
         let room = ((time_ns.end - time_ns.start) as f64 * 0.15).max(2000.0);

@@ -3,7 +3,7 @@
 use super::axis::{Axis, Block};
 use crate::app::ui::time::{caption, caption_width, multiples, round_step};
 use crate::app::ui::words;
-use crate::engine::probe::{Activity, Lane, Snapshot, Span};
+use crate::engine::probe::{Activity, Lane, Snapshot, Span, Stage};
 use crate::services::picture::{Colour, Palette};
 use egui::{Align2, Mesh, Painter, Pos2, Rangef, Rect, StrokeKind, pos2};
 
@@ -11,6 +11,8 @@ use egui::{Align2, Mesh, Painter, Pos2, Rangef, Rect, StrokeKind, pos2};
 const LABELLED_FROM: f32 = 11.0;
 /// How near the pointer must be to a thin span, in points.
 const REACH: f32 = 3.0;
+/// A lower lane draws its three rows over each other.
+const THREE_ROWS_FROM: f32 = 18.0;
 const BETWEEN_TICKS: f64 = 80.0;
 const BETWEEN_HATCHES: f32 = 6.0;
 
@@ -24,6 +26,10 @@ pub struct LaneRows {
 
 impl LaneRows {
     pub fn new(top: f32, height: f32) -> Self {
+        if height < THREE_ROWS_FROM {
+            let all = Rangef::new(top, top + height - if height > 2.0 { 1.0 } else { 0.0 });
+            return Self { all, stages: all, actions: all, conflicts: all };
+        }
         let row = ((height - (height / 9.0).max(2.0)) / 3.0).floor();
         let nth = |index: f32| Rangef::new(top + row * index, top + row * (index + 1.0) - 1.0);
         Self {
@@ -32,6 +38,10 @@ impl LaneRows {
             actions: nth(1.0),
             conflicts: nth(2.0),
         }
+    }
+
+    fn is_one_row(&self) -> bool {
+        self.stages == self.conflicts
     }
 
     fn of(&self, activity: Activity) -> Rangef {
@@ -47,6 +57,9 @@ impl LaneRows {
     pub fn span_at<'a>(&self, lane: &'a Lane, axis: &Axis, pointer: Pos2) -> Option<&'a Span> {
         let near = |spans: &'a [Span], reach| axis.span_near(spans, pointer.x, reach);
         let in_row = match pointer.y {
+            _ if self.is_one_row() => {
+                [&lane.waits, &lane.aborts, &lane.actions].into_iter().find_map(|spans| near(spans, 0.0))
+            }
             y if y >= self.conflicts.min => [0.0, REACH]
                 .into_iter()
                 .find_map(|reach| near(&lane.waits, reach).or(near(&lane.aborts, reach))),
@@ -93,9 +106,14 @@ impl Pen<'_> {
         for span in self.axis.visible(&lane.stages) {
             let rect = Rect::from_x_y_ranges(self.axis.place(&span.time_ns), rows.of(span.activity));
             if span.activity == Activity::Idle {
-                hatch(&self.painter, rect, palette);
+                if rect.height() >= BETWEEN_HATCHES {
+                    hatch(&self.painter, rect, palette);
+                }
                 self.label(rect, &["Idle"], palette.muted);
-            } else {
+            } else if !(rows.is_one_row()
+                && span.activity == Activity::Stage(Stage::Requests)
+                && !lane.actions.is_empty())
+            {
                 self.painter.rect_filled(
                     rect.with_max_x((rect.right() - 1.0).max(rect.left() + 1.0)),
                     0,
@@ -110,18 +128,24 @@ impl Pen<'_> {
             }
         }
         // Some threads' colours are too like those of waits and aborts to stand beside them.
-        self.row(&lane.actions, rows.actions, palette.accent, snapshot);
+        // In one row, a label would show through the conflicts that are drawn over it.
+        let (labels, work) = if rows.is_one_row() {
+            (None, palette.accent.faded(0.6))
+        } else {
+            (Some(snapshot), palette.accent)
+        };
+        self.row(&lane.actions, rows.actions, work, labels);
         // A little taller, so that an attempt that spent nearly all its time waiting still shows as aborted.
         self.row(
             &lane.aborts,
-            Rangef::new(rows.conflicts.min, rows.conflicts.max + 2.0),
+            Rangef::new(rows.conflicts.min, rows.conflicts.max + if rows.is_one_row() { 0.0 } else { 2.0 }),
             palette.alarm,
-            snapshot,
+            labels,
         );
-        self.row(&lane.waits, rows.conflicts, palette.caution, snapshot);
+        self.row(&lane.waits, rows.conflicts, palette.caution, labels);
     }
 
-    fn row(&self, spans: &[Span], y: Rangef, colour: Colour, snapshot: &Snapshot) {
+    fn row(&self, spans: &[Span], y: Rangef, colour: Colour, labels: Option<&Snapshot>) {
         let (blocks, mut mesh) = (self.axis.blocks(spans), Mesh::default());
         for Block { x, cover, span } in &blocks {
             // A gap tells one span from the next. A crowded column is as strong as it is full.
@@ -132,6 +156,7 @@ impl Pen<'_> {
             );
         }
         self.painter.add(mesh);
+        let Some(snapshot) = labels else { return };
         for block in blocks.iter().filter(|block| block.x.span() > 24.0 && y.span() >= LABELLED_FROM) {
             let names = block.span.map(|span| names(span, snapshot)).unwrap_or_default();
             self.label(
@@ -161,6 +186,13 @@ impl Pen<'_> {
         let [left, right] = [span.time_ns.start, span.time_ns.end]
             .map(|ns| self.axis.x.expand(9.0).clamp(self.axis.x_of(ns as f64)));
         Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), rows.of(span.activity))
+    }
+
+    /// Slow motion's instant. What is still to come is veiled.
+    pub fn cursor(&self, ns: f64, field: Rect) {
+        let x = self.axis.x_of(ns);
+        self.painter.rect_filled(field.with_min_x(x), 0, self.palette.panel.faded(0.62));
+        self.painter.vline(x, field.y_range(), self.palette.text.stroke(2.0));
     }
 
     pub fn hovered(&self, rect: Rect) {

@@ -18,8 +18,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 const NAME_WIDTH: f32 = 62.0;
+const NAME_HEIGHT: f32 = 12.0;
 const RULER_HEIGHT: f32 = 15.0;
-const LANE_HEIGHTS: Rangef = Rangef { min: 12.0, max: 66.0 };
+const LANE_HEIGHTS: Rangef = Rangef { min: 2.0, max: 66.0 };
+/// What the dock needs besides the lanes, and what it grows by for each lane and for all.
+const ROOM: (f32, f32, f32) = (104.0, 14.0, 192.0);
 /// Scrolling this many points doubles the zoom.
 const POINTS_TO_DOUBLE: f64 = 110.0;
 
@@ -30,9 +33,16 @@ pub struct Lanes {
     sorted: Option<(Arc<Snapshot>, Arc<[Lane]>)>,
     /// The selection that the view was last moved to.
     followed: Option<Selection>,
+    /// The most lanes that the dock has grown for.
+    grown_for: usize,
 }
 
 impl Lanes {
+    /// Shows so much of the frame's start, or all of it.
+    pub fn show_span(&mut self, ns: Option<f64>) {
+        self.zoom = ns.map(Zoom::from_start).unwrap_or_default();
+    }
+
     fn of(&mut self, snapshot: &Arc<Snapshot>) -> Arc<[Lane]> {
         self.sorted.take_if(|(sorted, _)| !Arc::ptr_eq(sorted, snapshot));
         let sort = || match (&snapshot.stats, &snapshot.detail) {
@@ -53,6 +63,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         widgets::note(ui, "Once a frame has run, each thread's part in it is shown here.");
         return;
     }
+    grow_dock(app, lanes.len());
     let room = ui.available_rect_before_wrap();
     let (chart, foot) = room.split_top_bottom_at_y((room.bottom() - 24.0).max(room.top()));
     ui.scope_builder(egui::UiBuilder::new().max_rect(chart.with_max_y(chart.bottom() - 4.0)), |ui| {
@@ -65,18 +76,42 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     });
 }
 
+/// Once for each larger count, so that the user can shrink it again.
+pub fn grow_dock(app: &mut App, lanes: usize) {
+    if lanes > app.time.lanes.grown_for {
+        app.time.lanes.grown_for = lanes;
+        app.dock_height = app.dock_height.max(ROOM.0 + (ROOM.1 * lanes as f32).min(ROOM.2));
+    }
+}
+
 fn chart(app: &mut App, ui: &mut Ui, snapshot: &Arc<Snapshot>, lanes: &[Lane]) {
     let (room, palette) = (ui.available_rect_before_wrap(), app.palette());
     let x = Rangef::new(room.left() + NAME_WIDTH, room.right());
     let length_ns = lanes.iter().map(Lane::end_ns).max().unwrap_or(0);
     let chosen = chosen_spans(app.selection(), snapshot, lanes);
     follow(app, &chosen, length_ns, x);
+    let cursor_ns = super::slow_motion::instant(app).map(|instant| instant.ns);
+    if let Some(ns) = cursor_ns {
+        let axis = app.time.lanes.zoom.axis(length_ns, x);
+        app.time.lanes.zoom = axis.panned(x.center() - axis.x_of(ns));
+    }
     let axis = app.time.lanes.zoom.axis(length_ns, x);
     let (ruler, _) = ui.allocate_exact_size(vec2(room.width(), RULER_HEIGHT), Sense::hover());
     let height = LANE_HEIGHTS.clamp((ui.available_height() / lanes.len() as f32).floor());
     let scroll =
         egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0);
     Pen { painter: ui.painter_at(ruler), palette, axis: &axis }.ruler(ruler);
+    if words::simulated_cores(snapshot).is_some() {
+        super::caption(
+            ui.painter(),
+            ruler.left_center(),
+            egui::Align2::LEFT_CENTER,
+            "Simulated",
+            palette.simulated,
+        );
+    }
+    // Thin lanes have room for only every so many names.
+    let named = ((NAME_HEIGHT / height).ceil() as usize).next_power_of_two();
     scroll.show(ui, |ui| {
         let (all, _) =
             ui.allocate_exact_size(vec2(room.width(), height * lanes.len() as f32), Sense::hover());
@@ -85,16 +120,19 @@ fn chart(app: &mut App, ui: &mut Ui, snapshot: &Arc<Snapshot>, lanes: &[Lane]) {
         let rows = |thread: usize| LaneRows::new(all.top() + height * thread as f32, height);
         let pen = Pen { painter: ui.painter_at(field), palette, axis: &axis };
         for (thread, lane) in lanes.iter().enumerate() {
-            legend::thread_name(
-                ui,
-                Rect::from_x_y_ranges(all.left()..=field.left(), rows(thread).all),
-                thread,
-                lane,
-            );
+            if thread % named == 0 {
+                let top = rows(thread).all.min;
+                let rect = Rect::from_x_y_ranges(
+                    all.left()..=field.left(),
+                    top..=top + rows(thread).all.span().max(NAME_HEIGHT),
+                );
+                legend::thread_name(ui, rect, thread, lane);
+            }
             pen.lane(lane, &rows(thread), palette.thread(thread), snapshot);
         }
         let boxes: Vec<Rect> = chosen.iter().map(|&(thread, span)| pen.box_of(span, &rows(thread))).collect();
         pen.chosen(&boxes, matches!(app.selection(), Some(Selection::Conflict(_))));
+        cursor_ns.into_iter().for_each(|ns| pen.cursor(ns, field));
         let hovered = response.hover_pos().filter(|_| !response.dragged()).and_then(|pointer| {
             let thread = (((pointer.y - all.top()) / height) as usize).min(lanes.len() - 1);
             Some((thread, rows(thread).span_at(&lanes[thread], &axis, pointer)?))

@@ -121,6 +121,14 @@ fn controls(app: &mut App, ui: &mut Ui) {
             app.time.plots.reach = index;
         }
     }
+    let reach = app.session.timeline().frames().iter().rev().take(REACHES[app.time.plots.reach]);
+    let simulated =
+        match (reach.clone().any(|stats| stats.simulated), reach.clone().all(|stats| stats.simulated)) {
+            (true, true) => Some("Simulated"),
+            (true, false) => Some("Partly simulated"),
+            _ => None,
+        };
+    simulated.into_iter().for_each(|text| _ = widgets::tinted_note(ui, text, app.palette().simulated));
     let text = footnote(app);
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.add(egui::Label::new(RichText::new(text).small().color(app.palette().muted)).truncate());
@@ -143,9 +151,13 @@ fn footnote(app: &App) -> String {
             ),
         };
     };
-    let crate::engine::config::Options { sync, balancer, threads, .. } = timeline.options_at(frame);
+    let crate::engine::config::Options { sync, balancer, threads, simulate, .. } = timeline.options_at(frame);
+    let simulated = if simulate.is_on() { ", simulated" } else { "" };
     let offer = if is_kept(app, frame) { "Click to go back to it." } else { "It is not in the history." };
-    format!("Frame {} ran under {sync}, {balancer}, threads {threads}. {offer}", words::count(frame))
+    format!(
+        "Frame {} ran under {sync}, {balancer}, threads {threads}{simulated}. {offer}",
+        words::count(frame)
+    )
 }
 
 fn nearest(samples: &[Sample], frame: u64) -> &Sample {

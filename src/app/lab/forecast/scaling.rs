@@ -1,0 +1,153 @@
+//! How one world, as it stands, would scale under several strategies: the figures of the window's Scaling tab.
+
+use super::Sample;
+use crate::app::lab::estimate::Estimate;
+use crate::engine::config::{Options, Scheduler, Simulate, cores};
+use crate::engine::probe::Breakdown;
+use crate::engine::server::{Plan, Server};
+use crate::engine::sync::STRATEGIES;
+use crate::error::Result;
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+const CORES: [usize; 7] = [1, 2, 4, 8, 16, 32, 64];
+const SIMULATED_FRAMES: u64 = 3;
+/// Real threads are timed for about so long, and the world stands still meanwhile.
+const MEASURING: Duration = Duration::from_millis(400);
+
+/// A strategy's place in [`STRATEGIES`], and a count's in [`CORES`].
+type Key = (usize, usize);
+
+pub enum Finding {
+    Simulated(Key, Box<Sample>),
+    Measured(Key, Estimate),
+}
+
+/// Times real threads on copies of `world`, in turns, for each count that has cores.
+pub fn measure(world: &Server, strategies: &[usize]) -> Result<Vec<Finding>> {
+    let (counts, mut findings) = (CORES.into_iter().take_while(|&count| count <= cores()), Vec::new());
+    for &strategy in strategies.iter().filter(|_| cores() > 1) {
+        let fork = |threads| world.fork_with(options(world, strategy, threads, Simulate::OFF));
+        let mut servers = counts.clone().map(fork).collect::<Result<Vec<_>>>()?;
+        let (began, mut rounds) = (Instant::now(), Vec::new());
+        while rounds.is_empty() || rounds.len() < 15 && began.elapsed() < MEASURING / strategies.len() as u32
+        {
+            // The first frame wakes the threads.
+            let plan = Plan { frames: 2, deadline: None, record_last: false };
+            let time = |server: &mut Server| Ok(server.run(plan, &|| false)?[1].request_ns as f64);
+            rounds.push(servers.iter_mut().map(time).collect::<Result<Vec<_>>>()?);
+        }
+        let speedup = |tick: usize| Estimate::of(rounds.iter().map(|ns| ns[0] / ns[tick].max(1.0)));
+        findings.extend(
+            (1..servers.len()).filter_map(|tick| Some(Finding::Measured((strategy, tick), speedup(tick)?))),
+        );
+    }
+    Ok(findings)
+}
+
+/// Each is worked out as it is asked for, from few cores to many.
+pub fn simulate(
+    world: Server,
+    strategies: Vec<usize>,
+    machine: Simulate,
+) -> impl Iterator<Item = Result<Finding>> {
+    let keys = (0..CORES.len())
+        .flat_map(move |tick| strategies.clone().into_iter().map(move |strategy| (strategy, tick)));
+    keys.map(move |key| {
+        let mut sample = Sample::default();
+        sample.add_frames(&world, options(&world, key.0, CORES[key.1], machine.clone()), SIMULATED_FRAMES)?;
+        Ok(Finding::Simulated(key, sample.into()))
+    })
+}
+
+fn options(world: &Server, strategy: usize, threads: usize, simulate: Simulate) -> Options {
+    let (sync, scheduler) = (STRATEGIES[strategy].name.into(), Scheduler::Barriers);
+    Options {
+        sync,
+        threads,
+        simulate,
+        scheduler,
+        audit: false,
+        explain: false,
+        pin: false,
+        ..world.options().clone()
+    }
+}
+
+/// What has been found so far.
+#[derive(Default)]
+pub struct Findings {
+    simulated: BTreeMap<Key, Sample>,
+    measured: BTreeMap<Key, Estimate>,
+}
+
+impl Findings {
+    pub fn add(&mut self, finding: Finding) {
+        match finding {
+            Finding::Simulated(key, sample) => _ = self.simulated.insert(key, *sample),
+            Finding::Measured(key, speedup) => _ = self.measured.insert(key, speedup),
+        }
+    }
+
+    /// `subtitle` says which world and machine.
+    pub fn speedups(&self, strategies: &[usize], subtitle: &str) -> Chart {
+        let mut series = Vec::new();
+        for (look, &strategy) in strategies.iter().enumerate() {
+            let simulated = |tick| {
+                let [alone, these] = [0, tick].map(|tick| self.simulated.get(&(strategy, tick)));
+                Some(Point::exact(tick, these?.prediction(CORES[tick], alone?)?.speedup))
+            };
+            let measured = |tick| Some(Point::of(tick, *self.measured.get(&(strategy, tick))?, false));
+            let of = |style, points| Series { name: STRATEGIES[strategy].name.into(), look, style, points };
+            series.push(of(Style::Model, (0..CORES.len()).filter_map(simulated).collect()));
+            series.push(of(Style::Measured, (0..CORES.len()).filter_map(measured).collect()));
+        }
+        series.retain(|series| !series.points.is_empty());
+        Chart {
+            name: "scaling".into(),
+            title: "Scaling of the request stage".into(),
+            subtitle: format!("{subtitle}. Points: measured on this computer"),
+            x_label: "Cores".into(),
+            y_label: "Speed-up over one core (×)".into(),
+            x: Scale::of(CORES),
+            series,
+            rule: Some(1.0),
+            note: format!("Each simulated figure covers {SIMULATED_FRAMES} frames."),
+        }
+    }
+
+    pub fn breakdown(&self, strategy: usize, subtitle: &str) -> Chart {
+        // The looks are those whose colours are like the lanes'.
+        let parts = [("Work", 0), ("Sync", 2), ("Waits", 4), ("Aborted", 6), ("Idle", 7)];
+        let mut series = parts.map(|(name, look)| Series {
+            name: name.into(),
+            look,
+            style: Style::Stacked,
+            points: Vec::new(),
+        });
+        for tick in 0..CORES.len() {
+            let Some(shares) = self.simulated.get(&(strategy, tick)).and_then(|it| it.split.shares()) else {
+                continue;
+            };
+            let (Breakdown { work, sync, waiting, aborted, idle }, mut low) = (shares, 0.0);
+            for (series, share) in series.iter_mut().zip([work, sync.unwrap_or(0.0), waiting, aborted, idle])
+            {
+                let y = 100.0 * share;
+                series.points.push(Point { low, high: low + y, ..Point::exact(tick, y) });
+                low += y;
+            }
+        }
+        Chart {
+            name: "breakdown".into(),
+            title: "Where the time goes".into(),
+            subtitle: subtitle.into(),
+            x_label: "Cores".into(),
+            y_label: format!("The threads' time under {} (%)", STRATEGIES[strategy].name),
+            x: Scale { is_numeric: false, ..Scale::of(CORES) },
+            series: series.into(),
+            rule: None,
+            note: "Sync is the strategy's own steps, and cache-line transfers.".into(),
+        }
+    }
+}

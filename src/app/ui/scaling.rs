@@ -1,0 +1,154 @@
+//! The Scaling tab: the world on the screen on 1 to 64 simulated cores, under each strategy that is chosen.
+
+use super::files::FileRequest;
+use super::lab::plot;
+use super::{App, widgets, words};
+use crate::app::lab::forecast::scaling::{self, Finding, Findings};
+use crate::app::live::{Command, Errand};
+use crate::engine::config::{Options, Simulate};
+use crate::engine::sync::{Concurrency, STRATEGIES};
+use crate::error::{Error, Result};
+use crate::services::picture::Format;
+use crate::services::picture::chart::Chart;
+use crossbeam::channel::{Receiver, TryRecvError, unbounded};
+use egui::Ui;
+
+pub const SCALING: &str = "Scaling";
+/// The dock grows to this when the tab first opens.
+const HEIGHT: f32 = 330.0;
+const FIRST_CHOSEN: [&str; 3] = ["locks", "stm", "precise"];
+
+#[derive(Default)]
+pub struct Scaling {
+    /// Places in [`STRATEGIES`]. Empty until the tab has been opened.
+    chosen: Vec<usize>,
+    study: Option<Study>,
+}
+
+struct Study {
+    subject: Subject,
+    subtitle: String,
+    findings: Findings,
+    /// Dropping it stops the work.
+    awaited: Option<Receiver<Result<Finding>>>,
+    failure: Option<Error>,
+}
+
+/// A change in any of it begins a new study. A new frame does not, or a running world would never have one finished.
+#[derive(PartialEq)]
+struct Subject {
+    options: Options,
+    world: u64,
+    chosen: Vec<usize>,
+}
+
+pub fn show(app: &mut App, ui: &mut Ui) {
+    if app.scaling.chosen.is_empty() {
+        app.scaling.chosen =
+            (0..STRATEGIES.len()).filter(|&it| FIRST_CHOSEN.contains(&STRATEGIES[it].name)).collect();
+        app.dock_height = app.dock_height.max(HEIGHT);
+    }
+    ui.horizontal_wrapped(|ui| bar(app, ui));
+    refresh(app, ui.ctx());
+    if let Some(error) = app.scaling.study.as_ref().and_then(|study| study.failure.as_ref()) {
+        widgets::tinted_note(ui, format!("The study stopped: {error}"), app.palette().alarm);
+    }
+    let (Some(charts), room) = (charts(app), ui.available_rect_before_wrap()) else { return };
+    for (mut pane, chart) in widgets::panes(ui, room, 0.56 * room.width()).into_iter().zip(charts) {
+        plot::show(&mut pane, &chart, &mut app.canvas.textures);
+    }
+}
+
+/// The breakdown is of the running strategy if that is chosen, and else of the one that was chosen last.
+fn charts(app: &App) -> Option<[Chart; 2]> {
+    let Study { subject: Subject { chosen, .. }, subtitle, findings, .. } = app.scaling.study.as_ref()?;
+    let running = chosen.iter().find(|&&it| STRATEGIES[it].name == app.session.options().sync);
+    Some([findings.speedups(chosen, subtitle), findings.breakdown(*running.or(chosen.last())?, subtitle)])
+}
+
+fn bar(app: &mut App, ui: &mut Ui) {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    let chosen = &mut app.scaling.chosen;
+    for (index, info) in STRATEGIES
+        .iter()
+        .enumerate()
+        .filter(|(_, info)| info.is_sound && info.concurrency != Concurrency::OneThread)
+    {
+        let place = chosen.iter().position(|&it| it == index);
+        match place {
+            _ if !widgets::chip(ui, place.is_some(), info.name, info.summary) => {}
+            Some(place) if chosen.len() > 1 => _ = chosen.remove(place),
+            Some(_) => {}
+            None => chosen.push(index),
+        }
+    }
+    ui.add_space(8.0);
+    if widgets::button(ui, "Work out again", "From the frame that is on the screen now") {
+        app.scaling.study = None;
+    }
+    if widgets::button(
+        ui,
+        "Export…",
+        "The speed-ups as PNG or SVG, and the breakdown in a second file beside it",
+    ) {
+        let suggested = "synquake-scaling.svg".into();
+        let request =
+            FileRequest { title: "Export the scaling", saving: true, extensions: &["svg", "png"], suggested };
+        app.files.ask(request, |app, path| {
+            let [speedups, breakdown] =
+                charts(app).ok_or_else(|| Error::refused("nothing has been worked out yet"))?;
+            let (format, ending) =
+                (Format::of(path)?, path.extension().unwrap_or_default().to_string_lossy());
+            app.exports.write(&path.with_extension(format!("breakdown.{ending}")), move || {
+                breakdown.encode(format)
+            })?;
+            app.exports.write(path, move || speedups.encode(format))
+        });
+    }
+    if app.scaling.study.as_ref().is_some_and(|study| study.awaited.is_some()) {
+        widgets::note(ui, "Working…");
+    }
+}
+
+fn refresh(app: &mut App, ctx: &egui::Context) {
+    // The study chooses the strategy and the threads itself.
+    let options = Options { sync: String::new(), threads: 1, ..app.session.options().clone() };
+    let subject = Subject { options, world: app.session.worlds_opened(), chosen: app.scaling.chosen.clone() };
+    if app.scaling.study.as_ref().is_none_or(|study| study.subject != subject) && app.session.caught_up() {
+        app.scaling.study = Some(begin(app, subject, ctx.clone()));
+    }
+    let Some(study) = &mut app.scaling.study else { return };
+    while let Some(received) = study.awaited.as_ref().map(Receiver::try_recv) {
+        match received {
+            Ok(Ok(finding)) => study.findings.add(finding),
+            Ok(Err(error)) => (study.failure, study.awaited) = (Some(error), None),
+            Err(TryRecvError::Disconnected) => study.awaited = None,
+            Err(TryRecvError::Empty) => break,
+        }
+    }
+}
+
+/// Real threads are timed on the server's thread, so that the world's own workers do not compete with them.
+fn begin(app: &mut App, subject: Subject, ctx: egui::Context) -> Study {
+    let own = Some(subject.options.simulate.clone()).filter(Simulate::is_on);
+    let machine = own.or("server".parse().ok()).unwrap_or_default();
+    let (frame, chosen, (sender, receiver)) = (app.shown().frame, subject.chosen.clone(), unbounded());
+    let subtitle =
+        format!("Frame {}, simulated on {}", words::count(frame), machine.name().unwrap_or_default());
+    app.send_while_holding(Command::Errand(Errand::new(move |server| {
+        let world = server.fork_at(frame).or_else(|_| server.fork())?;
+        let measured = scaling::measure(&world, &chosen)?;
+        std::thread::spawn(move || {
+            for finding in measured.into_iter().map(Ok).chain(scaling::simulate(world, chosen, machine)) {
+                if sender.send(finding).is_err() {
+                    return;
+                }
+                ctx.request_repaint();
+            }
+            drop(sender);
+            ctx.request_repaint();
+        });
+        Ok(())
+    })));
+    Study { subject, subtitle, findings: Findings::default(), awaited: Some(receiver), failure: None }
+}
