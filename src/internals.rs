@@ -18,7 +18,7 @@ pub use crate::engine::config::Choice;
 pub use crate::engine::edit::{Landscape, Recipe};
 pub use crate::engine::probe::{FrameStats, Snapshot};
 pub use crate::engine::server::{Change, Plan, Server, Switch};
-pub use crate::engine::sync::STRATEGIES;
+pub use crate::engine::sync::strategies;
 pub use crate::engine::world::{Bitmap, Cell, Map, Scenario};
 pub use crate::services::formats::{load_map, write_map};
 pub use crate::services::persist::comparison::{Measurement, Workload, measure};

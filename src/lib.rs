@@ -1,8 +1,8 @@
 //! SynQuake: a parallel game server to watch, steer and measure.
 //!
 //! Three libraries know nothing of the game, and build with `default-features = false`: [`stm`],
-//! [`checkpoint`] and [`cascade`]. With the feature `game`, a `Simulation` runs the world that its
-//! `Options` describe, and gives a `Report`.
+//! [`checkpoint`] and [`cascade`]. With the feature `sim`, a `Simulation` runs the world that its
+//! `Options` describe, and gives a `Report`, and the module `plugin` adds your own algorithms.
 
 // `internals` exports what is otherwise private. The modules of the real API ask for the lint again.
 #![cfg_attr(not(feature = "internals"), warn(missing_docs))]
@@ -26,6 +26,8 @@ mod fuzz;
 pub mod internals;
 #[cfg(feature = "sim")]
 mod limits;
+#[cfg(feature = "sim")]
+pub mod plugin;
 mod runtime;
 #[cfg(feature = "sim")]
 mod services;
@@ -37,21 +39,11 @@ pub use app::simulation::{
 };
 #[cfg(feature = "sim")]
 pub use engine::config::{
-    Actions, CheckpointAlgorithm, Contention, Granularity, Hits, Movement, Options, Physics, PlacedPlayer,
-    Preset, Protocol, Range, Scheduler, Simulate, Skew, Speeds, TileList,
+    Actions, CheckpointAlgorithm, Contention, Granularity, Hits, Movement, Options, Parameters, Physics,
+    PlacedPlayer, Preset, Protocol, Range, Scheduler, Simulate, Skew, Speeds, TileList,
 };
 #[cfg(feature = "sim")]
 pub use engine::probe::Breakdown;
 #[cfg(feature = "sim")]
 pub use error::Error;
 pub use runtime::{cascade, checkpoint, stm};
-
-/// The whole of the `synquake` program. It is public only for the sake of `main.rs`.
-#[cfg(feature = "sim")]
-#[doc(hidden)]
-pub use app::cli::main as run_command_line;
-
-/// What limits the memory of a scene's scripts. It too is public only for the sake of `main.rs`.
-#[cfg(feature = "game")]
-#[doc(hidden)]
-pub use services::script::MeteredAllocator;

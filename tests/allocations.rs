@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicU64, Ordering};
 use synquake::Preset;
-use synquake::internals::{Choice, STRATEGIES};
+use synquake::internals::{Choice, strategies};
 use synquake::{Options, Scheduler, Simulation};
 
 struct Counting(AtomicU64);
@@ -29,7 +29,7 @@ fn a_frame_of_two_thousand_actions_allocates_only_for_its_own_bookkeeping() {
     let usual = Scheduler::ALL.iter().map(|&scheduler| (scheduler, Preset::Bots));
     let setups = usual.chain([(Scheduler::Barriers, Preset::WriteHeavy)]);
     for (info, (scheduler, workload)) in
-        STRATEGIES.iter().flat_map(|info| setups.clone().map(move |it| (info, it)))
+        strategies().iter().flat_map(|info| setups.clone().map(move |it| (info, it)))
     {
         let mut options = Options::default();
         (options.sync, options.threads, options.balancer) = (info.name.into(), 2, "round-robin".into());

@@ -5,7 +5,7 @@ use crate::measure::{
     FRAMES_PER_ROUND, ROUNDS, Series, Target, interleave, ratio_row, request_cost, request_costs, row, run,
     setup, start, with,
 };
-use synquake::internals::STRATEGIES;
+use synquake::internals::strategies;
 use synquake::{Granularity, Physics, Protocol, Range};
 
 const SCENARIOS: [&str; 3] = ["none", "centre", "one"];
@@ -13,7 +13,7 @@ const SCENARIOS: [&str; 3] = ["none", "centre", "one"];
 /// Nanoseconds per action for every strategy.
 pub fn times() {
     let strategies: Vec<&str> =
-        STRATEGIES.iter().filter(|info| info.is_sound).map(|info| info.name).collect();
+        strategies().iter().filter(|info| info.is_sound).map(|info| info.name).collect();
     println!(
         "{:<20}{}",
         "ns per action",

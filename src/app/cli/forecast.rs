@@ -6,10 +6,10 @@ use super::job::{self, Job};
 use super::{experiment, terminal};
 use crate::app::lab::Setup;
 use crate::app::lab::forecast::{Study, Subject};
-use crate::engine::balance::BALANCERS;
+use crate::engine::balance::balancers;
 use crate::error::{Error, Result};
 
-use crate::engine::sync::{Concurrency, STRATEGIES};
+use crate::engine::sync::{Concurrency, strategies};
 use crate::limits;
 use clap::{ArgMatches, Command};
 
@@ -45,10 +45,10 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
         return Err(Error::refused("a forecast needs at least one frame"));
     }
     let parallel =
-        STRATEGIES.iter().filter(|info| info.is_sound && info.concurrency != Concurrency::OneThread);
+        strategies().iter().filter(|info| info.is_sound && info.concurrency != Concurrency::OneThread);
     let (option, names) = match matches.get_one::<String>("each").map(String::as_str) {
         Some("sync") => ("sync", parallel.map(|info| info.name).collect()),
-        Some(_) => ("balancer", BALANCERS.iter().map(|info| info.name).collect()),
+        Some(_) => ("balancer", balancers().iter().map(|info| info.name).collect()),
         None => ("sync", vec![job.options.sync.as_str()]),
     };
     let subjects = names

@@ -77,11 +77,13 @@ const EXAMPLES: &str = "Examples:
 Exit status: 0 done; 1 the job ran and failed; 2 a wrong option or an unusable input.";
 
 /// Reads the arguments, does what they ask, and gives the exit status.
-pub fn main() -> ExitCode {
-    let outcome = match command().try_get_matches() {
-        Ok(matches) => dispatch(&matches),
-        Err(help) if !help.use_stderr() => terminal::printed(help.print()),
-        Err(misuse) => {
+/// `registered` is how adding the program's plug-ins went.
+pub fn main(registered: Result<()>) -> ExitCode {
+    let outcome = match registered.map(|()| command().try_get_matches()) {
+        Err(error) => Err(error),
+        Ok(Ok(matches)) => dispatch(&matches),
+        Ok(Err(help)) if !help.use_stderr() => terminal::printed(help.print()),
+        Ok(Err(misuse)) => {
             terminal::say(misuse.render().to_string().trim_end());
             return ExitCode::from(REFUSED);
         }
@@ -89,6 +91,12 @@ pub fn main() -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     terminal::complain(&error);
     ExitCode::from(if matches!(error, Error::Failed(_)) { FAILED } else { REFUSED })
+}
+
+/// Whether any command has a flag of this name.
+pub fn has_flag(name: &str) -> bool {
+    let has = |command: &Command| command.get_arguments().any(|argument| argument.get_long() == Some(name));
+    command().get_subcommands().any(has)
 }
 
 /// A command, and what does it.

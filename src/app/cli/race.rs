@@ -9,6 +9,7 @@ use crate::app::lab::race;
 use crate::app::lab::race::Outcome;
 use crate::app::live::Race;
 use crate::engine::config::{Options, as_name};
+use crate::engine::server::parameters;
 use crate::engine::server::{Switch, check_options};
 use crate::error::{Error, Result};
 use clap::{ArgAction, ArgMatches, Command};
@@ -95,7 +96,8 @@ fn rival(ours: &Job, matches: &ArgMatches) -> Result<Options> {
             .split_once('=')
             .ok_or_else(|| Error::refused("--rival takes NAME=VALUE, such as sync=precise"))?;
         let name = as_name(name.trim());
-        if !OF_SHARING.contains(&name.as_str()) {
+        let is_parameter = parameters().any(|(owner, it)| it.key(owner) == name.replace('-', "_"));
+        if !OF_SHARING.contains(&name.as_str()) && !is_parameter {
             return Err(Error::unknown_name("option of a rival", &name, OF_SHARING));
         }
         flags::named(&name)?.set(&mut rival, text)?;

@@ -115,16 +115,17 @@ mod tests {
                (range, granularity, stm) in (select(Range::ALL), select(Granularity::ALL), select(Protocol::ALL)),
                (contention, scheduler, batch) in (select(Contention::ALL), select(Scheduler::ALL), 1..=limits::BATCH),
                (checkpoint, checkpoint_every) in (select(CheckpointAlgorithm::ALL), prop::option::of(1..=limits::CHECKPOINT_FRAMES)),
-               (sync, balancer) in (0..crate::engine::sync::STRATEGIES.len(), 0..crate::engine::balance::BALANCERS.len()),
+               (sync, balancer) in (0..crate::engine::sync::strategies().len(), 0..crate::engine::balance::balancers().len()),
                [invert, pin, partial_rollback, always_write, audit, explain, pipelines] in any::<[bool; 7]>(),
            ) -> Options {
-               let (sync, balancer) = (crate::engine::sync::STRATEGIES[sync].name.into(), crate::engine::balance::BALANCERS[balancer].name.into());
+               let (sync, balancer) = (crate::engine::sync::strategies()[sync].name.into(), crate::engine::balance::balancers()[balancer].name.into());
                // Every field is named, so that a new one must be added here.
                Options {
                    map, cell_size, layer, threshold, invert, quests, phase_frames, players, apples, range, physics, depth,
                    threads, pin, sync, granularity, stm, contention, partial_rollback, always_write, balancer, scheduler, batch,
                    seed, audit, explain, pipelines, checkpoint, checkpoint_every,
                    placed: Default::default(),
+                parameters: Default::default(),
     simulate: if always_write { crate::engine::config::Simulate::built_in(threads % 3) } else { Default::default() },
                    workload: crate::engine::config::Preset::ALL[threads % 5],
                    actions: pin.then(|| "3:move=50,look=50,stop".parse().unwrap()),

@@ -3,7 +3,7 @@
 use crate::app::simulation::{Report, SharingReport, SizeCount};
 use crate::engine::config::{Options, Scheduler};
 use crate::engine::probe::Breakdown;
-use crate::engine::sync::STRATEGIES;
+use crate::engine::sync::strategies;
 use crate::services::picture::words;
 
 pub type Row = (&'static str, String);
@@ -35,6 +35,10 @@ pub fn of(report: &Report, saving: impl Iterator<Item = Row>) -> Vec<String> {
     }));
     rows.extend(tasks(report));
     rows.extend(conflicts(report));
+    let counters = Vec::from_iter(
+        report.counters.iter().map(|(name, &count)| format!("{name} {}", words::count(count))),
+    );
+    rows.extend((!counters.is_empty()).then(|| ("Its counters", counters.join(", "))));
     rows.extend(report.sharing.iter().flat_map(sharing));
     rows.extend(saving);
     if let Some(audit) = &report.audit {
@@ -69,7 +73,7 @@ pub fn world(options: &Options) -> String {
 
 pub fn server(options: &Options, threads: usize) -> String {
     let Options { sync, balancer, stm, granularity, contention, .. } = options;
-    let uses_stm = STRATEGIES.iter().any(|info| info.name == sync && info.uses_stm);
+    let uses_stm = strategies().iter().any(|info| info.name == sync && info.uses_stm);
     let settings = if uses_stm { format!(" ({stm}, by {granularity}, {contention})") } else { String::new() };
     let plural = if threads == 1 { "" } else { "s" };
     let scheduler = match options.scheduler_in_force() {
@@ -162,7 +166,7 @@ fn tasks(report: &Report) -> Vec<Row> {
 fn conflicts(report: &Report) -> Vec<Row> {
     let mut rows = Vec::new();
     if report.lock_waits > 0
-        || STRATEGIES.iter().any(|info| info.name == report.config.sync && info.holds_locks)
+        || strategies().iter().any(|info| info.name == report.config.sync && info.holds_locks)
     {
         rows.push((
             "Lock waits",

@@ -111,6 +111,7 @@ fn take_flags(job: &Job, folder: &Path, server: &mut Server) -> Result<()> {
         return Err(Error::file(folder, None, cause));
     }
     let mut options: Options = serde_json::from_value(options).map_err(Error::refused)?;
+    options.parameters.0.extend(job.options.parameters.0.clone());
     if options.simulate != server.options().simulate && !job.given.contains("threads") {
         options.threads = job.options.threads;
     }

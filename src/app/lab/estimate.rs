@@ -46,6 +46,14 @@ impl Repeats {
         value.map(|value| (1, value)).into_iter().collect()
     }
 
+    /// Those of several seeds as one, so that two such pools still pair up by seed and repeat.
+    pub fn pooled(seeds: impl Iterator<Item = Self>) -> Self {
+        let numbered = |(seed, repeats): (u32, Self)| {
+            repeats.0.into_iter().map(move |(repeat, value)| (seed << 20 | repeat, value))
+        };
+        (0..).zip(seeds).flat_map(numbered).collect()
+    }
+
     /// The ratio within each repeat. Its two runs were close in time, so a machine's drift cancels.
     pub fn over(&self, other: &Self) -> Self {
         self.0.iter().filter_map(|(&repeat, ours)| Some((repeat, ours / other.0.get(&repeat)?))).collect()

@@ -1,9 +1,9 @@
 //! Where a run was measured. Timings are pooled only among runs whose machines are equal.
 
 use crate::engine::config::cores;
+use crate::services::formats::BUILD;
 use serde::{Deserialize, Serialize};
 use std::process::Command;
-use std::sync::LazyLock;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Machine {
@@ -15,17 +15,6 @@ pub struct Machine {
     /// Of SynQuake, with a checksum of the program. Another build is as good as another machine.
     pub version: String,
 }
-
-/// This very program, such as `0.1.0+5f3a09c1`.
-pub static BUILD: LazyLock<String> = LazyLock::new(|| {
-    // Linux keeps the running file there even once a new build has replaced it.
-    let path = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
-    // A program that cannot read itself shares its runs with no other.
-    let unique = |_| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) as u32;
-    let checksum = path.and_then(std::fs::read).map_or_else(unique, |program| crc32fast::hash(&program));
-    let profile = if cfg!(debug_assertions) { " (debug build)" } else { "" };
-    format!("{}+{checksum:08x}{profile}", env!("CARGO_PKG_VERSION"))
-});
 
 impl Machine {
     pub fn this() -> Self {

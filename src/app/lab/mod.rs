@@ -16,6 +16,7 @@ pub mod forecast;
 mod hardware;
 mod journal;
 mod machine;
+mod metric;
 mod outputs;
 #[cfg(feature = "game")]
 pub mod paper;
@@ -33,7 +34,8 @@ pub use document::Table;
 pub use journal::make_folder;
 #[cfg(feature = "game")]
 pub use machine::Machine;
+pub use metric::Metric;
 pub use outputs::REPORT_FILE;
-pub use results::{Metric, Results, Run};
+pub use results::{Results, Run};
 pub use runner::{Advance, Event, Watch};
 pub use setup::{Setup, plain};

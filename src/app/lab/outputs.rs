@@ -62,6 +62,7 @@ fn row(run: &Run) -> Map<String, Value> {
     put("error", run.error.clone().into());
     put("oversubscribed", run.oversubscribed.into());
     run.figures.iter().for_each(|(name, value)| put(name, value.clone()));
+    run.setup.contender.iter().for_each(|name| put("contender", name.as_str().into()));
     put("started", run.started.into());
     json!(run.machine).as_object().into_iter().flatten().for_each(|(name, value)| put(name, value.clone()));
     row

@@ -2,9 +2,9 @@
 
 use super::estimate::Repeats;
 use super::machine::Machine;
+use super::metric::Metric;
 use super::setup::{Setup, THREADS};
 use crate::app::simulation::Report;
-use crate::engine::config::Choice;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, HashMap};
@@ -54,78 +54,6 @@ pub fn figures_of(report: &Report) -> Map<String, Value> {
     figures.insert("request_ns_per_action".into(), (report.request_seconds * 1e9 / actions).into());
     figures.insert("abort_rate".into(), (aborts / (aborts + actions)).into());
     figures
-}
-
-/// What a plot or a table can show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Metric {
-    Time,
-    Speedup,
-    Throughput,
-    Frame,
-    SlowFrame,
-    Aborts,
-    Waits,
-    WriteRatio,
-    Imbalance,
-    Moved,
-}
-
-impl Choice for Metric {
-    const ALL: &'static [Self] = &[
-        Self::Time,
-        Self::Speedup,
-        Self::Throughput,
-        Self::Frame,
-        Self::SlowFrame,
-        Self::Aborts,
-        Self::Waits,
-        Self::WriteRatio,
-        Self::Imbalance,
-        Self::Moved,
-    ];
-
-    fn name(self) -> &'static str {
-        self.words().0
-    }
-
-    /// It serves as the label of an axis.
-    fn summary(self) -> &'static str {
-        self.words().1
-    }
-}
-
-impl Metric {
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Time => ("time", "Request time per action (ns)"),
-            Self::Speedup => ("speedup", "Speed-up over one thread (×)"),
-            Self::Throughput => ("throughput", "Throughput (million actions/s)"),
-            Self::Frame => ("frame", "Median frame time (ms)"),
-            Self::SlowFrame => ("slow-frame", "99th percentile frame time (ms)"),
-            Self::Aborts => ("aborts", "Abort rate (% of attempts)"),
-            Self::Waits => ("waits", "Waits per 100 actions"),
-            Self::WriteRatio => ("write-ratio", "Write ratio (% of accesses)"),
-            Self::Moved => ("moved", "Actions that moved (%)"),
-            Self::Imbalance => ("imbalance", "Busiest thread over the mean (×)"),
-        }
-    }
-
-    /// A speed-up takes two runs, so of one it gives the time.
-    fn of(self, run: &Run) -> Option<f64> {
-        Some(match self {
-            Self::Time | Self::Speedup => run.figure("request_ns_per_action")?,
-            Self::Throughput => 1e3 / run.figure("request_ns_per_action")?,
-            Self::Frame => run.figure("frame_ms_p50")?,
-            Self::SlowFrame => run.figure("frame_ms_p99")?,
-            Self::Aborts => 100.0 * run.figure("abort_rate")?,
-            Self::Waits => 100.0 * run.figure("lock_waits")? / run.figure("actions")?,
-            Self::WriteRatio => 100.0 * run.figure("write_ratio")?,
-            Self::Moved => 100.0 * run.figure("actions_that_moved")? / run.figure("actions")?,
-            Self::Imbalance => run.figure("imbalance")?,
-        })
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -187,7 +115,7 @@ impl Results {
     pub fn read(&self, setup: &Setup, machine: &Machine, metric: Metric) -> Repeats {
         let of = |setup: &Setup| -> Repeats {
             let runs = self.runs_of(setup).filter(|run| run.machine == *machine);
-            runs.filter_map(|run| Some((run.repeat, metric.of(run)?))).collect()
+            runs.filter_map(|run| Some((run.repeat, metric.of(&|name| run.figure(name))?))).collect()
         };
         if metric == Metric::Speedup { of(&setup.with(THREADS, 1)).over(&of(setup)) } else { of(setup) }
     }

@@ -8,6 +8,7 @@ use crate::engine::config::{Options, Physics};
 use crate::engine::server::{Change, Server, Switch};
 use crate::error::Result;
 use crate::services::formats::option_values;
+use rayon::prelude::*;
 use std::collections::HashSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -45,7 +46,10 @@ pub fn pending<'a>(setups: &'a [Setup], repeats: u32, results: &Results) -> Vec<
     let mut order = Vec::new();
     for repeat in 1..=repeats {
         let first = order.len();
-        let missing = setups.iter().zip(&done).filter(|(_, done)| !done.contains(&repeat));
+        // A simulated run would only give the same figures again.
+        let is_due = |setup: &Setup| repeat == 1 || !setup.is_simulated();
+        let missing =
+            setups.iter().zip(&done).filter(|(setup, done)| is_due(setup) && !done.contains(&repeat));
         order.extend(missing.map(|(setup, _)| (setup, repeat)));
         if repeat % 2 == 0 {
             order[first..].reverse();
@@ -73,49 +77,57 @@ impl Runner {
         let frames = order.iter().fold(0u64, |sum, (setup, _)| sum.saturating_add(setup.work()));
         let mut advance = Advance { runs: order.len(), frames, ..Advance::default() };
         (watch.on)(Event::Found(results));
-        for (setup, repeat) in order {
+        // Simulated runs do not disturb each other's figures, so several go side by side.
+        let alike = order.chunk_by(|one, next| one.0.is_simulated() && next.0.is_simulated());
+        for batch in alike.flat_map(|runs| runs.chunks(4 * machine.cores)) {
             let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-            let report = self.measure(setup, watch.interrupted, &mut |frames| {
-                (watch.on)(Event::Advanced(Advance { frames_done: advance.frames_done + frames, ..advance }))
-            });
-            if (watch.interrupted)() {
+            let interrupted = watch.interrupted;
+            let reports: Vec<_> = if let [(setup, _)] = batch {
+                let mut reached = |frames| {
+                    (watch.on)(Event::Advanced(Advance {
+                        frames_done: advance.frames_done + frames,
+                        ..advance
+                    }))
+                };
+                vec![
+                    self.start(setup, interrupted)
+                        .and_then(|server| measure(server, setup, interrupted, &mut reached)),
+                ]
+            } else {
+                let servers =
+                    Vec::from_iter(batch.iter().map(|&(setup, _)| (setup, self.start(setup, interrupted))));
+                servers
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .map(|(setup, server)| measure(server?, setup, interrupted, &mut |_| ()))
+                    .collect()
+            };
+            if interrupted() {
                 break;
             }
-            let options = report.as_ref().map(|report| report.config.clone()).or_else(|_| setup.options())?;
-            let workers = crate::engine::sync::named(&options.sync)?.workers(options.threads);
-            let mut run = Run {
-                setup: setup.clone(),
-                repeat,
-                machine: machine.clone(),
-                started,
-                oversubscribed: workers > machine.cores && !options.simulate.is_on(),
-                config: option_values(&options),
-                figures: report.as_ref().map(figures_of).unwrap_or_default(),
-                error: report.err().map(|error| error.to_string()),
-            };
-            keep(&mut run)?;
-            advance.runs_done += 1;
-            advance.frames_done = advance.frames_done.saturating_add(setup.work());
-            (watch.on)(Event::Advanced(advance));
-            (watch.on)(Event::Ran(&run));
-            results.add(run);
+            for (&(setup, repeat), report) in batch.iter().zip(reports) {
+                let options =
+                    report.as_ref().map(|report| report.config.clone()).or_else(|_| setup.options())?;
+                let workers = crate::engine::sync::named(&options.sync)?.workers(options.threads);
+                let mut run = Run {
+                    setup: setup.clone(),
+                    repeat,
+                    machine: machine.clone(),
+                    started,
+                    oversubscribed: workers > machine.cores && !options.simulate.is_on(),
+                    config: option_values(&options),
+                    figures: report.as_ref().map(figures_of).unwrap_or_default(),
+                    error: report.err().map(|error| error.to_string()),
+                };
+                keep(&mut run)?;
+                advance.runs_done += 1;
+                advance.frames_done = advance.frames_done.saturating_add(setup.work());
+                (watch.on)(Event::Advanced(advance));
+                (watch.on)(Event::Ran(&run));
+                results.add(run);
+            }
         }
         Ok(())
-    }
-
-    fn measure(
-        &mut self,
-        setup: &Setup,
-        interrupted: &(dyn Fn() -> bool + Sync),
-        reached: &mut dyn FnMut(u64),
-    ) -> Result<Report> {
-        let mut simulation = Simulation::of_server(self.start(setup, interrupted)?);
-        let first = simulation.frame();
-        let mut progress = |frame| reached(frame - first);
-        simulation.play(setup.warmup, interrupted, &mut progress)?;
-        let mut simulation = Simulation::of_server(simulation.into_server());
-        simulation.play(setup.frames, interrupted, &mut progress)?;
-        Ok(simulation.report())
     }
 
     /// A server under the setup's options, on a world that has settled but not warmed up.
@@ -142,6 +154,7 @@ impl Runner {
         let serial = Options { sync: "serial".into(), threads: 1, physics, ..Options::default() };
         let mut world = options.clone();
         switches(&serial).iter().for_each(|switch| switch.apply_to(&mut world));
+        world.parameters = Default::default();
         if let Some(index) = self.settled.iter().position(|kept| kept.0 == world && kept.1 == frames) {
             return Ok(&self.settled[index].2);
         }
@@ -157,6 +170,21 @@ impl Runner {
         self.settled.push((world, simulation.frame(), simulation.into_server()));
         Ok(&self.settled[self.settled.len() - 1].2)
     }
+}
+
+fn measure(
+    server: Server,
+    setup: &Setup,
+    interrupted: &(dyn Fn() -> bool + Sync),
+    reached: &mut dyn FnMut(u64),
+) -> Result<Report> {
+    let mut simulation = Simulation::of_server(server);
+    let first = simulation.frame();
+    let mut progress = |frame| reached(frame - first);
+    simulation.play(setup.warmup, interrupted, &mut progress)?;
+    let mut simulation = Simulation::of_server(simulation.into_server());
+    simulation.play(setup.frames, interrupted, &mut progress)?;
+    Ok(simulation.report())
 }
 
 /// What may differ between runs that start from one settled world.

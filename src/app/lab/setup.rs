@@ -30,6 +30,9 @@ pub struct Setup {
     /// A checksum of the map's and the quests' files, so that editing one makes a new setup.
     #[serde(default)]
     pub inputs: u32,
+    /// What a sweep calls it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contender: Option<String>,
 }
 
 impl Setup {

@@ -5,8 +5,8 @@ use super::machine::Machine;
 use super::runner::{Runner, pending};
 use super::sweep::{Part, Shard, Sweep, read_literally};
 use super::*;
-use crate::engine::balance::BALANCERS;
-use crate::engine::sync::STRATEGIES;
+use crate::engine::balance::balancers;
+use crate::engine::sync::strategies;
 use crate::engine::world::Rng;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
@@ -215,8 +215,8 @@ fn the_model_of_every_strategy_and_balancer_accounts_for_all_its_time() {
         .with("quests", "one")
         .with("range", "long");
     let mut runner = Runner::default();
-    let strategies = STRATEGIES.iter().map(|info| world.with("sync", info.name));
-    for setup in strategies.chain(BALANCERS.iter().map(|info| world.with("balancer", info.name))) {
+    let setups = strategies().iter().map(|info| world.with("sync", info.name));
+    for setup in setups.chain(balancers().iter().map(|info| world.with("balancer", info.name))) {
         let question = Question { setup: &setup, threads: &[1, 2, 3, 8, 64], samples: 1 };
         let (rows, sync) =
             (predict(&mut runner, question, &machine, &|| false).unwrap(), setup.options().unwrap().sync);

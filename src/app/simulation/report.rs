@@ -3,7 +3,7 @@
 use super::tally::Tally;
 use crate::engine::config::{Choice, Options, Verb};
 use crate::engine::probe::{AbortCause, Breakdown, Histogram, Task, TaskLoad};
-use crate::engine::server::Server;
+use crate::engine::server::{Server, parameters_in_force};
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 
@@ -43,6 +43,10 @@ pub struct Report {
     pub breakdown: Option<Breakdown>,
     /// Present if the run was simulated, or with [`Options::explain`].
     pub action_us: Option<ActionTimes>,
+    /// What a plug-in has counted for itself, by name.
+    pub counters: BTreeMap<&'static str, u64>,
+    /// The version of the program and a checksum of it, which covers a plug-in's code too.
+    pub build: &'static str,
     /// Transactions that took effect.
     pub commits: u64,
     /// Attempts that were thrown away, wholly or in part.
@@ -184,6 +188,10 @@ impl Report {
         let (mut config, histograms, counters) =
             (server.options().clone().with_rules_in_force(), server.histograms(), &tally.counters);
         config.scheduler = config.scheduler_in_force();
+        for (owner, parameter) in parameters_in_force(&config) {
+            config.parameters.0.entry(parameter.key(owner)).or_insert(parameter.default);
+        }
+        let own = crate::engine::sync::named(&config.sync).map_or(&[][..], |info| info.counters);
         let frames_ns = tally.request_ns + tally.admin_ns + tally.reply_ns;
         let action_us = |percent| tally.latencies.percentile_ns(percent).map(|ns| ns as f64 / 1e3);
         let mut actions_per_thread = tally.actions_per_thread.clone();
@@ -220,6 +228,8 @@ impl Report {
             } else {
                 Percentiles { p50: f64::NAN, p90: f64::NAN, p99: f64::NAN, max: f64::NAN }
             },
+            counters: own.iter().copied().zip(counters.own).collect(),
+            build: &crate::services::formats::BUILD,
             commits: counters.commits,
             aborts: counters.aborts(),
             aborts_by_cause: AbortCause::ALL

@@ -6,7 +6,7 @@ use super::{App, widgets, words};
 use crate::app::lab::forecast::scaling::{self, Finding, Findings};
 use crate::app::live::{Command, Errand};
 use crate::engine::config::{Options, Simulate};
-use crate::engine::sync::{Concurrency, STRATEGIES};
+use crate::engine::sync::{Concurrency, strategies};
 use crate::error::{Error, Result};
 use crate::services::picture::Format;
 use crate::services::picture::chart::Chart;
@@ -20,7 +20,7 @@ const FIRST_CHOSEN: [&str; 3] = ["locks", "stm", "precise"];
 
 #[derive(Default)]
 pub struct Scaling {
-    /// Places in [`STRATEGIES`]. Empty until the tab has been opened.
+    /// Places in [`strategies`]. Empty until the tab has been opened.
     chosen: Vec<usize>,
     study: Option<Study>,
 }
@@ -45,7 +45,7 @@ struct Subject {
 pub fn show(app: &mut App, ui: &mut Ui) {
     if app.scaling.chosen.is_empty() {
         app.scaling.chosen =
-            (0..STRATEGIES.len()).filter(|&it| FIRST_CHOSEN.contains(&STRATEGIES[it].name)).collect();
+            (0..strategies().len()).filter(|&it| FIRST_CHOSEN.contains(&strategies()[it].name)).collect();
         app.dock_height = app.dock_height.max(HEIGHT);
     }
     ui.horizontal_wrapped(|ui| bar(app, ui));
@@ -62,14 +62,14 @@ pub fn show(app: &mut App, ui: &mut Ui) {
 /// The breakdown is of the running strategy if that is chosen, and else of the one that was chosen last.
 fn charts(app: &App) -> Option<[Chart; 2]> {
     let Study { subject: Subject { chosen, .. }, subtitle, findings, .. } = app.scaling.study.as_ref()?;
-    let running = chosen.iter().find(|&&it| STRATEGIES[it].name == app.session.options().sync);
+    let running = chosen.iter().find(|&&it| strategies()[it].name == app.session.options().sync);
     Some([findings.speedups(chosen, subtitle), findings.breakdown(*running.or(chosen.last())?, subtitle)])
 }
 
 fn bar(app: &mut App, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.x = 4.0;
     let chosen = &mut app.scaling.chosen;
-    for (index, info) in STRATEGIES
+    for (index, info) in strategies()
         .iter()
         .enumerate()
         .filter(|(_, info)| info.is_sound && info.concurrency != Concurrency::OneThread)

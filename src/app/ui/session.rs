@@ -11,7 +11,7 @@ use crate::app::live::{Command, Event, Live, Speed, View};
 use crate::engine::config::Options;
 use crate::engine::probe::FrameStats;
 use crate::engine::server::{Change, Server, Switch};
-use crate::engine::sync::{STRATEGIES, StrategyInfo};
+use crate::engine::sync::{StrategyInfo, strategies};
 use crate::engine::world::Map;
 use crate::error::Error;
 use crate::services::picture::Heat;
@@ -237,7 +237,7 @@ impl Session {
     }
 
     pub fn strategy(&self) -> &'static StrategyInfo {
-        STRATEGIES.iter().find(|strategy| strategy.name == self.options.sync).unwrap_or(&STRATEGIES[0])
+        strategies().iter().find(|strategy| strategy.name == self.options.sync).unwrap_or(&strategies()[0])
     }
 
     pub fn paused(&self) -> bool {

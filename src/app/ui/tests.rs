@@ -6,7 +6,7 @@ use super::keys::{self, Chord, KeyCode};
 use super::panels::{DOCK_TABS, SIDE_TABS};
 use crate::engine::config::{Choice, Granularity, Options, Physics, Protocol, Range};
 use crate::engine::server::Switch;
-use crate::engine::sync::STRATEGIES;
+use crate::engine::sync::strategies;
 use crate::engine::world::{EntityId, Rng};
 use crate::services::picture::{Overlay, Selection, Weight};
 use ab_glyph::Font;
@@ -70,7 +70,7 @@ fn an_overlay_that_cannot_be_fed_says_so_and_offers_the_switch() {
 fn under_every_strategy_the_graph_is_either_there_or_explained() {
     let mut driver = Driver::new(Driver::options());
     driver.key(Chord::Sign('6'));
-    for strategy in STRATEGIES {
+    for strategy in strategies() {
         driver.app.session.switch(Switch::Sync(strategy.name.into()));
         driver.step(2);
         let has_graph = driver.app.shown().detail.as_ref().unwrap().graph.is_some();
@@ -223,7 +223,7 @@ fn the_font_has_every_letter_of_every_panel_under_every_strategy() {
     let mut driver = Driver::new(Options { audit: true, threads: 3, ..Driver::options() });
     driver.app.settings.overlays = Overlay::ALL.iter().copied().collect();
     driver.app.help_open = true;
-    for (index, strategy) in STRATEGIES.iter().enumerate() {
+    for (index, strategy) in strategies().iter().enumerate() {
         driver.app.session.switch(Switch::Sync(strategy.name.into()));
         driver.app.session.send(crate::app::live::Command::Step);
         driver.app.dock_tab = Some(DOCK_TABS[index % DOCK_TABS.len()].name);

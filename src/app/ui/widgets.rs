@@ -110,7 +110,18 @@ pub fn list<'a>(
     current: &str,
     items: impl IntoIterator<Item = (&'a str, &'a str)>,
 ) -> Option<usize> {
-    let items: Vec<_> = items.into_iter().collect();
+    grouped_list(ui, id, current, items.into_iter().map(|(name, summary)| ("", name, summary)))
+}
+
+/// The same, where each name follows the heading of its group.
+pub fn grouped_list<'a>(
+    ui: &mut Ui,
+    id: &str,
+    current: &str,
+    items: impl IntoIterator<Item = (&'a str, &'a str, &'a str)>,
+) -> Option<usize> {
+    let (groups, items): (Vec<_>, Vec<_>) =
+        items.into_iter().map(|(group, name, summary)| (group, (name, summary))).unzip();
     let (mut chosen, palette) = (None, palette(ui));
     let combo =
         egui::ComboBox::from_id_salt(id).selected_text(current).width(ui.available_width()).truncate().icon(
@@ -125,6 +136,11 @@ pub fn list<'a>(
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
         ui.spacing_mut().item_spacing.y = 1.0;
         for (index, &(name, summary)) in items.iter().enumerate() {
+            if !groups[index].is_empty()
+                && index.checked_sub(1).is_none_or(|last| groups[last] != groups[index])
+            {
+                section(ui, groups[index]);
+            }
             let mut text = LayoutJob::default();
             text.append(name, 0.0, TextFormat::simple(style::font(13.0, Weight::Bold), palette.text.into()));
             let small = TextFormat::simple(style::font(12.0, Weight::Regular), palette.muted.into());

@@ -8,7 +8,8 @@ pub const INFO: BalancerInfo = BalancerInfo {
     name: "blocks",
     summary: "Each thread keeps a fixed block of the map: few borders, but a crowd overloads its owner.",
     has_graph: false,
-    build: || Box::<Blocks>::default(),
+    parameters: &[],
+    build: |_| Box::<Blocks>::default(),
 };
 
 #[derive(Default)]

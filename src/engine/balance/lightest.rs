@@ -9,7 +9,8 @@ pub const INFO: BalancerInfo = BalancerInfo {
     name: "lightest",
     summary: "A thread above 1.1 times the mean load gives leaves to the least loaded one.",
     has_graph: false,
-    build: || Box::<Lightest>::default(),
+    parameters: &[],
+    build: |_| Box::<Lightest>::default(),
 };
 
 const OVERLOAD: f64 = 1.1;

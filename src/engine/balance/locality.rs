@@ -14,7 +14,8 @@ pub const INFO: BalancerInfo = BalancerInfo {
     name: "locality",
     summary: "Finds crowds as connected leaves and keeps each on one thread, splitting those too large.",
     has_graph: true,
-    build: || Box::<Locality>::default(),
+    parameters: &[],
+    build: |_| Box::<Locality>::default(),
 };
 
 /// A player this near a border is likely to act across it: half of the longest move.

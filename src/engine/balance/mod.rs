@@ -1,35 +1,44 @@
 //! Balancers, which give each player to a thread. They trade an even load against keeping
 //! neighbours together, since neighbours on different threads are what conflicts.
-//! `docs/extending.md` shows how to add one.
 
 mod blocks;
 mod census;
-#[cfg(test)]
-pub mod example;
 mod lightest;
 mod locality;
+pub mod plugin;
 mod round_robin;
 mod spread;
 
+use crate::engine::config::{Parameter, Parameters, Registry};
 use crate::engine::probe::LocalityGraph;
 use crate::engine::world::{Layout, Point};
 use crate::error::{Error, Result};
 
-/// Every balancer. The side panel, `--help` and the tests all read this list.
-pub const BALANCERS: &[BalancerInfo] =
-    &[round_robin::INFO, spread::INFO, locality::INFO, blocks::INFO, lightest::INFO];
+static BALANCERS: Registry<BalancerInfo> =
+    Registry::new(&[round_robin::INFO, spread::INFO, locality::INFO, blocks::INFO, lightest::INFO]);
 
+/// Every balancer. The side panel, `--help` and the tests all read this list.
+pub fn balancers() -> &'static [BalancerInfo] {
+    BALANCERS.all()
+}
+
+pub fn register(info: BalancerInfo) {
+    BALANCERS.add(info);
+}
+
+#[derive(Clone, Copy)]
 pub struct BalancerInfo {
     pub name: &'static str,
     pub summary: &'static str,
     /// Whether it has a [`LocalityGraph`] to show.
     pub has_graph: bool,
-    pub build: fn() -> Box<dyn Balancer>,
+    pub parameters: &'static [Parameter],
+    pub build: fn(&Parameters) -> Box<dyn Balancer>,
 }
 
 pub fn named(name: &str) -> Result<&'static BalancerInfo> {
-    let found = BALANCERS.iter().find(|info| info.name == name);
-    found.ok_or_else(|| Error::unknown_name("balancer", name, BALANCERS.iter().map(|info| info.name)))
+    let found = balancers().iter().find(|info| info.name == name);
+    found.ok_or_else(|| Error::unknown_name("balancer", name, balancers().iter().map(|info| info.name)))
 }
 
 /// Work that cannot be divided: a player, or under `regions` a whole region.

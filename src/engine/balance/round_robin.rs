@@ -7,7 +7,8 @@ pub const INFO: BalancerInfo = BalancerInfo {
     name: "round-robin",
     summary: "Players are dealt out in turn: an even load, but neighbours land on different threads.",
     has_graph: false,
-    build: || Box::new(RoundRobin),
+    parameters: &[],
+    build: |_| Box::new(RoundRobin),
 };
 
 struct RoundRobin;

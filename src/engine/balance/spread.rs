@@ -9,7 +9,8 @@ pub const INFO: BalancerInfo = BalancerInfo {
     name: "spread",
     summary: "Each leaf goes whole to one thread, the fullest first, to even out the load.",
     has_graph: false,
-    build: || Box::<Spread>::default(),
+    parameters: &[],
+    build: |_| Box::<Spread>::default(),
 };
 
 #[derive(Default)]

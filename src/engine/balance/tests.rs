@@ -12,7 +12,7 @@ fn crowd(rng: &mut Rng, centre: (i32, i32), spread: u32, players: u32) -> Vec<Jo
 
 fn assign(name: &str, jobs: &[Job], threads: usize) -> Vec<Assignment> {
     let mut assignments = vec![Assignment::new(); threads];
-    (named(name).unwrap().build)().assign(&layout(), jobs, &mut assignments);
+    (named(name).unwrap().build)(&Default::default()).assign(&layout(), jobs, &mut assignments);
     assignments
 }
 
@@ -23,8 +23,8 @@ fn heaviest(assignments: &[Assignment]) -> f64 {
 
 #[test]
 fn every_balancer_assigns_every_job_once() {
-    for (seed, info) in (0..40).flat_map(|seed| BALANCERS.iter().map(move |info| (seed, info))) {
-        let (mut rng, mut balancer) = (Rng::new(seed), (info.build)());
+    for (seed, info) in (0..40).flat_map(|seed| balancers().iter().map(move |info| (seed, info))) {
+        let (mut rng, mut balancer) = (Rng::new(seed), (info.build)(&Default::default()));
         let threads = rng.between(1, 64) as usize;
         for _frame in 0..3 {
             let (centre, spread, players) =

@@ -39,6 +39,8 @@ pub enum Work {
     View,
     /// For each entity in a view.
     Seen,
+    /// A step that a plug-in takes on data of its own. It costs what an access does.
+    Step,
 }
 
 /// The price of each kind of [`Work`].
@@ -104,7 +106,19 @@ impl MachineModel {
             cores_per_cluster: self.cores_per_cluster,
             transfers: self.transfer,
             steps: self.step,
-            work: vec![action, query, scan, entry, hit, physics_round, upkeep, balance, view, seen],
+            work: vec![
+                action,
+                query,
+                scan,
+                entry,
+                hit,
+                physics_round,
+                upkeep,
+                balance,
+                view,
+                seen,
+                self.step.access,
+            ],
         }
     }
 }

@@ -7,6 +7,7 @@ mod choices;
 #[allow(missing_docs, reason = "only `Simulate` is public")]
 mod machine;
 mod physics;
+mod plugin;
 mod tile_list;
 mod workload;
 
@@ -17,6 +18,8 @@ pub use choices::{
 };
 pub use machine::{BUILT_IN_MACHINES, MachineModel, Simulate, Work};
 pub use physics::Physics;
+pub use plugin::{Family, Info, Parameter, Parameters, Setup};
+pub(crate) use plugin::{Registry, intern};
 pub use tile_list::TileList;
 pub use workload::{Skew, Speeds, Workload};
 
@@ -28,7 +31,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// A field that is `None` is decided by the map. A report holds the values that came into force.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Options {
     /// A file, or the name of a built-in map.
@@ -118,6 +121,9 @@ pub struct Options {
     pub walls: Option<u32>,
     /// Runs the workers on a simulated machine, as so many `threads` cores.
     pub simulate: Simulate,
+    /// Of strategies and balancers.
+    #[serde(flatten)]
+    pub parameters: Parameters,
     /// Where the first players start, as a lesson may say. The others start at random. It has no flag.
     #[serde(skip)]
     pub placed: std::sync::Arc<[PlacedPlayer]>,
@@ -174,6 +180,7 @@ impl Default for Options {
             map_size: None,
             walls: None,
             simulate: Simulate::OFF,
+            parameters: Parameters::default(),
             placed: Default::default(),
             threshold: None,
             invert: false,
@@ -243,7 +250,7 @@ impl Options {
     }
 }
 
-fn within(option: &str, value: Option<u64>, least: u64, most: u64) -> Result<()> {
+pub(crate) fn within(option: &str, value: Option<u64>, least: u64, most: u64) -> Result<()> {
     match value {
         Some(value) if !(least..=most).contains(&value) => {
             Err(Error::refused(format!("{option} must be from {least} to {most}, not {value}")))

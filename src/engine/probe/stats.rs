@@ -1,6 +1,7 @@
 //! The figures of one frame, which are counted whether or not anyone is watching.
 
 use super::{Latencies, TaskLoads, TimeSplit};
+use crate::engine::config::Info;
 use std::ops::AddAssign;
 
 /// Why an attempt at an action was thrown away.
@@ -58,6 +59,9 @@ pub struct Counters {
     /// Actions that ended at another place, and actions that changed any place or amount.
     pub moved: u64,
     pub wrote: u64,
+    /// A plug-in's, by their places in its list.
+    #[serde(skip)]
+    pub own: [u64; Info::MOST_COUNTERS],
 }
 
 impl Counters {
@@ -91,6 +95,7 @@ impl AddAssign<&Self> for Counters {
         self.sub_actions.iter_mut().zip(other.sub_actions).for_each(|(ours, theirs)| *ours += theirs);
         self.moved += other.moved;
         self.wrote += other.wrote;
+        self.own.iter_mut().zip(other.own).for_each(|(ours, theirs)| *ours += theirs);
     }
 }
 
@@ -103,6 +108,17 @@ pub struct Histograms {
     pub retries: Histogram,
     pub read_set: Histogram,
     pub write_set: Histogram,
+}
+
+impl Histograms {
+    /// Counts one committed transaction.
+    #[inline]
+    pub fn add(&mut self, retries: u32, reads: usize, writes: usize) {
+        let bucket = |size: usize| (usize::BITS - size.leading_zeros()).min(15) as usize;
+        self.retries[bucket(retries as usize)] += 1;
+        self.read_set[bucket(reads)] += 1;
+        self.write_set[bucket(writes)] += 1;
+    }
 }
 
 impl AddAssign<&Self> for Histograms {

@@ -7,6 +7,7 @@ use crate::engine::game::Saved;
 use crate::engine::probe::{
     FrameDetail, FrameSchedule, FrameStats, Latencies, Task, TaskEdge, TaskLoads, ThreadLoad,
 };
+use crate::engine::sync::{Concurrency, Timing};
 use crate::engine::world::EntityId;
 use crate::runtime::primitives::lock;
 use std::mem::take;
@@ -130,13 +131,17 @@ impl<'a> Admin<'a> {
         let lanes = &pool.lanes;
         let (core, frame, mut ledger) = (&mut *self.core, &self.frame, lock(&self.ledger));
         let mut record = frame.is_kept().then(|| FrameRecord::gather(lanes, core.game.players().len()));
+        record.iter_mut().for_each(|record| record.is_batch = core.info.concurrency == Concurrency::Batch);
         self.eaten.clear();
         lanes.each(|_, lane| {
             core.game.take_in(&lane.log.outcomes, &lane.log.buffers.effects, &mut self.eaten)
         });
         core.report_hits(lanes);
         if frame.is_last {
-            core.note_threads(&pool.next_requests);
+            core.threads_of.resize(core.game.players().len(), 0);
+            lanes.each(|thread, lane| {
+                lane.requests.iter().for_each(|it| core.threads_of[it.player.id().index()] = thread as u8)
+            });
         }
 
         if let (Some(record), Some(before), Some(_)) = (&record, &frame.before, &core.audit) {
@@ -195,8 +200,7 @@ impl<'a> Admin<'a> {
         if self.frame.is_simulated || self.core.options.explain {
             let (mut times_ns, mut worked_ps) = (Vec::new(), 0);
             lanes.read_each(|_, Lane { recorder, .. }| {
-                times_ns
-                    .extend(recorder.timings.iter().map(|timing| timing.time_ns.end - timing.time_ns.start));
+                times_ns.extend(recorder.timings.iter().map(Timing::latency_ns));
                 worked_ps += recorder.worked_ps;
                 stats.split.aborted += recorder.aborted_ns;
             });

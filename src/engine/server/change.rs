@@ -40,6 +40,8 @@ pub enum Switch {
     Threads(usize),
     Pin(bool),
     Simulate(Simulate),
+    /// Of a plug-in, by its key among the options.
+    Parameter(String, u32),
     Protocol(Protocol),
     Granularity(Granularity),
     Contention(Contention),
@@ -80,6 +82,7 @@ impl Switch {
             Self::AlwaysWrite(options.always_write),
         ];
         switches.extend(options.depth.map(Self::Depth));
+        switches.extend(options.parameters.0.iter().map(|(key, &value)| Self::Parameter(key.clone(), value)));
         switches
     }
 
@@ -92,6 +95,7 @@ impl Switch {
             Self::Threads(count) => options.threads = count,
             Self::Pin(on) => options.pin = on,
             Self::Simulate(machine) => options.simulate = machine,
+            Self::Parameter(key, value) => options.parameters.set(&key, value),
             Self::Protocol(protocol) => options.stm = protocol,
             Self::Granularity(granularity) => options.granularity = granularity,
             Self::Contention(manager) => options.contention = manager,
@@ -128,6 +132,7 @@ impl fmt::Display for Switch {
                 Some(name) => write!(formatter, "simulated {name}"),
                 None => write!(formatter, "real threads"),
             },
+            Self::Parameter(key, value) => write!(formatter, "{} {value}", key.replace('_', "-")),
             Self::Protocol(protocol) => write!(formatter, "{protocol}"),
             Self::Granularity(granularity) => write!(formatter, "by {granularity}"),
             Self::Contention(manager) => write!(formatter, "{manager}"),

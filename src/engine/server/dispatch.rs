@@ -1,14 +1,17 @@
 //! Turns the balancer's decision into each worker's list of players.
 
 use super::pool::RequestQueues;
-use crate::engine::balance::{Assignment, Balancer, BalancerInfo, Job};
+use crate::engine::balance::{self, Assignment, Balancer, BalancerInfo, Job};
+use crate::engine::config::{Options, Parameters};
 use crate::engine::game::Game;
 use crate::engine::probe::LocalityGraph;
 use crate::engine::sync::{Concurrency, RegionGrid};
 use crate::engine::world::Layout;
+use crate::error::Result;
 
 pub struct Dispatcher {
     info: &'static BalancerInfo,
+    parameters: Parameters,
     /// One for each phase of the request stage, since a balancer may remember its last assign.
     balancers: Vec<Box<dyn Balancer>>,
     jobs: Vec<Job>,
@@ -18,13 +21,20 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn new(info: &'static BalancerInfo) -> Self {
-        Self { info, balancers: Vec::new(), jobs: Vec::new(), assignments: Vec::new(), by_region: Vec::new() }
+    pub fn new(options: &Options) -> Result<Self> {
+        Ok(Self {
+            info: balance::named(&options.balancer)?,
+            parameters: options.parameters.clone(),
+            balancers: Vec::new(),
+            jobs: Vec::new(),
+            assignments: Vec::new(),
+            by_region: Vec::new(),
+        })
     }
 
     pub fn assign(&mut self, game: &Game, schedule: Concurrency, next_requests: &RequestQueues) {
         let phases = if schedule == Concurrency::ByRegion { RegionGrid::COLOURS } else { 1 };
-        self.balancers.resize_with(phases, self.info.build);
+        self.balancers.resize_with(phases, || (self.info.build)(&self.parameters));
         self.assignments.resize_with(next_requests.count(), Assignment::new);
         next_requests.each(|_, assign| {
             assign.assignment.clear();

@@ -40,7 +40,10 @@ pub fn detail(record: &FrameRecord, game: &Game) -> FrameDetail {
     let judged = |conflict: &ConflictRecord| {
         // A strategy names the rival from a hint that can be stale: a player who has since left the
         // world, or one whose action ran earlier on the same thread and so was in nobody's way.
-        let rival = conflict.other.and_then(rank_of).filter(|&rank| actions[rank].thread != conflict.thread);
+        let rival = conflict
+            .other
+            .and_then(rank_of)
+            .filter(|&rank| record.is_batch || actions[rank].thread != conflict.thread);
         let verdict = rank_of(conflict.player).zip(rival).map_or(Verdict::Unknown, |(ours, theirs)| {
             judge(&footprint(ours), &footprint(theirs), conflict.over)
         });

@@ -20,6 +20,11 @@ impl Meter {
         }
     }
 
+    /// For time within a task's span in which the thread had nothing to do.
+    pub fn discount(&mut self, task: Task, idle_ns: u64) {
+        self.busy_ns[task as usize] = self.busy_ns[task as usize].saturating_sub(idle_ns);
+    }
+
     pub fn begin_frame(&mut self) {
         self.busy_ns.fill(0);
         self.spans.clear();

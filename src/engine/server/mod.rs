@@ -9,6 +9,7 @@ pub mod explain;
 mod frame;
 mod gateway;
 mod meter;
+mod names;
 mod past;
 mod pilot;
 mod pipelines;
@@ -26,6 +27,7 @@ pub use crate::engine::game::Newcomer;
 pub use accounts::{Accounts, HostFiles};
 pub use change::{Change, Switch};
 pub use gateway::Gateway;
+pub use names::{check_options, parameters, parameters_in_force, replace_absent};
 pub use past::{FrameHistory, HistoryView, Moment, Past};
 pub use pilot::{Pilot, PilotNews, Planner};
 pub use save_sink::{SaveSink, Setup, is_replayable};
@@ -34,9 +36,9 @@ pub use seat::LocalSeat;
 use crate::engine::config::Options;
 use crate::engine::game::{Game, Rules};
 use crate::engine::probe::{AuditStatus, FrameDetail, FrameStats};
+use crate::engine::sync;
 use crate::engine::sync::{DynStrategy, StrategyInfo};
 use crate::engine::world::Map;
-use crate::engine::{balance, sync};
 use crate::error::{Error, Result};
 use dispatch::Dispatcher;
 use pipelines::Pipelines;
@@ -84,14 +86,6 @@ struct Core {
     origins: Vec<Arc<crate::engine::probe::OverlapOrigin>>,
 }
 
-/// Checks limits and names, which needs no file to be read. Every combination of options that pass can
-/// run; only a map that is too small for its players can still refuse them.
-pub fn check_options(options: &Options) -> Result<()> {
-    options.check_limits()?;
-    sync::named(&options.sync)?;
-    balance::named(&options.balancer).map(drop)
-}
-
 impl Server {
     /// Frame 0 of a new world. The map already holds the quests that the options name.
     pub fn new(options: Options, map: Arc<Map>) -> Result<Self> {
@@ -110,7 +104,7 @@ impl Server {
             game,
             info,
             strategy: (info.build)(&options),
-            dispatcher: Dispatcher::new(balance::named(&options.balancer)?).into(),
+            dispatcher: Dispatcher::new(&options)?.into(),
             pipelines: Pipelines::default(),
             audit: options.audit.then(AuditStatus::default),
             history: None,

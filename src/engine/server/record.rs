@@ -18,6 +18,8 @@ pub struct FrameRecord {
     pub order: Vec<u32>,
     pub conflicts: Vec<ConflictRecord>,
     pub conflicts_dropped: u64,
+    /// Under a batch strategy, two actions on one thread can conflict.
+    pub is_batch: bool,
     pub schedule: Option<FrameSchedule>,
     pub anomalies: Vec<Anomaly>,
     pub origins: Vec<std::sync::Arc<OverlapOrigin>>,

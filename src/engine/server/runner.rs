@@ -8,7 +8,7 @@ use super::pipelines::{CHAINS, PipelineStep};
 use super::pool::{Lane, WorkerPool, WorkerScratch};
 use crate::engine::config::{self, Work};
 use crate::engine::probe::{Task, TaskEdge, TaskLoads};
-use crate::engine::sync::FrameContext;
+use crate::engine::sync::{Concurrency, FrameContext};
 use crate::engine::world::charge;
 use crate::runtime::primitives::seam::unsimulated;
 use crate::runtime::primitives::{Barrier, Broken, Instant, past_poison};
@@ -105,6 +105,7 @@ impl<'a> FrameRunner<'a> {
     }
 
     fn start_frame(&self) {
+        self.tickets.store(0, Relaxed);
         self.start_ns.store(self.origin.elapsed().as_nanos() as u64, Relaxed);
     }
 
@@ -173,6 +174,11 @@ impl<'a> FrameRunner<'a> {
             scratch.meter.note(Task::Requests, began..self.now(), frame.is_kept());
             log_ends.push(log.outcomes.len());
             first = end;
+        }
+        if admin.core.info.concurrency == Concurrency::Batch {
+            // The lane now holds the actions that this worker has committed, whoever they were assigned to.
+            std::mem::swap(requests, &mut log.committed);
+            scratch.meter.discount(Task::Requests, log.idle_ns);
         }
         Ok(())
     }

@@ -143,8 +143,8 @@ impl Core {
     pub(super) fn save_sink_needs_tickets(&self) -> bool {
         (self.save_sink.is_some() || self.races_a_saved_world)
             && self.info.is_sound
-            && self.info.concurrency == Concurrency::Any
-            && self.options.threads > 1
+            && (self.info.concurrency == Concurrency::Batch
+                || self.info.concurrency == Concurrency::Any && self.options.threads > 1)
     }
 
     /// Comes after the game's frame has ended, and before the logs are written over.

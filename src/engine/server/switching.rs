@@ -6,8 +6,8 @@ use super::{Change, Server, Switch, check_options};
 use crate::engine::config::Options;
 use crate::engine::game::Rules;
 use crate::engine::probe::{AuditStatus, Histograms};
+use crate::engine::sync;
 use crate::engine::world::Map;
-use crate::engine::{balance, sync};
 use crate::error::Result;
 use std::sync::Arc;
 
@@ -75,12 +75,11 @@ impl Server {
                 (self.chosen_depth, self.last_detail) = (Some(depth), None);
             }
             Switch::Audit(on) => self.core.audit = on.then(|| self.core.audit.take().unwrap_or_default()),
-            Switch::Balancer(ref name) => {
-                self.core.dispatcher = Dispatcher::new(balance::named(name)?).into()
-            }
+            Switch::Balancer(_) => self.core.dispatcher = Dispatcher::new(&options)?.into(),
             Switch::Sync(_)
             | Switch::Threads(_)
             | Switch::Pin(_)
+            | Switch::Parameter(..)
             | Switch::Simulate(_)
             | Switch::Protocol(_)
             | Switch::Granularity(_)
@@ -110,7 +109,7 @@ impl Server {
         self.pool.lanes.each(|_, lane| lane.log.histograms = Histograms::default());
         let core = &mut self.core;
         (core.info, core.strategy) = (info, (info.build)(options));
-        core.dispatcher = Dispatcher::new(balance::named(&options.balancer)?).into();
+        core.dispatcher = Dispatcher::new(options)?.into();
         core.audit = options.audit.then(AuditStatus::default);
         // What was recorded was the work of another strategy, or of other threads.
         (self.last_stats, self.last_detail) = (None, None);

@@ -4,11 +4,13 @@ use super::StrategyInfo;
 use super::context::ActionContext;
 use super::recorder::Probe;
 use super::strategy::Strategy;
+use crate::engine::config::Family;
 use crate::engine::game::Outcome;
 use crate::runtime::primitives::SpinLock;
 use crossbeam::utils::CachePadded;
 
 pub const INFO: StrategyInfo = StrategyInfo {
+    family: Family::Locks,
     holds_locks: true,
     ..StrategyInfo::new(
         "global-lock",

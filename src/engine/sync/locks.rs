@@ -9,11 +9,13 @@ use super::context::ActionContext;
 use super::list_locks::PerNode;
 use super::recorder::Probe;
 use super::strategy::Strategy;
+use crate::engine::config::Family;
 use crate::engine::game::Outcome;
 use crate::engine::world::{NodeId, World};
 use crate::runtime::primitives::SpinLock;
 
 pub const INFO: StrategyInfo = StrategyInfo {
+    family: Family::Locks,
     holds_locks: true,
     ..StrategyInfo::new(
         "locks",

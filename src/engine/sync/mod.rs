@@ -1,16 +1,17 @@
 //! Strategies: the ways in which an action is made atomic. Each one is a file here, which gives the
-//! game's rules an [`Access`](crate::engine::game::Access) of its own. `docs/extending.md` shows how to add one.
+//! game's rules an [`Access`](crate::engine::game::Access) of its own.
+//! The [`rivals`] and users' own go through [`plugin`] instead.
 
 mod context;
-#[cfg(test)]
-pub mod example;
 mod global_lock;
 mod list_locks;
 mod locks;
 mod none;
+pub mod plugin;
 mod precise;
 mod recorder;
 mod regions;
+mod rivals;
 mod rw_locks;
 mod schedule;
 mod serial;
@@ -27,24 +28,41 @@ pub use schedule::{Finding, Schedule, YieldPoint};
 pub use strategy::{DynStrategy, Log};
 pub use unordered_locks::unordered_locks;
 
-use crate::engine::config::Options;
+use crate::engine::config::{Family, Options, Parameter, Registry};
 use crate::error::{Error, Result};
 
-/// Every strategy. The side panel, `--help` and the tests all read this list.
-pub const STRATEGIES: &[StrategyInfo] = &[
+static STRATEGIES: Registry<StrategyInfo> = Registry::new(&[
     serial::INFO,
     global_lock::INFO,
     locks::INFO,
     rw_locks::INFO,
+    plugin::of_strategy::<rivals::WoundWait>(),
     stm::INFO,
     precise::INFO,
+    plugin::of_strategy::<rivals::NoRec>(),
+    plugin::of_strategy::<rivals::TicToc>(),
     regions::INFO,
+    plugin::of_batch_strategy::<rivals::BlockStm>(),
+    plugin::of_batch_strategy::<rivals::Aria>(),
     none::INFO,
-];
+]);
 
+/// Every strategy. The side panel, `--help` and the tests all read this list.
+pub fn strategies() -> &'static [StrategyInfo] {
+    STRATEGIES.all()
+}
+
+pub fn register(info: StrategyInfo) {
+    STRATEGIES.add(info);
+}
+
+#[derive(Clone, Copy)]
 pub struct StrategyInfo {
     pub name: &'static str,
     pub summary: &'static str,
+    pub family: Family,
+    pub parameters: &'static [Parameter],
+    pub counters: &'static [&'static str],
     /// It locks an area for the length of an action.
     pub holds_locks: bool,
     /// It may throw an attempt away.
@@ -64,6 +82,8 @@ pub enum Concurrency {
     OneThread,
     /// Those in different regions of one colour. See [`RegionGrid`].
     ByRegion,
+    /// It owns the whole request stage, and decides for itself who runs what and when.
+    Batch,
 }
 
 impl StrategyInfo {
@@ -76,6 +96,9 @@ impl StrategyInfo {
         Self {
             name,
             summary,
+            family: Family::Other,
+            parameters: &[],
+            counters: &[],
             holds_locks: false,
             can_abort: false,
             uses_stm: false,
@@ -100,6 +123,6 @@ impl StrategyInfo {
 }
 
 pub fn named(name: &str) -> Result<&'static StrategyInfo> {
-    let found = STRATEGIES.iter().find(|info| info.name == name);
-    found.ok_or_else(|| Error::unknown_name("strategy", name, STRATEGIES.iter().map(|info| info.name)))
+    let found = strategies().iter().find(|info| info.name == name);
+    found.ok_or_else(|| Error::unknown_name("strategy", name, strategies().iter().map(|info| info.name)))
 }

@@ -15,18 +15,20 @@ use super::context::{ActionContext, ReleaseOnDrop};
 use super::list_locks::PerNode;
 use super::recorder::Probe;
 use super::schedule::YieldPoint;
-use super::strategy::Strategy;
+use super::strategy::{Log, Strategy};
 use super::write_log::{Since, WriteLog};
 use super::write_set::{Scans, WriteSet};
+use crate::engine::config::Family;
 use crate::engine::game::Outcome;
-use crate::engine::probe::{AbortCause, Contested};
-use crate::engine::world::{BoxFilter, Entity, EntityId, NodeId, Relocation, World, WrittenAmounts};
-use crate::runtime::primitives::Cores;
+use crate::engine::probe::{AbortCause, Contested, Histograms};
+use crate::engine::world::{BoxFilter, Entity, EntityId, NodeId, Relocation, World, WrittenAmounts, mix};
+use crate::runtime::primitives::{Backoff, Cores};
 use crate::runtime::stm::stats::Stopwatch;
 use std::cell::Cell;
 use std::marker::PhantomData;
 
 pub const INFO: StrategyInfo = StrategyInfo {
+    family: Family::Optimistic,
     can_abort: true,
     ..StrategyInfo::new(
         "precise",
@@ -35,8 +37,10 @@ pub const INFO: StrategyInfo = StrategyInfo {
     )
 };
 
-/// After so many failed commits an action locks all that it could touch, so that none starves.
-const FAILURES_BEFORE_LOCKING: u32 = 8;
+/// After so many aborts, or so many failed commits of any kind, an action locks all that it could touch, so that none
+/// starves. Doing so holds up a whole crowd, and a node that is merely busy is no reason for it.
+const ABORTS_BEFORE_LOCKING: u32 = 8;
+const FAILURES_BEFORE_LOCKING: u32 = 64;
 
 #[derive(Default)]
 struct Precise(PerNode<WriteLog>);
@@ -47,6 +51,7 @@ struct Scratch {
     /// The nodes that a commit has locked.
     locked: Vec<NodeId>,
     stopwatch: Stopwatch,
+    sizes: Histograms,
 }
 
 /// A box that was asked about in one node, and that node's version just before.
@@ -75,6 +80,10 @@ impl Strategy for Precise {
     fn run(&self, action: &mut ActionContext<impl Probe>, scratch: &mut Scratch) -> Outcome {
         self.transact(action, scratch)
     }
+
+    fn tally(scratch: &mut Scratch, log: &mut Log) {
+        log.histograms += &std::mem::take(&mut scratch.sizes);
+    }
 }
 
 impl Precise {
@@ -82,7 +91,7 @@ impl Precise {
     fn transact<P: Probe>(&self, action: &mut ActionContext<P>, scratch: &mut Scratch) -> Outcome {
         action.start_timing(&mut scratch.stopwatch);
         action.counters.commits += 1;
-        let mut failures = 0;
+        let (mut failures, mut retries) = (0, 0);
         'attempt: loop {
             scratch.reads.clear();
             let reader = Reader::<P> { probe: PhantomData, nodes: &self.0, reads: &mut scratch.reads };
@@ -91,12 +100,17 @@ impl Precise {
             while let Err(failure) = self.commit(action, &scratch.reads, &write_set, &mut scratch.locked) {
                 failures += 1;
                 let is_aborted = self.handle_failure(failure, action, &mut scratch.stopwatch);
-                if failures >= FAILURES_BEFORE_LOCKING {
+                retries += u32::from(is_aborted);
+                if retries >= ABORTS_BEFORE_LOCKING || failures >= FAILURES_BEFORE_LOCKING {
+                    scratch.sizes.add(retries, scratch.reads.len(), write_set.len());
                     return self.run_under_locks(action, &mut scratch.reads);
                 } else if is_aborted {
                     continue 'attempt;
+                } else if failures > 1 && !write_set.is_empty() {
+                    stagger(action.player(), failures);
                 }
             }
+            scratch.sizes.add(retries, scratch.reads.len(), write_set.len());
             return outcome;
         }
     }
@@ -243,6 +257,13 @@ impl Precise {
         self.write_back::<P>(world, &action.buffers.written, &write_set, player);
         outcome
     }
+}
+
+/// Two commits that each hold what the other read would otherwise let go and try again in step.
+#[cold]
+fn stagger(player: EntityId, failures: u32) {
+    let mut backoff = Backoff::default();
+    (0..mix(u64::from(player.0) << 32 | u64::from(failures)) % 5).for_each(|_| backoff.snooze());
 }
 
 /// The nodes of a commit's targets. Dropping it unlocks them.

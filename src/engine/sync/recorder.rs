@@ -47,6 +47,14 @@ pub struct Timing {
     pub held_ns: u64,
     pub waits: u32,
     pub aborts: u32,
+    /// Under a batch strategy `time_ns` is of the last attempt alone, and this is the rest, from the first to the commit.
+    pub pending_ns: u64,
+}
+
+impl Timing {
+    pub fn latency_ns(&self) -> u64 {
+        self.time_ns.end - self.time_ns.start + self.pending_ns
+    }
 }
 
 pub struct Recorder {
@@ -99,13 +107,29 @@ impl Recorder {
         (self.waited_in_attempt_ns, self.worked_before_attempt_ps) = (0, worked_ps());
     }
 
+    pub(super) fn note_commit(&mut self, worked_ps: u64) {
+        self.worked_ps += worked_ps;
+        with_host(|host| host.note_progress());
+    }
+
+    pub(super) fn note(&mut self, conflict: ConflictRecord) {
+        if self.conflicts.len() < limits::RECORDED_CONFLICTS {
+            self.conflicts.push(ConflictRecord {
+                other: conflict.other.filter(|&it| it != conflict.player),
+                ..conflict
+            });
+        } else {
+            self.conflicts_dropped += 1;
+        }
+    }
+
     pub(super) fn read_clock(&mut self) -> u64 {
         self.now_ns = self.frame_start.elapsed().as_nanos() as u64;
         self.now_ns
     }
 }
 
-fn worked_ps() -> u64 {
+pub(super) fn worked_ps() -> u64 {
     with_host(|host| host.worked_ps()).unwrap_or(0)
 }
 
@@ -136,21 +160,8 @@ impl Probe for Recorder {
             self.aborted_ns += lost.saturating_sub(self.waited_in_attempt_ns);
             self.begin_attempt();
         }
-        if self.conflicts.len() < limits::RECORDED_CONFLICTS {
-            let (player, thread, other) =
-                (self.player, self.thread, other.filter(|&other| other != self.player));
-            self.conflicts.push(ConflictRecord {
-                kind,
-                player,
-                thread,
-                other,
-                over,
-                time_ns,
-                verdict: Verdict::Unknown,
-            });
-        } else {
-            self.conflicts_dropped += 1;
-        }
+        let (player, thread) = (self.player, self.thread);
+        self.note(ConflictRecord { kind, player, thread, other, over, time_ns, verdict: Verdict::Unknown });
     }
 
     fn end(&mut self) {
@@ -158,7 +169,7 @@ impl Probe for Recorder {
         if self.current.locked.is_some() {
             self.current.held_ns = self.now_ns - self.locked_at_ns;
         }
-        self.worked_ps += worked_ps() - self.worked_before_attempt_ps;
+        self.note_commit(worked_ps() - self.worked_before_attempt_ps);
         self.timings.push(self.current.clone());
     }
 }

@@ -9,11 +9,13 @@ use super::list_locks::PerNode;
 use super::recorder::Probe;
 use super::strategy::Strategy;
 use super::{Concurrency, StrategyInfo};
+use crate::engine::config::Family;
 use crate::engine::game::{Outcome, Rules};
 use crate::engine::world::{Point, Rect, World};
 use crate::runtime::primitives::SpinLock;
 
 pub const INFO: StrategyInfo = StrategyInfo {
+    family: Family::Deterministic,
     concurrency: Concurrency::ByRegion,
     ..StrategyInfo::new(
         "regions",

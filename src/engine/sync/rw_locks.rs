@@ -10,6 +10,7 @@ use super::list_locks::PerNode;
 use super::recorder::Probe;
 use super::schedule::YieldPoint;
 use super::strategy::Strategy;
+use crate::engine::config::Family;
 use crate::engine::game::Outcome;
 use crate::engine::probe::{AbortCause, Contested};
 use crate::engine::world::{EntityId, NodeId, World};
@@ -18,6 +19,7 @@ use crate::runtime::stm::stats::Stopwatch;
 use std::cell::Cell;
 
 pub const INFO: StrategyInfo = StrategyInfo {
+    family: Family::Locks,
     holds_locks: true,
     can_abort: true,
     ..StrategyInfo::new(

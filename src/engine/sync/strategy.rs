@@ -55,6 +55,9 @@ pub struct Log {
     /// Not cleared between frames.
     pub histograms: Histograms,
     pub buffers: ActionBuffers,
+    /// Under a batch strategy: the requests of `outcomes`, and the time in which the worker had nothing to do.
+    pub committed: Vec<Request>,
+    pub idle_ns: u64,
 }
 
 impl Log {
@@ -67,7 +70,12 @@ impl Log {
     }
 
     /// Of the latest actions, which were these requests. One pass afterwards costs less than counting in each.
-    fn count_sub_actions(&mut self, frame: FrameContext<'_>, requests: &[Request], first_effect: usize) {
+    pub(super) fn count_sub_actions(
+        &mut self,
+        frame: FrameContext<'_>,
+        requests: &[Request],
+        first_effect: usize,
+    ) {
         let (counters, outcomes) =
             (&mut self.counters, &self.outcomes[self.outcomes.len() - requests.len()..]);
         let (mut kinds, mut moved, mut wrote) = ([0; ActionKind::Generated as usize + 1], 0, 0);
@@ -111,7 +119,8 @@ impl Log {
         self.outcomes.clear();
         self.tickets.clear();
         self.buffers.effects.clear();
-        self.counters = Counters::default();
+        self.committed.clear();
+        (self.counters, self.idle_ns) = (Counters::default(), 0);
     }
 }
 

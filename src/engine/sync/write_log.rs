@@ -2,8 +2,8 @@
 
 use crate::runtime::primitives::{AtomicU64, Cores, Ordering, store_load_order};
 
-/// Enough for five or more commits in a node while one action is looking at it.
-const RING: usize = 16;
+/// Enough for ten or more commits in a node while one action is looking at it.
+const RING: usize = 32;
 const HOLDER_BITS: u32 = 24;
 
 #[derive(Default)]

@@ -76,6 +76,18 @@ impl WriteSet {
         }
     }
 
+    /// A target that is written twice counts twice.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        usize::from(self.moves) + usize::from(self.life.is_some()) + self.target_writes as usize
+    }
+
+    /// The player's own life, if it was written.
+    #[inline(always)]
+    pub fn life(&self) -> Option<u8> {
+        self.life
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         !self.moves & self.life.is_none() & (self.target_writes == 0)

@@ -22,6 +22,20 @@ impl QueryBuffer {
         &self.entities[..self.count]
     }
 
+    #[inline]
+    pub fn push(&mut self, entity: Entity) {
+        self.spare(1)[0] = entity;
+        self.count += 1;
+    }
+
+    #[inline]
+    pub fn retain(&mut self, mut keep: impl FnMut(Entity) -> bool) {
+        self.count = (0..self.count).fold(0, |kept, index| {
+            self.entities[kept] = self.entities[index];
+            kept + usize::from(keep(self.entities[kept]))
+        });
+    }
+
     /// Room for some more entities.
     #[inline(always)]
     pub(super) fn spare(&mut self, more: usize) -> &mut [Entity] {

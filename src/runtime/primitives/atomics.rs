@@ -1,7 +1,5 @@
 //! The standard library's atomics, each operation of which is a step of a simulated core.
 
-#![allow(dead_code, reason = "both widths have every operation")]
-
 use super::seam::{Access, Cores, address_of, with_host};
 use std::sync::atomic::{self as native, Ordering};
 
@@ -16,6 +14,7 @@ pub struct On<'a, A> {
 macro_rules! operations {
     ($name:ident: $($operation:ident($($argument:ident: $kind:ty),*) -> $result:ty = $access:ident;)*) => {
         impl $name {$(
+            #[doc = concat!("As [`std::sync::atomic::", stringify!($name), "::", stringify!($operation), "`].")]
             #[inline(always)]
             pub fn $operation(&self, $($argument: $kind),*) -> $result {
                 self.on(Cores::ANY).$operation($($argument),*)
@@ -37,17 +36,19 @@ macro_rules! operations {
 
 macro_rules! atomics {
     ($($name:ident($value:ty)),*) => {$(
+        /// The standard library's atomic of this name, each operation of which is a step of a simulated core.
         #[derive(Debug, Default)]
         #[repr(transparent)]
         pub struct $name(native::$name);
 
         impl $name {
+            /// One that holds `value`.
             pub const fn new(value: $value) -> Self {
                 Self(native::$name::new(value))
             }
 
             #[inline(always)]
-            pub fn on(&self, cores: Cores) -> On<'_, Self> {
+            pub(crate) fn on(&self, cores: Cores) -> On<'_, Self> {
                 On { atomic: self, cores }
             }
 
@@ -72,6 +73,8 @@ macro_rules! atomics {
             compare_exchange(old: $value, new: $value, success: Ordering, failure: Ordering) -> Result<$value, $value> = Update;
             fetch_add(value: $value, order: Ordering) -> $value = Update;
             fetch_sub(value: $value, order: Ordering) -> $value = Update;
+            fetch_and(value: $value, order: Ordering) -> $value = Update;
+            fetch_max(value: $value, order: Ordering) -> $value = Update;
             fetch_or(value: $value, order: Ordering) -> $value = Update;
         }
     )*};
@@ -90,6 +93,7 @@ impl Cores {
     }
 }
 
+/// As [`std::sync::atomic::fence`], and a step of a simulated core.
 #[inline(always)]
 pub fn fence(order: Ordering) {
     Cores::ANY.fence(order);

@@ -34,6 +34,8 @@ pub trait Host {
     fn yield_core(&self);
     /// Work on nothing that is shared, of a kind that the caller has a price for.
     fn work(&self, kind: usize, count: u64);
+    /// The program has got something done for good. Cores that go on and on without that are in a livelock.
+    fn note_progress(&self);
     /// Returns to whoever steps the cores by hand.
     fn hold(&self);
     fn now(&self) -> std::time::Instant;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 /// A wait that loads more cache lines than this in a round is stepped through, and never sleeps.
 const MOST_WATCHED: usize = 32;
-/// Steps that the cores may take together while none does any work.
+/// Steps that the cores may take together while none makes progress.
 const MOST_IDLE_STEPS: u64 = 20_000_000;
 
 /// Times are in picoseconds.
@@ -251,7 +251,10 @@ impl Host for Machine {
         let time = state.costs.work.get(kind).map_or(0, |cost| cost.ps() * count);
         let core = &mut state.cores[state.running];
         (core.clock, core.worked, core.is_fetching) = (core.clock + time, core.worked + time, false);
-        state.idle_steps = 0;
+    }
+
+    fn note_progress(&self) {
+        self.state.borrow_mut().idle_steps = 0;
     }
 
     fn hold(&self) {

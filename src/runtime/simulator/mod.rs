@@ -30,7 +30,7 @@ const LAST_LOOKS: u32 = 64;
 pub enum Halt {
     #[error("deadlock: the simulated cores {0:?} all wait, and no other is left to wake them")]
     Deadlock(Vec<usize>),
-    #[error("livelock: the simulated cores take step after step, and none does any work")]
+    #[error("livelock: the simulated cores take step after step, and none gets anything done")]
     Livelock,
     #[error("there is no memory for a simulated core's stack: {0}")]
     NoStack(#[from] std::io::Error),

@@ -1,6 +1,7 @@
 //! Options written as the command that would set them again.
 
 use crate::engine::config::Options;
+use crate::engine::server;
 use serde_json::{Map, Value};
 
 /// `command`, such as `synquake run`, and a flag for each option that is not at its default,
@@ -27,6 +28,10 @@ pub fn command_line(command: &str, options: &Options) -> String {
 
 /// Every option by name, in the order of their declaration.
 pub fn option_values(options: &Options) -> Map<String, Value> {
+    let mut options = options.clone();
+    for (owner, parameter) in server::parameters() {
+        options.parameters.0.entry(parameter.key(owner)).or_insert(parameter.default);
+    }
     match serde_json::to_value(options) {
         Ok(Value::Object(values)) => values,
         _ => unreachable!("the options are a struct of plain values"),

@@ -38,15 +38,45 @@ pub fn read_config(path: &Path) -> Result<Vec<ConfigEntry>> {
     parse(&text).map_err(|fault| fault.in_file(path))
 }
 
+/// The same, and those of each `[[contender]]`, with the line of its heading.
+pub fn read_sweep(path: &Path) -> Result<(Vec<ConfigEntry>, Vec<Contender>)> {
+    let (text, mut contenders) = (read_text(path, limits::SMALL_FILE_BYTES)?, Vec::new());
+    parse_with(&text, Some(&mut contenders))
+        .map(|entries| (entries, contenders))
+        .map_err(|fault| fault.in_file(path))
+}
+
+type Contender = (usize, Vec<ConfigEntry>);
+
 fn parse(text: &str) -> Parsed<Vec<ConfigEntry>> {
-    let table = parse_toml(text)?;
-    let table = table.get_ref();
+    parse_with(text, None)
+}
+
+fn parse_with(text: &str, contenders: Option<&mut Vec<Contender>>) -> Parsed<Vec<ConfigEntry>> {
+    let mut table = parse_toml(text)?.into_inner();
     if table.keys().any(|key| key.get_ref() == "rows") {
         return Err(Fault::new("this is a map, not a config file: give it with --map"));
     }
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line_of = |offset| 1 + line_ends.partition_point(|&end| end < offset);
+    let is_contender = |key: &&toml::Spanned<toml::de::DeString>| {
+        key.get_ref().to_lowercase().trim_end_matches('s') == "contender"
+    };
+    if let Some((contenders, key)) = contenders.zip(table.keys().find(is_contender).cloned()) {
+        let fault =
+            || Fault::at(line_of(key.span().start), "each contender has a heading of its own: [[contender]]");
+        let value = table.remove(&key).ok_or_else(fault)?;
+        for item in value.get_ref().as_array().ok_or_else(fault)? {
+            let entries = entries_of(item.get_ref().as_table().ok_or_else(fault)?, &line_of)?;
+            contenders.push((line_of(item.span().start), entries));
+        }
+    }
+    entries_of(&table, &line_of)
+}
+
+fn entries_of(table: &DeTable, line_of: &dyn Fn(usize) -> usize) -> Parsed<Vec<ConfigEntry>> {
     let mut entries = Vec::new();
-    collect(table, &|offset| 1 + line_ends.partition_point(|&end| end < offset), &mut entries)?;
+    collect(table, line_of, &mut entries)?;
     entries.sort_by(|a, b| (&a.name, a.line).cmp(&(&b.name, b.line)));
     if let Some([first, again]) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
         return Err(Fault::at(

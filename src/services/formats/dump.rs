@@ -32,7 +32,7 @@ pub fn write_dump(path: &Path, snapshot: &Snapshot) -> Result<()> {
         .map(|quest| format!(r#""x":{},"y":{},"radius":{}"#, quest.centre.x, quest.centre.y, quest.radius));
     write_atomically_with(path, |out| {
         write!(out, r#"{{"width":{width},"height":{height},"frame":{frame},"#)?;
-        write!(out, "\"world_hash\":\"{world_hash:016x}\",\n\"config\":")?;
+        write!(out, "\"world_hash\":\"{world_hash:016x}\",\"build\":\"{}\",\n\"config\":", *super::BUILD)?;
         serde_json::to_writer(&mut *out, &snapshot.options)?;
         list(out, "players", players)?;
         list(out, "apples", apples)?;

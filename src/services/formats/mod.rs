@@ -1,6 +1,7 @@
 //! The files that users bring and take away. Each format is described where it is read.
 
 mod action_file;
+mod build;
 mod built_in;
 mod command_line;
 mod config_file;
@@ -19,9 +20,10 @@ mod toml_text;
 mod trace;
 
 pub use action_file::load_actions;
+pub use build::BUILD;
 pub use built_in::{BUILT_IN_MAPS, BuiltInMap};
 pub use command_line::{command_line, option_columns, option_values};
-pub use config_file::{ConfigEntry, read_config};
+pub use config_file::{ConfigEntry, read_config, read_sweep};
 pub use dump::write_dump;
 pub use fault::{Fault, Parsed, quoted};
 pub use folders::Folders;

@@ -14,6 +14,9 @@ use serde_json::{Map, Value};
 use std::io::{self, Write};
 use std::path::Path;
 
+/// The columns after the options.
+const LAST: [&str; 2] = ["counters", "build"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StatsFormat {
     Csv,
@@ -63,7 +66,8 @@ impl<W: Write> StatsWriter<W> {
             StatsFormat::Csv => {
                 let mut csv = csv::Writer::from_writer(out);
                 let figures = figures(&FrameStats::default()).into_iter().map(|(name, _)| name);
-                csv.write_record(figures.chain(options.1.keys().cloned())).map_err(io_error)?;
+                csv.write_record(figures.chain(options.1.keys().cloned()).chain(LAST.map(String::from)))
+                    .map_err(io_error)?;
                 Sink::Csv(Box::new(csv))
             }
             StatsFormat::Json => {
@@ -79,7 +83,13 @@ impl<W: Write> StatsWriter<W> {
             self.options = (options.clone(), option_columns(&option_values(options)));
         }
         let figures = figures(stats);
+        let names = crate::engine::sync::named(&options.sync).map_or(&[][..], |info| info.counters);
+        let counters = names.iter().zip(stats.counters.own).map(|(name, count)| format!("{name}={count}"));
+        let last = Vec::from_iter(
+            LAST.map(String::from).into_iter().zip([counters.collect(), Value::from(&**super::BUILD)]),
+        );
         let row = figures.iter().map(|(name, value)| (name, value)).chain(&self.options.1);
+        let row = row.chain(last.iter().map(|(name, value)| (name, value)));
         match &mut self.sink {
             Sink::Csv(csv) => csv.write_record(row.map(|(_, value)| csv_cell(value))).map_err(io_error),
             Sink::Json { out, is_empty } => {

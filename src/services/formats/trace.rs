@@ -24,7 +24,7 @@ pub fn write_trace<'a>(
     frames: impl IntoIterator<Item = (&'a FrameStats, Option<&'a FrameDetail>)>,
 ) -> Result<()> {
     write_atomically_with(path, |out| {
-        let about = json!({ "version": concat!("SynQuake ", env!("CARGO_PKG_VERSION")), "config": options });
+        let about = json!({ "version": concat!("SynQuake ", env!("CARGO_PKG_VERSION")), "build": *super::BUILD, "config": options });
         let simulated =
             options.simulate.name().map(|machine| format!(", simulated on {machine}")).unwrap_or_default();
         let name =

@@ -37,6 +37,8 @@ const MOST_IN_LEDGER: u64 = 1 << 60;
 pub struct Head {
     pub setup: Setup,
     pub summary: Summary,
+    /// A sentence on each plug-in that it names and this program lacks.
+    pub absent: Vec<String>,
 }
 
 /// The checkpoint that a delta follows.
@@ -66,7 +68,7 @@ pub fn encode(
     parent: Option<&Parent>,
     records: impl ExactSizeIterator<Item = (usize, u64)>,
 ) -> Vec<u8> {
-    let (Head { setup, summary }, mut out) = (head, bytes::preamble(MAGIC));
+    let (Head { setup, summary, .. }, mut out) = (head, bytes::preamble(MAGIC));
     out.reserve(9 * records.len() + 4096);
     out.number(name.epoch);
     out.number(name.step);
@@ -171,8 +173,9 @@ fn read_place(reader: &mut Reader, name: Name) -> Decoded<Option<u64>> {
 }
 
 fn read_head(reader: &mut Reader, parent_map: Option<&Map>) -> Decoded<Head> {
-    let options = serde_json::from_slice(reader.blob()?)
+    let mut options = serde_json::from_slice(reader.blob()?)
         .map_err(|cause| format!("its options cannot be read: {cause}"))?;
+    let absent = crate::engine::server::replace_absent(&mut options);
     check_options(&options).map_err(|error| error.to_string())?;
     let chosen_depth = reader.optional::<u32>()?.map(|depth| depth.min(limits::TREE_DEPTH));
     let setup = Setup { options, chosen_depth, is_damaged: reader.at_most(1)? == 1 };
@@ -193,7 +196,7 @@ fn read_head(reader: &mut Reader, parent_map: Option<&Map>) -> Decoded<Head> {
     let (people, pipeline_entities) = Default::default();
     let summary =
         Summary { frame, hash, players, apples, ledger, people, pipeline_entities, map, known, pending };
-    Ok(Head { setup, summary })
+    Ok(Head { setup, summary, absent })
 }
 
 /// A map that bots know of. It is mostly the actual one, and always on the same grid.
@@ -218,7 +221,7 @@ fn read_records(reader: &mut Reader, parent: Option<Vec<u64>>) -> Decoded<Vec<u6
 
 impl Image {
     pub fn server(&self) -> Decoded<Server> {
-        let Head { setup, summary } = &self.head;
+        let Head { setup, summary, .. } = &self.head;
         let game =
             Game::from_records(summary, &self.records, Rules::of(&setup.options), setup.options.depth)?;
         if self.rules == RULES_VERSION && game.hash() != summary.hash {

@@ -12,7 +12,7 @@
 //!      4, players who leave  { id }...
 //!      5, people who come and go, and 6, their orders:  see `people_bytes`
 //! ```
-//! A run is one worker's actions, in the order of their tickets. Sorting them is left to recovery,
+//! A run is some of one worker's actions, whose tickets ascend. Sorting them is left to recovery,
 //! which is rare. An action is a word of as few bytes as hold a player's id and 3 more bits: the id
 //! below, and above it the tickets skipped since the action before. If those bits are all ones, a
 //! number follows with the rest.

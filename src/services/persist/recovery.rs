@@ -6,7 +6,7 @@ use super::checkpoint_file::{self, Fault, Image};
 use super::folder::{self, Kind, Name};
 use super::log_file::{self, Entry, LoggedStep};
 use crate::engine::game::RULES_VERSION;
-use crate::engine::server::Server;
+use crate::engine::server::{Change, Server, Switch, replace_absent};
 use crate::error::{Error, Result};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -72,6 +72,7 @@ fn recover_from(path: &Path, names: &[Name]) -> Result<Recovered> {
     let (start, mut recovery) = (Instant::now(), Recovery::default());
     let (name, image, mut server) = newest_sound_checkpoint(path, names, &mut recovery)?;
     (recovery.checkpoint, recovery.checkpoint_frame) = (name.to_string(), server.frame());
+    image.head.absent.iter().for_each(|note| recovery.warn(note.clone()));
     let mut replay = Replay { server: &mut server, step: name.step, recovery: &mut recovery };
     let replayed = folder::logs_after(names, name).into_iter().try_for_each(|log| replay.piece(path, log));
     match replayed {
@@ -166,10 +167,27 @@ impl Replay<'_> {
         Ok(())
     }
 
+    /// Frames are replayed from their order alone, so any strategy can stand in for an absent plug-in.
+    fn switch_to_what_there_is(&mut self, switch: Switch) -> Result<()> {
+        let mut options = self.server.options().clone();
+        switch.apply_to(&mut options);
+        replace_absent(&mut options).into_iter().for_each(|note| self.recovery.warn(note));
+        let switch = match switch {
+            Switch::Sync(_) => Switch::Sync(options.sync),
+            Switch::Balancer(_) => Switch::Balancer(options.balancer),
+            Switch::Parameter(key, _) if !options.parameters.0.contains_key(&key) => return Ok(()),
+            other => other,
+        };
+        self.server.apply(Change::Switch(switch))
+    }
+
     fn entry(&mut self, entry: &Entry) -> Decoded<()> {
         let game = self.server.game();
         let (done, count) = match entry.decode(&game.world().map, game.players().len())? {
             LoggedStep::Frame(order) => (self.server.replay(&order), &mut self.recovery.replayed_frames),
+            LoggedStep::Change(Change::Switch(
+                switch @ (Switch::Sync(_) | Switch::Balancer(_) | Switch::Parameter(..)),
+            )) => (self.switch_to_what_there_is(switch), &mut self.recovery.replayed_changes),
             LoggedStep::Change(change) => (self.server.apply(change), &mut self.recovery.replayed_changes),
         };
         done.map_err(|error| error.to_string())?;

@@ -92,7 +92,7 @@ impl Saver {
     /// The writer must be idle.
     fn begin_checkpoint(&mut self, summary: Summary) {
         let (archive, step, frame) = (self.archive.clone(), self.step, summary.frame);
-        let (head, start) = (Head { setup: self.setup.clone(), summary }, Instant::now());
+        let (head, start) = (Head { setup: self.setup.clone(), summary, absent: Vec::new() }, Instant::now());
         self.records.begin(move |records| lock(&archive).write(step, &head, records));
         self.last_begun = Some(start);
 
@@ -153,7 +153,14 @@ impl SaveSink for Saver {
         self.actions += outcomes.len() as u64;
         match tickets {
             [] => log_file::put_run(&mut self.body, players, outcomes, first..self.actions),
-            _ => log_file::put_run(&mut self.body, players, outcomes, tickets.iter().copied()),
+            // A strategy's serial order may be a logical one, in which a worker's tickets do not ascend.
+            _ => {
+                _ = tickets.chunk_by(|one, next| one < next).fold(outcomes, |outcomes, tickets| {
+                    let (run, rest) = outcomes.split_at(tickets.len());
+                    log_file::put_run(&mut self.body, players, run, tickets.iter().copied());
+                    rest
+                })
+            }
         }
         for outcome in outcomes {
             if outcome.gained != 0 {

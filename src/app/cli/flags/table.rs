@@ -2,12 +2,14 @@
 
 use super::Flag;
 use crate::app::cli::arguments::JSON_HELP;
-use crate::engine::balance::BALANCERS;
+use crate::engine::balance::balancers;
 use crate::engine::config::{
     BUILT_IN_MACHINES, CheckpointAlgorithm, Choice, Contention, Granularity, Hits, Movement, Preset,
     Protocol, Range, Scheduler, Skew,
 };
-use crate::engine::sync::STRATEGIES;
+use crate::engine::config::{Parameter, intern};
+use crate::engine::server;
+use crate::engine::sync::strategies;
 use crate::engine::world::Scenario;
 use crate::error::Error;
 use crate::limits;
@@ -21,6 +23,7 @@ pub fn all() -> Vec<Flag> {
         ("Imported maps", import()),
         ("Threads and synchronisation", parallel()),
         ("Transactions", transactions()),
+        ("Parameters of strategies and balancers", parameters()),
         ("Running and checking", running()),
         ("Saving", saving()),
         (super::OUTPUT, output()),
@@ -201,6 +204,18 @@ fn import() -> Vec<Flag> {
     ]
 }
 
+fn parameters() -> Vec<Flag> {
+    let flag = |(owner, it): (&str, &Parameter)| {
+        let (name, help) =
+            (intern(&format!("{owner}-{}", it.name)), format!("{} [default: {}]", it.help, it.default));
+        Flag::new(name, "N", &help, |job, given| {
+            job.options.parameters.set(given.flag, given.number(0..=u32::MAX)?);
+            server::check_options(&job.options)
+        })
+    };
+    server::parameters().map(flag).collect()
+}
+
 fn parallel() -> Vec<Flag> {
     vec![
         Flag::new("threads", "N", "Worker threads, one for each core unless it is given", |job, given| {
@@ -222,16 +237,16 @@ fn parallel() -> Vec<Flag> {
         }),
         Flag::new("sync", "NAME", "How an action is made atomic", |job, given| {
             given
-                .among("strategy", STRATEGIES.iter().map(|info| info.name))
+                .among("strategy", strategies().iter().map(|info| info.name))
                 .map(|name| job.options.sync = name)
         })
-        .one_of(STRATEGIES.iter().map(|info| (info.name, info.summary))),
+        .one_of(strategies().iter().map(|info| (info.name, info.summary))),
         Flag::new("balancer", "NAME", "How players are given to threads", |job, given| {
             given
-                .among("balancer", BALANCERS.iter().map(|info| info.name))
+                .among("balancer", balancers().iter().map(|info| info.name))
                 .map(|name| job.options.balancer = name)
         })
-        .one_of(BALANCERS.iter().map(|info| (info.name, info.summary))),
+        .one_of(balancers().iter().map(|info| (info.name, info.summary))),
         Flag::new("scheduler", "NAME", "How a frame's stages are put on the threads", |job, given| {
             given.word().parse().map(|scheduler| job.options.scheduler = scheduler)
         })

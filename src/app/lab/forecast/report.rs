@@ -5,7 +5,8 @@ use crate::app::lab::calibration::{self, Effort};
 use crate::app::lab::document::{Document, Table};
 use crate::app::lab::estimate::{Estimate, intervals_in_words};
 use crate::app::lab::machine::Machine;
-use crate::app::lab::results::{Metric, Results};
+use crate::app::lab::metric::Metric;
+use crate::app::lab::results::Results;
 use crate::app::lab::runner::{Runner, Watch};
 use crate::app::lab::setup::{Setup, THREADS};
 use crate::app::lab::{journal, outputs, paper};
@@ -228,6 +229,7 @@ impl Study {
             x: Scale::of(&self.threads),
             series,
             rule: Some(1.0),
+            rows: Vec::new(),
             note: if is_checked {
                 format!("Solid: measured. {}", intervals_in_words(CHECK_REPEATS))
             } else {

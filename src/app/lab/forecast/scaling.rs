@@ -5,9 +5,9 @@ use crate::app::lab::estimate::Estimate;
 use crate::engine::config::{Options, Scheduler, Simulate, cores};
 use crate::engine::probe::Breakdown;
 use crate::engine::server::{Plan, Server};
-use crate::engine::sync::STRATEGIES;
+use crate::engine::sync;
 use crate::error::Result;
-use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style, TIME_PARTS};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ const SIMULATED_FRAMES: u64 = 3;
 /// Real threads are timed for about so long, and the world stands still meanwhile.
 const MEASURING: Duration = Duration::from_millis(400);
 
-/// A strategy's place in [`STRATEGIES`], and a count's in [`CORES`].
+/// A strategy's place in [`sync::strategies`], and a count's in [`CORES`].
 type Key = (usize, usize);
 
 pub enum Finding {
@@ -62,7 +62,7 @@ pub fn simulate(
 }
 
 fn options(world: &Server, strategy: usize, threads: usize, simulate: Simulate) -> Options {
-    let (sync, scheduler) = (STRATEGIES[strategy].name.into(), Scheduler::Barriers);
+    let (sync, scheduler) = (sync::strategies()[strategy].name.into(), Scheduler::Barriers);
     Options {
         sync,
         threads,
@@ -99,7 +99,12 @@ impl Findings {
                 Some(Point::exact(tick, these?.prediction(CORES[tick], alone?)?.speedup))
             };
             let measured = |tick| Some(Point::of(tick, *self.measured.get(&(strategy, tick))?, false));
-            let of = |style, points| Series { name: STRATEGIES[strategy].name.into(), look, style, points };
+            let of = |style, points| Series {
+                name: sync::strategies()[strategy].name.into(),
+                look,
+                style,
+                points,
+            };
             series.push(of(Style::Model, (0..CORES.len()).filter_map(simulated).collect()));
             series.push(of(Style::Measured, (0..CORES.len()).filter_map(measured).collect()));
         }
@@ -113,40 +118,34 @@ impl Findings {
             x: Scale::of(CORES),
             series,
             rule: Some(1.0),
+            rows: Vec::new(),
             note: format!("Each simulated figure covers {SIMULATED_FRAMES} frames."),
         }
     }
 
     pub fn breakdown(&self, strategy: usize, subtitle: &str) -> Chart {
-        // The looks are those whose colours are like the lanes'.
-        let parts = [("Work", 0), ("Sync", 2), ("Waits", 4), ("Aborted", 6), ("Idle", 7)];
-        let mut series = parts.map(|(name, look)| Series {
-            name: name.into(),
-            look,
-            style: Style::Stacked,
-            points: Vec::new(),
-        });
-        for tick in 0..CORES.len() {
-            let Some(shares) = self.simulated.get(&(strategy, tick)).and_then(|it| it.split.shares()) else {
-                continue;
-            };
-            let (Breakdown { work, sync, waiting, aborted, idle }, mut low) = (shares, 0.0);
-            for (series, share) in series.iter_mut().zip([work, sync.unwrap_or(0.0), waiting, aborted, idle])
-            {
-                let y = 100.0 * share;
-                series.points.push(Point { low, high: low + y, ..Point::exact(tick, y) });
-                low += y;
-            }
-        }
+        let bar = |tick| {
+            let Breakdown { work, sync, waiting, aborted, idle } =
+                self.simulated.get(&(strategy, tick))?.split.shares()?;
+            Some((
+                tick,
+                [work, sync.unwrap_or(0.0), waiting, aborted, idle].map(|share| 100.0 * share).into(),
+            ))
+        };
+        let series = Series::stacked(
+            TIME_PARTS.into_iter().map(|(_, name, look)| (name, look)),
+            (0..CORES.len()).filter_map(bar),
+        );
         Chart {
             name: "breakdown".into(),
             title: "Where the time goes".into(),
             subtitle: subtitle.into(),
             x_label: "Cores".into(),
-            y_label: format!("The threads' time under {} (%)", STRATEGIES[strategy].name),
+            y_label: format!("The threads' time under {} (%)", sync::strategies()[strategy].name),
             x: Scale { is_numeric: false, ..Scale::of(CORES) },
-            series: series.into(),
+            series,
             rule: None,
+            rows: Vec::new(),
             note: "Sync is the strategy's own steps, and cache-line transfers.".into(),
         }
     }

@@ -6,7 +6,7 @@ use super::evaluation::WRITE_RATIOS;
 use super::evidence::{Evidence, LEVELS};
 use crate::app::lab::document::Table;
 use crate::app::lab::forecast::sample_frames;
-use crate::app::lab::results::Metric;
+use crate::app::lab::metric::Metric;
 use crate::app::lab::runner::Runner;
 use crate::engine::config::Physics;
 use crate::engine::game::clearance;

@@ -6,7 +6,7 @@
 use super::claims::{Claim, Rule};
 use super::evidence::{Evidence, LEVELS, Reader, THREAD_COUNTS};
 use crate::app::lab::estimate::Repeats;
-use crate::app::lab::results::Metric::{Aborts, Speedup, Time, WriteRatio};
+use crate::app::lab::metric::Metric::{Aborts, Speedup, Time, WriteRatio};
 use crate::app::lab::setup::{SYNC, Setup, THREADS};
 use crate::services::picture::chart::figure;
 

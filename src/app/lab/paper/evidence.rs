@@ -6,7 +6,8 @@
 use crate::app::lab::calibration;
 use crate::app::lab::estimate::Repeats;
 use crate::app::lab::machine::Machine;
-use crate::app::lab::results::{Metric, Results};
+use crate::app::lab::metric::Metric;
+use crate::app::lab::results::Results;
 use crate::app::lab::setup::{SYNC, Setup, THREADS};
 use std::cell::RefCell;
 
@@ -58,9 +59,10 @@ impl Effort {
     /// A few frames from the middle of those 1,000.
     pub const QUICK: Self = Self {
         is_quick: true,
-        settle: 500,
-        warmup: 2,
-        frames: 8,
+        settle: 480,
+        // New threads may share a core for their first milliseconds.
+        warmup: 20,
+        frames: 10,
         physics_rounds: &[0, 64, 256, 1024],
         samples: 1,
         seeds: 5,

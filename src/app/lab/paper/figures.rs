@@ -3,7 +3,7 @@
 use super::evaluation::{BARE_SLOWDOWN, published_speedup};
 use super::evidence::{Evidence, LEVELS, Reader, THREAD_COUNTS, under};
 use crate::app::lab::estimate::{Difference, Repeats, intervals_in_words};
-use crate::app::lab::results::Metric;
+use crate::app::lab::metric::Metric;
 use crate::app::lab::setup::Setup;
 use crate::engine::config::Choice;
 use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};

@@ -267,7 +267,10 @@ impl Reproduction {
             ));
         }
         let span = if settle > 0 {
-            format!("{frames} frames from frame {settle} on, where the paper times 1,000")
+            format!(
+                "{frames} frames from frame {} on, where the paper times 1,000",
+                settle + self.evidence.effort.warmup
+            )
         } else {
             format!("{frames} frames")
         };

@@ -5,7 +5,7 @@ use super::evidence::{Evidence, LEVELS, THREAD_COUNTS};
 use super::figures::STRATEGIES;
 use crate::app::lab::document::{CROWDED, Table};
 use crate::app::lab::forecast::TOLERANCE;
-use crate::app::lab::results::Metric;
+use crate::app::lab::metric::Metric;
 use crate::app::lab::setup::{Setup, THREADS};
 use crate::services::picture::chart::figure;
 

@@ -5,7 +5,7 @@ use super::evaluation::{ABORT_RATES, WRITE_RATIOS};
 use super::evidence::{Evidence, LEVELS};
 use crate::app::lab::document::{Document, Table};
 use crate::app::lab::estimate::Difference;
-use crate::app::lab::results::Metric;
+use crate::app::lab::metric::Metric;
 use crate::app::lab::setup::{SYNC, Setup};
 use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
 
@@ -134,6 +134,7 @@ impl Evidence {
             x: Scale::of(LENGTHS),
             series: RIVALS.into_iter().enumerate().skip(1).map(series).collect(),
             rule: Some(1.0),
+            rows: Vec::new(),
             note: format!("{}.", self.machine.kind()),
         }
     }

@@ -1,9 +1,9 @@
 //! Any switch and any edit, at random.
 
-use crate::engine::balance::BALANCERS;
+use crate::engine::balance::balancers;
 use crate::engine::config::{Choice, Physics};
 use crate::engine::server::{Change, Newcomer, Switch};
-use crate::engine::sync::STRATEGIES;
+use crate::engine::sync::strategies;
 use crate::engine::world::{Bitmap, Cell, EntityId, Map, Point, Quest, Rng};
 use std::sync::Arc;
 
@@ -13,10 +13,10 @@ fn any<T: Choice>(rng: &mut Rng) -> T {
 
 pub fn switch(rng: &mut Rng) -> Switch {
     match rng.below(22) {
-        0..3 => Switch::Sync(rng.pick(STRATEGIES).name.into()),
+        0..3 => Switch::Sync(rng.pick(strategies()).name.into()),
         3..6 => Switch::Scheduler(any(rng)),
         6 | 7 => Switch::Threads(*rng.pick(&[1, 2, 3, 8])),
-        8 => Switch::Balancer(rng.pick(BALANCERS).name.into()),
+        8 => Switch::Balancer(rng.pick(balancers()).name.into()),
         9 => Switch::Protocol(any(rng)),
         10 => Switch::Granularity(any(rng)),
         11 => Switch::Contention(any(rng)),

@@ -14,10 +14,14 @@
 //! sync = ["locks", "stm"]
 //! threads = [1, 2]
 //! frames = 500
+//!
+//! [[contender]]           # any number, each with options of its own
+//! name = "TL2"
+//! stm = "tl2"
 //! ```
 
-use super::{Axis, INPUTS, Sweep};
-use crate::app::lab::results::Metric;
+use super::{Axis, CONTENDER, INPUTS, Sweep};
+use crate::app::lab::metric::Metric;
 use crate::app::lab::setup::{DEFAULTS, FRAMES, Setup};
 use crate::engine::config::{Choice, as_name};
 use crate::engine::world::Scenario;
@@ -60,6 +64,8 @@ impl Axis {
         for text in texts {
             let value = if axis.is_frames() {
                 number(name, text, 1, limits::FRAMES)?.into()
+            } else if name == CONTENDER {
+                text.as_str().into()
             } else {
                 reader(name, text)?
             };
@@ -74,11 +80,59 @@ impl Axis {
 impl Sweep {
     pub fn read(path: &Path, reader: OptionReader) -> Result<Self> {
         let mut sweep = Self::default();
-        for entry in formats::read_config(path)? {
+        let (entries, contenders) = formats::read_sweep(path)?;
+        for entry in entries {
             sweep.take(&entry, path, reader).map_err(|error| Error::file(path, Some(entry.line), error))?;
+        }
+        for (line, entries) in contenders {
+            sweep
+                .take_contender(&entries, path, reader)
+                .map_err(|(at, error)| Error::file(path, at.or(Some(line)), error))?;
         }
         sweep.check_shape().map_err(|error| Error::file(path, None, error))?;
         Ok(sweep)
+    }
+
+    /// An error comes with its line, unless it is about the whole contender.
+    fn take_contender(
+        &mut self,
+        entries: &[ConfigEntry],
+        path: &Path,
+        reader: OptionReader,
+    ) -> std::result::Result<(), (Option<usize>, Error)> {
+        let (mut name, mut own) = (String::new(), Self::default());
+        for entry in entries {
+            let is_varied = self.varied().any(|axis| self.axes[axis].label() == entry.name);
+            let taken = match entry.name.as_str() {
+                key if entry.items.len() != 1 => {
+                    Err(Error::refused(format!("a contender's {key} takes one value, not a list")))
+                }
+                "name" => {
+                    name = entry
+                        .value
+                        .replace(char::is_control, " ")
+                        .trim()
+                        .chars()
+                        .take(limits::MAP_NAME_CHARS)
+                        .collect();
+                    Ok(())
+                }
+                key if KEYS.contains(&key) || is_varied || key == "seed" => Err(Error::refused(format!(
+                    "{key} is the whole sweep's, so a contender cannot have its own"
+                ))),
+                _ => own.take(entry, path, reader),
+            };
+            taken.map_err(|error| (Some(entry.line), error))?;
+        }
+        if name.is_empty() || self.contenders.contains_key(&name) {
+            return Err((None, Error::refused("each contender needs a `name` of its own")));
+        }
+        if self.contenders.is_empty() {
+            self.axes.push(Axis { name: CONTENDER.into(), values: Vec::new() });
+        }
+        self.axes.last_mut().into_iter().for_each(|axis| axis.values.push(name.as_str().into()));
+        self.contenders.insert(name, own.axes);
+        Ok(())
     }
 
     fn take(&mut self, entry: &ConfigEntry, path: &Path, reader: OptionReader) -> Result<()> {
@@ -86,13 +140,13 @@ impl Sweep {
         let names = || options.iter().map(String::as_str);
         let option = || {
             let wanted = as_name(text);
-            let found = names().find(|&name| name == wanted).map(|name| name.replace('-', "_"));
+            let found =
+                names().chain([CONTENDER]).find(|&name| name == wanted).map(|name| name.replace('-', "_"));
             found.ok_or_else(|| Error::unknown_name("option", text, names()))
         };
         match name {
             "plots" => {
-                self.plots =
-                    entry.items.iter().map(|name| Metric::read("plot", name)).collect::<Result<_>>()?
+                self.plots = entry.items.iter().map(|name| Metric::named(name)).collect::<Result<_>>()?
             }
             _ if entry.is_list && KEYS.contains(&name) => {
                 return Err(Error::refused(format!("{name} takes one value, not a list")));
@@ -138,9 +192,19 @@ impl Sweep {
             text += &format!("plots = {}\n", list(&names));
         }
         text += "\n[options]\n";
-        for axis in &self.axes {
+        let (contenders, options): (Vec<_>, Vec<_>) =
+            self.axes.iter().partition(|axis| axis.name == CONTENDER);
+        for axis in options {
             let values = if let [only] = &axis.values[..] { item(only) } else { list(&axis.values) };
             text += &format!("{} = {values}\n", axis.label());
+        }
+        for name in contenders.iter().flat_map(|axis| &axis.values) {
+            text += &format!("\n[[contender]]\nname = {}\n", item(name));
+            text.extend(
+                self.own_options(name)
+                    .iter()
+                    .map(|own| format!("{} = {}\n", own.label(), item(&own.values[0]))),
+            );
         }
         text
     }

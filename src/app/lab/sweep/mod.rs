@@ -11,9 +11,11 @@ pub use shard::{Merged, Shard, merge};
 
 use super::Run;
 use super::journal::{self, Journal};
-use super::results::{Metric, Results};
+use super::metric::Metric;
+use super::results::Results;
 use super::runner::{Runner, Watch};
 use super::setup::{FRAMES, SYNC, Setup, THREADS};
+use crate::engine::config::Choice;
 use crate::engine::config::Options;
 use crate::engine::server;
 use crate::error::{Error, Result};
@@ -25,6 +27,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 const DEFAULT_FRAMES: u64 = 1000;
+/// The axis whose values are the contenders' names.
+const CONTENDER: &str = "contender";
+const SEED: &str = "seed";
 /// The options whose values may be files.
 const INPUTS: [&str; 2] = ["map", "quests"];
 
@@ -41,6 +46,8 @@ pub struct Sweep {
     /// Without any, those that have something to show.
     pub plots: Vec<Metric>,
     pub axes: Vec<Axis>,
+    /// By name, each with its own options, which have one value and win over the sweep's.
+    pub contenders: BTreeMap<String, Vec<Axis>>,
     /// The checksum of each file that the options name, as [`Sweep::check`] found it.
     pub inputs: BTreeMap<String, u32>,
     /// The build whose runs count, once it has been checked. The journal of a build without a checksum has none.
@@ -60,7 +67,15 @@ pub struct Axis {
 struct Cell {
     /// For each axis, the index of its value.
     picks: Vec<usize>,
-    setup: Setup,
+    /// One for each seed that is pooled.
+    setups: Vec<Setup>,
+}
+
+impl Cell {
+    /// For what all its seeds have in common.
+    fn setup(&self) -> &Setup {
+        &self.setups[0]
+    }
 }
 
 impl Default for Sweep {
@@ -74,6 +89,7 @@ impl Default for Sweep {
             series: None,
             plots: Vec::new(),
             axes: Vec::new(),
+            contenders: BTreeMap::new(),
             inputs: BTreeMap::new(),
             build: None,
         }
@@ -107,6 +123,11 @@ impl Sweep {
                 )));
             }
         }
+        let names = self.axes.iter().filter(|axis| axis.name == CONTENDER).flat_map(|axis| &axis.values);
+        if let Some(name) = names.filter_map(Value::as_str).find(|&name| !self.contenders.contains_key(name))
+        {
+            return Err(Error::unknown_name(CONTENDER, name, self.contenders.keys().map(String::as_str)));
+        }
         if self.x.is_some() && self.x == self.series {
             return Err(Error::refused("x and series name the same option"));
         }
@@ -119,8 +140,14 @@ impl Sweep {
         self.check_shape()?;
         let (mut loaded, mut notes) = (HashSet::new(), Vec::new());
         for cell in self.cells() {
-            let options = cell.setup.options()?;
+            let options = cell.setup().options()?;
             server::check_options(&options)?;
+            let unmeasured = self.plots.iter().filter(|metric| metric.needs_explaining(&options));
+            notes.extend(
+                unmeasured.map(|metric| {
+                    format!("the plot `{}` stays empty without `explain = true`", metric.name())
+                }),
+            );
             let Options { map, quests, layer, wall_tiles, threshold, invert, cell_size, .. } =
                 options.clone();
             if loaded.insert((map, quests, layer, wall_tiles, threshold, invert, cell_size)) {
@@ -128,7 +155,7 @@ impl Sweep {
                 notes.extend(said.map(|note| format!("{}: {note}", options.map)));
             }
         }
-        (self.inputs, self.build) = (self.checksums(), Some(super::machine::BUILD.clone()));
+        (self.inputs, self.build) = (self.checksums(), Some(formats::BUILD.clone()));
         notes.sort();
         notes.dedup();
         Ok(notes)
@@ -136,7 +163,11 @@ impl Sweep {
 
     /// Of each map and quest file, by the name that the sweep gives it.
     fn checksums(&self) -> BTreeMap<String, u32> {
-        let inputs = self.axes.iter().filter(|axis| INPUTS.contains(&axis.name.as_str()));
+        let inputs = self
+            .axes
+            .iter()
+            .chain(self.contenders.values().flatten())
+            .filter(|axis| INPUTS.contains(&axis.name.as_str()));
         let names = inputs.flat_map(|axis| &axis.values).filter_map(Value::as_str);
         names.filter_map(|name| Some((name.to_owned(), checksum(Path::new(name))?))).collect()
     }
@@ -146,8 +177,23 @@ impl Sweep {
         run.repeat <= self.repeats && self.build.as_ref().is_none_or(|build| *build == run.machine.version)
     }
 
+    fn own_options<'a>(&'a self, contender: &Value) -> &'a [Axis] {
+        contender.as_str().and_then(|name| self.contenders.get(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The seeds' axis, if they all go into one interval: unless the user plots by seed, or nothing else varies.
+    fn pooled(&self) -> Option<usize> {
+        let is_plotted = [&self.x, &self.series].into_iter().any(|name| name.as_deref() == Some(SEED));
+        let has_others = self.axes.iter().any(|axis| axis.name != SEED && axis.values.len() > 1);
+        self.axes
+            .iter()
+            .position(|axis| axis.name == SEED && axis.values.len() > 1)
+            .filter(|_| has_others && !is_plotted)
+    }
+
     fn varied(&self) -> impl Iterator<Item = usize> + Clone + '_ {
-        (0..self.axes.len()).filter(|&axis| self.axes[axis].values.len() > 1)
+        let pooled = self.pooled();
+        (0..self.axes.len()).filter(move |&axis| self.axes[axis].values.len() > 1 && Some(axis) != pooled)
     }
 
     /// The axes along the plots' bottom and in their legend. Each of the others that vary makes more plots.
@@ -159,11 +205,21 @@ impl Sweep {
         let x = x.or_else(|| {
             free.min_by_key(|&axis| {
                 let Axis { name, values } = &self.axes[axis];
-                (name != THREADS, name == "seed" || !values.iter().all(Value::is_number), name == SYNC)
+                (
+                    name != THREADS,
+                    name == SEED || !values.iter().all(Value::is_number),
+                    name == CONTENDER,
+                    name == SYNC,
+                )
             })
         });
         let free = self.varied().filter(|&axis| Some(axis) != x);
-        (x, series.or_else(|| free.min_by_key(|&axis| self.axes[axis].name != SYNC)))
+        (
+            x,
+            series.or_else(|| {
+                free.min_by_key(|&axis| [CONTENDER, SYNC].map(|name| self.axes[axis].name != name))
+            }),
+        )
     }
 
     /// In an order that keeps together what one plot compares, so that it runs close in time and in one shard.
@@ -173,32 +229,43 @@ impl Sweep {
         order.sort_by_key(|&axis| (Some(axis) == series, Some(axis) == x));
         let setup =
             Setup { settle: self.settle, warmup: self.warmup, frames: DEFAULT_FRAMES, ..Setup::default() };
-        let mut cells = vec![Cell { picks: vec![0; self.axes.len()], setup }];
-        for axis in order {
-            let Axis { name, values } = &self.axes[axis];
-            let input = |value: &Value| {
-                value
-                    .as_str()
-                    .filter(|_| INPUTS.contains(&name.as_str()))
-                    .and_then(|name| self.inputs.get(name))
-            };
+        let mut cells = vec![Cell { picks: vec![0; self.axes.len()], setups: vec![setup] }];
+        for axis in order.into_iter().filter(|&axis| Some(axis) != self.pooled()) {
             let branch = |cell: &Cell, pick: usize| {
-                let mut cell =
-                    Cell { picks: cell.picks.clone(), setup: cell.setup.with(name, values[pick].clone()) };
+                let mut cell = Cell {
+                    picks: cell.picks.clone(),
+                    setups: vec![self.with(cell.setup(), &self.axes[axis], pick)],
+                };
                 cell.picks[axis] = pick;
-                cell.setup.inputs ^= input(&values[pick]).unwrap_or(&0);
                 cell
             };
-            cells =
-                cells.iter().flat_map(|cell| (0..values.len()).map(move |pick| branch(cell, pick))).collect();
+            let picks = 0..self.axes[axis].values.len();
+            cells = cells.iter().flat_map(|cell| picks.clone().map(move |pick| branch(cell, pick))).collect();
+        }
+        for cell in &mut cells {
+            let own = cell.setup().contender.clone().map_or(&[][..], |name| self.own_options(&name.into()));
+            let setup = own.iter().fold(cell.setup().clone(), |setup, axis| self.with(&setup, axis, 0));
+            cell.setups = match self.pooled().map(|axis| &self.axes[axis]) {
+                Some(seeds) => (0..seeds.values.len()).map(|pick| self.with(&setup, seeds, pick)).collect(),
+                None => vec![setup],
+            };
         }
         cells
+    }
+
+    fn with(&self, setup: &Setup, Axis { name, values }: &Axis, pick: usize) -> Setup {
+        let (value, text) = (values[pick].clone(), values[pick].as_str());
+        if name == CONTENDER {
+            return Setup { contender: text.map(String::from), ..setup.clone() };
+        }
+        let input = text.filter(|_| INPUTS.contains(&name.as_str())).and_then(|name| self.inputs.get(name));
+        Setup { inputs: setup.inputs ^ input.unwrap_or(&0), ..setup.with(name, value) }
     }
 
     pub fn setups(&self, shard: Option<Shard>) -> Vec<Setup> {
         let cells = self.cells();
         let part = shard.map_or(0..cells.len(), |shard| shard.part_of(cells.len()));
-        cells[part].iter().map(|cell| cell.setup.clone()).collect()
+        cells[part].iter().flat_map(|cell| cell.setups.clone()).collect()
     }
 
     /// Runs what the folder lacks, and then writes the outputs, however it ended.

@@ -1,12 +1,14 @@
 //! What a sweep found, as plots: one option along the bottom, another in the legend, and a plot for each of the rest.
 
 use super::report::FAILED_AUDIT;
-use super::{Cell, Findings};
+use super::{CONTENDER, Cell, Findings};
+use crate::app::lab::estimate::Difference;
 use crate::app::lab::machine::Machine;
-use crate::app::lab::results::Metric;
+use crate::app::lab::metric::Metric;
 use crate::app::lab::setup::{DEFAULTS, SYNC, plain};
 use crate::engine::config::Choice;
-use crate::services::picture::chart::{Chart, Point, Scale, Series, Style};
+use crate::engine::probe::AbortCause;
+use crate::services::picture::chart::{Chart, Point, Scale, Series, Style, TIME_PARTS};
 use std::collections::BTreeSet;
 
 impl Findings<'_> {
@@ -14,13 +16,20 @@ impl Findings<'_> {
     pub fn charts(&self, metric: Metric) -> Vec<Chart> {
         let size = |axis: Option<usize>| axis.map_or(1, |axis| self.sweep.axes[axis].values.len());
         let (mut charts, intervals) = (Vec::new(), self.intervals());
-        for cells in self.cells.chunks(size(self.x) * size(self.series)) {
-            let machines: BTreeSet<_> =
-                cells.iter().flat_map(|cell| self.results.machines_of(&cell.setup)).collect();
+        // The winners of all the combinations share one picture.
+        let at_once =
+            if metric == Metric::Winner { self.cells.len() } else { size(self.x) * size(self.series) };
+        for cells in self.cells.chunks(at_once) {
+            let machines: BTreeSet<_> = cells.iter().flat_map(|cell| self.machines_of(cell)).collect();
             for kind in machines.iter().map(|machine| machine.kind()).collect::<BTreeSet<_>>() {
                 let machines: Vec<_> =
                     machines.iter().copied().filter(|machine| machine.kind() == kind).collect();
-                charts.push(self.chart(metric, cells, &machines, &intervals));
+                let chart = self.chart(metric, cells, &machines, &intervals);
+                match metric {
+                    Metric::Winner => charts.push(self.winners(chart, cells, &machines)),
+                    _ if metric.is_one_figure() => charts.push(chart),
+                    _ => charts.extend(self.stacks(chart, metric, cells, &machines)),
+                }
             }
         }
         if charts.len() > 1 {
@@ -32,7 +41,7 @@ impl Findings<'_> {
     fn chart(&self, metric: Metric, cells: &[Cell], machines: &[&Machine], intervals: &str) -> Chart {
         let axes = &self.sweep.axes;
         // A failed audit is marked on the strategy's name if that is along the bottom, and else in the legend.
-        let marked = self.x.filter(|&x| axes[x].name == SYNC).or(self.series);
+        let marked = self.x.filter(|&x| [SYNC, CONTENDER].contains(&axes[x].name.as_str())).or(self.series);
         let label = |axis: usize, pick: usize| {
             let fails = |cell: &Cell| cell.picks[axis] == pick && self.fails_audit(cell);
             let name = plain(&axes[axis].values[pick]);
@@ -63,13 +72,16 @@ impl Findings<'_> {
         for (cell, machine) in
             cells.iter().flat_map(|cell| machines.iter().map(move |machine| (cell, machine)))
         {
-            let crowded = self.results.is_oversubscribed(&cell.setup, machine);
-            let found = self.results.read(&cell.setup, machine, metric).estimate();
+            let crowded = self.results.is_oversubscribed(cell.setup(), machine);
+            let found = self.read(cell, machine, metric).estimate();
             series[pick(cell, self.series)]
                 .points
                 .extend(found.map(|found| Point::of(pick(cell, self.x), found, crowded)));
         }
-        let fixed = (0..axes.len()).filter(|&axis| ![self.x, self.series].contains(&Some(axis)));
+        let fixed = (0..axes.len()).filter(|&axis| {
+            let is_a_row = metric == Metric::Winner && axes[axis].values.len() > 1;
+            !is_a_row && ![self.x, self.series, self.sweep.pooled()].contains(&Some(axis))
+        });
         let mut fixed: Vec<usize> = fixed.collect();
         fixed.sort_by_key(|&axis| (axes[axis].name != "map", axes[axis].values.len() == 1));
         let mut fixed: Vec<_> = fixed
@@ -91,7 +103,7 @@ impl Findings<'_> {
         if marked.is_none() && cells.iter().any(|cell| self.fails_audit(cell)) {
             fixed.insert(0, FAILED_AUDIT.into());
         }
-        match cells.iter().filter(|cell| cell.setup.is_simulated()).count() {
+        match cells.iter().filter(|cell| cell.setup().is_simulated()).count() {
             0 => {}
             count => {
                 fixed.insert(0, if count == cells.len() { "Simulated" } else { "Partly simulated" }.into())
@@ -111,7 +123,80 @@ impl Findings<'_> {
             series,
             rule: (metric == Metric::Speedup).then_some(1.0),
             note: format!("{intervals} {}.{hosts}", machines[0].kind()),
+            rows: Vec::new(),
         }
+    }
+
+    /// Stacked bars, in a chart for each of `whole`'s series. Parts are means, so that they add up.
+    fn stacks(&self, whole: Chart, metric: Metric, cells: &[Cell], machines: &[&Machine]) -> Vec<Chart> {
+        let parts = match metric {
+            Metric::Breakdown => Vec::from_iter(
+                TIME_PARTS.map(|(field, name, look)| (format!("breakdown_{field}"), name, look)),
+            ),
+            _ => AbortCause::ALL
+                .iter()
+                .enumerate()
+                .map(|(look, it)| (format!("aborts_by_cause_{}", it.name()), it.name(), look))
+                .collect(),
+        };
+        let pick = |cell: &Cell, axis: Option<usize>| axis.map_or(0, |axis| cell.picks[axis]);
+        let chart = |(index, of): (usize, &Series)| {
+            let bars = cells.iter().filter(|cell| pick(cell, self.series) == index).map(|cell| {
+                let runs = cell.setups.iter().flat_map(|setup| self.results.runs_of(setup));
+                let runs = Vec::from_iter(
+                    runs.filter(|run| run.error.is_none() && machines.contains(&&run.machine)),
+                );
+                let sum = |name: &str| runs.iter().filter_map(|run| run.figure(name)).sum::<f64>();
+                let whole = if metric == Metric::Breakdown { runs.len() as f64 } else { sum("actions") };
+                (pick(cell, self.x), Vec::from_iter(parts.iter().map(|part| 100.0 * sum(&part.0) / whole)))
+            });
+            let series = Series::stacked(parts.iter().map(|&(_, name, look)| (name, look)), bars);
+            let subtitle = [of.name.as_str(), &whole.subtitle].into_iter().filter(|it| !it.is_empty());
+            let (subtitle, x) =
+                (Vec::from_iter(subtitle).join(": "), Scale { is_numeric: false, ..whole.x.clone() });
+            Chart {
+                series,
+                subtitle,
+                x,
+                note: format!("Means of the runs. {}.", machines[0].kind()),
+                ..whole.clone()
+            }
+        };
+        whole.series.iter().enumerate().map(chart).collect()
+    }
+
+    /// A heat map: a column for each value along the bottom, and a row for each combination of the other options.
+    fn winners(&self, mut chart: Chart, cells: &[Cell], machines: &[&Machine]) -> Chart {
+        let others =
+            Vec::from_iter(self.sweep.varied().filter(|&axis| ![self.x, self.series].contains(&Some(axis))));
+        let (contenders, columns) = (chart.series.len(), chart.x.ticks.len());
+        chart.series.iter_mut().for_each(|series| (series.style, series.points) = (Style::Tiles, Vec::new()));
+        for (row, cells) in cells.chunks(contenders * columns).enumerate() {
+            let name = |&axis: &usize| {
+                format!("{} {}", self.sweep.axes[axis].label(), plain(self.value(&cells[0], axis)))
+            };
+            chart.rows.push(Vec::from_iter(others.iter().map(name)).join(", "));
+            for (column, cells) in cells.chunks(contenders).enumerate() {
+                // The fastest wrong result is no winner.
+                let sound = cells.iter().enumerate().filter(|(_, cell)| !self.fails_audit(cell));
+                let ranked = |machine: &&Machine| {
+                    let times =
+                        sound.clone().map(|(look, cell)| (look, self.read(cell, machine, self.yardstick())));
+                    let mut ranked = times
+                        .map(|(look, times)| Some((times.median()?, look, times)))
+                        .collect::<Option<Vec<_>>>()?;
+                    ranked.sort_by(|one, other| one.0.total_cmp(&other.0));
+                    Some((ranked.first()?.1, ranked.get(1)?.2.over(&ranked[0].2).estimate()?))
+                };
+                if let Some((winner, lead)) = machines.iter().find_map(ranked) {
+                    let is_unsure = lead.against_one() != Difference::Higher;
+                    chart.series[winner].points.push(Point::tile(column, row, lead.median, is_unsure));
+                }
+            }
+        }
+        chart.series.retain(|series| !series.points.is_empty());
+        (0..).zip(&mut chart.series).for_each(|(look, series)| series.look = look);
+        Chart { x: Scale { is_numeric: false, ..chart.x }, ..chart }
     }
 }
 

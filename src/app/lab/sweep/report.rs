@@ -2,16 +2,18 @@
 
 use super::{Cell, Shard, Sweep};
 use crate::app::lab::document::{CROWDED, Document, Table};
-use crate::app::lab::estimate::{Difference, Estimate, LEAST_REPEATS, intervals_in_words};
+use crate::app::lab::estimate::{Difference, Estimate, LEAST_REPEATS, Repeats, intervals_in_words};
 use crate::app::lab::machine::Machine;
+use crate::app::lab::metric::Metric;
 use crate::app::lab::outputs;
-use crate::app::lab::results::{Metric, Results, Run};
+use crate::app::lab::results::{Results, Run};
 use crate::app::lab::runner::pending;
 use crate::app::lab::setup::{THREADS, plain};
 use crate::engine::config::Choice;
 use crate::error::Result;
 use crate::limits;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 pub struct Findings<'a> {
@@ -45,7 +47,11 @@ impl<'a> Findings<'a> {
     }
 
     pub fn runs(&self) -> Vec<&Run> {
-        self.cells.iter().flat_map(|cell| self.results.runs_of(&cell.setup)).collect()
+        self.cells
+            .iter()
+            .flat_map(|cell| &cell.setups)
+            .flat_map(|setup| self.results.runs_of(setup))
+            .collect()
     }
 
     pub fn missing(&self) -> usize {
@@ -58,14 +64,27 @@ impl<'a> Findings<'a> {
         setups.iter().flat_map(|setup| self.results.runs_of(setup)).filter(|run| run.error.is_some()).count()
     }
 
+    /// Over all the cell's seeds.
+    pub(super) fn read(&self, cell: &Cell, machine: &Machine, metric: Metric) -> Repeats {
+        Repeats::pooled(cell.setups.iter().map(|setup| self.results.read(setup, machine, metric)))
+    }
+
+    pub(super) fn machines_of(&self, cell: &Cell) -> BTreeSet<&Machine> {
+        cell.setups.iter().flat_map(|setup| self.results.machines_of(setup)).collect()
+    }
+
+    fn passes_audit(&self, cell: &Cell) -> Option<bool> {
+        cell.setups.iter().filter_map(|setup| self.results.passes_audit(setup)).reduce(|all, one| all && one)
+    }
+
     pub(super) fn fails_audit(&self, cell: &Cell) -> bool {
-        self.results.passes_audit(&cell.setup) == Some(false)
+        self.passes_audit(cell) == Some(false)
     }
 
     /// Says so, if any combination failed its audit.
     pub fn audit_warning(&self) -> Option<String> {
         let failed: Vec<&Cell> = self.cells.iter().filter(|cell| self.fails_audit(cell)).collect();
-        let (count, first) = (failed.len(), failed.first()?.setup.in_words());
+        let (count, first) = (failed.len(), failed.first()?.setup().in_words());
         Some(format!(
             "{count} of the combinations failed the audit, so their times are of wrong results. The first is: {first}"
         ))
@@ -81,7 +100,7 @@ impl<'a> Findings<'a> {
     }
 
     /// Strategies and balancers differ in the request stage, and schedulers in all the rest.
-    fn yardstick(&self) -> Metric {
+    pub(super) fn yardstick(&self) -> Metric {
         let mut varied = self.sweep.varied().map(|axis| self.sweep.axes[axis].name.as_str());
         if varied.any(|name| matches!(name, "scheduler" | "batch")) { Metric::Frame } else { Metric::Time }
     }
@@ -91,15 +110,15 @@ impl<'a> Findings<'a> {
         // The compared axis is the innermost, so a run of cells begins with its baseline.
         for group in self.cells.chunks(self.compared().map_or(1, |axis| self.sweep.axes[axis].values.len())) {
             for (index, cell) in group.iter().enumerate() {
-                rows.extend(self.results.machines_of(&cell.setup).into_iter().map(|machine| {
-                    let time = |cell: &Cell| self.results.read(&cell.setup, machine, self.yardstick());
+                rows.extend(self.machines_of(cell).into_iter().map(|machine| {
+                    let time = |cell: &Cell| self.read(cell, machine, self.yardstick());
                     Row {
                         cell,
                         machine,
-                        oversubscribed: self.results.is_oversubscribed(&cell.setup, machine),
+                        oversubscribed: self.results.is_oversubscribed(cell.setup(), machine),
                         ratio: time(cell).over(&time(&group[0])).estimate().filter(|_| index > 0),
-                        baseline_oversubscribed: self.results.is_oversubscribed(&group[0].setup, machine),
-                        audit_ok: self.results.passes_audit(&cell.setup),
+                        baseline_oversubscribed: self.results.is_oversubscribed(group[0].setup(), machine),
+                        audit_ok: self.passes_audit(cell),
                         is_void: self.fails_audit(cell) || self.fails_audit(&group[0]),
                     }
                 }));
@@ -109,7 +128,7 @@ impl<'a> Findings<'a> {
     }
 
     fn estimate(&self, row: &Row<'_>, metric: Metric) -> Option<Estimate> {
-        self.results.read(&row.cell.setup, row.machine, metric).estimate()
+        self.read(row.cell, row.machine, metric).estimate()
     }
 
     /// Those that the file asks for, or else the usual ones that have something to show.
@@ -131,6 +150,8 @@ impl<'a> Findings<'a> {
 
     pub fn table(&self, metrics: &[Metric]) -> Table {
         let (rows, axes) = (self.rows(), &self.sweep.axes);
+        let mut metrics = Vec::from_iter(metrics.iter().copied().filter(|metric| metric.is_one_figure()));
+        metrics.extend(metrics.is_empty().then(|| self.yardstick()));
         let several = rows.iter().any(|row| row.machine != rows[0].machine);
         let mut table = Table::new(self.sweep.varied().map(|axis| axes[axis].label()));
         table.header.extend(several.then(|| "Machine".into()));
@@ -161,8 +182,10 @@ impl<'a> Findings<'a> {
 
     /// A flat record for each combination and machine.
     fn summary(&self) -> Vec<Map<String, Value>> {
+        let metrics = Vec::from_iter(Metric::all().into_iter().filter(|metric| metric.is_one_figure()));
         let record = |row: &Row<'_>| {
-            let names = self.sweep.axes.iter().enumerate();
+            let names =
+                self.sweep.axes.iter().enumerate().filter(|&(axis, _)| Some(axis) != self.sweep.pooled());
             let mut record: Map<_, _> =
                 names.map(|(index, axis)| (axis.name.clone(), self.value(row.cell, index).clone())).collect();
             let frame = self.estimate(row, Metric::Frame);
@@ -170,7 +193,7 @@ impl<'a> Findings<'a> {
             record.insert("oversubscribed".into(), row.oversubscribed.into());
             record.insert("repeats".into(), frame.map(|found| found.repeats).into());
             record.insert("confidence".into(), frame.map(|found| found.confidence).into());
-            let metrics = Metric::ALL.iter().map(|&metric| (metric.name(), self.estimate(row, metric)));
+            let metrics = metrics.iter().map(|&metric| (metric.name(), self.estimate(row, metric)));
             for (name, found) in metrics.chain([("time-ratio", row.ratio)]) {
                 let name = name.replace('-', "_");
                 record.insert(name.clone(), found.map(|found| found.median).into());
@@ -182,29 +205,27 @@ impl<'a> Findings<'a> {
                 json!(row.ratio.filter(|_| !row.is_void).map(Estimate::against_one)),
             );
             record.insert("audit_ok".into(), row.audit_ok.into());
+            record.insert("seeds".into(), row.cell.setups.len().into());
+            record.insert("build".into(), row.machine.version.clone().into());
             record
         };
         self.rows().iter().map(record).collect()
     }
 
     pub(super) fn intervals(&self) -> String {
-        let repeats = self.sweep.repeats;
+        let repeats = |cell: &Cell| if cell.setup().is_simulated() { 1 } else { self.sweep.repeats };
+        let seeds = self.cells.first().map_or(1, |cell| cell.setups.len() as u32);
         let is_short = |cell: &Cell| {
             let count = |machine| {
-                self.results.read(&cell.setup, machine, Metric::Frame).estimate().map(|found| found.repeats)
+                self.read(cell, machine, Metric::Frame).estimate().map(|found| found.repeats as u32)
             };
-            self.results
-                .machines_of(&cell.setup)
-                .into_iter()
-                .any(|machine| count(machine) != Some(repeats as usize))
+            self.machines_of(cell).into_iter().any(|machine| count(machine) != Some(seeds * repeats(cell)))
         };
-        intervals_in_words(repeats)
-            + if self.cells.iter().any(is_short) { " Some points have fewer." } else { "" }
-            + if self.cells.iter().any(|cell| cell.setup.is_simulated()) {
-                " Simulated times are a model's, and the same in every repeat."
-            } else {
-                ""
-            }
+        let mut text = intervals_in_words(seeds * self.cells.iter().map(repeats).max().unwrap_or(1));
+        text.extend((seeds > 1).then(|| format!(" They pool {seeds} seeds.")));
+        text.extend(self.cells.iter().any(is_short).then_some(" Some points have fewer."));
+        let is_simulated = self.cells.iter().any(|cell| cell.setup().is_simulated());
+        text + if is_simulated { " Simulated times are a model's, and each seed runs once." } else { "" }
     }
 
     pub fn json(&self) -> Value {
@@ -220,7 +241,7 @@ impl<'a> Findings<'a> {
     pub fn write(&self, folder: &Path) -> Result<()> {
         outputs::write_csv(
             &folder.join("summary.csv"),
-            &[&self.sweep.axes[0].name],
+            &[&self.sweep.axes[usize::from(self.sweep.pooled() == Some(0))].name],
             self.summary().iter(),
             &[],
         )?;
@@ -241,7 +262,7 @@ impl<'a> Findings<'a> {
             [(self.missing(), "are not done yet"), (self.failed(None), "failed; they are listed below")]
         {
             if count > 0 {
-                document.warning(format!("{count} of the {} runs {what}.", sweep.run_count()));
+                document.warning(format!("{count} of the {} runs {what}.", runs.len() + self.missing()));
             }
         }
         self.audit_warning().into_iter().for_each(|warning| document.warning(warning + "."));

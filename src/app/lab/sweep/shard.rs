@@ -69,8 +69,8 @@ pub fn merge(sources: &[PathBuf], folder: &Path) -> Result<Merged> {
                 .ok_or_else(|| Error::file(&path, None, "this is not the journal of a sweep"))?;
             sweep.check_shape().map_err(|error| Error::file(&path, None, error))?;
             let (first, first_path) = found.get_or_insert_with(|| (sweep.clone(), path.clone()));
-            if (&first.axes, first.warmup, first.settle, &first.inputs)
-                != (&sweep.axes, sweep.warmup, sweep.settle, &sweep.inputs)
+            if (&first.axes, &first.contenders, first.warmup, first.settle, &first.inputs)
+                != (&sweep.axes, &sweep.contenders, sweep.warmup, sweep.settle, &sweep.inputs)
             {
                 return Err(Error::file(
                     &path,
@@ -96,9 +96,12 @@ pub fn merge(sources: &[PathBuf], folder: &Path) -> Result<Merged> {
         }
     }
     results.retain(|run| sweep.counts(run));
-    let setups = sweep.setups(None);
-    let lacking =
-        |shard: Shard| (shard, pending(&setups[shard.part_of(setups.len())], sweep.repeats, &results).len());
+    let cells = sweep.cells();
+    let lacking = |shard: Shard| {
+        let setups =
+            Vec::from_iter(cells[shard.part_of(cells.len())].iter().flat_map(|cell| cell.setups.clone()));
+        (shard, pending(&setups, sweep.repeats, &results).len())
+    };
     let missing =
         (1..=count).map(|index| lacking(Shard { index, count })).filter(|&(_, runs)| runs > 0).collect();
     Ok(Merged { sweep, results, missing })

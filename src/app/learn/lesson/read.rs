@@ -307,6 +307,11 @@ impl Field<'_> {
                 );
             }
         };
+        // A parameter that the lesson does not name stays unset.
+        let keys = Vec::from_iter(server::parameters().map(|(owner, parameter)| parameter.key(owner)));
+        values.retain(|key, _| {
+            !keys.contains(key) || *key == self.name || options.parameters.0.contains_key(key)
+        });
         let set: Options = serde_json::from_value(values.into()).map_err(|cause| {
             self.fault(format!("`{}`: {}", self.name, in_plain_words(&cause.to_string())))
         })?;

@@ -15,7 +15,7 @@ pub use scene::{Actor, Scene, Stage};
 use crate::engine::config::Options;
 use crate::engine::probe::{AbortCause, Anomaly, ConflictRecord};
 use crate::engine::sync;
-use crate::engine::sync::{Concurrency, Finding, STRATEGIES, StrategyInfo, YieldPoint};
+use crate::engine::sync::{Concurrency, Finding, StrategyInfo, YieldPoint};
 use crate::engine::world::{Entity, EntityId, World};
 use crate::error::{Error, Result};
 use pair::Pair;
@@ -110,7 +110,7 @@ pub struct Stepper {
 
 /// Those under which any two actions may run at once.
 pub fn strategies() -> impl Iterator<Item = &'static StrategyInfo> + Clone {
-    STRATEGIES.iter().filter(|info| info.concurrency == Concurrency::Any)
+    sync::strategies().iter().filter(|info| info.concurrency == Concurrency::Any)
 }
 
 impl Stepper {

@@ -2,11 +2,11 @@
 
 use crate::app::lab::sweep::{Axis, OptionReader, Sweep};
 use crate::app::lab::{Setup, plain};
-use crate::engine::balance::BALANCERS;
+use crate::engine::balance::balancers;
 use crate::engine::config::{
     Choice, Contention, Granularity, Hits, Movement, Options, Preset, Protocol, Range, Scheduler, cores,
 };
-use crate::engine::sync::STRATEGIES;
+use crate::engine::sync::strategies;
 use crate::engine::world::Scenario;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -156,8 +156,8 @@ impl Row {
             C::ALL.iter().map(|choice| (choice.name(), choice.summary())).collect()
         }
         match self.name.as_str() {
-            "sync" => STRATEGIES.iter().map(|info| (info.name, info.summary)).collect(),
-            "balancer" => BALANCERS.iter().map(|info| (info.name, info.summary)).collect(),
+            "sync" => strategies().iter().map(|info| (info.name, info.summary)).collect(),
+            "balancer" => balancers().iter().map(|info| (info.name, info.summary)).collect(),
             "map" => BUILT_IN_MAPS.iter().map(|map| (map.name, map.summary)).collect(),
             "quests" => of::<Scenario>(),
             "range" => of::<Range>(),

@@ -12,6 +12,7 @@ use crate::app::lab::sweep::{Axis, OptionReader, Sweep, read_literally};
 use crate::app::lab::{Metric, REPORT_FILE, Table};
 use crate::app::live::Command;
 use crate::app::ui::files::FileRequest;
+use crate::engine::config::Choice as _;
 use crate::engine::config::Options;
 use crate::error::Result;
 use crate::services::formats;
@@ -217,8 +218,12 @@ fn show_results(app: &mut App, ui: &mut Ui) {
 
 impl Choice {
     fn show(&mut self, ui: &mut Ui, pages: usize) {
-        let chosen = ui.allocate_ui(egui::vec2(120.0, 22.0), |ui| widgets::choice(ui, "metric", self.metric));
-        self.metric = chosen.inner.unwrap_or(self.metric);
+        let all = Metric::all();
+        let items = all.iter().map(|metric| (metric.name(), metric.summary()));
+        let chosen = ui.allocate_ui(egui::vec2(120.0, 22.0), |ui| {
+            widgets::list(ui, "metric", self.metric.name(), items)
+        });
+        self.metric = chosen.inner.map_or(self.metric, |index| all[index]);
         let tip = "The medians, and which differences are within the noise";
         self.as_table ^= widgets::chip(ui, self.as_table, "Table", tip);
         self.page = self.page.min(pages.saturating_sub(1));

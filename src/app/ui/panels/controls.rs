@@ -1,12 +1,12 @@
 //! A control for each switch of how the work is shared. The side panel and a race's rival use the same ones.
 
 use crate::app::ui::widgets::{choice_row, number_row, row};
-use crate::app::ui::{style, widgets};
-use crate::engine::balance::BALANCERS;
-use crate::engine::config::{Options, Scheduler, cores};
-use crate::engine::server::Switch;
+use crate::app::ui::{style, widgets, words};
+use crate::engine::balance::balancers;
+use crate::engine::config::{Family, Options, Parameter, Scheduler, cores};
+use crate::engine::server::{Switch, parameters_in_force};
 use crate::engine::sync;
-use crate::engine::sync::{Concurrency, STRATEGIES};
+use crate::engine::sync::{Concurrency, strategies};
 use crate::limits;
 use egui::Ui;
 
@@ -14,18 +14,36 @@ use egui::Ui;
 pub type Control = fn(&mut Ui, &Options) -> Option<Switch>;
 
 pub fn strategy(ui: &mut Ui, options: &Options) -> Option<Switch> {
-    let names = STRATEGIES.iter().map(|strategy| (strategy.name, strategy.summary));
+    let mut listed = Vec::from_iter(strategies());
+    listed.sort_by_key(|info| info.family);
+    let heading = |family| match family {
+        Family::Locks => "Locks",
+        Family::Optimistic => "Optimistic",
+        Family::Deterministic => "Deterministic",
+        Family::Other => "Others",
+    };
+    let items = listed.iter().map(|info| (heading(info.family), info.name, info.summary));
     row(ui, "Strategy", "How an action is made atomic", |ui| {
-        widgets::list(ui, "strategy", &options.sync, names)
+        widgets::grouped_list(ui, "strategy", &options.sync, items)
     })
-    .map(|index| Switch::Sync(STRATEGIES[index].name.into()))
+    .map(|index| Switch::Sync(listed[index].name.into()))
+}
+
+/// A slider for each parameter of the strategy and of the balancer.
+pub fn parameters(ui: &mut Ui, options: &Options) -> Option<Switch> {
+    let slider = |(owner, it): (&str, &Parameter)| {
+        let (name, value) = (words::capitalised(it.name), options.parameters.of(owner, it));
+        number_row(ui, &name, it.help, value, it.least..=it.most, it.most)
+            .map(|value| Switch::Parameter(it.key(owner), value))
+    };
+    parameters_in_force(options).into_iter().map(slider).fold(None, Option::or)
 }
 
 pub fn balancer(ui: &mut Ui, options: &Options) -> Option<Switch> {
-    let names = BALANCERS.iter().map(|balancer| (balancer.name, balancer.summary));
+    let names = balancers().iter().map(|balancer| (balancer.name, balancer.summary));
     let tip = "How players are given to threads";
     row(ui, "Balancer", tip, |ui| widgets::list(ui, "balancer", &options.balancer, names))
-        .map(|index| Switch::Balancer(BALANCERS[index].name.into()))
+        .map(|index| Switch::Balancer(balancers()[index].name.into()))
 }
 
 pub fn scheduler(ui: &mut Ui, options: &Options) -> Option<Switch> {

@@ -1,6 +1,7 @@
 //! The selected player, conflict, anomaly or node, in plain words.
 
 use super::{sharing, tree};
+use crate::app::learn::stepper;
 use crate::app::ui::figures::Figures;
 use crate::app::ui::time::rewind;
 use crate::app::ui::widgets::fact;
@@ -253,6 +254,9 @@ fn conflict(
         "The wait, or the attempt that was thrown away",
     );
     let obstacle = match &app.session.view().history {
+        _ if stepper::strategies().all(|info| info.name != snapshot.options.sync) => {
+            Some("This strategy runs whole batches, and the stepper runs two actions")
+        }
         Some(history) if history.frames.contains(&snapshot.frame) => None,
         _ => Some(rewind::why_no_history(app).unwrap_or("This frame is no longer in the history")),
     };

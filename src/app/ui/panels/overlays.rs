@@ -3,7 +3,7 @@
 use crate::app::ui::session::Session;
 use crate::app::ui::{App, style, widgets, words};
 use crate::engine::balance;
-use crate::engine::balance::BALANCERS;
+use crate::engine::balance::balancers;
 use crate::engine::config::Choice;
 use crate::engine::server::{Change, Switch};
 use crate::engine::sync::Concurrency;
@@ -67,7 +67,7 @@ fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
             instead("deals whole regions, which make no graph", "stm")
         }
         Overlay::Graph if !balance::named(&options.balancer).is_ok_and(|balancer| balancer.has_graph) => {
-            let with_graph = BALANCERS.iter().find(|balancer| balancer.has_graph)?;
+            let with_graph = balancers().iter().find(|balancer| balancer.has_graph)?;
             let why = format!("The balancer “{}” builds no graph.", options.balancer);
             Some((why, Switch::Balancer(with_graph.name.into())))
         }

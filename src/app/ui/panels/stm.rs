@@ -25,7 +25,12 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     widgets::section(ui, "Settings");
     settings(app, ui);
     if strategy.can_abort {
-        counts(&Figures::shown(app), ui);
+        let figures = Figures::shown(app);
+        counts(&figures, ui);
+        for (name, sum) in strategy.counters.iter().zip(figures.counters.own) {
+            let name = words::capitalised(&name.replace('_', " "));
+            fact(ui, &name, words::amount(figures.per_frame(sum)), "A count of the strategy's own");
+        }
         widgets::section(ui, "Transactions by size");
         let histograms = &app.shown().histograms;
         ui.spacing_mut().item_spacing.x = 20.0;

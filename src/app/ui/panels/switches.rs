@@ -5,10 +5,10 @@ use super::readings;
 use crate::app::ui::widgets::{number_row, row};
 use crate::app::ui::{App, studio, widgets};
 use crate::engine::balance;
-use crate::engine::balance::BALANCERS;
+use crate::engine::balance::balancers;
 use crate::engine::config::{Choice, Physics, Range};
 use crate::engine::server::Switch;
-use crate::engine::sync::STRATEGIES;
+use crate::engine::sync::strategies;
 use crate::engine::world::Scenario;
 use crate::limits;
 use egui::Ui;
@@ -17,12 +17,12 @@ use egui::Ui;
 const FIRST_ROUNDS: u32 = 500;
 
 pub fn next_strategy(app: &mut App) {
-    let next = after(&app.session.options().sync, STRATEGIES.iter().map(|strategy| strategy.name));
+    let next = after(&app.session.options().sync, strategies().iter().map(|strategy| strategy.name));
     app.session.switch(Switch::Sync(next));
 }
 
 pub fn next_balancer(app: &mut App) {
-    let next = after(&app.session.options().balancer, BALANCERS.iter().map(|balancer| balancer.name));
+    let next = after(&app.session.options().balancer, balancers().iter().map(|balancer| balancer.name));
     app.session.switch(Switch::Balancer(next));
 }
 
@@ -69,6 +69,7 @@ pub fn send<T>(app: &mut App, chosen: Option<T>, switch: impl FnOnce(T) -> Switc
 pub(super) fn strategy(app: &mut App, ui: &mut Ui) {
     steer(app, ui, controls::strategy);
     widgets::note(ui, app.session.strategy().summary).on_hover_text("S goes to the next strategy");
+    steer(app, ui, controls::parameters);
 }
 
 pub(super) fn players(app: &mut App, ui: &mut Ui) {

@@ -24,8 +24,9 @@ const BADGE_WIDTH: f32 = 104.0;
 pub const BADGE_HEIGHT: f32 = 84.0;
 
 /// What a rival may do differently: anything about how the work is shared, and nothing about the world.
-const RIVAL_CONTROLS: [Control; 12] = [
+const RIVAL_CONTROLS: [Control; 13] = [
     controls::strategy,
+    controls::parameters,
     controls::balancer,
     controls::scheduler,
     controls::threads,

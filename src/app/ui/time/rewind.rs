@@ -5,7 +5,7 @@ use crate::app::live::Command;
 use crate::app::ui::{App, widgets, words};
 use crate::engine::probe::Snapshot;
 use crate::engine::server::{Moment, Switch};
-use crate::engine::sync::STRATEGIES;
+use crate::engine::sync::strategies;
 use crate::engine::world::EntityId;
 use crate::services::picture::Selection;
 use egui::{Align, Layout, RichText, Ui, vec2};
@@ -182,7 +182,7 @@ fn going_on(app: &mut App, ui: &mut Ui) {
         "Runs again from the end of the frame on the screen. The frames after it are forgotten",
     );
     ui.spacing_mut().item_spacing.x = 4.0;
-    for strategy in STRATEGIES {
+    for strategy in strategies() {
         let is_current = strategy.name == app.session.options().sync;
         let text = RichText::new(strategy.name).color(if is_current {
             app.palette().accent

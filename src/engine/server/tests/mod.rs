@@ -1,14 +1,15 @@
 mod correctness;
-mod extending;
 mod people;
 mod pipelines;
 mod rewind;
+mod rivals;
 mod schedulers;
 mod simulated;
 mod switching;
 mod workloads;
 
 use super::*;
+use crate::engine::balance;
 use crate::engine::config::{Choice, Range, Scheduler};
 use crate::engine::probe::Snapshot;
 use crate::engine::world::{Bitmap, Cell, Quest, Rng};
@@ -69,7 +70,7 @@ fn run_under_each_scheduler(server: &mut Server, frames: u64) -> Vec<FrameStats>
 }
 
 pub fn sound_strategies() -> impl Iterator<Item = &'static str> {
-    sync::STRATEGIES.iter().filter(|info| info.is_sound).map(|info| info.name)
+    sync::strategies().iter().filter(|info| info.is_sound).map(|info| info.name)
 }
 
 #[track_caller]

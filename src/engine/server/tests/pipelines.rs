@@ -46,7 +46,7 @@ fn pipeline_entities_are_hashed_and_never_affect_an_action() {
 
 #[test]
 fn every_strategy_runs_with_the_pipelines() {
-    for info in sync::STRATEGIES {
+    for info in sync::strategies() {
         let mut server = start(Options { audit: info.is_sound, ..watched(info.name, 3) });
         run_under_each_scheduler(&mut server, 3);
         assert_eq!(server.audit().map_or(0, |audit| audit.frames_failed), 0, "{}", info.name);

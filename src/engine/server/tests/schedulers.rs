@@ -40,7 +40,7 @@ fn no_batch_size_changes_what_the_pipelines_do() {
 
 #[test]
 fn requests_run_on_the_threads_that_the_balancer_chose() {
-    for info in balance::BALANCERS {
+    for info in balance::balancers() {
         let threads = |scheduler| {
             let options = Options { balancer: info.name.into(), audit: false, ..crowd("regions", 3) };
             let mut server = start(under(scheduler, options));

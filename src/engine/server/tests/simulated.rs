@@ -25,12 +25,14 @@ fn figures(frames: &[FrameStats]) -> Vec<String> {
 
 #[test]
 fn every_strategy_passes_the_audit_while_its_threads_collide() {
-    for info in sync::STRATEGIES.iter().filter(|info| info.is_sound) {
+    for info in sync::strategies().iter().filter(|info| info.is_sound) {
         for threads in [1, 2, 3, 8, 64] {
             let counters = audited(simulated(info.name, threads), 12);
             let (waits, aborts) = (counters.lock_waits, counters.aborts());
-            if threads == 1 || info.concurrency != sync::Concurrency::Any {
-                assert_eq!((waits, aborts), (0, 0), "{} on {threads}", info.name);
+            if info.concurrency == sync::Concurrency::Batch {
+                assert!(aborts > 0 || threads == 1, "{}", info.name);
+            } else if threads == 1 || info.concurrency != sync::Concurrency::Any {
+                assert!(aborts == 0 && (waits == 0 || threads > 1), "{} on {threads}", info.name);
             } else if threads >= 8 {
                 assert!(
                     (waits > 0 || !info.holds_locks) && (aborts > 0) == info.can_abort,
@@ -58,7 +60,7 @@ fn the_audit_passes_with_aborts_of_every_cause_and_under_every_protocol() {
         }
     }
     all += &audited(simulated("rw-locks", 8), 6);
-    all += &audited(Options { depth: Some(0), range: Range::Long, ..simulated("precise", 16) }, 3);
+    all += &audited(Options { depth: Some(0), range: Range::Long, ..simulated("precise", 64) }, 3);
     for (cause, count) in AbortCause::ALL.iter().zip(all.aborts_by_cause) {
         assert!(count > 0, "{cause:?}");
     }

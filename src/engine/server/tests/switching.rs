@@ -5,7 +5,7 @@ use crate::engine::world::{EntityId, Point};
 fn switch_of_sharing(rng: &mut Rng) -> Switch {
     match rng.below(11) {
         0 | 1 => Switch::Sync(rng.pick(&Vec::from_iter(sound_strategies())).to_string()),
-        2 => Switch::Balancer(rng.pick(balance::BALANCERS).name.into()),
+        2 => Switch::Balancer(rng.pick(balance::balancers()).name.into()),
         3 => Switch::Threads(*rng.pick(&THREAD_COUNTS)),
         4 => Switch::Protocol(*rng.pick(Protocol::ALL)),
         5 => Switch::Granularity(*rng.pick(Granularity::ALL)),

@@ -10,7 +10,7 @@ use super::schedule::{Finding, Stepped, YieldPoint, Yielder};
 use super::strategy::{DynStrategy, Log, Strategy};
 use super::write_set::WriteSet;
 use crate::engine::config;
-use crate::engine::config::{Granularity, Options};
+use crate::engine::config::{Family, Granularity, Options};
 use crate::engine::game::{ActionBuffers, Outcome, Request};
 use crate::engine::probe::{AbortCause, ConflictKind, Contested, Histograms};
 use crate::engine::world::{EntityId, World};
@@ -22,6 +22,7 @@ use access::{Opened, Tracked};
 use grain::{BY_ENTITY, BY_GRID_UNIT, BY_WORD, Grain};
 
 pub const INFO: StrategyInfo = StrategyInfo {
+    family: Family::Optimistic,
     can_abort: true,
     uses_stm: true,
     ..StrategyInfo::new(
@@ -238,7 +239,7 @@ fn commit<W: ConflictListener, const ORECS: usize>(
     Ok(ticket)
 }
 
-fn abort_cause(cause: Cause) -> AbortCause {
+pub(super) fn abort_cause(cause: Cause) -> AbortCause {
     match cause {
         Cause::Invalidated => AbortCause::Invalidated,
         Cause::Validation => AbortCause::Validation,

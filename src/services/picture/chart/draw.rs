@@ -13,6 +13,8 @@ const PAGE_PLOT_HEIGHT: f32 = 220.0;
 const MARGIN: f32 = 10.0;
 /// Room for the numbers of the upright axis.
 const LEFT: f32 = 50.0;
+/// The most room for the names of a heat map's rows.
+const HEAT_MAP_LEFT: f32 = 290.0;
 const TEXT: f32 = 12.0;
 const SMALL: f32 = 10.5;
 
@@ -48,10 +50,15 @@ impl Chart {
 
     /// The whole chart, on white.
     pub fn encode(&self, format: Format) -> Result<Vec<u8>> {
-        let page = Area::new(0.0, 0.0, PAGE_WIDTH, 0.0);
-        let Layout { mut drawing, cursor, .. } =
-            Layout::of(self, page, PAGE_PLOT_HEIGHT, Theme::Light.palette(), true);
-        let page = Area::new(0.0, 0.0, PAGE_WIDTH, (cursor + MARGIN).ceil());
+        let width = if self.rows.is_empty() {
+            PAGE_WIDTH
+        } else {
+            (HEAT_MAP_LEFT + 80.0 * self.x.ticks.len() as f32).clamp(PAGE_WIDTH, 1200.0)
+        };
+        let (page, height) =
+            (Area::new(0.0, 0.0, width, 0.0), PAGE_PLOT_HEIGHT.max(32.0 * self.rows.len() as f32));
+        let Layout { mut drawing, cursor, .. } = Layout::of(self, page, height, Theme::Light.palette(), true);
+        let page = Area::new(0.0, 0.0, width, (cursor + MARGIN).ceil());
         drawing
             .shapes
             .insert(0, Shape::Box { area: page, fill: Colour::hex(0xffffff), stroke: Stroke::NONE });
@@ -69,6 +76,9 @@ impl Chart {
     }
 
     fn key_to_marks(&self) -> String {
+        if !self.rows.is_empty() {
+            return " Pale: its lead is within the noise, or there are too few runs to tell.".into();
+        }
         let hollow =
             self.points().any(|point| point.oversubscribed).then_some(" Hollow: more threads than cores.");
         let has_model = self.series.iter().any(|series| series.style == Style::Model);
@@ -112,16 +122,23 @@ impl<'a> Layout<'a> {
         );
         layout.plot =
             Area::new(page.min.x + LEFT, layout.cursor + 10.0, page.width() - LEFT - 14.0, plot_height);
-        layout.y_axis(step, steps);
+        if chart.rows.is_empty() {
+            layout.y_axis(step, steps)
+        } else {
+            layout.row_names()
+        }
         layout.x_axis();
         for (index, series) in chart.series.iter().enumerate() {
             match series.style {
                 Style::Stacked => layout.stack(series),
+                Style::Tiles => layout.tiles(series),
                 _ if chart.x.is_numeric => layout.curve(index, series),
                 _ => layout.bars(index, series),
             }
         }
-        layout.legend();
+        if chart.rows.is_empty() {
+            layout.legend();
+        }
         let note = if is_whole { chart.note.clone() } else { format!("{}.", chart.subtitle) };
         layout.paragraph(&(note + &chart.key_to_marks()), SMALL, Weight::Regular, palette.muted);
         layout
@@ -238,7 +255,7 @@ impl<'a> Layout<'a> {
                     stroke: colour.stroke(1.4),
                 }
             })),
-            Style::Published | Style::Stacked => {}
+            Style::Published | Style::Stacked | Style::Tiles => {}
         }
     }
 
@@ -260,6 +277,37 @@ impl<'a> Layout<'a> {
             let corners =
                 angles.map(|angle| at.offset(radius * angle.sin(), -radius * angle.cos())).collect();
             self.drawing.shapes.push(Shape::Polygon { corners, fill, stroke });
+        }
+    }
+
+    /// Also makes room for them.
+    fn row_names(&mut self) {
+        let (rows, room) = (&self.chart.rows, HEAT_MAP_LEFT.min(self.page.width() / 2.0) - 2.0 * MARGIN);
+        let widest = rows.iter().map(|name| Weight::Regular.width_of(name, SMALL)).fold(0.0, f32::max);
+        self.plot.min.x = self.page.min.x + widest.min(room) + 2.0 * MARGIN;
+        for (row, name) in rows.iter().enumerate() {
+            let y = self.plot.min.y + self.plot.height() * (row as f32 + 0.5) / rows.len() as f32;
+            self.label((self.plot.min.x - 7.0, y), &fitted(name, SMALL, room), SMALL, 1.0);
+        }
+    }
+
+    fn tiles(&mut self, series: &Series) {
+        let height = self.plot.height() / self.chart.rows.len() as f32;
+        for point in &series.points {
+            let [left, right] = [-0.5, 0.5].map(|side| self.x(self.chart.x.ticks[point.tick].0 + side));
+            let area = Area::new(left, self.plot.min.y + height * point.low as f32, right - left, height)
+                .grown(-1.0);
+            let fill = series.colour(self.palette).faded(if point.oversubscribed { 0.15 } else { 0.5 });
+            self.drawing.shapes.push(Shape::Box { area, fill, stroke: Stroke::NONE });
+            let (middle, name, lead) =
+                (area.centre(), fitted(&series.name, SMALL, area.width() - 4.0), format!("{:.2}×", point.y));
+            if height >= 26.0 {
+                self.label((middle.x, middle.y - 6.0), &name, SMALL, 0.5);
+                self.label((middle.x, middle.y + 6.5), &lead, SMALL, 0.5);
+            } else {
+                self.label((middle.x, middle.y), &name, SMALL, 0.5);
+            }
+            self.drawing.points.push((middle, format!("{} {lead}", series.name)));
         }
     }
 

@@ -20,7 +20,18 @@ pub struct Chart {
     pub rule: Option<f64>,
     /// What the error bars mean.
     pub note: String,
+    /// Of a heat map, from the top.
+    pub rows: Vec<String>,
 }
+
+/// The parts of a report's `breakdown`, each with its name in a chart and a look whose colour is like the lanes'.
+pub const TIME_PARTS: [(&str, &str, usize); 5] = [
+    ("work", "Work", 0),
+    ("sync", "Sync", 2),
+    ("waiting", "Waits", 4),
+    ("aborted", "Aborted", 6),
+    ("idle", "Idle", 7),
+];
 
 /// The values along the bottom, and where each one stands.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +59,8 @@ pub enum Style {
     Published,
     /// A part of a bar, from each point's `low` to its `high`.
     Stacked,
+    /// The tiles of a heat map that it has won.
+    Tiles,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,12 +85,39 @@ pub enum Marker {
 }
 
 impl Point {
+    /// `low` holds its row. It is pale if it `is_unsure`.
+    pub fn tile(tick: usize, row: usize, y: f64, is_unsure: bool) -> Self {
+        Self { low: row as f64, oversubscribed: is_unsure, ..Self::exact(tick, y) }
+    }
+
     pub fn exact(tick: usize, y: f64) -> Self {
         Self { tick, y, low: y, high: y, oversubscribed: false }
     }
 }
 
 impl Series {
+    /// `parts` are names with their looks, and `bars` are ticks with the size of each part. Empty parts are left out.
+    pub fn stacked<'a>(
+        parts: impl Iterator<Item = (&'a str, usize)>,
+        bars: impl Iterator<Item = (usize, Vec<f64>)>,
+    ) -> Vec<Self> {
+        let mut all = Vec::from_iter(parts.map(|(name, look)| Self {
+            name: name.into(),
+            look,
+            style: Style::Stacked,
+            points: Vec::new(),
+        }));
+        for (tick, sizes) in bars {
+            let mut low = 0.0;
+            for (series, y) in all.iter_mut().zip(sizes).filter(|&(_, y)| y > 0.0) {
+                series.points.push(Point { low, high: low + y, ..Point::exact(tick, y) });
+                low += y;
+            }
+        }
+        all.retain(|series| !series.points.is_empty());
+        all
+    }
+
     pub fn colour(&self, palette: &Palette) -> Colour {
         palette.thread(self.look)
     }

@@ -96,7 +96,7 @@ enum World {
     },
     Window {
         snapshot: Arc<Snapshot>,
-        recent: Recent,
+        recent: Box<Recent>,
         steers: Vec<Steer>,
         /// The scene is repeating steps whose changes this world has had, and keeps.
         is_repeating: bool,
@@ -112,7 +112,7 @@ impl GameLink {
     /// A world that runs at its own pace. Whoever runs it calls [`Self::exchange`].
     pub fn to_window(snapshot: Arc<Snapshot>) -> Self {
         Self(Arc::new(
-            World::Window { snapshot, recent: Recent::default(), steers: Vec::new(), is_repeating: false }
+            World::Window { snapshot, recent: Box::default(), steers: Vec::new(), is_repeating: false }
                 .into(),
         ))
     }
@@ -160,7 +160,7 @@ impl GameLink {
                 Ok(Reading { snapshot: Arc::new(server.snapshot()), recent })
             }
             World::Window { snapshot, recent, .. } => {
-                Ok(Reading { snapshot: snapshot.clone(), recent: std::mem::take(recent) })
+                Ok(Reading { snapshot: snapshot.clone(), recent: std::mem::take(&mut **recent) })
             }
         }
     }

@@ -27,7 +27,7 @@ fn with_commits_split_every_interleaving_is_still_serializable() {
 
 #[test]
 fn a_simulated_conflict_opens_just_before_it_happens() {
-    for sync in ["locks", "global-lock", "rw-locks", "stm", "precise"] {
+    for sync in ["locks", "global-lock", "rw-locks", "stm", "precise", "tictoc", "wound-wait"] {
         let (players, quests) = (Some(500), Some("one".into()));
         let options =
             Options { players, quests, threads: 8, simulate: "laptop".parse().unwrap(), ..under(sync) };

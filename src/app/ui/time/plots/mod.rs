@@ -5,6 +5,7 @@ mod series;
 use super::{caption, caption_width, multiples, rewind, round_step};
 use crate::app::ui::timeline::Mark;
 use crate::app::ui::{App, style, widgets, words};
+use crate::engine::config::Info;
 use crate::limits;
 use crate::services::picture::{Colour, Palette, Weight};
 use egui::{Align, Align2, Layout, Painter, Rect, RichText, Ui, UiBuilder, pos2, vec2};
@@ -26,23 +27,25 @@ pub struct Plots {
     hovered: Option<u64>,
 }
 
-struct Chart {
+#[derive(Clone, Copy)]
+struct Chart<'a> {
     title: &'static str,
     tip: &'static str,
-    curves: &'static [Curve],
+    curves: &'a [Curve],
     /// The foot of the axis, and the least value at its head.
     range: [f64; 2],
     /// The unit of an axis that reaches up to a value, and that unit's size.
     unit: fn(f64) -> (&'static str, f64),
 }
 
+#[derive(Clone, Copy)]
 struct Curve {
     name: &'static str,
     value: fn(&Sample) -> f64,
     colour: fn(&Palette) -> Colour,
 }
 
-const CHARTS: [Chart; 4] = [
+const CHARTS: [Chart<'static>; 4] = [
     Chart {
         title: "Frame time",
         tip: "The median and the 99th percentile of the last 100 frames, or of those since the last switch",
@@ -87,6 +90,21 @@ const CHARTS: [Chart; 4] = [
     },
 ];
 
+const fn counter<const INDEX: usize>() -> Curve {
+    Curve { name: "", value: |sample| sample.own[INDEX], colour: |palette| palette.thread(INDEX) }
+}
+
+const COUNTERS: [Curve; Info::MOST_COUNTERS] = [
+    counter::<0>(),
+    counter::<1>(),
+    counter::<2>(),
+    counter::<3>(),
+    counter::<4>(),
+    counter::<5>(),
+    counter::<6>(),
+    counter::<7>(),
+];
+
 pub fn show(app: &mut App, ui: &mut Ui) {
     let room = ui.available_rect_before_wrap();
     let (grid, foot) = room.split_top_bottom_at_y((room.bottom() - 24.0).max(room.top()));
@@ -95,10 +113,18 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         widgets::note(ui, "Once frames have run, they are plotted here.");
         return;
     }
-    let columns = if grid.height() >= TWO_ROWS_FROM || grid.width() < 600.0 { 2 } else { 4 };
-    let cell = vec2((grid.width() + GAP) / columns as f32, grid.height() / (4 / columns) as f32);
+    let curves = Vec::from_iter(
+        app.session.strategy().counters.iter().zip(COUNTERS).map(|(name, it)| Curve { name, ..it }),
+    );
+    let tip = "What the running strategy counts for itself. Before a switch, they were another strategy's";
+    let own =
+        Chart { title: "Its counters", tip, curves: &curves, range: [0.0, 1.0], unit: |_| ("a frame", 1.0) };
+    let charts = Vec::from_iter(CHARTS.into_iter().chain((!curves.is_empty()).then_some(own)));
+    let rows = if grid.height() >= TWO_ROWS_FROM || grid.width() < 600.0 { 2 } else { 1 };
+    let columns = charts.len().div_ceil(rows);
+    let cell = vec2((grid.width() + GAP) / columns as f32, grid.height() / rows as f32);
     let mut hovered = None;
-    for (index, chart) in CHARTS.iter().enumerate() {
+    for (index, chart) in charts.iter().enumerate() {
         let corner = grid.min + cell * vec2((index % columns) as f32, (index / columns) as f32);
         let rect = Rect::from_min_size(corner, (cell - vec2(GAP, 4.0)).max(vec2(1.0, 1.0)));
         let mut ui = ui.new_child(UiBuilder::new().id_salt(chart.title).max_rect(rect));
@@ -176,7 +202,7 @@ fn grid(gap: f32, points: f32, least_step: f64) -> impl Fn(egui_plot::GridInput)
     }
 }
 
-impl Chart {
+impl Chart<'_> {
     /// Gives the frame under the pointer.
     fn show(&self, app: &mut App, ui: &mut Ui, samples: &[Sample]) -> Option<u64> {
         let values = self.curves.iter().flat_map(|curve| samples.iter().map(curve.value));

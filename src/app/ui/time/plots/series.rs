@@ -2,6 +2,7 @@
 
 use crate::app::ui::time::percentile;
 use crate::app::ui::timeline::Timeline;
+use crate::engine::config::Info;
 use crate::engine::probe::{Counters, FrameStats};
 
 const MOST_POINTS: usize = 150;
@@ -20,6 +21,8 @@ pub struct Sample {
     pub abort_rate: f64,
     pub waits_per_action: f64,
     pub imbalance: f64,
+    /// A plug-in's counters, in a frame.
+    pub own: [f64; Info::MOST_COUNTERS],
 }
 
 /// Samples of the last `count` frames, oldest first.
@@ -62,6 +65,7 @@ fn sample<'a>(
     let [p50_ns, p99_ns] = [0.5, 0.99].map(|share| percentile(&times, share).unwrap_or(0) as f64);
     Sample {
         frame,
+        own: counters.own.map(|sum| sum as f64 / f64::from(frames).max(1.0)),
         p50_ns,
         p99_ns,
         actions_per_second: counters.actions as f64 * 1e9 / request_ns.max(1) as f64,
