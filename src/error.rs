@@ -27,6 +27,17 @@ pub enum Error {
     /// The job was begun and failed.
     #[error("{0}")]
     Failed(String),
+    /// A strategy or a balancer that is a script was stopped. The world is as it was before that frame.
+    #[error("{name}, line {line}: {cause}")]
+    #[non_exhaustive]
+    Script {
+        /// As the options name the script.
+        name: String,
+        /// Counted from 1.
+        line: usize,
+        /// What it did wrong.
+        cause: String,
+    },
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -75,6 +75,16 @@ pub const LESSON_TITLE_CHARS: usize = 200;
 pub const LESSON_TEXT_CHARS: usize = 20_000;
 /// Frames a second that a lesson may ask for.
 pub const LESSON_SPEED: u32 = 1000;
+/// Steps in a lesson, and lessons in a course.
+pub const LESSON_STEPS: usize = 100;
+/// The frame at which a step may begin, and the frames over which its goal may be measured.
+pub const LESSON_FRAMES: u64 = 2000;
+/// Bytes in a hand-in.
+pub const HAND_IN_BYTES: u64 = 8 << 20;
+/// Threads in the stepper.
+pub const STEPPED_THREADS: usize = 4;
+/// Steps of one schedule, after which the explorer calls it a livelock.
+pub const SCHEDULE_STEPS: usize = 20_000;
 
 /// Slots in the ring of the lesson on bit fields.
 pub const RING_SLOTS: u32 = 4096;
@@ -227,6 +237,14 @@ pub const SCENE_OUTPUT_LINES: usize = 500;
 pub const SCRIPT_FILE_BYTES: usize = 512 << 10;
 /// Steps of Rhai in one call of a hook.
 pub const SCRIPT_STEPS: u64 = 5_000_000;
+/// The same in one action of a strategy's script, apart from its waits.
+pub const ACTION_STEPS: u64 = 1_000_000;
+/// What a balancer's script gets for each player, besides the steps of a call.
+pub const BALANCER_STEPS_PER_PLAYER: u64 = 1000;
+/// Rounds of a script's own spin loop, while no other thread can run, that count as a deadlock.
+pub const SPIN_ROUNDS: usize = 1000;
+/// The shared numbers that a strategy's script may use in a frame.
+pub const SHARED_NUMBERS: usize = 500_000;
 /// Seconds that one call may take. Only steps that each copy large values come near it.
 pub const SCRIPT_SECONDS: u64 = 10;
 /// Calls within calls.

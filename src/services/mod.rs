@@ -9,3 +9,11 @@ pub mod picture;
 pub mod scene;
 #[cfg(feature = "game")]
 pub mod script;
+
+/// Without Rhai no script is compiled, and the server refuses options that name one.
+#[cfg(not(feature = "game"))]
+pub mod script {
+    pub fn attach(_: &mut crate::engine::config::Options) -> crate::error::Result<()> {
+        Ok(())
+    }
+}

@@ -1,7 +1,7 @@
 //! What the user asked for: a world, and what is to be written of it.
 
 use super::terminal;
-use crate::app::learn::lesson::Lesson;
+use crate::app::learn::lesson::Course;
 use crate::engine::config::Options;
 use crate::engine::world::Rect;
 use crate::error::{Error, Result};
@@ -26,7 +26,8 @@ pub struct Job {
     /// The flags that were set, here or in the config file. A resumed world keeps the others as they were saved.
     pub given: BTreeSet<&'static str>,
     pub config: Option<PathBuf>,
-    pub lesson: Option<Lesson>,
+    /// The world is that of its first step.
+    pub lesson: Option<Course>,
     /// A scene's file, or a built-in scene, for the window to open.
     pub scene: Option<PathBuf>,
     pub save: Option<PathBuf>,
@@ -86,6 +87,8 @@ impl Job {
         let inputs = [
             ("map", Some(Path::new(&self.options.map))),
             ("quests", self.options.quests.as_deref().map(Path::new)),
+            ("sync", Some(Path::new(&self.options.sync))),
+            ("balancer", Some(Path::new(&self.options.balancer))),
             (CONFIG, self.config.as_deref()),
         ];
         let mut taken: Vec<_> =

@@ -10,9 +10,12 @@ mod cdml;
 #[cfg(feature = "game")]
 mod checkpoint;
 mod experiment;
+mod explore;
 mod flags;
 #[cfg(feature = "game")]
 mod forecast;
+#[cfg(feature = "game")]
+mod grade;
 #[cfg(feature = "game")]
 mod hosting;
 #[cfg(feature = "game")]
@@ -90,7 +93,7 @@ pub fn main(registered: Result<()>) -> ExitCode {
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     terminal::complain(&error);
-    ExitCode::from(if matches!(error, Error::Failed(_)) { FAILED } else { REFUSED })
+    ExitCode::from(if matches!(error, Error::Failed(_) | Error::Script { .. }) { FAILED } else { REFUSED })
 }
 
 /// Whether any command has a flag of this name.
@@ -104,7 +107,8 @@ type Entry = (Command, fn(&ArgMatches) -> Result<()>);
 
 #[cfg(not(feature = "game"))]
 fn commands() -> impl Iterator<Item = Entry> {
-    let entries: [Entry; 2] = [(race::command(), race::run), (sweep::command(), sweep::run)];
+    let entries: [Entry; 3] =
+        [(race::command(), race::run), (sweep::command(), sweep::run), (explore::command(), explore::run)];
     entries.into_iter()
 }
 
@@ -113,6 +117,8 @@ fn commands() -> impl Iterator<Item = Entry> {
 fn commands() -> impl Iterator<Item = Entry> {
     let entries: Vec<Entry> = vec![
         (race::command(), race::run),
+        (explore::command(), explore::run),
+        (grade::command(), grade::run),
         (schedule::command(), schedule::run),
         (sweep::command(), sweep::run),
         (paper::command(), paper::run),

@@ -4,7 +4,7 @@ use super::flags::{self, CONFIG, Mode};
 use super::job::{FILE, Job};
 use super::terminal;
 use crate::app::learn::lesson;
-use crate::app::learn::lesson::Lesson;
+use crate::app::learn::lesson::Course;
 use crate::error::{Error, Result};
 use crate::services::formats;
 use crate::services::formats::ConfigEntry;
@@ -19,8 +19,8 @@ impl Job {
             |name: &str| matches.iter().rev().find_map(|matches| matches.try_get_one::<String>(name).ok()?);
         let mut job = Self::default();
         if let Some(path) = given(FILE).map(Path::new).filter(|path| lesson::is_lesson(path)) {
-            let lesson = job.lesson.insert(Lesson::read(path)?);
-            (job.options, job.overlays) = (lesson.options.clone(), Some(lesson.overlays));
+            let step = &job.lesson.insert(Course::read(path)?).lessons[0].steps[0];
+            (job.options, job.overlays) = (step.settled(step.options.clone())?, Some(step.overlays));
         }
         #[cfg(feature = "game")]
         {
@@ -82,8 +82,8 @@ impl Job {
         }
         // A config file travels with its map, so that is where an input is looked for first.
         let beside = config.with_file_name(&entry.value);
-        let is_input =
-            matches!(flag.name, "map" | "quests" | "actions" | "simulate") && !flag.lists(&entry.value);
+        let is_input = matches!(flag.name, "map" | "quests" | "actions" | "simulate" | "sync" | "balancer")
+            && !flag.lists(&entry.value);
         let value = beside.to_str().filter(|_| is_input && beside.is_file()).unwrap_or(&entry.value);
         formats::check_input_name(flag.name, value)?;
         flag.set(self, value)
@@ -106,43 +106,44 @@ mod tests {
     }
 
     prop_compose! {
-           fn any_options()(
-               (map, layer, quests) in (r"[^\x00]{1,12}\.map", prop::option::of(r#"[-'" $a\\\n=]{1,6}"#), prop::option::of(r"-?[0-9a-z]{1,3}\.txt")),
-               (cell_size, threshold) in (prop::option::of(1..=limits::CELL_SIZE), any::<Option<u8>>()),
-               (players, apples) in (prop::option::of(0..=limits::PLAYERS), prop::option::of(0..=limits::APPLES)),
-               (phase_frames, depth, threads, seed) in (1..1u64 << 40, prop::option::of(0..=limits::TREE_DEPTH), 1..=limits::THREADS, any::<u64>()),
-               physics in select(vec![Physics::Off, Physics::On, Physics::Extra(0), Physics::Extra(limits::PHYSICS_ROUNDS)]),
-               (range, granularity, stm) in (select(Range::ALL), select(Granularity::ALL), select(Protocol::ALL)),
-               (contention, scheduler, batch) in (select(Contention::ALL), select(Scheduler::ALL), 1..=limits::BATCH),
-               (checkpoint, checkpoint_every) in (select(CheckpointAlgorithm::ALL), prop::option::of(1..=limits::CHECKPOINT_FRAMES)),
-               (sync, balancer) in (0..crate::engine::sync::strategies().len(), 0..crate::engine::balance::balancers().len()),
-               [invert, pin, partial_rollback, always_write, audit, explain, pipelines] in any::<[bool; 7]>(),
-           ) -> Options {
-               let (sync, balancer) = (crate::engine::sync::strategies()[sync].name.into(), crate::engine::balance::balancers()[balancer].name.into());
-               // Every field is named, so that a new one must be added here.
-               Options {
-                   map, cell_size, layer, threshold, invert, quests, phase_frames, players, apples, range, physics, depth,
-                   threads, pin, sync, granularity, stm, contention, partial_rollback, always_write, balancer, scheduler, batch,
-                   seed, audit, explain, pipelines, checkpoint, checkpoint_every,
-                   placed: Default::default(),
+        fn any_options()(
+            (map, layer, quests) in (r"[^\x00]{1,12}\.map", prop::option::of(r#"[-'" $a\\\n=]{1,6}"#), prop::option::of(r"-?[0-9a-z]{1,3}\.txt")),
+            (cell_size, threshold) in (prop::option::of(1..=limits::CELL_SIZE), any::<Option<u8>>()),
+            (players, apples) in (prop::option::of(0..=limits::PLAYERS), prop::option::of(0..=limits::APPLES)),
+            (phase_frames, depth, threads, seed) in (1..1u64 << 40, prop::option::of(0..=limits::TREE_DEPTH), 1..=limits::THREADS, any::<u64>()),
+            physics in select(vec![Physics::Off, Physics::On, Physics::Extra(0), Physics::Extra(limits::PHYSICS_ROUNDS)]),
+            (range, granularity, stm) in (select(Range::ALL), select(Granularity::ALL), select(Protocol::ALL)),
+            (contention, scheduler, batch) in (select(Contention::ALL), select(Scheduler::ALL), 1..=limits::BATCH),
+            (checkpoint, checkpoint_every) in (select(CheckpointAlgorithm::ALL), prop::option::of(1..=limits::CHECKPOINT_FRAMES)),
+            (sync, balancer) in (0..crate::engine::sync::strategies().len(), 0..crate::engine::balance::balancers().len()),
+            [invert, pin, partial_rollback, always_write, audit, explain, pipelines] in any::<[bool; 7]>(),
+        ) -> Options {
+            let (sync, balancer) = (crate::engine::sync::strategies()[sync].name.into(), crate::engine::balance::balancers()[balancer].name.into());
+            // Every field is named, so that a new one must be added here.
+            Options {
+                map, cell_size, layer, threshold, invert, quests, phase_frames, players, apples, range, physics, depth,
+                threads, pin, sync, granularity, stm, contention, partial_rollback, always_write, balancer, scheduler, batch,
+                seed, audit, explain, pipelines, checkpoint, checkpoint_every,
+                placed: Default::default(),
+                scripts: Default::default(),
                 parameters: Default::default(),
-    simulate: if always_write { crate::engine::config::Simulate::built_in(threads % 3) } else { Default::default() },
-                   workload: crate::engine::config::Preset::ALL[threads % 5],
-                   actions: pin.then(|| "3:move=50,look=50,stop".parse().unwrap()),
-                   movement: audit.then_some(crate::engine::config::Movement::Original),
-                   speed: invert.then(|| "2-200".parse().unwrap()),
-                   reach: threshold.map(u32::from),
-                   sight: depth,
-                   hits: explain.then_some(crate::engine::config::Hits::All),
-                   focus: depth,
-                   skew: depth.map(|depth| (f64::from(depth) / 7.0).try_into().unwrap()),
-                   quest_radius: cell_size,
-                   map_size: None,
-                   walls: depth,
-                   wall_tiles: threshold.map(|tile| [2, u32::from(tile) + 1].into_iter().collect()),
-               }
-           }
-       }
+                simulate: if always_write { crate::engine::config::Simulate::built_in(threads % 3) } else { Default::default() },
+                workload: crate::engine::config::Preset::ALL[threads % 5],
+                actions: pin.then(|| "3:move=50,look=50,stop".parse().unwrap()),
+                movement: audit.then_some(crate::engine::config::Movement::Original),
+                speed: invert.then(|| "2-200".parse().unwrap()),
+                reach: threshold.map(u32::from),
+                sight: depth,
+                hits: explain.then_some(crate::engine::config::Hits::All),
+                focus: depth,
+                skew: depth.map(|depth| (f64::from(depth) / 7.0).try_into().unwrap()),
+                quest_radius: cell_size,
+                map_size: None,
+                walls: depth,
+                wall_tiles: threshold.map(|tile| [2, u32::from(tile) + 1].into_iter().collect()),
+            }
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig {

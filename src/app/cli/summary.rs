@@ -208,9 +208,9 @@ fn sharing(sharing: &SharingReport) -> Vec<Row> {
         format!("{} true, {} false ({share} false)", words::count(true_count), words::count(false_count)),
     )];
     rows.extend(
-        sharing
-            .locked_over_touched
-            .map(|ratio| ("In space", format!("actions locked {ratio:.1} times the area that they touched"))),
+        sharing.locked_over_touched.map(|ratio| {
+            ("Area locked", format!("actions locked {ratio:.1} times the area that they touched"))
+        }),
     );
     rows.extend(
         sharing

@@ -28,12 +28,33 @@ enum ToStats {
     },
 }
 
-pub fn open(job: Job) -> Result<()> {
+pub fn open(mut job: Job) -> Result<()> {
+    if job == Job::default() {
+        job.options = welcome();
+    }
     job.check_outputs()?;
     let scene = job.scene.as_ref().map(crate::services::scene::load).transpose()?;
     let server = world::start(&job, |_| Ok(()))?;
     interrupt::listen();
     show(job, server, scene, None)
+}
+
+/// The world of a plain `synquake`, in which two threads collide from the first frame. The extra physics makes a frame
+/// long enough for both to be awake in it.
+fn welcome() -> Options {
+    let (map, sync, balancer) = ("crossing".into(), "locks".into(), "round-robin".into());
+    let (players, apples, physics) = (Some(500), Some(60), crate::engine::config::Physics::Extra(2000));
+    Options {
+        map,
+        sync,
+        balancer,
+        players,
+        apples,
+        physics,
+        depth: Some(6),
+        threads: 2,
+        ..Options::default()
+    }
 }
 
 /// `synquake serve --window`.

@@ -6,7 +6,7 @@ use super::terminal::{self, printable};
 use super::{interrupt, save};
 use crate::app::simulation;
 use crate::app::simulation::Simulation;
-use crate::engine::config::Options;
+use crate::engine::config::{Options, Role};
 use crate::engine::server::{Change, Server, Switch};
 use crate::error::{Error, Result};
 use crate::services::persist;
@@ -111,6 +111,10 @@ fn take_flags(job: &Job, folder: &Path, server: &mut Server) -> Result<()> {
         return Err(Error::file(folder, None, cause));
     }
     let mut options: Options = serde_json::from_value(options).map_err(Error::refused)?;
+    for role in Role::ALL {
+        let from = if job.given.contains(role.option()) { &job.options } else { server.options() };
+        Switch::of_role(role, from).apply_to(&mut options);
+    }
     options.parameters.0.extend(job.options.parameters.0.clone());
     if options.simulate != server.options().simulate && !job.given.contains("threads") {
         options.threads = job.options.threads;

@@ -68,7 +68,7 @@ pub fn names(ours: &Options, theirs: &Options) -> [String; 2] {
     let uses_stm = |side: &Options| sync::named(&side.sync).is_ok_and(|strategy| strategy.uses_stm);
     let both_use_stm = uses_stm(ours) && uses_stm(theirs);
     let matters = |switch: &Switch| match switch {
-        Switch::Sync(_) => false,
+        Switch::Sync(_) | Switch::Script(crate::engine::config::Role::Strategy, ..) => false,
         Switch::Protocol(_) | Switch::Granularity(_) | Switch::Contention(_) | Switch::PartialRollback(_) => {
             both_use_stm
         }

@@ -60,7 +60,7 @@ impl Setup {
         if !self.given.contains_key(THREADS) {
             options.take_machines_cores();
         }
-        Ok(options)
+        crate::services::script::attach(&mut options).map(|()| options)
     }
 
     pub fn is_simulated(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::engine::probe::FrameStats;
 use crate::engine::server;
 use crate::engine::server::{Plan, Server};
 use crate::error::Result;
-use crate::services::formats;
+use crate::services::{formats, script};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tally::Tally;
@@ -138,7 +138,8 @@ impl std::fmt::Debug for Simulation {
 }
 
 /// `tell` hears how the map was read.
-pub(crate) fn start_server(options: Options, tell: impl FnOnce(&[String])) -> Result<Server> {
+pub(crate) fn start_server(mut options: Options, tell: impl FnOnce(&[String])) -> Result<Server> {
+    script::attach(&mut options)?;
     server::check_options(&options)?;
     let formats::Loaded { map, notes, .. } = formats::load_map(&options)?;
     tell(&notes);

@@ -10,11 +10,12 @@ use super::persistence::{self, Persistence};
 use super::session::Session;
 use super::settings::{Folders, Settings};
 use super::studio::{self, Studio};
-use super::{lab, panels, people, play, race, scaling, scene, schedule, style, time};
+use super::{lab, panels, people, play, race, scaling, scene, schedule, script, style, time};
 use crate::app::live::Command;
 use crate::engine::probe::Snapshot;
 use crate::engine::world::Rect;
 use crate::services::picture::{Palette, Scene, Selection, Theme};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// How far a notch of the wheel scrolls or pans.
@@ -54,6 +55,7 @@ pub struct App {
     pub schedule: schedule::Schedule,
     pub scaling: scaling::Scaling,
     pub learn: Learn,
+    pub editor: script::Editor,
     pub scenes: scene::Scenes,
     /// Present while the world is served over the network.
     pub hosting: Option<people::Hosting>,
@@ -65,7 +67,9 @@ pub struct App {
     /// The names of the side panel's open tab, and of the dock's.
     pub side_tab: &'static str,
     pub dock_tab: Option<&'static str>,
-    pub dock_height: f32,
+    /// Where they are not the tabs' own.
+    pub dock_heights: HashMap<&'static str, f32>,
+    pub is_presenting: bool,
     pub help_open: bool,
     /// A place that a panel lights up on the map, for this picture only.
     pub highlight: Option<Rect>,
@@ -92,6 +96,7 @@ impl App {
             schedule: Default::default(),
             scaling: Default::default(),
             learn: Learn::default(),
+            editor: Default::default(),
             scenes: scene::Scenes::default(),
             persistence: Persistence::default(),
             hosting: None,
@@ -101,7 +106,8 @@ impl App {
             exports: Exports::default(),
             side_tab: panels::SIDE_TABS[0].name,
             dock_tab: None,
-            dock_height: 200.0,
+            dock_heights: HashMap::new(),
+            is_presenting: false,
             help_open: false,
             highlight: None,
             closing: false,
@@ -217,7 +223,8 @@ impl App {
             style::apply(ctx, self.settings.theme);
         }
         let menu_was_open = style::something_floats(ctx);
-        let presses = play::take_keys(self, ctx, input, self.typing);
+        let mut presses = play::take_keys(self, ctx, input, self.typing);
+        script::update(self, ctx, &input.keys, &mut presses);
         scene::act(self, &presses);
         play::follow(self);
         self.highlight = None;

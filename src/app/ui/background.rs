@@ -1,16 +1,20 @@
 //! Work that may take longer than a picture. One job runs at a time, and only the newest wish counts.
 
+use crate::app::learn::marking::Interrupted;
 use crossbeam::channel::{Receiver, TryRecvError, bounded};
+use std::sync::Arc;
 
 pub struct Background<Input, Output> {
-    work: fn(&Input) -> Output,
+    work: fn(&Input, Interrupted) -> Output,
+    /// Once it is dropped, the work is interrupted.
+    alive: Arc<()>,
     running: Option<Receiver<(Input, Output)>>,
     latest: Option<(Input, Output)>,
 }
 
 impl<Input: Clone + PartialEq + Send + 'static, Output: Send + 'static> Background<Input, Output> {
-    pub fn new(work: fn(&Input) -> Output) -> Self {
-        Self { work, running: None, latest: None }
+    pub fn new(work: fn(&Input, Interrupted) -> Output) -> Self {
+        Self { work, alive: Arc::default(), running: None, latest: None }
     }
 
     /// Call it in every picture. Gives the result once it is that of `input`.
@@ -23,8 +27,9 @@ impl<Input: Clone + PartialEq + Send + 'static, Output: Send + 'static> Backgrou
         if !is_ready && self.running.is_none() {
             let ((sender, receiver), work, input, ctx) = (bounded(1), self.work, input.clone(), ctx.clone());
             self.running = Some(receiver);
+            let alive = Arc::downgrade(&self.alive);
             std::thread::spawn(move || {
-                let output = work(&input);
+                let output = work(&input, &|| alive.strong_count() == 0);
                 _ = sender.send((input, output));
                 ctx.request_repaint();
             });

@@ -1,13 +1,16 @@
 //! What can be taken away from the window. Files are encoded and written on threads of their own.
 
+use super::figures::Figures;
 use super::files::FileRequest;
 use super::keys::{Binding, Chord, KeyCode, key};
-use super::{App, style, widgets, words};
+use super::panels::{DOCK_TABS, inspector, readings};
+use super::time::{self, slow_motion};
+use super::{App, capture, style, widgets, words};
 use crate::app::live::Command;
 use crate::engine::probe::Snapshot;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::services::picture::{Format, Picture, Scene, Size};
+use crate::services::picture::{Format, Notes, Picture, Scene, Size};
 use crate::services::{formats, picture};
 use crossbeam::channel::{Sender, bounded};
 use std::path::{Path, PathBuf};
@@ -19,12 +22,12 @@ const ANIMATION_DELAY: Duration = Duration::from_millis(60);
 /// Pictures that may wait for the encoder. While it is this far behind, frames are passed over.
 const ANIMATION_BACKLOG: usize = 120;
 
-const PICTURE_KEY: Chord = Chord::Command(KeyCode::E);
+pub const PICTURE_KEY: Chord = Chord::Command(KeyCode::E);
 const ANIMATION_KEY: Chord = Chord::Command(KeyCode::G);
 const STATS_KEY: Chord = Chord::CommandShift(KeyCode::E);
 const TRACE_KEY: Chord = Chord::CommandShift(KeyCode::T);
 const COMMAND_LINE_KEY: Chord = Chord::Command(KeyCode::L);
-const SCREENSHOT_KEY: Chord = Chord::Key(KeyCode::F12);
+pub const SCREENSHOT_KEY: Chord = Chord::Key(KeyCode::F12);
 
 pub const KEYS: &[Binding] = &[
     key(SCREENSHOT_KEY, "Screenshot of the window", ask_for_screenshot),
@@ -92,14 +95,30 @@ fn outcome(writer: JoinHandle<Result<()>>) -> Result<()> {
 }
 
 pub fn menu(app: &mut App, ui: &mut egui::Ui) {
-    let tip = "The map as it is framed now, with its name, the settings and the legend";
+    let tip = "The map as it is framed now, or both sides of a race, with the settings, the legend and what is selected";
     if widgets::menu_item(ui, "Picture as PNG or SVG…", &PICTURE_KEY.to_string(), tip) {
         ask_for_picture(app);
     }
     let Size { width, height } = &mut app.settings.picture;
     numbers(ui, [(width, "×"), (height, "pixels")], limits::PICTURE_SIDE, "The size of the picture");
+    ui.horizontal(|ui| {
+        ui.add_space(14.0);
+        let tip = "The frame's time, its conflicts, and how many of them were false sharing";
+        ui.checkbox(&mut app.settings.picture_figures, "With the key figures").on_hover_text(tip);
+    });
+    for tab in [time::LANES, time::PLOTS] {
+        if widgets::menu_item(ui, &format!("{tab} as PNG or SVG…"), "", "As the tab under the map shows them")
+        {
+            ask_for_tab(app, tab);
+        }
+    }
     let name = if app.exports.recording.is_some() { "Stop recording" } else { "Animation as GIF…" };
-    if widgets::menu_item(ui, name, &ANIMATION_KEY.to_string(), "Record the next frames as they are shown") {
+    if widgets::menu_item(
+        ui,
+        name,
+        &ANIMATION_KEY.to_string(),
+        "Record the next frames, or the slow motion, as they are shown",
+    ) {
         toggle_animation(app);
     }
     let frames = [(&mut app.exports.animation_frames, "frames")];
@@ -199,21 +218,60 @@ pub fn picture(app: &App, size: Size) -> Result<Picture> {
     if app.shown_side() == 0 && (view.rewound.is_some() || snapshot.frame != view.snapshot.frame) {
         snapshot.options = app.session.timeline().options_at(snapshot.frame).clone();
     }
-    Picture::new(
-        &Scene { snapshot: &snapshot, ..app.scene() },
-        app.canvas.framed(app.session.map().bounds()),
-        size,
-    )
+    let (shown, sides) = (app.canvas.framed(app.session.map().bounds()), app.sides());
+    let side = |side: usize| {
+        let (is_selected, is_race) = (side == app.shown_side(), sides.len() > 1);
+        // Only our side has a timeline, so in a race both give their last frame.
+        let figures = if is_race { Figures::of(sides[side].stats.iter()) } else { Figures::shown(app) };
+        let figures = readings::key_figures(&figures)
+            .into_iter()
+            .filter(|_| app.settings.picture_figures && figures.frames > 0);
+        let notes = Notes {
+            figures: figures.collect(),
+            explanation: if is_selected { inspector::explanation(app) } else { Vec::new() },
+        };
+        let scene = if is_selected {
+            Scene { snapshot: &snapshot, heat: app.scene().heat.filter(|_| side == 0), ..app.scene() }
+        } else {
+            Scene { snapshot: &sides[side], heat: None, selection: None, instant: None, ..app.scene() }
+        };
+        Picture::with_notes(&scene, shown, size, &notes)
+    };
+    (1..sides.len()).try_fold(side(0)?, |left, right| Ok(left.beside(side(right)?)))
 }
 
-fn ask_for_picture(app: &mut App) {
-    app.files.ask(request(app, "Export a picture", &["png", "svg"]), |app, path| {
-        let (format, picture) = (Format::of(path)?, picture(app, app.settings.picture)?);
+/// Asks for a file, and writes the picture that `make` then gives.
+pub fn ask_for(app: &mut App, title: &'static str, make: impl Fn(&mut App) -> Result<Picture> + 'static) {
+    app.files.ask(request(app, title, &["png", "svg"]), move |app, path| {
+        let (format, picture) = (Format::of(path)?, make(app)?);
         app.exports.write(path, move || picture.encode(format))
     });
 }
 
-fn ask_for_screenshot(app: &mut App) {
+fn ask_for_picture(app: &mut App) {
+    ask_for(app, "Export a picture", |app| picture(app, app.settings.picture));
+}
+
+fn ask_for_tab(app: &mut App, name: &'static str) {
+    let Some(tab) = DOCK_TABS.iter().find(|tab| tab.name == name) else { return };
+    ask_for(app, "Export a picture", move |app| {
+        Ok(capture::picture(app, egui::vec2(1000.0, 480.0), |app, ui| {
+            let (snapshot, options) = (app.shown(), &app.shown().options);
+            let cores = words::simulated_cores(snapshot)
+                .unwrap_or_else(|| words::counted(snapshot.strategy.workers as u64, "thread"));
+            ui.heading(format!(
+                "{name}: {} on {cores}, frame {}",
+                words::file_name(&options.sync),
+                words::count(snapshot.frame)
+            ));
+            let room = ui.available_rect_before_wrap();
+            (tab.show)(app, &mut widgets::pane(ui, name, room));
+            ui.advance_cursor_after_rect(room);
+        }))
+    });
+}
+
+pub fn ask_for_screenshot(app: &mut App) {
     let frame = frame_in_view(app);
     let name = |copy| {
         PathBuf::from(if copy == 1 {
@@ -233,6 +291,10 @@ fn toggle_animation(app: &mut App) {
     }
     app.files.ask(request(app, "Record an animation", &["gif"]), |app, path| {
         expect_extension(path, "gif")?;
+        if let Some(pictures) = slow_motion::pictures(app, ANIMATION_SIZE, ANIMATION_DELAY) {
+            let pictures = pictures.take(app.exports.animation_frames as usize);
+            return app.exports.write(path, move || picture::gif(pictures, ANIMATION_DELAY));
+        }
         let (pictures, received) = bounded(ANIMATION_BACKLOG);
         app.exports.write(path, move || picture::gif(received, ANIMATION_DELAY))?;
         app.exports.recording =

@@ -131,7 +131,12 @@ const VIEW: &[Binding] = &[
     repeating(Chord::Key(KeyCode::Right), "Pan", |app| app.canvas.pan(-60.0, 0.0)),
     repeating(Chord::Key(KeyCode::Up), "Pan", |app| app.canvas.pan(0.0, 60.0)),
     repeating(Chord::Key(KeyCode::Down), "Pan", |app| app.canvas.pan(0.0, -60.0)),
-    key(Chord::Key(KeyCode::Escape), "Select nothing", |app| app.select(None)),
+    key(Chord::Key(KeyCode::Escape), "Select nothing, or end the presentation", |app| {
+        app.is_presenting &= app.selection().is_some();
+        app.select(None);
+    }),
+    key(Chord::Key(KeyCode::C), "Go to the last conflict", super::panels::inspector::go_to_last_conflict),
+    key(Chord::Key(KeyCode::F11), "Presentation", |app| app.is_presenting ^= true),
     key(Chord::Key(KeyCode::F9), "Side panel", |app| app.settings.side_panel ^= true),
     key(Chord::Command(KeyCode::T), "Light or dark", |app| app.settings.toggle_theme()),
     key(Chord::Command(KeyCode::Equal), "Larger scale", |app| app.settings.step_scale(1)),

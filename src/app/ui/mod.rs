@@ -6,6 +6,7 @@
 mod app;
 mod background;
 mod canvas;
+mod capture;
 #[cfg(test)]
 mod driver;
 mod export;
@@ -15,15 +16,18 @@ mod join;
 mod keys;
 mod lab;
 mod learn;
+mod markdown;
 mod notices;
 mod panels;
 mod people;
 mod persistence;
 mod play;
+mod presentation;
 mod race;
 mod scaling;
 mod scene;
 mod schedule;
+mod script;
 mod session;
 mod settings;
 mod shell;
@@ -63,7 +67,7 @@ pub struct Launch {
     /// Of the screenshot. With it, a PNG too shows the map and not the window.
     pub size: Option<Size>,
     /// Its words are shown. Its world is the server's already.
-    pub lesson: Option<crate::app::learn::lesson::Lesson>,
+    pub lesson: Option<crate::app::learn::lesson::Course>,
     /// Opened on top of the world.
     pub scene: Option<crate::services::scene::Loaded>,
     /// With its ticks a second. Its gateway is the server's already.

@@ -14,8 +14,6 @@ use crossbeam::channel::{Receiver, TryRecvError, unbounded};
 use egui::Ui;
 
 pub const SCALING: &str = "Scaling";
-/// The dock grows to this when the tab first opens.
-const HEIGHT: f32 = 330.0;
 const FIRST_CHOSEN: [&str; 3] = ["locks", "stm", "precise"];
 
 #[derive(Default)]
@@ -46,7 +44,6 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     if app.scaling.chosen.is_empty() {
         app.scaling.chosen =
             (0..strategies().len()).filter(|&it| FIRST_CHOSEN.contains(&strategies()[it].name)).collect();
-        app.dock_height = app.dock_height.max(HEIGHT);
     }
     ui.horizontal_wrapped(|ui| bar(app, ui));
     refresh(app, ui.ctx());

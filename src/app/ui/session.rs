@@ -9,9 +9,9 @@ use super::notices::Notices;
 use super::timeline::Timeline;
 use crate::app::live::{Command, Event, Live, Speed, View};
 use crate::engine::config::Options;
-use crate::engine::probe::FrameStats;
+use crate::engine::probe::{FrameStats, Snapshot};
 use crate::engine::server::{Change, Server, Switch};
-use crate::engine::sync::{StrategyInfo, strategies};
+use crate::engine::sync::{StrategyInfo, named, strategies};
 use crate::engine::world::Map;
 use crate::error::Error;
 use crate::services::picture::Heat;
@@ -36,6 +36,7 @@ pub struct Session {
     heat: Heat,
     rate: Rate,
     crash: Option<Error>,
+    last_with_conflicts: Option<Arc<Snapshot>>,
     /// Since when the server has owed an answer and given none.
     asked_at: Instant,
     on_frames: FrameSink,
@@ -68,6 +69,7 @@ impl Session {
             heat: Heat::default(),
             rate: Rate::since(Instant::now()),
             crash: None,
+            last_with_conflicts: None,
             was_arranged: false,
             asked_at: Instant::now(),
             on_frames,
@@ -91,13 +93,19 @@ impl Session {
         if matches!(command, Command::Pause(_) | Command::Speed(_)) {
             self.rate = Rate::since(Instant::now());
         }
+        // A script that was stopped has left the world whole, so it can go on.
+        let is_another_script =
+            matches!(&command, Command::Change(Change::Switch(switch)) if switch.role().is_some());
+        if is_another_script || matches!(command, Command::Pause(false) | Command::Step) {
+            self.crash.take_if(|error| matches!(error, Error::Script { .. }));
+        }
         match &command {
             Command::Change(Change::Switch(switch)) => switch.apply_to(&mut self.options),
             Command::Change(Change::SetMap(map)) => self.map = map.clone(),
             Command::Change(Change::Open(options, map)) => {
                 (self.options, self.map, self.crash) = ((**options).clone(), map.clone(), None);
                 (self.opening, self.was_arranged) = (Some(self.options.clone()), false);
-                self.worlds_opened += 1;
+                (self.worlds_opened, self.last_with_conflicts) = (self.worlds_opened + 1, None);
             }
             Command::Change(Change::Restart) => (self.crash, self.was_arranged) = (None, false),
             Command::Change(Change::AddPlayers(_) | Change::RemovePlayers(_)) => self.was_arranged = true,
@@ -155,7 +163,10 @@ impl Session {
 
     fn take(&mut self, view: View) {
         if view.snapshot.frame < self.view.snapshot.frame {
-            self.heat = Heat::default();
+            (self.heat, self.last_with_conflicts) = Default::default();
+        }
+        if view.snapshot.detail.as_ref().is_some_and(|detail| !detail.conflicts.is_empty()) {
+            self.last_with_conflicts = Some(view.snapshot.clone());
         }
         if view.snapshot.frame != self.view.snapshot.frame {
             self.heat.add(&view.snapshot);
@@ -201,12 +212,16 @@ impl Session {
         &self.view
     }
 
-    /// The options as the user last set them.
     /// Whether someone chose where players stand: the user by hand, or a lesson's author.
     pub fn has_placed_players(&self) -> bool {
         self.was_arranged || !self.options.placed.is_empty()
     }
 
+    pub fn last_with_conflicts(&self) -> Option<&Arc<Snapshot>> {
+        self.last_with_conflicts.as_ref()
+    }
+
+    /// The options as the user last set them.
     pub fn options(&self) -> &Options {
         &self.options
     }
@@ -224,6 +239,7 @@ impl Session {
     /// An errand has put another world in the server, and the newest view shows it.
     pub fn note_another_world(&mut self) {
         (self.options, self.map) = (self.view.snapshot.options.clone(), self.view.snapshot.map.clone());
+        self.last_with_conflicts = None;
         (self.timeline, self.heat, self.crash) = (Timeline::new(self.options.clone()), Heat::default(), None);
         self.worlds_opened += 1;
     }
@@ -237,7 +253,7 @@ impl Session {
     }
 
     pub fn strategy(&self) -> &'static StrategyInfo {
-        strategies().iter().find(|strategy| strategy.name == self.options.sync).unwrap_or(&strategies()[0])
+        named(&self.options.sync).unwrap_or(&strategies()[0])
     }
 
     pub fn paused(&self) -> bool {

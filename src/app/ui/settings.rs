@@ -38,6 +38,7 @@ pub struct Settings {
     pub window: Size,
     /// Of exported pictures, in pixels.
     pub picture: Size,
+    pub picture_figures: bool,
     /// The newest first.
     pub recent_maps: Vec<String>,
     #[serde(skip)]
@@ -58,6 +59,7 @@ impl Default for Settings {
             system_dialogs: true,
             window: Size { width: 1280, height: 720 },
             picture: Size::default(),
+            picture_figures: true,
             recent_maps: Vec::new(),
         }
     }

@@ -63,6 +63,8 @@ pub fn apply(ctx: &Context, theme: Theme) {
         egui::style::ScrollStyle { dormant_handle_opacity: 0.4, ..egui::style::ScrollStyle::floating() };
     style.interaction.selectable_labels = false;
     style.interaction.tooltip_delay = 0.4;
+    // Whether the pointer is still is judged over several pictures, which a busy machine does not draw in time.
+    style.interaction.show_tooltips_only_when_still = false;
     ctx.set_theme(if theme == Theme::Dark { egui::Theme::Dark } else { egui::Theme::Light });
     ctx.set_style(style);
 }

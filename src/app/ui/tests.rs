@@ -298,14 +298,15 @@ fn the_dock_keeps_the_height_that_it_was_dragged_to_through_a_small_window() {
 }
 
 #[test]
-fn the_first_screen_has_a_few_switches_and_the_lessons() {
+fn the_first_screen_has_a_few_switches_and_the_ways_in() {
     let mut driver = Driver::new(Driver::options());
     driver.app.side_tab = super::panels::SIDE_TABS[0].name;
     driver.settle();
     assert!(driver.shows("Strategy") && driver.shows("a frame") && !driver.shows("Physics"));
-    let lesson = &crate::app::learn::lesson::BUILT_IN[0];
-    driver.click(&format!("1{}", lesson.title));
-    assert!(driver.shows(&lesson.to_try) && driver.shows("Physics"));
+    driver.click("Measure");
+    assert!(driver.shows("Work out again"));
+    driver.click("Learn");
+    assert!(driver.shows(&crate::app::learn::lesson::BUILT_IN.lessons[0].title) && driver.shows("Physics"));
 }
 
 #[test]

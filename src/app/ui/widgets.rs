@@ -1,5 +1,6 @@
 //! The few controls that every panel is made of. Each takes its tooltip, so none is without one.
 
+use super::capture;
 use super::style::{self, RADIUS, palette};
 use crate::engine::config::Choice;
 use crate::services::picture::{Colour, Weight};
@@ -34,13 +35,17 @@ pub fn tinted_note(ui: &mut Ui, text: impl Into<String>, colour: Colour) -> Resp
 }
 
 pub fn button(ui: &mut Ui, text: impl Into<egui::WidgetText>, tip: &str) -> bool {
-    ui.button(text).on_hover_text(tip).clicked()
+    !capture::is_on(ui.ctx()) && ui.button(text).on_hover_text(tip).clicked()
 }
 
 /// The button that a dialog expects to be pressed.
 pub fn main_button(ui: &mut Ui, text: &str, tip: &str) -> bool {
     let palette = palette(ui);
-    ui.add(Button::new(bold(text).color(palette.panel)).fill(palette.accent)).on_hover_text(tip).clicked()
+    !capture::is_on(ui.ctx())
+        && ui
+            .add(Button::new(bold(text).color(palette.panel)).fill(palette.accent))
+            .on_hover_text(tip)
+            .clicked()
 }
 
 /// An entry of a menu, with the name of its key. A click closes the menu.
@@ -267,6 +272,16 @@ pub fn field(ui: &mut Ui, edit: egui::TextEdit, tip: &str) -> Response {
     let response = ui.add(edit.desired_width(f32::INFINITY).margin(vec2(6.0, 4.0))).on_hover_text(tip);
     ui.visuals_mut().widgets.inactive.bg_stroke = usual;
     response
+}
+
+/// A field for several lines, under its name.
+pub fn prose_field(ui: &mut Ui, name: &str, tip: &str, text: &mut String, rows: usize) -> Response {
+    note(ui, name);
+    field(
+        ui,
+        egui::TextEdit::multiline(text).desired_rows(rows).char_limit(crate::limits::LESSON_TEXT_CHARS),
+        tip,
+    )
 }
 
 /// A part of `ui` that cannot draw outside `rect`, or make `ui` grow.

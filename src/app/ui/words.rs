@@ -47,6 +47,11 @@ pub fn node(snapshot: &Snapshot, node: NodeId) -> String {
     }
 }
 
+/// A script is known by its path, which has no room in a list.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 pub fn sentence(text: &str) -> String {
     capitalised(text) + "."
 }
@@ -119,13 +124,13 @@ pub fn contested(snapshot: &Snapshot, over: Contested) -> String {
     match over {
         Contested::World => "the whole world".into(),
         Contested::Node(id) => node(snapshot, id),
-        Contested::Entity(thing) => entity(snapshot, thing.id()),
+        Contested::Entity(thing) => format!("the data of {}", entity(snapshot, thing.id())),
     }
 }
 
 pub fn abort_cause(cause: AbortCause) -> &'static str {
     match cause {
-        AbortCause::Invalidated => "A writer found its read mark and aborted it.",
+        AbortCause::Invalidated => "Another action was about to write what it had read, and aborted it.",
         AbortCause::Validation => "What it had read was written before it could commit.",
         AbortCause::Contention => "It lost a lock to another transaction.",
         AbortCause::Deadlock => "It was the youngest in a cycle of waits.",
@@ -146,7 +151,7 @@ pub fn conflict(snapshot: &Snapshot, conflict: &ConflictRecord) -> String {
         ConflictKind::Wait => format!("Player {player} waited {lost} for {other}, who held {over}."),
         ConflictKind::Abort(cause) => {
             format!(
-                "Player {player} threw away {lost} of work after meeting {other} over {over}. {}",
+                "Player {player}'s action was aborted and lost {lost}: it clashed with that of {other} over {over}. {}",
                 abort_cause(cause)
             )
         }
@@ -157,7 +162,7 @@ pub fn verdict_name(verdict: Verdict) -> &'static str {
     match verdict.is_true_sharing() {
         Some(true) => "True sharing",
         Some(false) => "False sharing",
-        None => "No verdict",
+        None => "Cause unknown",
     }
 }
 
@@ -206,7 +211,10 @@ pub fn anomaly(snapshot: &Snapshot, anomaly: Anomaly) -> (&'static str, String) 
         }
         Anomaly::LostUpdate { entity, error } => (
             "Lost update",
-            format!("{} is off by {error:+}: one thread's write overwrote another's.", named(entity.id())),
+            format!(
+                "the life or food of {} is wrong by {error:+}: one thread's write overwrote another's.",
+                named(entity.id())
+            ),
         ),
         Anomaly::Unlinked(thing) => (
             "Lost from the tree",

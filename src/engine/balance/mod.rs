@@ -7,9 +7,10 @@ mod lightest;
 mod locality;
 pub mod plugin;
 mod round_robin;
+mod script;
 mod spread;
 
-use crate::engine::config::{Parameter, Parameters, Registry};
+use crate::engine::config::{Options, Parameter, Registry, is_script};
 use crate::engine::probe::LocalityGraph;
 use crate::engine::world::{Layout, Point};
 use crate::error::{Error, Result};
@@ -33,10 +34,13 @@ pub struct BalancerInfo {
     /// Whether it has a [`LocalityGraph`] to show.
     pub has_graph: bool,
     pub parameters: &'static [Parameter],
-    pub build: fn(&Parameters) -> Box<dyn Balancer>,
+    pub build: fn(&Options) -> Box<dyn Balancer>,
 }
 
 pub fn named(name: &str) -> Result<&'static BalancerInfo> {
+    if is_script(name) {
+        return Ok(&script::INFO);
+    }
     let found = balancers().iter().find(|info| info.name == name);
     found.ok_or_else(|| Error::unknown_name("balancer", name, balancers().iter().map(|info| info.name)))
 }
@@ -55,6 +59,11 @@ pub type Assignment = Vec<u32>;
 pub trait Balancer: Send + Sync {
     /// Adds each job to exactly one of the `assignments`, which start empty.
     fn assign(&mut self, layout: &Layout, jobs: &[Job], assignments: &mut [Assignment]);
+
+    /// Why the last assign is not the one that was asked for.
+    fn failure(&self) -> Option<Error> {
+        None
+    }
 
     /// What the last assign was based on.
     fn graph(&self, _layout: &Layout) -> Option<LocalityGraph> {

@@ -5,6 +5,9 @@
 use super::{Assignment, BalancerInfo};
 use crate::engine::config::{Info, Setup};
 use crate::engine::world::{Layout, NodeId};
+use crate::error::Error;
+use crate::runtime::primitives::panic_cause;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Decides, before every frame, which thread runs which player.
 pub trait Balancer: Send + Sync + 'static {
@@ -39,8 +42,13 @@ pub const fn of_balancer<B: Balancer>() -> BalancerInfo {
         summary,
         has_graph: false,
         parameters,
-        build: |given| {
-            Box::new(Adapter::<B> { setup: Setup::of(&B::INFO, 0, given), balancer: None, jobs: Vec::new() })
+        build: |options| {
+            Box::new(Adapter::<B> {
+                setup: Setup::of(&B::INFO, 0, &options.parameters),
+                balancer: None,
+                jobs: Vec::new(),
+                failure: None,
+            })
         },
     }
 }
@@ -49,6 +57,7 @@ struct Adapter<B> {
     setup: Setup,
     balancer: Option<B>,
     jobs: Vec<Job>,
+    failure: Option<Error>,
 }
 
 impl<B: Balancer> super::Balancer for Adapter<B> {
@@ -65,10 +74,19 @@ impl<B: Balancer> super::Balancer for Adapter<B> {
             (theirs.x, theirs.y, theirs.players) =
                 (ours.at.x.min(now.1 - 1), ours.at.y.min(now.2 - 1), ours.load);
         }
-        self.balancer.get_or_insert_with(|| B::new(setup)).assign(&mut self.jobs);
-        for (index, Job { thread, .. }) in (0..).zip(&self.jobs) {
-            assert!(*thread < now.0, "the balancer `{}` chose thread {thread} of {}", B::INFO.name, now.0);
-            assignments[*thread].push(index);
+        // It is also called between frames, where nothing else would catch a panic.
+        let assign = || self.balancer.get_or_insert_with(|| B::new(setup)).assign(&mut self.jobs);
+        let panic = catch_unwind(AssertUnwindSafe(assign)).err();
+        let stray = self.jobs.iter().find(|job| job.thread >= now.0);
+        let cause = (panic.map(|panic| format!("failed: {}", panic_cause(&*panic))))
+            .or_else(|| stray.map(|job| format!("chose thread {} of {}", job.thread, now.0)));
+        if let Some(cause) = cause {
+            self.failure.get_or_insert(Error::failed(format!("the balancer `{}` {cause}", B::INFO.name)));
         }
+        (0..).zip(&self.jobs).for_each(|(index, job)| assignments[job.thread.min(now.0 - 1)].push(index));
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.failure.clone()
     }
 }

@@ -128,7 +128,7 @@ choice! {
         ReadOptimisticWait = "read-optimistic-wait": "Only writers exclude each other from first access; a writer waits for readers at commit.",
         ReadOptimisticAbort = "read-optimistic-abort": "Only writers exclude each other from first access; a writer aborts readers at commit.",
         OptimisticWait = "optimistic-wait": "All is settled at commit, where a writer waits for readers.",
-        OptimisticAbort = "optimistic-abort": "All is settled at commit, where a writer aborts readers: the paper's default.",
+        OptimisticAbort = "optimistic-abort": "All is settled at commit, where a writer aborts readers. The default.",
         Tl2 = "tl2": "Readers leave no mark, and check versions against a global clock instead.",
     }
 }
@@ -144,7 +144,7 @@ choice! {
 choice! {
     /// How the stages of a frame are put on the threads.
     Scheduler as "scheduler" {
-        Barriers = "barriers": "Requests, admin and replies in turn, with a barrier after each: the paper's frame.",
+        Barriers = "barriers": "Requests, admin and replies in turn, with a barrier after each: the plainest frame.",
         Dataflow = "dataflow": "A task graph: views stream into the bots' decisions, while balancing and saving run beside them.",
         Services = "services": "Services joined by queues, in which a newer update to a view replaces the waiting one.",
     }

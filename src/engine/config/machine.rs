@@ -12,7 +12,7 @@ pub const BUILT_IN_MACHINES: [(&str, &str, &str); 3] = [
     ("laptop", "8 cores that share one cache.", include_str!("../../../assets/machines/laptop.toml")),
     (
         "paper",
-        "The paper's computer: two Xeons of 4 cores each.",
+        "A server of 2010: two Xeons of 4 cores each.",
         include_str!("../../../assets/machines/paper.toml"),
     ),
     ("server", "64 cores, in chiplets of 8.", include_str!("../../../assets/machines/server.toml")),

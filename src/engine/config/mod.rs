@@ -8,6 +8,8 @@ mod choices;
 mod machine;
 mod physics;
 mod plugin;
+#[allow(missing_docs, reason = "none of it is public")]
+mod script;
 mod tile_list;
 mod workload;
 
@@ -20,6 +22,7 @@ pub use machine::{BUILT_IN_MACHINES, MachineModel, Simulate, Work};
 pub use physics::Physics;
 pub use plugin::{Family, Info, Parameter, Parameters, Setup};
 pub(crate) use plugin::{Registry, intern};
+pub use script::{Answer, Call, Program, Role, Running, Script, Scripts, SharedOperation, is_script};
 pub use tile_list::TileList;
 pub use workload::{Skew, Speeds, Workload};
 
@@ -62,7 +65,7 @@ pub struct Options {
     pub threads: usize,
     /// Fixes each worker to a core.
     pub pin: bool,
-    /// The name of the strategy that makes actions atomic.
+    /// The name of the strategy that makes actions atomic, or the file of a script.
     pub sync: String,
     /// What one ownership record of the STM guards.
     pub granularity: Granularity,
@@ -74,7 +77,7 @@ pub struct Options {
     pub partial_rollback: bool,
     /// Writes a player's position even when it did not move.
     pub always_write: bool,
-    /// The name of the balancer that gives players to threads.
+    /// The name of the balancer that gives players to threads, or the file of a script.
     pub balancer: String,
     /// How the stages of a frame are put on the threads.
     pub scheduler: Scheduler,
@@ -121,6 +124,8 @@ pub struct Options {
     pub walls: Option<u32>,
     /// Runs the workers on a simulated machine, as so many `threads` cores.
     pub simulate: Simulate,
+    #[serde(skip_serializing_if = "Scripts::is_empty")]
+    pub(crate) scripts: Scripts,
     /// Of strategies and balancers.
     #[serde(flatten)]
     pub parameters: Parameters,
@@ -180,6 +185,7 @@ impl Default for Options {
             map_size: None,
             walls: None,
             simulate: Simulate::OFF,
+            scripts: Scripts::default(),
             parameters: Parameters::default(),
             placed: Default::default(),
             threshold: None,
@@ -213,6 +219,16 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(crate) fn name_of(&self, role: Role) -> &str {
+        [&self.sync, &self.balancer][role as usize]
+    }
+
+    /// A name that is a script's goes with its `script`, once that has been read.
+    pub(crate) fn choose(&mut self, role: Role, name: impl Into<String>, script: Option<Script>) {
+        *(if role == Role::Strategy { &mut self.sync } else { &mut self.balancer }) = name.into();
+        *self.scripts.slot(role) = script;
+    }
+
     /// Unless told, 100, or fewer in a large world: recovery takes time for each action since the last checkpoint.
     pub(crate) fn frames_between_checkpoints(&self) -> u64 {
         const ACTIONS: u64 = 200_000;

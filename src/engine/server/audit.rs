@@ -64,7 +64,14 @@ pub fn replay_actions(before: &Saved, record: &FrameRecord, game: &Game) -> Resu
     {
         Some((id, (actual, expected))) => {
             let culprit = last_writer(record, EntityId(id as u32)).unwrap_or("the frame".into());
-            Err(format!("{culprit} left entity {id} holding {actual}; run serially it holds {expected}"))
+            let what = match EntityId(id as u32) {
+                id if world.is_player(id) => "life of player",
+                id if world.is_apple(id) => "food of apple",
+                _ => "strength of guard",
+            };
+            Err(format!(
+                "after {culprit}, the {what} {id} is {actual}; run serially it is {expected}"
+            ))
         }
         None => Ok(()),
     }
@@ -79,7 +86,7 @@ fn last_writer(record: &FrameRecord, entity: EntityId) -> Option<String> {
     let place = record.order.iter().rposition(writes)?;
     let action = record.order[place] as usize;
     let (player, thread) = (record.requests[action].player.id().0, record.threads[action]);
-    Some(format!("action {place}, of player {player} on thread {thread},"))
+    Some(format!("action {place}, of player {player} on thread {thread}"))
 }
 
 fn describe(outcome: &Outcome) -> String {

@@ -1,8 +1,8 @@
 //! What can be done to a running world. Every change takes effect between two frames, or not at all.
 
 use crate::engine::config::{
-    CheckpointAlgorithm, Contention, Granularity, Options, Physics, Preset, Protocol, Range, Scheduler,
-    Simulate, Workload,
+    CheckpointAlgorithm, Contention, Granularity, Options, Physics, Preset, Protocol, Range, Role, Scheduler,
+    Script, Simulate, Workload,
 };
 use crate::engine::game::{Newcomer, Order, Passage, PersonKey};
 use crate::engine::world::{EntityId, Map};
@@ -35,6 +35,8 @@ pub enum Change {
 pub enum Switch {
     Sync(String),
     Balancer(String),
+    /// With its name.
+    Script(Role, String, Script),
     Scheduler(Scheduler),
     Batch(u32),
     Threads(usize),
@@ -66,11 +68,31 @@ pub enum Switch {
 }
 
 impl Switch {
+    /// The switch to the strategy or the balancer of `options`.
+    pub fn of_role(role: Role, options: &Options) -> Self {
+        let name = options.name_of(role).to_owned();
+        match (options.scripts.of(role), role) {
+            (Some(script), _) => Self::Script(role, name, script.clone()),
+            (None, Role::Strategy) => Self::Sync(name),
+            (None, Role::Balancer) => Self::Balancer(name),
+        }
+    }
+
+    /// Whether it chooses a strategy or a balancer, and which.
+    pub fn role(&self) -> Option<Role> {
+        match self {
+            Self::Sync(_) => Some(Role::Strategy),
+            Self::Balancer(_) => Some(Role::Balancer),
+            Self::Script(role, ..) => Some(*role),
+            _ => None,
+        }
+    }
+
     /// The switches that set how `options` share the work, and leave the game as it is.
     pub fn of_sharing(options: &Options) -> Vec<Self> {
         let mut switches = vec![
-            Self::Sync(options.sync.clone()),
-            Self::Balancer(options.balancer.clone()),
+            Self::of_role(Role::Strategy, options),
+            Self::of_role(Role::Balancer, options),
             Self::Scheduler(options.scheduler),
             Self::Batch(options.batch),
             Self::Threads(options.threads),
@@ -88,8 +110,9 @@ impl Switch {
 
     pub fn apply_to(&self, options: &mut Options) {
         match self.clone() {
-            Self::Sync(name) => options.sync = name,
-            Self::Balancer(name) => options.balancer = name,
+            Self::Sync(name) => options.choose(Role::Strategy, name, None),
+            Self::Balancer(name) => options.choose(Role::Balancer, name, None),
+            Self::Script(role, name, script) => options.choose(role, name, Some(script)),
             Self::Scheduler(scheduler) => options.scheduler = scheduler,
             Self::Batch(views) => options.batch = views,
             Self::Threads(count) => options.threads = count,
@@ -123,7 +146,7 @@ impl fmt::Display for Switch {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = |on: &bool| if *on { "on" } else { "off" };
         match self {
-            Self::Sync(name) | Self::Balancer(name) => write!(formatter, "{name}"),
+            Self::Sync(name) | Self::Balancer(name) | Self::Script(_, name, _) => write!(formatter, "{name}"),
             Self::Scheduler(scheduler) => write!(formatter, "{scheduler}"),
             Self::Batch(views) => write!(formatter, "batch {views}"),
             Self::Threads(count) => write!(formatter, "threads {count}"),

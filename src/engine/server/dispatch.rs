@@ -2,16 +2,16 @@
 
 use super::pool::RequestQueues;
 use crate::engine::balance::{self, Assignment, Balancer, BalancerInfo, Job};
-use crate::engine::config::{Options, Parameters};
+use crate::engine::config::Options;
 use crate::engine::game::Game;
 use crate::engine::probe::LocalityGraph;
 use crate::engine::sync::{Concurrency, RegionGrid};
 use crate::engine::world::Layout;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub struct Dispatcher {
     info: &'static BalancerInfo,
-    parameters: Parameters,
+    options: Options,
     /// One for each phase of the request stage, since a balancer may remember its last assign.
     balancers: Vec<Box<dyn Balancer>>,
     jobs: Vec<Job>,
@@ -24,7 +24,7 @@ impl Dispatcher {
     pub fn new(options: &Options) -> Result<Self> {
         Ok(Self {
             info: balance::named(&options.balancer)?,
-            parameters: options.parameters.clone(),
+            options: options.clone(),
             balancers: Vec::new(),
             jobs: Vec::new(),
             assignments: Vec::new(),
@@ -34,7 +34,7 @@ impl Dispatcher {
 
     pub fn assign(&mut self, game: &Game, schedule: Concurrency, next_requests: &RequestQueues) {
         let phases = if schedule == Concurrency::ByRegion { RegionGrid::COLOURS } else { 1 };
-        self.balancers.resize_with(phases, || (self.info.build)(&self.parameters));
+        self.balancers.resize_with(phases, || (self.info.build)(&self.options));
         self.assignments.resize_with(next_requests.count(), Assignment::new);
         next_requests.each(|_, assign| {
             assign.assignment.clear();
@@ -85,6 +85,10 @@ impl Dispatcher {
                 assign.phase_ends.push(assign.assignment.len());
             });
         }
+    }
+
+    pub fn failure(&self) -> Option<Error> {
+        self.balancers.iter().find_map(|balancer| balancer.failure())
     }
 
     /// Whole regions make no graph worth showing.

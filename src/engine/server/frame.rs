@@ -8,9 +8,10 @@ use super::runner::FrameRunner;
 use super::schedulers::{self, Shape};
 use super::{Plan, Server};
 use crate::engine::config::MachineModel;
+use crate::engine::game::Saved;
 use crate::engine::probe::FrameStats;
 use crate::error::{Error, Result};
-use crate::runtime::primitives::panic_cause;
+use crate::runtime::primitives::{lock, panic_cause};
 use crate::runtime::simulator::Simulator;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
@@ -18,17 +19,23 @@ use std::time::Instant;
 impl Server {
     /// Runs frames until the plan is done or `interrupted` says so, and at least one unless the plan has none.
     pub fn run(&mut self, plan: Plan, interrupted: &(dyn Fn() -> bool + Sync)) -> Result<Vec<FrameStats>> {
-        if !self.has_gateway() && self.pool.threads.is_some() {
+        if !self.has_gateway() && self.pool.threads.is_some() && self.core.options.scripts.is_empty() {
             return self.run_runner(plan, interrupted);
         }
-        // Each simulated frame has a machine of its own. And orders are taken at the last moment, so that a request is
-        // answered in the tick after it came.
+        // Each simulated frame has a machine of its own, and a script's frame may have to be undone. And orders are taken at
+        // the last moment, so that a request is answered in the tick after it came.
         let mut stats = Vec::new();
         for left in (0..plan.frames).rev() {
             self.admit(true);
             let is_last = left == 0 || plan.deadline.is_some_and(|it| Instant::now() >= it) || interrupted();
             let frame = Plan { frames: 1, deadline: None, record_last: plan.record_last && is_last };
-            stats.extend(self.run_runner(frame, interrupted)?);
+            match self.run_runner(frame, interrupted) {
+                Err(error @ Error::Script { .. }) if !stats.is_empty() => {
+                    self.deferred = Some(error);
+                    break;
+                }
+                ran => stats.extend(ran?),
+            }
             if is_last {
                 break;
             }
@@ -44,6 +51,10 @@ impl Server {
         if plan.frames == 0 {
             return Ok(Vec::new());
         }
+        if let Some(error) = self.deferred.take().or_else(|| lock(&self.core.dispatcher).failure()) {
+            return Err(error);
+        }
+        let before = self.core.options.scripts.sync.is_some().then(|| self.core.game.save());
         let costs = self.core.options.simulate.machine().map(MachineModel::costs);
         if costs.is_some() {
             self.core.start_afresh();
@@ -80,16 +91,36 @@ impl Server {
         }));
         let admin = runner.into_admin();
         let failure = match ended {
-            Ok(ran) => ran.err().map(|halt| halt.to_string()),
-            Err(panic) => Some(format!("a worker failed: {}", panic_cause(&*panic))),
+            Ok(ran) => ran.err().map(Error::failed),
+            Err(panic) => Some(panic.downcast().map_or_else(
+                |panic| Error::failed(format!("a worker failed: {}", panic_cause(&*panic))),
+                |stopped: Box<Error>| *stopped,
+            )),
         };
-        if let Some(cause) = failure {
-            return Err(self.failure.insert(Error::failed(cause)).clone());
+        if let Some(error) = failure {
+            drop(admin);
+            match before.filter(|_| matches!(error, Error::Script { .. })) {
+                Some(before) => self.undo_frame(before),
+                None => self.failure = Some(error.clone()),
+            }
+            return Err(error);
         }
         let Closed { stats, detail } = admin.close();
         (self.last_stats, self.last_detail) = (stats.last().cloned(), detail);
         self.schedule = Some((shape, schedule));
-        Ok(stats)
+        // A script's frames run one by one, so its failure concerns only the next.
+        let failure =
+            lock(&self.core.dispatcher).failure().filter(|_| self.core.options.scripts.balancer.is_none());
+        failure.map_or(Ok(stats), Err)
+    }
+
+    /// For a request stage that was given up. The players keep their threads.
+    fn undo_frame(&mut self, before: Saved) {
+        let core = &mut self.core;
+        core.game = core.game.restore(before, core.game.world().tree.layout().clone());
+        core.strategy = (core.info.build)(&core.options);
+        core.prepare_frame();
+        self.needs_replies = true;
     }
 
     /// Runs `work` once on every worker's thread, for measuring their CPU time.

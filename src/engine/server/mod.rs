@@ -61,6 +61,8 @@ pub struct Server {
     needs_replies: bool,
     /// Set by a worker's panic, after which the world cannot be trusted.
     failure: Option<Error>,
+    /// Why a script was stopped, kept for the next run because the frames before it had to be handed over.
+    deferred: Option<Error>,
 }
 
 /// What the workers read during their stages, and the admin stage changes.
@@ -126,6 +128,7 @@ impl Server {
             last_detail: None,
             needs_replies: true,
             failure: None,
+            deferred: None,
         };
         server.catch_up_with_game();
         Ok(server)
@@ -157,7 +160,7 @@ impl Server {
             self.last_detail = None;
             self.core.note_threads(&self.pool.next_requests);
         }
-        self.needs_replies = true;
+        (self.needs_replies, self.deferred) = (true, None);
     }
 
     /// The options in force, with the counts and the depth filled in.

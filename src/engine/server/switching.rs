@@ -3,7 +3,7 @@
 use super::dispatch::Dispatcher;
 use super::pool::WorkerPool;
 use super::{Change, Server, Switch, check_options};
-use crate::engine::config::Options;
+use crate::engine::config::{Options, Role};
 use crate::engine::game::Rules;
 use crate::engine::probe::{AuditStatus, Histograms};
 use crate::engine::sync;
@@ -75,8 +75,11 @@ impl Server {
                 (self.chosen_depth, self.last_detail) = (Some(depth), None);
             }
             Switch::Audit(on) => self.core.audit = on.then(|| self.core.audit.take().unwrap_or_default()),
-            Switch::Balancer(_) => self.core.dispatcher = Dispatcher::new(&options)?.into(),
+            Switch::Balancer(_) | Switch::Script(Role::Balancer, ..) => {
+                self.core.dispatcher = Dispatcher::new(&options)?.into()
+            }
             Switch::Sync(_)
+            | Switch::Script(Role::Strategy, ..)
             | Switch::Threads(_)
             | Switch::Pin(_)
             | Switch::Parameter(..)
@@ -102,7 +105,8 @@ impl Server {
         if options.pin && pool.as_ref().is_some_and(|pool| !pool.is_pinned) {
             return Err(crate::error::Error::refused("this system does not let threads be pinned to cores"));
         }
-        self.mend_for(info)?;
+        // A script may be right, and must not be blamed for what the strategy before it did.
+        self.mend_if(info.is_sound || options.scripts.sync.is_some())?;
         if let Some(pool) = pool {
             self.pool = pool;
         }
@@ -118,7 +122,11 @@ impl Server {
 
     /// A sound strategy is never handed a world that races have damaged.
     pub(super) fn mend_for(&mut self, info: &sync::StrategyInfo) -> Result<()> {
-        if self.core.is_damaged && info.is_sound {
+        self.mend_if(info.is_sound)
+    }
+
+    fn mend_if(&mut self, is_needed: bool) -> Result<()> {
+        if self.core.is_damaged && is_needed {
             self.core.game.mend()?;
             self.core.is_damaged = false;
         }

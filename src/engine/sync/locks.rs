@@ -19,7 +19,7 @@ pub const INFO: StrategyInfo = StrategyInfo {
     holds_locks: true,
     ..StrategyInfo::new(
         "locks",
-        "The paper's locks: every leaf that an action could reach, held until it ends.",
+        "Locks every leaf that an action could reach, until the action ends.",
         |options| Locks::default().boxed(options),
     )
 };

@@ -24,11 +24,11 @@ mod write_set;
 pub use context::FrameContext;
 pub use recorder::{Recorder, Timing};
 pub use regions::RegionGrid;
-pub use schedule::{Finding, Schedule, YieldPoint};
+pub use schedule::{Finding, Hold, Schedule, YieldPoint};
 pub use strategy::{DynStrategy, Log};
 pub use unordered_locks::unordered_locks;
 
-use crate::engine::config::{Family, Options, Parameter, Registry};
+use crate::engine::config::{Family, Options, Parameter, Registry, is_script};
 use crate::error::{Error, Result};
 
 static STRATEGIES: Registry<StrategyInfo> = Registry::new(&[
@@ -123,6 +123,9 @@ impl StrategyInfo {
 }
 
 pub fn named(name: &str) -> Result<&'static StrategyInfo> {
+    if is_script(name) {
+        return Ok(&plugin::SCRIPT);
+    }
     let found = strategies().iter().find(|info| info.name == name);
     found.ok_or_else(|| Error::unknown_name("strategy", name, strategies().iter().map(|info| info.name)))
 }

@@ -14,6 +14,7 @@ use super::StrategyInfo;
 use super::context::{ActionContext, ReleaseOnDrop};
 use super::list_locks::PerNode;
 use super::recorder::Probe;
+use super::schedule::Hold;
 use super::schedule::YieldPoint;
 use super::strategy::{Log, Strategy};
 use super::write_log::{Since, WriteLog};
@@ -71,6 +72,14 @@ enum CommitFailure {
 
 impl Strategy for Precise {
     type Scratch = Scratch;
+
+    fn holds(&self, world: &World) -> Vec<Hold> {
+        let hold = |node| {
+            let player = EntityId(self.0[node].holder(Cores::ANY)?);
+            Some(Hold { player, over: Contested::Node(node), is_shared: false })
+        };
+        (NodeId::ROOT.0..world.layout().leaf_ids().end).map(NodeId).filter_map(hold).collect()
+    }
 
     fn prepare(&mut self, world: &World) {
         self.0.fit(world);

@@ -1,10 +1,10 @@
 //! A way to hold a thread before each step of the real strategy code, so that a person or a test
 //! can choose the interleaving.
 
-use crate::engine::config::Work;
+use crate::engine::config::{SharedOperation, Work};
 use crate::engine::game::{Access, ActionBuffers};
 use crate::engine::probe::{AbortCause, Contested};
-use crate::engine::world::{Entity, Point, Rect, charge};
+use crate::engine::world::{Entity, EntityId, NodeId, Point, Rect, charge};
 
 /// What a thread is about to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,12 @@ pub enum YieldPoint {
     /// Within a commit that can no longer fail: make its writes, and unlock.
     WriteBack,
     Unlock,
+    /// These three are a script's.
+    TryLock(NodeId),
+    Release(NodeId),
+    Shared(SharedOperation),
+    /// One atomic operation, inside another step.
+    Atomic,
     /// Look again at what it is waiting for.
     Wait,
 }
@@ -31,12 +37,28 @@ pub enum Finding {
     Entities(Vec<Entity>),
     Amount(u8),
     Aborted(AbortCause),
+    Number(i64),
+    /// A try at a lock, or a compare-and-swap, has failed.
+    Refused,
+    /// A plug-in has locked this part of the map.
+    Locked(Rect),
+}
+
+/// A lock or an ownership record that an action has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hold {
+    pub player: EntityId,
+    pub over: Contested,
+    /// It has only left a reader's mark.
+    pub is_shared: bool,
 }
 
 pub trait Schedule {
     /// Returns when `thread` may take the step.
     fn before(&self, thread: usize, step: YieldPoint);
     fn found(&self, thread: usize, finding: Finding);
+    /// A script has come to this line.
+    fn reached(&self, line: usize);
 }
 
 /// One thread's view of the schedule, if there is one.

@@ -2,6 +2,7 @@
 
 use super::context::{ActionContext, FrameContext};
 use super::recorder::{Probe, Recorder};
+use super::schedule::Hold;
 use crate::engine::config::{Hits, Options, Verb};
 use crate::engine::game::{ActionBuffers, ActionKind, EffectKind, Outcome, Request};
 use crate::engine::probe::{Counters, Histograms};
@@ -23,6 +24,11 @@ pub trait Strategy: Send + Sync + Sized + 'static {
     /// Hands over whatever was counted in the scratch.
     fn tally(_scratch: &mut Self::Scratch, _log: &mut Log) {}
 
+    /// For the stepper: the locks that it takes inside its steps, and that are held now.
+    fn holds(&self, _world: &World) -> Vec<Hold> {
+        Vec::new()
+    }
+
     fn boxed(self, options: &Options) -> Box<dyn DynStrategy> {
         Box::new(Runner {
             strategy: self,
@@ -34,6 +40,9 @@ pub trait Strategy: Send + Sync + Sized + 'static {
 /// A strategy as the server uses it: one dynamic call for each worker and stage, and none for each action.
 pub trait DynStrategy: Send + Sync {
     fn prepare(&mut self, world: &World);
+    fn holds(&self, _world: &World) -> Vec<Hold> {
+        Vec::new()
+    }
     /// Adds the outcomes of `requests` to `log`, in their order.
     fn run(
         &self,
@@ -135,6 +144,10 @@ struct Runner<S: Strategy> {
 impl<S: Strategy> DynStrategy for Runner<S> {
     fn prepare(&mut self, world: &World) {
         self.strategy.prepare(world);
+    }
+
+    fn holds(&self, world: &World) -> Vec<Hold> {
+        self.strategy.holds(world)
     }
 
     fn run(

@@ -48,7 +48,6 @@ impl Rng {
         self.below(100) < chance
     }
 
-    #[cfg(test)]
     pub fn pick<'a, T>(&mut self, values: &'a [T]) -> &'a T {
         &values[self.below(values.len() as u32) as usize]
     }

@@ -17,11 +17,15 @@ impl SpinLock {
             .map_err(|word| word - 1)
     }
 
+    pub fn is_locked(&self) -> bool {
+        self.0.load(Ordering::Relaxed) != 0
+    }
+
     /// Calls `blocked` on every round of the wait.
     pub fn lock(&self, holder: u32, mut blocked: impl FnMut()) {
         let mut backoff = Backoff::default();
         // Looking before trying leaves the holder's cache line alone.
-        while self.0.load(Ordering::Relaxed) != 0 || self.try_lock(Cores::ANY, holder).is_err() {
+        while self.is_locked() || self.try_lock(Cores::ANY, holder).is_err() {
             blocked();
             backoff.snooze();
         }

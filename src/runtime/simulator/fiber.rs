@@ -11,20 +11,27 @@ const STACK_BYTES: usize = 2 << 20;
 
 thread_local! {
     /// Mapping a stack takes longer than a small program runs.
-    static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
+    static SPARE_STACKS: RefCell<Vec<(usize, DefaultStack)>> = const { RefCell::new(Vec::new()) };
     static RUNNING: Cell<Option<NonNull<Yielder<(), ()>>>> = const { Cell::new(None) };
 }
 
 /// Dropping one that has not ended unwinds it.
-pub(super) struct Fiber<'a> {
+pub struct Fiber<'a> {
+    stack_bytes: usize,
     coroutine: Option<Coroutine<(), (), ()>>,
     program: PhantomData<&'a mut &'a ()>,
 }
 
 impl<'a> Fiber<'a> {
     pub fn new(program: impl FnOnce() + 'a) -> std::io::Result<Self> {
-        let stack =
-            SPARE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok)?;
+        Self::with_stack(STACK_BYTES, program)
+    }
+
+    pub fn with_stack(stack_bytes: usize, program: impl FnOnce() + 'a) -> std::io::Result<Self> {
+        let spare = SPARE_STACKS.with_borrow_mut(|stacks| {
+            stacks.iter().rposition(|spare| spare.0 == stack_bytes).map(|place| stacks.swap_remove(place).1)
+        });
+        let stack = spare.map_or_else(|| DefaultStack::new(stack_bytes), Ok)?;
         let body = |yielder: &Yielder<(), ()>, ()| {
             RUNNING.set(Some(yielder.into()));
             program();
@@ -32,6 +39,7 @@ impl<'a> Fiber<'a> {
         // SAFETY: the fiber cannot outlive what the program borrows. If it is leaked, the program never runs again,
         // and its stack is leaked with it.
         Ok(Self {
+            stack_bytes,
             coroutine: Some(unsafe { Coroutine::with_stack_unchecked(stack, body) }),
             program: PhantomData,
         })
@@ -57,13 +65,14 @@ impl Drop for Fiber<'_> {
         if let Some(mut coroutine) = self.coroutine.take() {
             coroutine.force_unwind();
             // A thread that is ending has no use for the stack.
-            _ = SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().push(coroutine.into_stack()));
+            _ = SPARE_STACKS
+                .try_with(|stacks| stacks.borrow_mut().push((self.stack_bytes, coroutine.into_stack())));
         }
     }
 }
 
 /// Goes back to whoever resumed this fiber. One that is unwinding goes on instead, since a panic belongs to the thread.
-pub(super) fn suspend() {
+pub fn suspend() {
     if let Some(yielder) = RUNNING.get().filter(|_| !std::thread::panicking()) {
         // SAFETY: only the running fiber has put its yielder there, and that lives on its stack until it ends.
         unsafe { yielder.as_ref() }.suspend(());

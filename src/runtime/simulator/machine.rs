@@ -25,6 +25,17 @@ struct Core {
     /// The lines that it has loaded since its last round of a wait, each with its count of changes then.
     watched: Vec<(usize, u32)>,
     is_watching: bool,
+    /// It is run by hand, and has changed nothing since a round of a wait. Stopping at each look would hide that it waits.
+    is_looking: bool,
+}
+
+/// Why a core that is run by hand has stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Held,
+    BeforeStep,
+    Waiting,
+    Ended,
 }
 
 /// A clock above a core's number, so that the least is the core to run next.
@@ -48,6 +59,8 @@ pub(super) struct State {
     pub asleep: u64,
     /// Off, a core runs until it is held, whatever the clocks say.
     pub is_timed: bool,
+    pub stops_at_steps: bool,
+    pub stop: Stop,
     /// Counts every change to shared memory.
     pub changes: u64,
     pub idle_steps: u64,
@@ -69,6 +82,7 @@ impl Machine {
             is_fetching: false,
             watched: Vec::new(),
             is_watching: false,
+            is_looking: false,
         };
         let state = State {
             cores: (0..count).map(core).collect(),
@@ -78,6 +92,8 @@ impl Machine {
             ready: (0..count).map(|core| Reverse(Turn::new(0, core))).collect(),
             asleep: 0,
             is_timed: false,
+            stops_at_steps: false,
+            stop: Stop::Held,
             changes: 0,
             idle_steps: 0,
         };
@@ -94,6 +110,21 @@ impl Machine {
         let turn = Turn::new(state.cores[state.running].clock.saturating_sub(lead), state.running);
         let is_ahead = state.ready.peek().is_some_and(|next| next.0 < turn);
         if state.is_timed && is_ahead || state.is_livelocked() {
+            drop(state);
+            fiber::suspend();
+        } else if state.stops_at_steps && (access == Access::Store || !state.cores[state.running].is_looking)
+        {
+            drop(state);
+            self.stop_by_hand(Stop::BeforeStep);
+        }
+    }
+
+    #[cold]
+    fn stop_by_hand(&self, stop: Stop) {
+        let mut state = self.state.borrow_mut();
+        if !state.is_timed {
+            let running = state.running;
+            (state.stop, state.cores[running].is_looking) = (stop, stop == Stop::Waiting);
             drop(state);
             fiber::suspend();
         }
@@ -137,7 +168,7 @@ impl State {
     fn note_change(&mut self, line: usize, time: u64) {
         let line = &mut self.caches.lines[line];
         line.changes = line.changes.wrapping_add(1);
-        self.changes += 1;
+        (self.changes, self.cores[self.running].is_looking) = (self.changes + 1, false);
         if line.sleepers != 0 {
             let sleepers = std::mem::take(&mut line.sleepers);
             self.wake(sleepers, time);
@@ -221,8 +252,13 @@ impl Host for Machine {
     }
 
     fn spin(&self, pauses: u32) {
-        let state = &mut *self.state.borrow_mut();
-        state.pause(u64::from(pauses) * state.costs.steps.pause.ps());
+        let mut state = self.state.borrow_mut();
+        let (time, stops) = (u64::from(pauses) * state.costs.steps.pause.ps(), state.stops_at_steps);
+        state.pause(time);
+        drop(state);
+        if stops {
+            self.stop_by_hand(Stop::Waiting);
+        }
     }
 
     fn yield_core(&self) {
@@ -241,9 +277,7 @@ impl Host for Machine {
         let time = costs.steps.yield_core.ps();
         guard.pause(time);
         drop(guard);
-        if sleeps {
-            fiber::suspend();
-        }
+        if sleeps { fiber::suspend() } else { self.stop_by_hand(Stop::Waiting) }
     }
 
     fn work(&self, kind: usize, count: u64) {
@@ -258,9 +292,7 @@ impl Host for Machine {
     }
 
     fn hold(&self) {
-        if !self.state.borrow().is_timed {
-            fiber::suspend();
-        }
+        self.stop_by_hand(Stop::Held);
     }
 
     fn now(&self) -> Instant {

@@ -9,7 +9,7 @@
 
 mod cache;
 mod costs;
-mod fiber;
+pub mod fiber;
 mod machine;
 #[cfg(test)]
 mod tests;
@@ -19,11 +19,12 @@ pub use costs::{Cost, Costs, Steps, Transfers};
 use crate::runtime::primitives::seam;
 use fiber::Fiber;
 use machine::Machine;
+pub use machine::Stop;
 
 /// A core is a bit of a word.
 pub const MOST_CORES: usize = 64;
 /// When all are asleep they look again this often, since a wait may give up after some rounds.
-const LAST_LOOKS: u32 = 64;
+const LAST_LOOKS: u32 = 1100;
 
 /// Why programs cannot be run to their ends.
 #[derive(Debug, thiserror::Error)]
@@ -87,14 +88,24 @@ impl<'a> Simulator<'a> {
         unsafe { seam::simulate(&*self.machine, run) }
     }
 
-    /// Runs one core by hand, until its program calls [`hold`] or ends. Says whether it has ended.
-    pub fn advance(&mut self, core: usize) -> Result<bool, Halt> {
+    /// From now on, [`Self::advance`] also stops before every atomic operation.
+    pub fn stop_at_every_step(&mut self) {
+        self.machine.state.borrow_mut().stops_at_steps = true;
+    }
+
+    /// Runs one core by hand, until its program calls [`hold`], waits or ends.
+    pub fn advance(&mut self, core: usize) -> Result<Stop, Halt> {
         let mut state = self.machine.state.borrow_mut();
         (state.running, state.idle_steps) = (core, 0);
         drop(state);
         // SAFETY: the same.
         let has_ended = unsafe { seam::simulate(&*self.machine, || self.fibers[core].resume()) };
-        if self.machine.state.borrow().is_livelocked() { Err(Halt::Livelock) } else { Ok(has_ended) }
+        let state = self.machine.state.borrow();
+        if state.is_livelocked() {
+            Err(Halt::Livelock)
+        } else {
+            Ok(if has_ended { Stop::Ended } else { state.stop })
+        }
     }
 }
 

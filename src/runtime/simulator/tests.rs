@@ -149,5 +149,8 @@ fn by_hand_a_core_runs_from_one_hold_to_the_next() {
     };
     let mut simulator = Simulator::new(Costs::default(), [2, 10].map(program)).unwrap();
     let steps = [1, 0, 0, 0, 1].map(|core| (simulator.advance(core).unwrap(), word.load(SeqCst)));
-    assert_eq!(steps, [(false, 11), (false, 13), (true, 26), (true, 26), (true, 260)]);
+    assert_eq!(
+        steps,
+        [(Stop::Held, 11), (Stop::Held, 13), (Stop::Ended, 26), (Stop::Ended, 26), (Stop::Ended, 260)]
+    );
 }

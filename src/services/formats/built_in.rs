@@ -18,13 +18,14 @@ macro_rules! built_in {
 }
 
 pub const BUILT_IN_MAPS: &[BuiltInMap] = built_in! {
-    "paper": "The paper's setup: blocks of wall on 5% of the map, and four quests round the middle.",
+    "paper": "The standard benchmark: blocks of wall on 5% of the map, and four quests round the middle.",
     "empty": "No walls and no quests: a blank page, and the least contention.",
     "bridge": "The quest changes bank, and everyone squeezes through the same few leaves.",
     "halls": "Four crowds that never meet: the locality balancer gives each to one thread.",
     "neighbours": "Two crowds in one half of the map: fixed blocks leave a thread idle.",
     "crossroads": "One quest where the root's split lines cross, so the crowd shares the top of the tree.",
     "parade": "A travelling quest drags the hot spot from leaf to leaf, and the balancer must follow.",
+    "crossing": "Two crowds travel across a small map and through each other, close enough to see each player.",
     "orchard": "Players graze where apples grow, so their conflicts are over food as well as room.",
     "labyrinth": "Queues form at the gates of five rings: many small hot spots that drain into one.",
 };

@@ -26,9 +26,9 @@ pub fn command_line(command: &str, options: &Options) -> String {
     line
 }
 
-/// Every option by name, in the order of their declaration.
+/// Every option by name, in the order of their declaration. A script is named, and its text left out.
 pub fn option_values(options: &Options) -> Map<String, Value> {
-    let mut options = options.clone();
+    let mut options = Options { scripts: Default::default(), ..options.clone() };
     for (owner, parameter) in server::parameters() {
         options.parameters.0.entry(parameter.key(owner)).or_insert(parameter.default);
     }

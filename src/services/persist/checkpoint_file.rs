@@ -175,6 +175,8 @@ fn read_place(reader: &mut Reader, name: Name) -> Decoded<Option<u64>> {
 fn read_head(reader: &mut Reader, parent_map: Option<&Map>) -> Decoded<Head> {
     let mut options = serde_json::from_slice(reader.blob()?)
         .map_err(|cause| format!("its options cannot be read: {cause}"))?;
+    // A script that does not compile any more counts as absent.
+    _ = crate::services::script::attach(&mut options);
     let absent = crate::engine::server::replace_absent(&mut options);
     check_options(&options).map_err(|error| error.to_string())?;
     let chosen_depth = reader.optional::<u32>()?.map(|depth| depth.min(limits::TREE_DEPTH));

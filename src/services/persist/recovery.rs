@@ -171,10 +171,9 @@ impl Replay<'_> {
     fn switch_to_what_there_is(&mut self, switch: Switch) -> Result<()> {
         let mut options = self.server.options().clone();
         switch.apply_to(&mut options);
+        _ = crate::services::script::attach(&mut options);
         replace_absent(&mut options).into_iter().for_each(|note| self.recovery.warn(note));
-        let switch = match switch {
-            Switch::Sync(_) => Switch::Sync(options.sync),
-            Switch::Balancer(_) => Switch::Balancer(options.balancer),
+        let switch = match switch.role().map_or(switch, |role| Switch::of_role(role, &options)) {
             Switch::Parameter(key, _) if !options.parameters.0.contains_key(&key) => return Ok(()),
             other => other,
         };
@@ -186,7 +185,7 @@ impl Replay<'_> {
         let (done, count) = match entry.decode(&game.world().map, game.players().len())? {
             LoggedStep::Frame(order) => (self.server.replay(&order), &mut self.recovery.replayed_frames),
             LoggedStep::Change(Change::Switch(
-                switch @ (Switch::Sync(_) | Switch::Balancer(_) | Switch::Parameter(..)),
+                switch @ (Switch::Sync(_) | Switch::Balancer(_) | Switch::Script(..) | Switch::Parameter(..)),
             )) => (self.switch_to_what_there_is(switch), &mut self.recovery.replayed_changes),
             LoggedStep::Change(change) => (self.server.apply(change), &mut self.recovery.replayed_changes),
         };

@@ -1,13 +1,14 @@
 //! What each colour and mark in a scene means. It lists only what the scene can show.
 
 use super::pipeline_entities::hunt_stroke;
-use super::{Area, Colour, Dot, Overlay, Palette, Scene, Shape, Sketch, Spot, Sprite, Stroke, Weight};
+use super::{Area, Colour, Dot, Overlay, Scene, Shape, Sketch, Spot, Sprite, Stroke, Weight};
 use crate::engine::world::{Direction, MAX_ALERTNESS};
 
 const ROW: f32 = 19.0;
+const MOST_NAMED: usize = 4;
 const TEXT_SIZE: f32 = 12.0;
 /// From a row's left end to its text.
-const INDENT: f32 = 22.0;
+const INDENT: f32 = 19.0;
 
 #[derive(Clone, Copy)]
 enum Swatch {
@@ -19,6 +20,7 @@ enum Swatch {
     Quest,
     Person,
     Verdict(Option<bool>),
+    Example,
     Anomaly,
     /// Its radius, its alertness, and whether it hunts.
     Agent(f32, u8, bool),
@@ -77,6 +79,11 @@ impl Legend {
         legend
     }
 
+    /// For squares that the window draws itself.
+    pub fn add_square(&mut self, colour: Colour, text: &str) {
+        self.add(Swatch::Box(colour, Stroke::NONE), text);
+    }
+
     fn add(&mut self, swatch: Swatch, text: impl Into<String>) {
         self.rows.push((swatch, text.into()));
     }
@@ -91,7 +98,7 @@ impl Legend {
             .stats
             .as_ref()
             .map_or(scene.snapshot.strategy.workers, |stats| stats.threads.len());
-        if threads > Palette::NAMED_THREADS {
+        if threads > MOST_NAMED {
             return self.add(Swatch::Threads, format!("{threads} threads"));
         }
         for thread in 0..threads {
@@ -107,13 +114,21 @@ impl Legend {
                 Overlay::Threads => {}
                 Overlay::Leaves => self.add(outline(palette.muted.faded(0.5)), "Leaf"),
                 Overlay::LockBoxes => {
-                    self.add(outline(palette.thread(0).faded(0.6)), "Lock box (some)");
-                    self.add(outline(palette.caution), "… that waited");
+                    self.add(outline(palette.thread(0)), "Area of interest (a few)");
+                    self.add(
+                        Swatch::Box(palette.caution.faded(0.12), palette.caution.stroke(1.5)),
+                        "Locked for one",
+                    );
                 }
                 Overlay::Conflicts => {
                     self.add(Swatch::Verdict(Some(true)), "True sharing");
                     self.add(Swatch::Verdict(Some(false)), "False sharing");
-                    self.add(Swatch::Verdict(None), "No verdict");
+                    if detail.is_some_and(|detail| {
+                        detail.conflicts.iter().any(|it| it.verdict.is_true_sharing().is_none())
+                    }) {
+                        self.add(Swatch::Verdict(None), "Cause unknown");
+                    }
+                    self.add(Swatch::Example, "Costliest example");
                 }
                 Overlay::Heat => {
                     self.add(Swatch::Box(palette.alarm.faded(0.6), Stroke::NONE), "Waits, aborts")
@@ -125,22 +140,25 @@ impl Legend {
             }
         }
         if !scene.snapshot.strategy.is_sound || detail.is_some_and(|detail| !detail.anomalies.is_empty()) {
-            self.add(Swatch::Anomaly, "Anomaly");
+            self.add(Swatch::Anomaly, "Fault in the world");
         }
-    }
-
-    pub fn width(&self) -> f32 {
-        INDENT + self.rows.iter().map(|row| Weight::Regular.width_of(&row.1, TEXT_SIZE)).fold(0.0, f32::max)
     }
 
     pub fn height(&self) -> f32 {
         self.rows.len() as f32 * ROW
     }
 
-    pub fn draw(&self, top_left: Spot, sketch: &mut Sketch) {
-        let palette = sketch.palette;
-        for (row, (swatch, text)) in self.rows.iter().enumerate() {
-            let centre = top_left.offset(7.0, (row as f32 + 0.5) * ROW);
+    /// Fills lines of `width` from left to right, so a width of 0 gives a column. Gives each entry's place and text.
+    pub fn draw(&self, top_left: Spot, width: f32, sketch: &mut Sketch) -> Vec<(Area, &str)> {
+        let (palette, mut at, mut places) = (sketch.palette, top_left, Vec::new());
+        for (swatch, text) in &self.rows {
+            let own = INDENT + Weight::Regular.width_of(text, TEXT_SIZE);
+            if at.x > top_left.x && at.x + own > top_left.x + width {
+                at = Spot::new(top_left.x, at.y + ROW);
+            }
+            places.push((Area::new(at.x, at.y, own, ROW), text.as_str()));
+            let centre = at.offset(7.0, ROW / 2.0);
+            at.x += own + 12.0;
             match *swatch {
                 Swatch::Sprite(sprite, colour) => {
                     let dots = vec![Dot { centre, colour, heading: Direction::Right }];
@@ -166,9 +184,11 @@ impl Legend {
                     sketch.agent_mark(centre, radius, alertness, is_hunting);
                 }
                 Swatch::Crate => sketch.crate_mark(centre, 10.0),
+                Swatch::Example => sketch.circle(centre, 6.5, Colour::CLEAR, palette.accent.stroke(2.0)),
                 Swatch::Anomaly => sketch.anomaly_mark(centre),
             }
             sketch.text(centre.offset(INDENT - 7.0, 0.0), text, TEXT_SIZE, Weight::Regular, palette.muted);
         }
+        places
     }
 }

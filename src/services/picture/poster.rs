@@ -73,6 +73,15 @@ impl Format {
     }
 }
 
+/// What a caption tells besides the settings.
+#[derive(Default)]
+pub struct Notes {
+    /// Each after its name.
+    pub figures: Vec<(&'static str, String)>,
+    /// Paragraphs.
+    pub explanation: Vec<String>,
+}
+
 /// A finished list of shapes. It borrows nothing, so another thread can encode it.
 pub struct Picture {
     pub(super) size: Size,
@@ -84,16 +93,24 @@ pub struct Picture {
 impl Picture {
     /// Shows at least the part `shown` of the world.
     pub fn new(scene: &Scene, shown: Rect, size: Size) -> Result<Self> {
+        Self::with_notes(scene, shown, size, &Notes::default())
+    }
+
+    pub fn with_notes(scene: &Scene, shown: Rect, size: Size, notes: &Notes) -> Result<Self> {
         size.check()?;
-        let caption_height =
-            caption(scene, 0.0, &mut Sketch::new(Viewport::fitting(shown, Area::default()), scene.theme));
+        let caption_height = caption(
+            scene,
+            notes,
+            0.0,
+            &mut Sketch::new(Viewport::fitting(shown, Area::default()), scene.theme),
+        );
         let scale = (size.width as f32 / PAGE.x).min(size.height as f32 / PAGE.y.max(caption_height));
         let (width, height) = (size.width as f32 / scale, size.height as f32 / scale);
         let mut sketch = scene.sketch(Viewport::fitting(shown, Area::new(0.0, 0.0, width - COLUMN, height)));
         let (page, palette) = (Area::new(0.0, 0.0, width, height), sketch.palette);
         sketch.shapes.insert(0, Shape::Box { area: page, fill: palette.backdrop, stroke: Stroke::NONE });
         sketch.area(Area::new(width - COLUMN, 0.0, COLUMN, height), palette.panel, Stroke::NONE);
-        caption(scene, width - COLUMN, &mut sketch);
+        caption(scene, notes, width - COLUMN, &mut sketch);
         Ok(Self { size, scale, shapes: sketch.shapes })
     }
 
@@ -105,6 +122,27 @@ impl Picture {
         Ok(Self { size, scale, shapes })
     }
 
+    /// A page of `points`, which is as wide as `width` pixels, or narrower if it would be too high.
+    pub fn of_page(points: Spot, width: u32, shapes: Vec<Shape>) -> Self {
+        let scale = (width as f32 / points.x).min(limits::PICTURE_SIDE as f32 / points.y);
+        let [width, height] = [points.x, points.y].map(|side| ((side * scale) as u32).max(1));
+        Self { size: Size { width, height }, scale, shapes }
+    }
+
+    /// Both on one page, which is twice as wide.
+    pub fn beside(self, right: Self) -> Self {
+        let page =
+            Area::new(0.0, 0.0, self.size.width as f32 / self.scale, self.size.height as f32 / self.scale);
+        let [left, mut right] =
+            [self.shapes, right.shapes].map(|shapes| Shape::Clipped { area: page, shapes });
+        right.shift(page.width(), 0.0);
+        Self::of_page(
+            page.max.offset(page.width(), 0.0),
+            (2 * self.size.width).min(limits::PICTURE_SIDE),
+            vec![left, right],
+        )
+    }
+
     pub fn encode(&self, format: Format) -> Result<Vec<u8>> {
         match format {
             Format::Png => raster::encode_png(&raster::render(self)?),
@@ -114,7 +152,7 @@ impl Picture {
 }
 
 /// Fills the column that begins at `left`, and gives the height that it needs.
-fn caption(scene: &Scene, left: f32, sketch: &mut Sketch) -> f32 {
+fn caption(scene: &Scene, notes: &Notes, left: f32, sketch: &mut Sketch) -> f32 {
     let mut at = Spot::new(left + PADDING, PADDING + 10.0);
     let (palette, room) = (sketch.palette, COLUMN - 2.0 * PADDING);
     let name: String =
@@ -132,6 +170,19 @@ fn caption(scene: &Scene, left: f32, sketch: &mut Sketch) -> f32 {
         palette.muted,
     );
     at.y += 30.0;
+    for paragraph in &notes.explanation {
+        for line in wrapped(paragraph, 12.5, room) {
+            sketch.text(at, line, 12.5, Weight::Regular, palette.text);
+            at.y += 17.0;
+        }
+        at.y += 9.0;
+    }
+    for (name, figure) in &notes.figures {
+        sketch.text(at, *name, 12.0, Weight::Regular, palette.muted);
+        sketch.text(at.offset(74.0, 0.0), figure, 14.0, Weight::Bold, palette.text);
+        at.y += 21.0;
+    }
+    at.y += if notes.figures.is_empty() { 0.0 } else { 9.0 };
     for (option, value) in settings(scene.snapshot) {
         sketch.text(at, option, 12.0, Weight::Regular, palette.muted);
         sketch.text(at.offset(74.0, 0.0), value, 12.0, Weight::Regular, palette.text);
@@ -139,7 +190,7 @@ fn caption(scene: &Scene, left: f32, sketch: &mut Sketch) -> f32 {
     }
     sketch.line(at, at.offset(room, 0.0), palette.border.stroke(1.0));
     let legend = Legend::of(scene);
-    legend.draw(at.offset(0.0, 10.0), sketch);
+    legend.draw(at.offset(0.0, 10.0), 0.0, sketch);
     at.y + legend.height() + PADDING
 }
 
@@ -160,7 +211,10 @@ fn wrapped(text: &str, size: f32, room: f32) -> Vec<String> {
 
 fn settings(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
     let options = &snapshot.options;
-    let mut rows = vec![("Strategy", options.sync.clone())];
+    let file_name = |name: &str| {
+        Path::new(name).file_name().unwrap_or_default().to_string_lossy().chars().take(26).collect()
+    };
+    let mut rows = vec![("Strategy", file_name(&options.sync))];
     if snapshot.strategy.uses_stm {
         rows.push(("Protocol", options.stm.to_string()));
         rows.push(("Granularity", options.granularity.to_string()));
@@ -168,16 +222,15 @@ fn settings(snapshot: &Snapshot) -> Vec<(&'static str, String)> {
         rows.extend(options.partial_rollback.then(|| ("Rollback", "partial".into())));
     }
     rows.extend(options.always_write.then(|| ("Writes", "always".into())));
-    let quests = options
-        .quests
-        .as_deref()
-        .map(|name| Path::new(name).file_name().unwrap_or_default().to_string_lossy());
-    rows.extend([("Balancer", options.balancer.clone()), ("Threads", snapshot.strategy.workers.to_string())]);
+    rows.extend([
+        ("Balancer", file_name(&options.balancer)),
+        ("Threads", snapshot.strategy.workers.to_string()),
+    ]);
     let machine = options.simulate.name().filter(|_| super::words::simulated_cores(snapshot).is_some());
     rows.extend(machine.map(|name| ("Simulated", name.chars().take(26).collect())));
     rows.extend([
         ("Players", format!("{}, with {} apples", snapshot.players.len(), snapshot.apples.len())),
-        ("Quests", quests.map_or("the map's own".into(), |name| name.chars().take(26).collect())),
+        ("Quests", options.quests.as_deref().map_or("the map's own".into(), file_name)),
         ("Actions", format!("{} range, physics {}", options.range, options.physics)),
         ("Tree depth", snapshot.layout.depth().to_string()),
         ("Seed", options.seed.to_string()),

@@ -70,7 +70,29 @@ impl Canvas {
             Shape::Dots { side, sprite, ref dots } => self.dots(side, sprite, dots),
             Shape::Cells { ref map, layer, area, colour } => self.cells(layer.of(map), area, colour),
             Shape::Text { at, ref text, size, weight, colour } => self.text(at, text, size, weight, colour),
+            Shape::Clipped { area, ref shapes } => self.clipped(area, shapes),
         }
+    }
+
+    /// Draws on a copy of `area` alone, and puts that back.
+    fn clipped(&mut self, area: Area, shapes: &[Shape]) {
+        let [left, top, right, bottom] = [area.min.x, area.min.y, area.max.x, area.max.y]
+            .map(|at| (at * self.scale).round().max(0.0) as i32);
+        let part = tiny_skia::IntRect::from_ltrb(left, top, right, bottom)
+            .and_then(|part| self.pixels.clone_rect(part));
+        let Some(mut part) = part.map(|pixels| Self { pixels, scale: self.scale }) else { return };
+        for mut shape in shapes.iter().cloned() {
+            shape.shift(-left as f32 / self.scale, -top as f32 / self.scale);
+            part.draw(&shape);
+        }
+        self.pixels.draw_pixmap(
+            left,
+            top,
+            part.pixels.as_ref(),
+            &Default::default(),
+            Transform::identity(),
+            None,
+        );
     }
 
     fn width_in_pixels(&self, stroke: Stroke) -> f32 {

@@ -1,12 +1,12 @@
 //! The overlays that show what the workers recorded: lock boxes, conflicts, anomalies and the graph.
 
-use super::{Colour, Dot, Overlay, Scene, Selection, Shape, Sketch, Stroke};
-use crate::engine::probe::{Anomaly, ConflictRecord, Contested, FrameDetail, LocalityGraph, Snapshot};
-use crate::engine::world::{Layout, NodeId, Point};
+use super::{Dot, Overlay, Scene, Selection, Shape, Sketch, Stroke, marks};
+use crate::engine::probe::{Anomaly, FrameDetail, LocalityGraph};
+use crate::engine::world::{Layout, NodeId, Point, Rect};
 
-/// More boxes than this in view would hide the map, so only a sample of them is drawn.
-const MOST_BOXES: usize = 60;
-/// The same for marks.
+/// Only a few lock boxes are drawn, and none that overlap, or they would make a tangle.
+const MOST_BOXES: usize = 12;
+/// More faults than this would hide the map, so only a sample of them is drawn.
 const MOST_MARKS: usize = 1500;
 
 pub(super) fn under_players(scene: &Scene, sketch: &mut Sketch) {
@@ -26,27 +26,11 @@ pub(super) fn over_players(scene: &Scene, sketch: &mut Sketch) {
     }
     let (viewport, visible) = (sketch.viewport, sketch.viewport.visible());
     if scene.overlays.has(Overlay::Conflicts) {
-        let marks = detail.conflicts.iter().filter_map(|conflict| {
-            let place = conflict_place(scene.snapshot, conflict).filter(|&place| visible.contains(place))?;
-            Some((place, conflict.verdict.is_true_sharing()))
-        });
-        for (place, true_sharing) in sample(marks.collect(), MOST_MARKS) {
-            sketch.verdict_mark(viewport.body_centre(place), true_sharing);
-        }
+        marks::draw(&marks::of(scene.snapshot, viewport), sketch);
     }
     let anomalies = detail.anomalies.iter().map(anomaly_place).filter(|&place| visible.contains(place));
     for place in sample(anomalies.collect(), MOST_MARKS) {
         sketch.anomaly_mark(viewport.body_centre(place));
-    }
-}
-
-/// Where a conflict is marked: on the contested entity, or else where the loser's action began.
-pub fn conflict_place(snapshot: &Snapshot, conflict: &ConflictRecord) -> Option<Point> {
-    match conflict.over {
-        Contested::Entity(thing) => Some(thing.at()),
-        Contested::Node(_) | Contested::World => {
-            Some(snapshot.detail.as_ref()?.actions.get(conflict.player.index())?.from)
-        }
     }
 }
 
@@ -64,23 +48,27 @@ fn sample<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
 
 fn lock_boxes(detail: &FrameDetail, sketch: &mut Sketch) {
     let (palette, visible) = (sketch.palette, sketch.viewport.visible());
-    let in_view = || {
-        detail
-            .actions
-            .iter()
-            .filter(|action| action.locked.is_some() && action.area_of_interest.overlaps(visible))
-    };
-    // The first by id, so that the same players' boxes are drawn from one frame to the next.
-    for action in in_view().filter(|action| action.waits == 0).take(MOST_BOXES) {
+    let in_view =
+        detail.actions.iter().filter(|action| action.locked.is_some() && visible.contains(action.from));
+    // By id, so that the same players' boxes are drawn from one frame to the next.
+    let mut drawn: Vec<Rect> = Vec::new();
+    for action in in_view {
+        let area = action.area_of_interest;
+        if drawn.len() == MOST_BOXES {
+            break;
+        } else if drawn.iter().any(|other| other.overlaps(area)) {
+            continue;
+        }
+        if let Some(locked) = action.locked.filter(|_| drawn.is_empty()) {
+            sketch.world_box(locked, palette.caution.faded(0.12), palette.caution.stroke(2.0));
+        }
         let colour = palette.thread(action.thread.into());
-        sketch.world_box(action.area_of_interest, Colour::CLEAR, colour.faded(0.4).stroke(1.0));
-    }
-    for action in sample(in_view().filter(|action| action.waits > 0).collect(), MOST_BOXES) {
         sketch.world_box(
-            action.area_of_interest,
-            palette.caution.faded(0.02),
-            palette.caution.faded(0.8).stroke(1.0),
+            area,
+            colour.faded(0.06),
+            colour.faded(0.9).stroke(if drawn.is_empty() { 2.0 } else { 1.0 }),
         );
+        drawn.push(area);
     }
 }
 

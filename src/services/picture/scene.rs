@@ -90,7 +90,10 @@ impl<'a> Scene<'a> {
     }
 
     fn leaves(&self, sketch: &mut Sketch) {
-        let (viewport, stroke) = (sketch.viewport, sketch.palette.muted.faded(0.16).stroke(1.0));
+        let (viewport, stroke) = (
+            sketch.viewport,
+            sketch.palette.muted.faded(if self.theme == Theme::Light { 0.45 } else { 0.26 }).stroke(1.0),
+        );
         let Some(area) = viewport.area_of(self.snapshot.map.bounds()).within(viewport.area) else { return };
         let (columns, rows) = self.snapshot.layout.grid_lines();
         let every = |edges: &[i32]| {

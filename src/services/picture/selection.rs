@@ -1,7 +1,7 @@
 //! The one thing that the user is looking into: how it is found under the pointer, and how it is drawn.
 
 use super::records::anomaly_place;
-use super::{Colour, Overlay, Scene, Sketch, Spot, Stroke, Viewport, conflict_place};
+use super::{Colour, Overlay, Scene, Sketch, Spot, Stroke, Viewport, conflict_place, marks};
 use crate::engine::probe::{ActionRecord, Anomaly, Contested, FrameDetail, Snapshot, SubActionKind};
 use crate::engine::world::{BODY, EntityId, NodeId, Point, Rect};
 
@@ -34,8 +34,9 @@ impl Selection {
         let anomaly =
             || nearest(REACH, &mut detail?.anomalies.iter().map(|anomaly| Some(anomaly_place(anomaly))));
         let conflict = || {
-            let shown = detail.filter(|_| scene.overlays.has(Overlay::Conflicts))?;
-            nearest(REACH, &mut shown.conflicts.iter().map(|conflict| conflict_place(snapshot, conflict)))
+            let mut drawn =
+                marks::of(snapshot, viewport).into_iter().filter(|_| scene.overlays.has(Overlay::Conflicts));
+            drawn.find(|mark| mark.at.distance(spot) <= REACH).map(|mark| mark.conflict)
         };
         let player = || {
             let reach = REACH.max(0.7 * BODY as f32 * viewport.scale);
@@ -135,7 +136,7 @@ impl Selection {
             if let Contested::Node(node) = conflict.over {
                 let region = snapshot.layout.region(node);
                 sketch.world_box(region, Colour::CLEAR, palette.accent.stroke(2.0));
-                sketch.label(
+                sketch.free_label(
                     sketch.viewport.to_picture(region.min).offset(3.0, 12.0),
                     "Both wanted",
                     palette.accent,
@@ -147,7 +148,11 @@ impl Selection {
         sketch.circle(centre, radius, Colour::CLEAR, palette.accent.stroke(2.0));
         for (rank, action) in self.actions(snapshot).enumerate() {
             let at = sketch.viewport.body_centre(action.to()).offset(radius + 3.0, [-14.0, 14.0][rank]);
-            sketch.label(at, &format!("Player {}", action.player.0), palette.thread(action.thread.into()));
+            sketch.free_label(
+                at,
+                &format!("Player {}", action.player.0),
+                palette.thread(action.thread.into()),
+            );
         }
     }
 }

@@ -182,6 +182,29 @@ pub enum Shape {
         weight: Weight,
         colour: Colour,
     },
+    /// Shapes of which only what lies in `area` is seen.
+    Clipped {
+        area: Area,
+        shapes: Vec<Shape>,
+    },
+}
+
+impl Shape {
+    pub fn shift(&mut self, x: f32, y: f32) {
+        let shift = |spot: &mut Spot| *spot = spot.offset(x, y);
+        match self {
+            Self::Box { area: Area { min: from, max: to }, .. }
+            | Self::Cells { area: Area { min: from, max: to }, .. }
+            | Self::Line { from, to, .. } => [from, to].into_iter().for_each(shift),
+            Self::Polygon { corners, .. } => corners.iter_mut().for_each(shift),
+            Self::Circle { centre: at, .. } | Self::Text { at, .. } => shift(at),
+            Self::Dots { dots, .. } => dots.iter_mut().for_each(|dot| shift(&mut dot.centre)),
+            Self::Clipped { area, shapes } => {
+                [&mut area.min, &mut area.max].into_iter().for_each(shift);
+                shapes.iter_mut().for_each(|shape| shape.shift(x, y));
+            }
+        }
+    }
 }
 
 /// How many cells along a side must share a texel, so that no texel is smaller than a pixel.

@@ -3,15 +3,18 @@
 use super::{Area, Colour, Palette, Shape, Spot, Stroke, Theme, Viewport, Weight};
 use crate::engine::world::Rect;
 
+const LABEL_SIZE: f32 = 11.5;
+
 pub struct Sketch {
     pub viewport: Viewport,
     pub palette: &'static Palette,
     pub shapes: Vec<Shape>,
+    labels: Vec<Area>,
 }
 
 impl Sketch {
     pub fn new(viewport: Viewport, theme: Theme) -> Self {
-        Self { viewport, palette: theme.palette(), shapes: Vec::new() }
+        Self { viewport, palette: theme.palette(), shapes: Vec::new(), labels: Vec::new() }
     }
 
     /// A box in world units. Only the part that is in view is kept.
@@ -40,10 +43,27 @@ impl Sketch {
 
     /// A few words on a plate, which keeps them legible over anything. `at` is the plate's left end.
     pub fn label(&mut self, at: Spot, text: &str, colour: Colour) {
-        const SIZE: f32 = 11.5;
-        let plate = Area::new(at.x, at.y - 9.0, Weight::Bold.width_of(text, SIZE) + 10.0, 18.0);
+        let plate = Area::new(at.x, at.y - 9.0, Weight::Bold.width_of(text, LABEL_SIZE) + 10.0, 18.0);
+        self.labels.push(plate);
         self.area(plate, self.palette.panel, colour.stroke(1.0));
-        self.text(at.offset(5.0, 0.0), text, SIZE, Weight::Bold, self.palette.text);
+        self.text(at.offset(5.0, 0.0), text, LABEL_SIZE, Weight::Bold, self.palette.text);
+    }
+
+    /// A [`label`](Self::label) that is moved down or up until it covers no earlier one, and is in view.
+    pub fn free_label(&mut self, at: Spot, text: &str, colour: Colour) {
+        let (width, room) = (Weight::Bold.width_of(text, LABEL_SIZE) + 10.0, self.viewport.area);
+        let at = Spot::new(
+            at.x.min(room.max.x - width - 2.0).max(room.min.x + 2.0),
+            at.y.min(room.max.y - 11.0).max(room.min.y + 11.0),
+        );
+        let is_free = |at: &Spot| {
+            let plate = Area::new(at.x, at.y - 9.0, width, 18.0);
+            room.min.y <= plate.min.y
+                && plate.max.y <= room.max.y
+                && self.labels.iter().all(|other| other.within(plate).is_none())
+        };
+        let rows = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0].map(|row| at.offset(0.0, 20.0 * row));
+        self.label(rows.into_iter().find(is_free).unwrap_or(at), text, colour);
     }
 
     pub fn arrow(&mut self, from: Spot, to: Spot, stroke: Stroke) {
@@ -58,7 +78,7 @@ impl Sketch {
         self.line(to, to.offset(x + y * 0.6, y - x * 0.6), stroke);
     }
 
-    /// A cross for true sharing, a ring for false, and a square where there is no verdict.
+    /// A cross for true sharing, a ring for false, and a square where the other action is not known.
     pub fn verdict_mark(&mut self, centre: Spot, true_sharing: Option<bool>) {
         let halo = self.palette.floor.faded(0.8).stroke(4.0);
         match true_sharing {

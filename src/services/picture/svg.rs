@@ -7,21 +7,28 @@ use base64::Engine;
 
 pub(super) fn render(picture: &Picture) -> Result<String> {
     let (width, height) = (picture.size.width, picture.size.height);
-    let embeds = picture.shapes.iter().any(|shape| matches!(shape, Shape::Dots { .. } | Shape::Cells { .. }));
+    let embeds = picture
+        .shapes
+        .iter()
+        .any(|shape| matches!(shape, Shape::Dots { .. } | Shape::Cells { .. } | Shape::Clipped { .. }));
     let links = if embeds { r#" xmlns:xlink="http://www.w3.org/1999/xlink""# } else { "" };
     let mut lines = vec![format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg"{links} width="{width}" height="{height}" viewBox="0 0 {:.2} {:.2}" font-family="Inter, Helvetica, Arial, sans-serif">"#,
         width as f32 / picture.scale,
         height as f32 / picture.scale,
     )];
-    for (index, shape) in picture.shapes.iter().enumerate() {
-        lines.push(element(shape, index)?);
-    }
+    lines.push(elements(&picture.shapes, &mut 0)?);
     lines.push("</svg>\n".into());
     Ok(lines.join("\n"))
 }
 
-fn element(shape: &Shape, index: usize) -> Result<String> {
+/// `count` gives each shape a number of its own.
+fn elements(shapes: &[Shape], count: &mut usize) -> Result<String> {
+    Ok(shapes.iter().map(|shape| element(shape, count)).collect::<Result<Vec<_>>>()?.join("\n"))
+}
+
+fn element(shape: &Shape, count: &mut usize) -> Result<String> {
+    let index = std::mem::replace(count, *count + 1);
     Ok(match *shape {
         Shape::Box { area, fill, stroke } => format!("<rect {}{}/>", placed(area), painted(fill, stroke)),
         Shape::Polygon { ref corners, fill, stroke } => {
@@ -42,6 +49,11 @@ fn element(shape: &Shape, index: usize) -> Result<String> {
             let paint = painted(Colour::CLEAR, stroke);
             format!(r#"<path d="M{:.2} {:.2}L{:.2} {:.2}"{paint}/>"#, from.x, from.y, to.x, to.y)
         }
+        Shape::Clipped { area, ref shapes } => format!(
+            "<clipPath id=\"clip{index}\"><rect {}/></clipPath>\n<g clip-path=\"url(#clip{index})\">\n{}\n</g>",
+            placed(area),
+            elements(shapes, count)?
+        ),
         Shape::Dots { side, sprite: None, ref dots } => squares(side, dots),
         Shape::Dots { side, sprite: Some(sprite), ref dots } => sprites(side, sprite, dots, index)?,
         Shape::Cells { ref map, layer, area, colour } => cells(layer.of(map), area, colour),

@@ -1,12 +1,16 @@
 //! Rhai, fenced in. It is built without modules or a clock, so a script has no way to a file or
 //! the network. What is left is to bound its steps, its time, its stack and its memory.
 
+mod algorithm;
+mod compile;
 mod meter;
 
+pub use algorithm::{FUNCTIONS, attach};
+pub use compile::{compile, line_of};
 pub use meter::MeteredAllocator;
 
 use crate::limits;
-use corosensei::stack::DefaultStack;
+use crate::runtime::simulator::fiber::{self, Fiber};
 pub use meter::Meter;
 use rhai::packages::{Package, StandardPackage};
 use rhai::{Array, Dynamic, Engine, EvalAltResult, EvalContext, ImmutableString, Map, Position};
@@ -27,8 +31,20 @@ const CLOCK_STEPS: u64 = 32;
 /// Marks a captured variable that is in [`CAPTURED`].
 const NOTED: i32 = 1;
 
+/// What one call may use.
+#[derive(Clone, Copy)]
+struct Allowance {
+    steps: u64,
+    /// Off, the host's clock is never looked at, so the outcome is the same on any computer.
+    is_timed: bool,
+}
+
+impl Allowance {
+    const USUAL: Self = Self { steps: limits::SCRIPT_STEPS, is_timed: true };
+}
+
 thread_local! {
-    static STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
+    static ALLOWANCE: Cell<Allowance> = const { Cell::new(Allowance::USUAL) };
     /// When the running call began, by the allocator and by the clock.
     static BEGUN: Cell<Option<(Meter, Instant)>> = const { Cell::new(None) };
     /// Rhai's own count is lost when a closure returns to a function such as `sort`.
@@ -61,23 +77,48 @@ pub fn engine(weigh: Weigh) -> Engine {
 
 /// Does some work with scripts, within the limits. Whatever it makes of them must be dropped or checked inside.
 pub fn enclosed<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    enclosed_with(Allowance::USUAL, work)
+}
+
+fn enclosed_with<T>(allowance: Allowance, work: impl FnOnce() -> T) -> Result<T, String> {
     if BEGUN.get().is_some() {
         return Ok(work());
     }
-    let stack = STACK.take().map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
-    let mut stack = stack.map_err(|error| format!("there is no room for a script's stack: {error}"))?;
-    BEGUN.set(Some((Meter::start(), Instant::now())));
-    STEPS.set(0);
-    OVERRUN.set(None);
-    let done = corosensei::on_stack(&mut stack, || {
-        let done = catch_unwind(AssertUnwindSafe(work));
+    let mut done = None;
+    fiber_for(allowance, || done = Some(work()))?.resume();
+    done.ok_or_else(|| RHAI_FAILED.into())
+}
+
+const RHAI_FAILED: &str = "Rhai failed inside one of its own functions";
+
+/// It ends early if `work` panics.
+fn fiber_for<'a>(allowance: Allowance, work: impl FnOnce() + 'a) -> Result<Fiber<'a>, String> {
+    let call = move || {
+        BEGUN.set(Some((Meter::start(), Instant::now())));
+        ALLOWANCE.set(allowance);
+        STEPS.set(0);
+        OVERRUN.set(None);
+        _ = catch_unwind(AssertUnwindSafe(work));
         let mut captured = CAPTURED.take();
         captured.iter_mut().for_each(|shared| drop(shared.write_lock::<Dynamic>().map(|mut it| it.take())));
-        done
+        BEGUN.set(None);
+    };
+    Fiber::with_stack(STACK_BYTES, call)
+        .map_err(|error| format!("there is no room for a script's stack: {error}"))
+}
+
+/// Leaves the running call until its fiber is resumed. Other calls may use this thread meanwhile.
+fn suspend() {
+    off_the_clock(|| {
+        let (begun, allowance, steps) = (BEGUN.take(), ALLOWANCE.get(), STEPS.get());
+        let (overrun, captured) = (OVERRUN.take(), CAPTURED.take());
+        fiber::suspend();
+        BEGUN.set(begun);
+        ALLOWANCE.set(allowance);
+        STEPS.set(steps);
+        OVERRUN.set(overrun);
+        CAPTURED.set(captured);
     });
-    BEGUN.set(None);
-    STACK.set(Some(stack));
-    done.map_err(|_| "Rhai failed inside one of its own functions".into())
 }
 
 /// Fails if the call has met a limit, even if the script went on to end well.
@@ -96,18 +137,16 @@ fn overrun(steps: u64) -> Option<String> {
 
 fn limit_met(steps: u64) -> Option<String> {
     let (meter, start) = BEGUN.get()?;
-    if steps > limits::SCRIPT_STEPS {
-        return Some(format!(
-            "the script took more than the limit of {} steps in one call",
-            limits::SCRIPT_STEPS
-        ));
+    let Allowance { steps: most, is_timed } = ALLOWANCE.get();
+    if steps > most {
+        return Some(format!("the script took more than the limit of {most} steps in one call"));
     }
     if meter.growth() > limits::SCRIPT_CALL_BYTES {
         return Some(too_much_memory());
     }
     // One step may copy a large array, so steps alone do not bound the time.
     let most = limits::SCRIPT_SECONDS;
-    (steps.is_multiple_of(CLOCK_STEPS) && start.elapsed() > Duration::from_secs(most))
+    (is_timed && steps.is_multiple_of(CLOCK_STEPS) && start.elapsed() > Duration::from_secs(most))
         .then(|| format!("the script ran for longer than the limit of {most} seconds"))
 }
 

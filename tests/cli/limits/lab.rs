@@ -59,7 +59,10 @@ fn plots_past_the_limit_are_left_to_the_tables() {
         let sandbox = Sandbox::new();
         let axes = "repeats = 1\nplots = ['time']\nx = 'sync'\nseries = 'range'\n\
             sync = ['serial', 'locks']\nrange = ['short', 'long']";
-        let output = Trial::default().call(&sandbox, &sweep(&sandbox, "", format!("{}{axes}", seeds(count))));
+        let output = Trial::default().call(
+            &sandbox,
+            &sweep(&sandbox, "", format!("{}{axes}", seeds(count).replace("seed", "physics"))),
+        );
         assert!(output.status.success(), "{}", messages(&output));
         assert_eq!(std::fs::read_dir(sandbox.path("out/plots")).unwrap().count(), SWEEP_PLOTS);
         assert_eq!(sandbox.text("out/report.html").contains("summary.csv has all"), count > SWEEP_PLOTS);

@@ -1,6 +1,6 @@
 //! Reading a flag's text as a number, a name, a path or a list, however it was typed.
 
-use crate::engine::config::{Choice, as_name};
+use crate::engine::config::{Choice, Options, Role, as_name, is_script};
 use crate::engine::world::Rect;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -57,6 +57,21 @@ impl Given<'_> {
         } else {
             Err(Error::unknown_name(what, self.text, names))
         }
+    }
+
+    /// One of `names`, or a script.
+    pub fn algorithm<'a>(
+        self,
+        role: Role,
+        names: impl Iterator<Item = &'a str> + Clone,
+        options: &mut Options,
+    ) -> Result<()> {
+        options.choose(
+            role,
+            if is_script(self.text) { self.text.into() } else { self.among(role.noun(), names)? },
+            None,
+        );
+        crate::services::script::attach(options)
     }
 
     /// A name that the user chose, which is kept exactly.

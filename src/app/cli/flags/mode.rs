@@ -2,11 +2,14 @@
 
 use crate::app::lab::sweep::option_names;
 use crate::engine::config::Options;
+use crate::engine::server::parameters;
 use crate::error::{Error, Result};
 
 const ONLY_WITHOUT_A_WINDOW: [&str; 7] =
     ["json", "dump", "trace", "trace-frames", "gif", "gif-frames", "view"];
 const OF_A_PICTURE: [&str; 3] = ["screenshot", "size", "theme"];
+const OF_A_STRATEGY: [&str; 8] =
+    ["sync", "stm", "granularity", "contention", "partial-rollback", "always-write", "seed", "json"];
 const OF_CHECKING: [&str; 2] = ["audit", "explain"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +21,7 @@ pub enum Mode {
     Schedule,
     Forecast,
     Scene,
+    Explore,
 }
 
 impl Mode {
@@ -30,6 +34,10 @@ impl Mode {
             Self::Race => is_usual() && !among(&OF_CHECKING),
             Self::Schedule => is_usual() || among(&OF_A_PICTURE),
             Self::Forecast => is_usual(),
+            Self::Explore => {
+                among(&OF_A_STRATEGY)
+                    || parameters().any(|(owner, it)| it.key(owner) == flag.replace('-', "_"))
+            }
             Self::Scene => {
                 Self::Race.takes(flag)
                     || among(&OF_A_PICTURE)
@@ -48,7 +56,7 @@ impl Mode {
                 "simulated cores always meet at barriers, so there are no schedulers to compare"
             }
             Self::Scene => "a scene's parts run on real threads",
-            Self::Window | Self::Run | Self::Race | Self::Forecast => return Ok(()),
+            Self::Window | Self::Run | Self::Race | Self::Forecast | Self::Explore => return Ok(()),
         };
         if options.simulate.is_on() {
             Err(Error::refused(format!("--simulate cannot be used here: {cause}")))

@@ -5,7 +5,7 @@ use crate::app::cli::arguments::JSON_HELP;
 use crate::engine::balance::balancers;
 use crate::engine::config::{
     BUILT_IN_MACHINES, CheckpointAlgorithm, Choice, Contention, Granularity, Hits, Movement, Preset,
-    Protocol, Range, Scheduler, Skew,
+    Protocol, Range, Role, Scheduler, Skew,
 };
 use crate::engine::config::{Parameter, intern};
 use crate::engine::server;
@@ -235,17 +235,23 @@ fn parallel() -> Vec<Flag> {
         Flag::switch("pin", "Fixes each worker to a core", |job, given| {
             given.is_on().map(|on| job.options.pin = on)
         }),
-        Flag::new("sync", "NAME", "How an action is made atomic", |job, given| {
-            given
-                .among("strategy", strategies().iter().map(|info| info.name))
-                .map(|name| job.options.sync = name)
-        })
+        Flag::new(
+            "sync",
+            "NAME",
+            "How an action is made atomic. Give a FILE.rhai, or a name",
+            |job, given| {
+                given.algorithm(Role::Strategy, strategies().iter().map(|info| info.name), &mut job.options)
+            },
+        )
         .one_of(strategies().iter().map(|info| (info.name, info.summary))),
-        Flag::new("balancer", "NAME", "How players are given to threads", |job, given| {
-            given
-                .among("balancer", balancers().iter().map(|info| info.name))
-                .map(|name| job.options.balancer = name)
-        })
+        Flag::new(
+            "balancer",
+            "NAME",
+            "How players are given to threads. Give a FILE.rhai, or a name",
+            |job, given| {
+                given.algorithm(Role::Balancer, balancers().iter().map(|info| info.name), &mut job.options)
+            },
+        )
         .one_of(balancers().iter().map(|info| (info.name, info.summary))),
         Flag::new("scheduler", "NAME", "How a frame's stages are put on the threads", |job, given| {
             given.word().parse().map(|scheduler| job.options.scheduler = scheduler)

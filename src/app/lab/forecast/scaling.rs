@@ -142,7 +142,7 @@ impl Findings {
             subtitle: subtitle.into(),
             x_label: "Cores".into(),
             y_label: format!("The threads' time under {} (%)", sync::strategies()[strategy].name),
-            x: Scale { is_numeric: false, ..Scale::of(CORES) },
+            x: Scale::of(CORES).evenly(),
             series,
             rule: None,
             rows: Vec::new(),

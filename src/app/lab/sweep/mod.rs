@@ -31,7 +31,7 @@ const DEFAULT_FRAMES: u64 = 1000;
 const CONTENDER: &str = "contender";
 const SEED: &str = "seed";
 /// The options whose values may be files.
-const INPUTS: [&str; 2] = ["map", "quests"];
+const INPUTS: [&str; 4] = ["map", "quests", "sync", "balancer"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -161,7 +161,7 @@ impl Sweep {
         Ok(notes)
     }
 
-    /// Of each map and quest file, by the name that the sweep gives it.
+    /// Of each map, quest file and script, by the name that the sweep gives it.
     fn checksums(&self) -> BTreeMap<String, u32> {
         let inputs = self
             .axes

@@ -152,8 +152,7 @@ impl Findings<'_> {
             });
             let series = Series::stacked(parts.iter().map(|&(_, name, look)| (name, look)), bars);
             let subtitle = [of.name.as_str(), &whole.subtitle].into_iter().filter(|it| !it.is_empty());
-            let (subtitle, x) =
-                (Vec::from_iter(subtitle).join(": "), Scale { is_numeric: false, ..whole.x.clone() });
+            let (subtitle, x) = (Vec::from_iter(subtitle).join(": "), whole.x.evenly());
             Chart {
                 series,
                 subtitle,
@@ -196,7 +195,7 @@ impl Findings<'_> {
         }
         chart.series.retain(|series| !series.points.is_empty());
         (0..).zip(&mut chart.series).for_each(|(look, series)| series.look = look);
-        Chart { x: Scale { is_numeric: false, ..chart.x }, ..chart }
+        Chart { x: chart.x.evenly(), ..chart }
     }
 }
 

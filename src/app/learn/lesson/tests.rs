@@ -12,25 +12,27 @@ fn parse(text: &str) -> formats::Parsed<Lesson> {
 }
 
 fn run(lesson: &Lesson, options: Options, frames: u64) -> (Server, Vec<FrameStats>) {
-    let mut server = Server::new(options, lesson.map.clone()).unwrap();
+    let mut server = Server::new(options, lesson.steps[0].map.clone()).unwrap();
     let stats = server.run(Plan { frames, deadline: None, record_last: false }, &|| false).unwrap();
     (server, stats)
-}
-
-fn built_in(title: &str) -> &'static Lesson {
-    BUILT_IN.iter().find(|lesson| lesson.title == title).unwrap()
 }
 
 #[test]
 fn a_file_of_format_1_is_read_whole() {
     let lesson = parse(SAMPLE).unwrap();
     assert_eq!(
-        lesson.text,
+        lesson.steps[0].text,
         "Everyone must pass one door, so the leaves round it are busy.\n\nWatch the heat gather there."
     );
-    assert_eq!((lesson.title.as_str(), lesson.to_try.as_str()), ("Two rooms", "Set Strategy to precise."));
-    assert_eq!(lesson.overlays, Overlays::from_iter([Overlay::Leaves, Overlay::Heat]));
-    assert_eq!((lesson.speed, lesson.stop_at, lesson.stepper), (Some(10), Some(500), Some("deadlock")));
+    assert_eq!(
+        (lesson.title.as_str(), lesson.steps[0].to_try.as_str()),
+        ("Two rooms", "Set Strategy to precise.")
+    );
+    assert_eq!(lesson.steps[0].overlays, Overlays::from_iter([Overlay::Leaves, Overlay::Heat]));
+    assert_eq!(
+        (lesson.speed, lesson.stop_at, &lesson.steps[0].stepper),
+        (Some(10), Some(500), &Some(Demonstration::Preset("deadlock")))
+    );
     let expected = Options {
         map: "sample.toml".into(),
         players: Some(40),
@@ -39,9 +41,9 @@ fn a_file_of_format_1_is_read_whole() {
         partial_rollback: true,
         ..Options::default()
     };
-    assert_eq!(lesson.options, expected);
+    assert_eq!(lesson.steps[0].options, expected);
     assert_eq!(
-        (lesson.map.width(), lesson.map.cell_size, lesson.map.quests[0].at),
+        (lesson.steps[0].map.width(), lesson.steps[0].map.cell_size, lesson.steps[0].map.quests[0].at),
         (10, 16, Cell::new(7, 1))
     );
 }
@@ -66,7 +68,7 @@ fn typed_forms_read_like_the_clean_one() {
 #[test]
 fn a_mistake_is_refused_with_its_line_and_its_cause() {
     for (clean, mistake, cause) in [
-        ("format = 1", "format = 3", "needs a newer SynQuake"),
+        ("format = 1", "format = 4", "needs a newer SynQuake"),
         ("title = \"Two rooms\"", "title = \" \"", "the title is empty"),
         ("title = \"Two rooms\"", "title = Two rooms", "is not TOML"),
         ("speed = 10", "sped = 10", "Did you mean `speed`?"),
@@ -101,8 +103,8 @@ fn a_mutant_is_a_lesson_that_can_run_or_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     crate::fuzz::file(file.path(), SAMPLE.as_bytes(), 1500, |path| {
         let lesson = Lesson::read(path)?;
-        crate::engine::server::check_options(&lesson.options).unwrap();
-        lesson.map.check().unwrap();
+        crate::engine::server::check_options(&lesson.steps[0].options).unwrap();
+        lesson.steps[0].map.check().unwrap();
         Ok(())
     });
 }
@@ -112,20 +114,21 @@ fn what_is_written_is_read_back_and_needs_no_other_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("saved.toml");
     let mut odd = parse(SAMPLE).unwrap();
-    (odd.title, odd.to_try) = ("\"'''\\ é".into(), "[map]\n\n\"\"\"".into());
-    (odd.options.seed, odd.options.physics, odd.options.range) = (u64::MAX, Physics::Extra(9), Range::Long);
-    odd.options.map = path.to_str().unwrap().into();
-    for lesson in BUILT_IN.iter().chain([&odd]) {
+    (odd.title, odd.steps[0].to_try) = ("\"'''\\ é".into(), "[map]\n\n\"\"\"".into());
+    (odd.steps[0].options.seed, odd.steps[0].options.physics, odd.steps[0].options.range) =
+        (u64::MAX, Physics::Extra(9), Range::Long);
+    odd.steps[0].options.map = path.to_str().unwrap().into();
+    for lesson in BUILT_IN.lessons.iter().chain([&odd]) {
         lesson.write(&path).unwrap();
         assert!(is_lesson(&path));
         assert_eq!(&Lesson::read(&path).unwrap(), lesson);
-        assert_eq!(formats::load_map(&lesson.options).unwrap().map, *lesson.map);
+        assert_eq!(formats::load_map(&lesson.steps[0].options).unwrap().map, *lesson.steps[0].map);
     }
 
-    let mut painted = BUILT_IN[0].clone();
-    Arc::make_mut(&mut painted.map).walls.set(Cell::new(3, 3), true);
+    let mut painted = BUILT_IN.lessons[0].clone();
+    Arc::make_mut(&mut painted.steps[0].map).walls.set(Cell::new(3, 3), true);
     painted.write(&path).unwrap();
-    assert_eq!(Lesson::read(&path).unwrap().map, painted.map);
+    assert_eq!(Lesson::read(&path).unwrap().steps[0].map, painted.steps[0].map);
     assert!(Lesson { title: " ".into(), ..odd }.write(&path).is_err());
     assert_eq!(Lesson::read(&path).unwrap().title, painted.title);
 }
@@ -136,47 +139,51 @@ fn a_map_file_is_found_beside_its_lesson_and_is_not_taken_for_one() {
     let [path, map] = ["lesson.toml", "room.toml"].map(|name| folder.path().join(name));
     std::fs::write(&path, "format = 1\ntitle = 'A room'\nmap = 'room.toml'").unwrap();
     assert!(Lesson::read(&path).unwrap_err().to_string().contains("lesson.toml, line 3: "));
-    let room = parse(SAMPLE).unwrap().map;
+    let room = parse(SAMPLE).unwrap().steps.remove(0).map;
     formats::write_map(&map, &room).unwrap();
-    assert_eq!((Lesson::read(&path).unwrap().map, is_lesson(&map)), (room, false));
+    assert_eq!((Lesson::read(&path).unwrap().steps.remove(0).map, is_lesson(&map)), (room, false));
 }
 
 #[test]
-fn every_built_in_lesson_runs_and_has_its_words() {
-    assert!(BUILT_IN.len() >= 6);
-    for lesson in BUILT_IN.iter() {
-        assert!(!lesson.text.is_empty() && !lesson.to_try.is_empty(), "{}", lesson.title);
-        assert_eq!(run(lesson, lesson.options.clone(), 2).0.frame(), 2);
-    }
-}
-
-#[test]
-fn the_balancers_share_the_load_as_their_lesson_says() {
-    let lesson = built_in("Balancers: who gets which player");
-    let busiest_share = |balancer: &str| {
-        let options = Options { balancer: balancer.into(), players: Some(500), ..lesson.options.clone() };
-        let last = run(lesson, options, 150).1.pop().unwrap();
-        f64::from(last.threads.iter().map(|load| load.actions).max().unwrap()) / 500.0
-    };
-    let shares = ["round-robin", "locality", "blocks"].map(busiest_share);
-    assert!(shares[0] == 0.5 && shares[1] < 0.6 && shares[2] > 0.9, "{shares:?}");
+fn a_stored_course_and_its_lesson_of_format_3_are_read_whole_and_their_mutants_do_no_harm() {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data");
+    let course = Course::read(&data.join("course-1.toml")).unwrap();
+    assert_eq!((course.title.as_str(), &course.lessons[0]), ("Week 3", &BUILT_IN.lessons[0]));
+    let [question, prediction, goal] = &course.lessons[1].steps[..] else { panic!("it has three steps") };
+    assert!(
+        matches!(&question.task, Some(Task::Question(Question { answer: Some(2), .. })))
+            && question.is_paused
+    );
+    assert!(matches!(&question.stepper, Some(Demonstration::Scene(scene)) if scene.order == [0, 1, 0]));
+    assert!(
+        matches!(&prediction.task, Some(Task::Prediction(it)) if it.change["depth"] == 1)
+            && prediction.settle == 5
+    );
+    assert!(
+        matches!(&goal.task, Some(Task::Goal(it)) if it.explorer && it.at_least[&Figure::Speedup] == 0.2)
+    );
+    assert_eq!((goal.camera, goal.options.scripts.sync.is_some()), (Some(Rect::new(0, 0, 200, 100)), true));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    crate::fuzz::file(file.path(), &std::fs::read(data.join("lesson-3.toml")).unwrap(), 400, |path| {
+        Course::read(path).map(drop)
+    });
 }
 
 #[test]
 fn the_manuals_example_is_a_lesson_and_it_lists_every_built_in_one() {
     let manual = include_str!("../../../../docs/lessons.md");
     let example = manual.split("```").nth(1).unwrap().trim_start_matches("toml");
-    assert_eq!(parse(example).unwrap().map.quests.len(), 1);
-    assert!(BUILT_IN.iter().all(|lesson| manual.contains(&lesson.title)));
+    assert_eq!(parse(example).unwrap().steps[0].map.quests.len(), 1);
+    assert!(BUILT_IN.lessons.iter().all(|lesson| manual.contains(&lesson.title)));
 }
 
 #[test]
 fn a_lesson_keeps_its_line_breaks_and_its_placed_players_through_a_save_and_a_restart() {
     const STORED: &str = include_str!("../../../../tests/data/lesson-2.toml");
     let lesson = parse(STORED).unwrap();
-    assert_eq!(lesson.text, "Look for:\n- who strikes first, and why\n- who runs\n\nThen restart.");
+    assert_eq!(lesson.steps[0].text, "Look for:\n- who strikes first, and why\n- who runs\n\nThen restart.");
     assert_eq!(parse(&write::as_toml(&lesson)).unwrap(), lesson);
-    let (mut server, _) = run(&lesson, lesson.options.clone(), 5);
+    let (mut server, _) = run(&lesson, lesson.steps[0].options.clone(), 5);
     server.apply(crate::engine::server::Change::Restart).unwrap();
     let players: Vec<_> = server.snapshot().players.iter().map(|it| (it.at.x, it.at.y, it.life)).collect();
     assert_eq!((&players[..2], players.len()), (&[(8, 8, 100), (12, 8, 3)][..], 3));

@@ -1,7 +1,7 @@
 //! Two actions out of a real frame, and an interleaving in which they collide as they did there.
 
 use super::presets::{Cue, Until};
-use super::{Setup, Stage, Stepper};
+use super::{Detail, Setup, Stage, Stepper};
 use crate::engine::game::{Game, Request};
 use crate::engine::probe::{ConflictKind, ConflictRecord};
 use crate::engine::server::Server;
@@ -79,8 +79,8 @@ impl Reenactment {
         let mut setup = Setup::new(Stage::Excerpt(Arc::new(excerpt)), past.options.clone());
         let mut tries = (SEARCHED_PLAYERS / record.requests.len()).clamp(20, 500);
         // Whole commits are easier to follow, so they are split only if the conflict needs it.
-        for splits_commit in [false, true] {
-            setup.splits_commit = splits_commit;
+        for detail in [Detail::Accesses, Detail::Commits] {
+            setup.detail = detail;
             if let Some(found) = search(&setup, conflict.kind, &mut tries)? {
                 return Ok(found);
             }
@@ -138,7 +138,7 @@ fn try_order(setup: &Setup, kind: ConflictKind, first: usize, second: usize) -> 
     let mut stepper = Stepper::after(setup.clone(), &[vec![0; first], vec![1; second]].concat())?;
     while stepper.next(0).is_some() && stepper.choices.len() < 2 * MOST_STEPS {
         let (choices, entries) = (stepper.choices.len(), stepper.entries().len());
-        stepper.advance(0)?;
+        stepper.advance(0);
         let entry = &stepper.entries()[entries];
         let met = entry.abort_cause().map(ConflictKind::Abort).or(entry.waits.then_some(ConflictKind::Wait));
         if met == Some(kind) {

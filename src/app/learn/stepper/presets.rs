@@ -31,6 +31,8 @@ pub enum Until {
     Reads(usize),
     /// It has taken or tried so many steps of any kind.
     Steps(usize),
+    /// It has been chosen so many times.
+    Choices(usize),
     Ended,
 }
 
@@ -43,8 +45,10 @@ pub const LOST_UPDATE: Preset = Preset {
     story: "Both players walk up to one apple and take a bite. If both read its food before either writes it, \
             two bites cost the apple only one.",
     scene: Scene::with_apples(
-        Actor::walking(6, 11, Right, 8).and(ActionKind::Eat),
-        Actor::walking(35, 11, Left, 8).and(ActionKind::Eat),
+        &[
+            Actor::walking(6, 11, Right, 8).and(ActionKind::Eat),
+            Actor::walking(35, 11, Left, 8).and(ActionKind::Eat),
+        ],
         &[(Point::new(20, 11), 10)],
     ),
     sync: "none",
@@ -58,7 +62,7 @@ pub const WRITE_SKEW: Preset = Preset {
     title: "Write skew",
     story: "Each player walks until it meets the other. Each reads the other's place and writes only its own, \
             so no write is lost. Yet if both look before either moves, they pass through each other.",
-    scene: Scene::of(Actor::walking(12, 11, Right, 24), Actor::walking(34, 11, Left, 24)),
+    scene: Scene::with_apples(&[Actor::walking(12, 11, Right, 24), Actor::walking(34, 11, Left, 24)], &[]),
     sync: "none",
     lock_ordering: true,
     actions: "bots",
@@ -70,7 +74,7 @@ pub const PHANTOM: Preset = Preset {
     title: "Phantom",
     story: "Player 0 finds its way empty, and then player 1 steps into it. Nothing that player 0 saw has \
             changed, so guarding only the things that it found would not help: the empty box needs guarding too.",
-    scene: Scene::of(Actor::walking(14, 4, Down, 13), Actor::walking(34, 17, Left, 20)),
+    scene: Scene::with_apples(&[Actor::walking(14, 4, Down, 13), Actor::walking(34, 17, Left, 20)], &[]),
     sync: "none",
     lock_ordering: true,
     actions: "bots",
@@ -82,7 +86,7 @@ pub const DEADLOCK: Preset = Preset {
     title: "Deadlock",
     story: "Each player crosses into the other's leaf, so each needs both locks. With lock ordering off, \
             each takes its own leaf first. Turn it on, and no order of steps can make them stick.",
-    scene: Scene::of(Actor::walking(12, 8, Right, 20), Actor::walking(34, 17, Left, 20)),
+    scene: Scene::with_apples(&[Actor::walking(12, 8, Right, 20), Actor::walking(34, 17, Left, 20)], &[]),
     sync: "locks",
     lock_ordering: false,
     actions: "bots",
@@ -94,7 +98,7 @@ pub const FALSE_SHARING: Preset = Preset {
     title: "False sharing",
     story: "The two paths never meet, but they lie in one leaf. Under locks one waits, and under stm one is \
             aborted for having scanned past the other. Under precise neither loses a step.",
-    scene: Scene::of(Actor::walking(4, 8, Right, 12), Actor::walking(18, 17, Left, 12)),
+    scene: Scene::with_apples(&[Actor::walking(4, 8, Right, 12), Actor::walking(18, 17, Left, 12)], &[]),
     sync: "locks",
     lock_ordering: true,
     actions: "bots",
@@ -106,9 +110,12 @@ pub const RERUN: Preset = Preset {
     title: "Rerun",
     story: "Player 0 makes three moves and shoots. Before it commits, player 1 steps into the line of fire. \
             See how much is run again, and then turn on partial rollback.",
-    scene: Scene::of(
-        Actor::walking(2, 14, Right, 8).and(ActionKind::Shoot).with_life(60),
-        Actor::walking(40, 5, Down, 9).with_life(40),
+    scene: Scene::with_apples(
+        &[
+            Actor::walking(2, 14, Right, 8).and(ActionKind::Shoot).with_life(60),
+            Actor::walking(40, 5, Down, 9).with_life(40),
+        ],
+        &[],
     ),
     sync: "stm",
     lock_ordering: true,
@@ -121,9 +128,12 @@ pub const LONG_ACTION: Preset = Preset {
     title: "Long action",
     story: "Player 0 attacks, moves and attacks again. Its second attack must see the life that its first has won, \
             though nothing is committed yet. Meanwhile player 1 walks off, and both attacks are thrown away.",
-    scene: Scene::of(
-        Actor::walking(6, 8, Right, 4).and(ActionKind::Generated).with_life(60),
-        Actor::walking(14, 12, Right, 20).with_life(40),
+    scene: Scene::with_apples(
+        &[
+            Actor::walking(6, 8, Right, 4).and(ActionKind::Generated).with_life(60),
+            Actor::walking(14, 12, Right, 20).with_life(40),
+        ],
+        &[],
     ),
     sync: "precise",
     lock_ordering: true,
@@ -145,11 +155,17 @@ impl Preset {
 
 impl Stepper {
     /// The thread that `script` would step next, from wherever the user has got to. Where the strategy
-    /// does not allow what the script wants, it is the other one.
+    /// does not allow what the script wants, it is another one.
     pub fn suggestion(&self, script: &[Cue]) -> Option<usize> {
-        let cues = script.iter().copied().chain([(0, Until::Ended), (1, Until::Ended)]);
+        let cues =
+            script.iter().copied().chain((0..self.thread_count()).map(|thread| (thread, Until::Ended)));
         let (wanted, until) = cues.into_iter().find(|&cue| !self.has_reached(cue))?;
-        Some(if self.is_shut_out(wanted) && !matches!(until, Until::Steps(_)) { 1 - wanted } else { wanted })
+        let other = self.live_threads().find(|&thread| !self.is_shut_out(thread));
+        Some(
+            other
+                .filter(|_| self.is_shut_out(wanted) && !matches!(until, Until::Steps(_) | Until::Choices(_)))
+                .unwrap_or(wanted),
+        )
     }
 
     fn has_reached(&self, (thread, until): Cue) -> bool {
@@ -160,13 +176,29 @@ impl Stepper {
                 Until::Steps(count) => taken(|_| true) >= count,
                 Until::Queries(count) => taken(|step| matches!(step, YieldPoint::Query(_))) >= count,
                 Until::Reads(count) => taken(|step| matches!(step, YieldPoint::Read(_))) >= count,
+                Until::Choices(count) => self.choices().iter().filter(|&&it| it == thread).count() >= count,
                 Until::Ended => false,
             }
     }
 
-    /// It is waiting, and the other thread has given up nothing since it last looked.
+    /// It is waiting, and no other thread has given up anything since it last looked.
     fn is_shut_out(&self, thread: usize) -> bool {
         let mut since = self.entries().iter().rev().take_while(|entry| entry.thread != thread);
-        self.is_waiting(thread) && self.next(1 - thread).is_some() && !since.any(Entry::is_aborted)
+        let gave_way = |entry: &Entry| {
+            entry.is_aborted()
+                || self.next(entry.thread).is_none()
+                || matches!(entry.step, YieldPoint::Release(_))
+        };
+        self.is_waiting(thread) && !since.any(gave_way)
     }
+}
+
+/// Cues that suggest a step on each of these threads in turn.
+pub fn cues_of(order: &[usize]) -> Vec<Cue> {
+    let mut taken = [0; crate::limits::STEPPED_THREADS];
+    let cue = |&thread: &usize| {
+        taken[thread] += 1;
+        (thread, Until::Choices(taken[thread]))
+    };
+    order.iter().map(cue).collect()
 }

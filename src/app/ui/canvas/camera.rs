@@ -10,13 +10,17 @@ const CLOSEST: f32 = 40.0;
 pub struct Camera {
     /// The centre and the scale. Until the user moves it, the camera fits the map to whatever room there is.
     pose: Option<(Spot, f32)>,
+    /// What is fitted in place of the whole map.
+    framed: Option<Rect>,
     /// Keeps the selected player in the middle.
     pub following: bool,
 }
 
 impl Camera {
     pub fn viewport(self, world: Rect, area: Area) -> Viewport {
-        let Some((centre, scale)) = self.pose else { return Viewport::fitting(world, area) };
+        let Some((centre, scale)) = self.pose else {
+            return Viewport::fitting(self.framed.filter(|it| it.overlaps(world)).unwrap_or(world), area);
+        };
         // The map can never be lost from view, even when a smaller one is opened.
         let centre =
             Spot::new(centre.x.clamp(0.0, world.max.x as f32), centre.y.clamp(0.0, world.max.y as f32));
@@ -29,11 +33,16 @@ impl Camera {
     }
 
     pub fn is_fitted(self) -> bool {
-        self.pose.is_none()
+        self.pose.is_none() && self.framed.is_none()
     }
 
     pub fn fit(&mut self) {
         *self = Self::default();
+    }
+
+    /// Keeps `part` in view whatever room there is, until the user moves the camera.
+    pub fn frame(&mut self, part: Option<Rect>) {
+        *self = Self { framed: part, ..Self::default() };
     }
 
     pub fn look_at(&mut self, centre: Spot, scale: f32) {

@@ -10,7 +10,7 @@ pub use pointer::{MapPointer, Phase};
 pub use textures::Textures;
 
 use super::app::Input;
-use super::{App, panels, race, studio};
+use super::{App, markdown, panels, studio, style};
 use crate::engine::probe::Snapshot;
 use crate::engine::world::Rect;
 use crate::services::picture::{Area, Legend, Scene, Selection, Sketch, Spot, Viewport};
@@ -88,6 +88,9 @@ impl Canvas {
 }
 
 pub fn show(app: &mut App, ctx: &egui::Context, input: &Input, menu_was_open: bool) {
+    if app.settings.legend {
+        legend(app, ctx);
+    }
     egui::CentralPanel::default().frame(egui::Frame::NONE).show(ctx, |ui| {
         let whole = ui.max_rect();
         let (left, right) = whole.split_left_right_at_fraction(0.5);
@@ -108,9 +111,6 @@ pub fn show(app: &mut App, ctx: &egui::Context, input: &Input, menu_was_open: bo
         }
         if app.shown().options.simulate.is_on() {
             ui.painter().rect_stroke(whole, 0, app.palette().simulated.stroke(2.0), egui::StrokeKind::Inside);
-        }
-        if app.settings.legend {
-            legend(app, &ui.painter_at(whole));
         }
     });
     panels::overlays::hints(app, ctx);
@@ -144,16 +144,25 @@ fn sketch(app: &App, pane: usize) -> Sketch {
     sketch
 }
 
-fn legend(app: &mut App, painter: &egui::Painter) {
-    let (legend, palette, room) = (Legend::of(&app.scene()), app.palette(), painter.clip_rect().shrink(10.0));
-    let size = egui::vec2(legend.width() + 20.0, legend.height() + 12.0);
-    let badge = if app.canvas.panes.len() > 1 { race::BADGE_HEIGHT } else { 0.0 };
-    if size.y > room.height() - badge || size.x > room.width() / 3.0 {
+/// Under the map. Its height follows only its width, so that the map stays still when an entry comes or goes.
+fn legend(app: &mut App, ctx: &egui::Context) {
+    let room = ctx.available_rect();
+    let height = 19.0 * if room.width() < 560.0 { 3.0 } else { 2.0 };
+    if room.height() < 5.0 * height {
         return;
     }
-    let card = egui::Align2::LEFT_BOTTOM.align_size_within_rect(size, room);
-    painter.rect(card, 7, palette.panel, palette.border.stroke(1.0), egui::StrokeKind::Inside);
-    let mut sketch = Sketch::new(app.canvas.viewport(), app.settings.theme);
-    legend.draw(Spot::from(card.min).offset(10.0, 6.0), &mut sketch);
-    paint(painter, &sketch.shapes, &mut app.canvas.textures);
+    let mut legend = Legend::of(&app.scene());
+    if super::persistence::shows_changes(app) {
+        legend.add_square(app.palette().quest.faded(0.6), "Changed since the checkpoint");
+    }
+    let panel = egui::TopBottomPanel::bottom("legend").frame(style::panel(app.palette(), 10, 2));
+    panel.exact_height(height + 4.0).show(ctx, |ui| {
+        let (room, mut sketch) = (ui.max_rect(), Sketch::new(app.canvas.viewport(), app.settings.theme));
+        for (place, text) in legend.draw(room.min.into(), room.width(), &mut sketch) {
+            if let Some(meaning) = markdown::meaning(text) {
+                ui.interact(place.into(), ui.id().with(text), egui::Sense::hover()).on_hover_text(meaning);
+            }
+        }
+        paint(ui.painter(), &sketch.shapes, &mut app.canvas.textures);
+    });
 }

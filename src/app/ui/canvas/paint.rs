@@ -1,7 +1,7 @@
 //! A picture's shapes, drawn in the window.
 
 use super::textures::Textures;
-use crate::app::ui::style;
+use crate::app::ui::{capture, style};
 use crate::services::picture::{Area, Dot, Shape, Spot, Stroke};
 use egui::emath::GuiRounding;
 use egui::epaint::{Mesh, Vertex, WHITE_UV};
@@ -44,6 +44,11 @@ pub fn paint(painter: &Painter, shapes: &[Shape], textures: &mut Textures) {
     let (ctx, pixels_per_point) = (painter.ctx(), painter.ctx().pixels_per_point());
     for shape in shapes {
         match *shape {
+            _ if capture::is_on(ctx) => painter.add(capture::as_it_is(shape)),
+            Shape::Clipped { area, ref shapes } => {
+                paint(&painter.with_clip_rect(area.into()), shapes, textures);
+                continue;
+            }
             Shape::Box { area, fill, stroke } => {
                 painter.rect(area.into(), 0, fill, stroke, egui::StrokeKind::Middle)
             }

@@ -25,8 +25,6 @@ use std::path::{Path, PathBuf};
 
 pub const LAB: &str = "Lab";
 const FORM_WIDTH: f32 = 356.0;
-/// The dock grows to this when the Lab is first opened.
-const HEIGHT: f32 = 340.0;
 
 pub struct Lab {
     pub reader: OptionReader,
@@ -39,7 +37,6 @@ pub struct Lab {
     shown: Option<(Vec<Chart>, Table)>,
     /// The world was playing, and plays on when the sweep ends.
     paused_world: bool,
-    was_opened: bool,
 }
 
 /// Which of the results are shown.
@@ -60,7 +57,6 @@ impl Default for Lab {
             choice: Choice { metric: Metric::Time, page: 0, as_table: false },
             shown: None,
             paused_world: false,
-            was_opened: false,
         }
     }
 }
@@ -150,10 +146,6 @@ fn save(sweep: &Sweep, path: &Path) -> Result<()> {
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    if !std::mem::replace(&mut app.lab.was_opened, true) {
-        app.dock_height = app.dock_height.max(HEIGHT);
-        ui.ctx().request_repaint();
-    }
     app.lab.draft.follow(app.session.options());
     let pages = [("Sweep", "Its options, and the button that runs it"), ("Results", "Its plots and table")];
     let [form, results] = widgets::panes_or_pages(ui, FORM_WIDTH, pages);

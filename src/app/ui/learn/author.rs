@@ -1,120 +1,245 @@
-//! Saving the world as a lesson, with a teacher's own words.
+//! Writing a lesson beside the map. The step that is being written takes its world, its overlays and its camera from the window.
 
-use crate::app::learn::lesson::Lesson;
+use super::{card, task_form};
+use crate::app::learn::lesson::{Demonstration, Lesson, Step};
+use crate::app::learn::stepper::PRESETS;
 use crate::app::live::Speed;
 use crate::app::ui::files::FileRequest;
-use crate::app::ui::{App, widgets};
+use crate::app::ui::{App, studio, widgets};
 use crate::engine::config::{Options, PlacedPlayer};
 use crate::limits;
 use egui::{TextEdit, Ui};
 
-/// The words outlast the dialog, so that a stray click or a cancelled save loses none.
+/// It outlasts its panel, so that a stray click or a cancelled save loses no words.
 #[derive(Default)]
 pub struct Draft {
     is_open: bool,
     is_fresh: bool,
-    title: String,
-    text: String,
-    to_try: String,
-    /// Whether the lesson starts with the players where they stand now.
+    lesson: Option<Lesson>,
+    step: usize,
+    /// Whether the step starts with the players where they stand now.
     keeps_players: bool,
 }
 
-pub fn open(app: &mut App) {
-    let draft = &mut app.learn.draft;
-    (draft.is_open, draft.is_fresh, draft.keeps_players) = (true, true, app.session.has_placed_players());
-    let is_blank = [&draft.title, &draft.text, &draft.to_try].iter().all(|words| words.is_empty());
-    if let Some(open) = app.learn.open.as_ref().filter(|_| is_blank) {
-        let Lesson { title, text, to_try, .. } = open.lesson.clone();
-        (draft.title, draft.text, draft.to_try) = (title, text, to_try);
+impl Draft {
+    /// The one that is being written.
+    pub fn step(&mut self) -> Option<&mut Step> {
+        self.lesson.as_mut().filter(|_| self.is_open)?.steps.get_mut(self.step)
     }
+}
+
+pub fn open(app: &mut App) {
+    let is_blank = |lesson: &Lesson| {
+        lesson.title.is_empty() && lesson.steps.iter().all(|step| step.text.is_empty() && step.task.is_none())
+    };
+    let (open, is_new) = (
+        app.learn.open.as_ref().map(|open| open.place.clone()),
+        app.learn.draft.lesson.as_ref().is_none_or(is_blank),
+    );
+    super::close(app);
+    let draft = &mut app.learn.draft;
+    (draft.is_open, draft.is_fresh, app.side_tab) = (true, true, crate::app::ui::panels::RUN);
+    match open {
+        _ if !is_new => {
+            let step = draft.step;
+            turn_to(app, step);
+        }
+        Some(place) => {
+            (draft.lesson, draft.step, draft.keeps_players) =
+                (Some(place.lesson().clone()), place.step, false)
+        }
+        None => {
+            let steps = vec![Step::of_world(app.session.options().clone(), app.session.map().clone())];
+            draft.lesson = Some(Lesson { title: String::new(), speed: None, stop_at: None, steps });
+            (draft.step, draft.keeps_players) = (0, app.session.has_placed_players());
+        }
+    }
+}
+
+/// A file's name from a title or a person's name.
+pub fn file_stem(title: &str, otherwise: &str) -> String {
+    let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    Some(words.take(6).collect::<Vec<_>>().join("-").to_lowercase())
+        .filter(|it| !it.is_empty())
+        .unwrap_or(otherwise.into())
+}
+
+/// Puts what the window shows into the step.
+fn take_world(app: &mut App) {
+    let (shown, map, keeps_players) =
+        (app.shown().clone(), app.session.map().clone(), app.learn.draft.keeps_players);
+    let camera = Some(app.canvas.framed(map.bounds())).filter(|_| !app.canvas.camera.is_fitted());
+    let Some(step) = app.learn.draft.step() else { return };
+    let is_visitor =
+        |index| shown.people.persons.iter().any(|person| !person.is_local && person.player.index() == index);
+    let players = shown.players.iter().enumerate().filter(|&(index, _)| !is_visitor(index));
+    let placed = match (keeps_players, map.bounds() == step.map.bounds()) {
+        (true, _) => players.map(|(_, it)| PlacedPlayer { x: it.at.x, y: it.at.y, life: it.life }).collect(),
+        (false, true) => step.options.placed.clone(),
+        (false, false) => Default::default(),
+    };
+    step.options = Options { placed, ..app.session.options().clone() };
+    (step.map, step.camera, step.overlays) = (map, camera, app.settings.overlays);
+    step.settle = if keeps_players { 0 } else { step.settle };
+    let speed = match app.session.speed() {
+        Speed::FramesPerSecond(rate) => rate.ceil() as u32,
+        Speed::FlatOut => limits::LESSON_SPEED,
+    };
+    app.learn.draft.lesson.iter_mut().for_each(|lesson| lesson.speed = Some(speed));
+}
+
+/// Shows another step's world.
+fn turn_to(app: &mut App, index: usize) {
+    let Some(step) = app.learn.draft.lesson.as_ref().and_then(|lesson| lesson.steps.get(index)).cloned()
+    else {
+        return;
+    };
+    let is_same_map = step.map == *app.session.map();
+    let turn = move |app: &mut App| {
+        if super::open_world(app, &step, step.options.clone()) {
+            (app.learn.draft.step, app.learn.draft.keeps_players) = (index, false);
+        }
+    };
+    if is_same_map { studio::once_world_may_end(app, turn) } else { studio::once_map_may_go(app, turn) }
 }
 
 pub fn show(app: &mut App, ctx: &egui::Context) {
-    let draft = &mut app.learn.draft;
-    if !draft.is_open {
+    if app.learn.draft.step().is_none() {
         return;
     }
-    let ((saves, cancels), dismissed) = widgets::dialog(ctx, "Save as a lesson", 520.0, |ui| draft.form(ui));
-    draft.is_open = !(saves || cancels || dismissed);
-    if saves {
-        let words =
-            draft.title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-        let name =
-            Some(words.take(6).collect::<Vec<_>>().join("-").to_lowercase()).filter(|it| !it.is_empty());
-        let suggested = format!("{}.toml", name.as_deref().unwrap_or("lesson")).into();
-        let request =
-            FileRequest { title: "Save the lesson", saving: true, extensions: &["toml"], suggested };
-        app.files.ask(request, |app, path| {
-            lesson_of_world(app).write(path)?;
-            app.learn.draft = Draft::default();
-            app.notices.tell(format!("Saved the lesson as {}", path.display()));
-            Ok(())
+    card::frame(app, ctx).show(ctx, |ui| {
+        card::foot(app).show_inside(ui, |ui| ui.horizontal_wrapped(|ui| buttons(app, ui)));
+        ui.spacing_mut().scroll.floating_allocated_width = 10.0;
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            title(app, ui);
+            ui.horizontal_wrapped(|ui| steps(app, ui));
+            let (options, mut keeps_players) = (app.session.options().clone(), app.learn.draft.keeps_players);
+            if let Some(step) = app.learn.draft.step() {
+                form(step, &options, &mut keeps_players, ui);
+            }
+            app.learn.draft.keeps_players = keeps_players;
         });
+    });
+}
+
+fn title(app: &mut App, ui: &mut Ui) {
+    let Draft { lesson: Some(lesson), is_fresh, .. } = &mut app.learn.draft else { return };
+    widgets::section(ui, "Write a lesson");
+    let edit =
+        TextEdit::singleline(&mut lesson.title).hint_text("Title").char_limit(limits::LESSON_TITLE_CHARS);
+    let field = widgets::field(ui, edit, "What the lesson is called. Hand-ins know it by this title");
+    if std::mem::take(is_fresh) {
+        field.request_focus();
     }
 }
 
-fn lesson_of_world(app: &App) -> Lesson {
-    let (draft, open) = (&app.learn.draft, app.learn.open.as_ref().map(|open| &open.lesson));
-    let shown = app.shown();
-    let is_visitor =
-        |index| shown.people.persons.iter().any(|person| !person.is_local && person.player.index() == index);
-    let players =
-        shown.players.iter().enumerate().filter(|&(index, _)| draft.keeps_players && !is_visitor(index));
-    let placed = players.map(|(_, it)| PlacedPlayer { x: it.at.x, y: it.at.y, life: it.life }).collect();
-    Lesson {
-        title: draft.title.clone(),
-        text: draft.text.clone(),
-        to_try: draft.to_try.clone(),
-        overlays: app.settings.overlays,
-        speed: Some(match app.session.speed() {
-            Speed::FramesPerSecond(rate) => rate.ceil() as u32,
-            Speed::FlatOut => limits::LESSON_SPEED,
-        }),
-        stop_at: open.and_then(|lesson| lesson.stop_at),
-        stepper: open.and_then(|lesson| lesson.stepper),
-        options: Options { placed, ..app.session.options().clone() },
-        map: app.session.map().clone(),
+fn steps(app: &mut App, ui: &mut Ui) {
+    ui.spacing_mut().item_spacing.x = 3.0;
+    let (current, count) =
+        (app.learn.draft.step, app.learn.draft.lesson.as_ref().map_or(0, |lesson| lesson.steps.len()));
+    let chosen = (0..count)
+        .filter(|&index| {
+            widgets::chip(ui, index == current, &(index + 1).to_string(), "Write this step, in its own world")
+        })
+        .last();
+    let adds = count < limits::LESSON_STEPS
+        && widgets::button(ui, "Add a step", "After this one, with the same world");
+    let moves = current > 0 && widgets::button(ui, "←", "Move this step before the last");
+    let removes = count > 1 && widgets::button(ui, "Remove", "Delete this step");
+    if chosen.is_none() && !adds && !moves && !removes {
+        return;
     }
-}
-
-impl Draft {
-    /// Says whether the user chose to save, and whether to cancel.
-    fn form(&mut self, ui: &mut Ui) -> (bool, bool) {
-        let mut field = |name: &str, tip: &str, edit: TextEdit| {
-            ui.label(name);
-            widgets::field(ui, edit, tip)
-        };
-        let prose =
-            |words, rows| TextEdit::multiline(words).desired_rows(rows).char_limit(limits::LESSON_TEXT_CHARS);
-        let title = TextEdit::singleline(&mut self.title).char_limit(limits::LESSON_TITLE_CHARS);
-        let title = field("Title", "What the lesson is called", title);
-        field(
-            "What to look for",
-            "A few sentences. A blank line begins a paragraph",
-            prose(&mut self.text, 6),
-        );
-        field("A thing to try", "What the reader should change, and watch", prose(&mut self.to_try, 3));
-        if std::mem::take(&mut self.is_fresh) {
-            title.request_focus();
+    take_world(app);
+    let Draft { lesson: Some(Lesson { steps, .. }), step, .. } = &mut app.learn.draft else { return };
+    if adds {
+        let (text, to_try, stepper, task) = Default::default();
+        steps.insert(current + 1, Step { text, to_try, stepper, task, ..steps[current].clone() });
+        *step += 1;
+    } else if moves {
+        steps.swap(current - 1, current);
+        *step -= 1;
+    } else {
+        if removes {
+            steps.remove(current);
+            *step = current.min(count - 2);
         }
-        ui.checkbox(&mut self.keeps_players, "Start with the players where they stand now")
-            .on_hover_text("Otherwise they start at random, as the seed has it");
-        widgets::note(
-            ui,
-            "The file also holds the map, the options, the overlays and the speed. It starts at frame 0.",
-        );
-        let has_title = !self.title.trim().is_empty();
-        let entered = title.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let buttons = ui.horizontal(|ui| {
-            let obstacle = (!has_title).then_some("A lesson needs a title");
-            let saves =
-                widgets::unless(ui, obstacle, |ui| widgets::main_button(ui, "Save…", "Choose a file for it"));
+        let next = chosen.unwrap_or(*step);
+        turn_to(app, next);
+    }
+}
+
+fn form(step: &mut Step, options: &Options, keeps_players: &mut bool, ui: &mut Ui) {
+    widgets::note(ui, "The step takes the map, options, scripts, overlays and camera that the window has.");
+    widgets::prose_field(
+        ui,
+        "What to look for",
+        "Markdown: **bold**, `code`, lists and headings",
+        &mut step.text,
+        5,
+    );
+    widgets::prose_field(
+        ui,
+        "A thing to try",
+        "What the reader should change, and watch",
+        &mut step.to_try,
+        2,
+    );
+    ui.checkbox(&mut step.is_paused, "Start paused")
+        .on_hover_text("After one frame, so that there is something to see");
+    ui.checkbox(keeps_players, "Start with the players where they stand now")
+        .on_hover_text("Otherwise they start as the seed has it");
+    let current = match step.stepper {
+        None => "none",
+        Some(Demonstration::Preset(name)) => name,
+        Some(Demonstration::Scene(_)) => "your scene",
+    };
+    let presets =
+        [("none", "No button")].into_iter().chain(PRESETS.iter().map(|preset| (preset.name, preset.title)));
+    let tip = "What the step's button opens. For a scene of your own, place it in the stepper (Shift+F1) and add it from there";
+    if let Some(index) =
+        widgets::row(ui, "Stepper", tip, |ui| widgets::list(ui, "demonstration", current, presets))
+    {
+        step.stepper = index.checked_sub(1).map(|index| Demonstration::Preset(PRESETS[index].name));
+    }
+    task_form::show(&mut step.task, options, ui);
+}
+
+fn buttons(app: &mut App, ui: &mut Ui) {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    let title = app.learn.draft.lesson.as_ref().map(|lesson| lesson.title.clone()).unwrap_or_default();
+    let (saves, hands_out) =
+        widgets::unless(ui, title.trim().is_empty().then_some("A lesson needs a title"), |ui| {
+            let tip = "Save a copy for students, in which no question has its answer. Mark with your own";
             (
-                saves || entered && has_title,
-                widgets::button(ui, "Cancel", "The words are kept for later (Esc)"),
+                widgets::main_button(ui, "Save…", "One file, which needs no other"),
+                widgets::button(ui, "Without answers…", tip),
             )
         });
-        buttons.inner
+    if saves || hands_out {
+        take_world(app);
+        let suggested =
+            format!("{}{}.toml", file_stem(&title, "lesson"), if hands_out { "-students" } else { "" })
+                .into();
+        app.files.ask(
+            FileRequest { title: "Save the lesson", saving: true, extensions: &["toml"], suggested },
+            move |app, path| {
+                let lesson = app
+                    .learn
+                    .draft
+                    .lesson
+                    .clone()
+                    .map(|lesson| if hands_out { lesson.without_answers() } else { lesson });
+                lesson.map_or(Ok(()), |lesson| lesson.write(path))?;
+                app.notices.tell(format!("Saved the lesson as {}", path.display()));
+                Ok(())
+            },
+        );
+    }
+    if widgets::button(ui, "Close", "The draft is kept until you leave the program") {
+        take_world(app);
+        app.learn.draft.is_open = false;
+    }
+    if ui.button("Discard").on_hover_text("Double-click to throw the draft away").double_clicked() {
+        app.learn.draft = Draft::default();
     }
 }

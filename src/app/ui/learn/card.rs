@@ -1,94 +1,119 @@
 //! The open lesson, in a panel of its own, so that its words stay in view whichever tab it sends the user to.
 
-use super::{Open, stepping};
-use crate::app::learn::lesson::BUILT_IN;
+use super::{Open, Place, progress, stepping, task};
+use crate::app::learn::lesson::{Demonstration, Task};
 use crate::app::learn::stepper::Preset;
-use crate::app::ui::{App, style, widgets};
+use crate::app::ui::{App, markdown, style, widgets};
 use crate::services::picture::Weight;
 use egui::{Context, RichText, Ui};
 
-const WIDTH: f32 = 300.0;
+const WIDTH: f32 = 320.0;
 /// In a narrow window it takes no more than this share of what the side panel leaves.
 const LARGEST_SHARE: f32 = 0.5;
 
 /// What a button asked for. It is done once the lesson is no longer borrowed.
-type Wish = Box<dyn FnOnce(&mut App)>;
+pub type Wish = Box<dyn FnOnce(&mut App)>;
+
+/// The panel that a lesson has, whether it is read or written.
+pub fn frame(app: &App, ctx: &Context) -> egui::SidePanel {
+    let panel = egui::SidePanel::left("lesson").frame(style::panel(app.palette(), 14, 6)).resizable(false);
+    panel.exact_width(WIDTH.min(ctx.available_rect().width() * LARGEST_SHARE))
+}
+
+pub fn foot(app: &App) -> egui::TopBottomPanel {
+    egui::TopBottomPanel::bottom("lesson buttons")
+        .frame(style::panel(app.palette(), 0, 6))
+        .show_separator_line(false)
+}
 
 pub fn show(app: &mut App, ctx: &Context) {
     let Some(mut open) = app.learn.open.take() else { return };
-    if let Some(frame) = open.lesson.stop_at {
-        open.runs.watch(&app.session, frame);
-    }
-    let width = WIDTH.min(ctx.available_rect().width() * LARGEST_SHARE);
-    let panel = egui::SidePanel::left("lesson").frame(style::panel(app.palette(), 14, 6)).resizable(false);
-    let mut wish = None;
-    panel.exact_width(width).show(ctx, |ui| {
-        let foot = egui::TopBottomPanel::bottom("lesson buttons").frame(style::panel(app.palette(), 0, 6));
-        wish = foot.show_separator_line(false).show_inside(ui, |ui| buttons(&open, ui)).inner;
-        let scroll = egui::ScrollArea::vertical().id_salt(&open.lesson.title).auto_shrink(false);
-        scroll.show(ui, |ui| words(app, &open, ui));
+    let mut wishes = Vec::new();
+    frame(app, ctx).show(ctx, |ui| {
+        foot(app).show_inside(ui, |ui| buttons(&open.place, ui, &mut wishes));
+        let scroll = egui::ScrollArea::vertical()
+            .id_salt((&open.place.lesson().title, open.place.step))
+            .auto_shrink(false);
+        ui.spacing_mut().scroll.floating_allocated_width = 6.0;
+        scroll.show(ui, |ui| words(app, &mut open, ui, &mut wishes));
     });
     app.learn.open = Some(open);
-    if let Some(wish) = wish {
-        wish(app);
-    }
+    wishes.into_iter().for_each(|wish| wish(app));
 }
 
-/// Its place among the built-in lessons.
-fn place(open: &Open) -> Option<usize> {
-    BUILT_IN
-        .iter()
-        .position(|built_in| (&built_in.title, &built_in.text) == (&open.lesson.title, &open.lesson.text))
-}
-
-fn words(app: &mut App, open: &Open, ui: &mut Ui) {
-    let Open { lesson, runs, .. } = open;
-    let heading =
-        place(open).map_or("Lesson".into(), |place| format!("Lesson {} of {}", place + 1, BUILT_IN.len()));
-    widgets::section(ui, &heading);
+fn words(app: &mut App, open: &mut Open, ui: &mut Ui, wishes: &mut Vec<Wish>) {
+    let (place, size) = (open.place.clone(), if app.is_presenting { 15.0 } else { 13.5 });
+    let (lesson, step) = (place.lesson(), place.step());
+    let of = |what: &str, index: usize, count: usize| {
+        (count > 1).then(|| format!("{what} {} of {count}", index + 1))
+    };
+    let parts = [
+        of("Lesson", place.lesson, place.course.lessons.len()).or(Some("Lesson".into())),
+        of("step", place.step, lesson.steps.len()),
+    ];
+    widgets::section(ui, &Vec::from_iter(parts.into_iter().flatten()).join(" · "));
     ui.label(RichText::new(&lesson.title).font(style::font(18.0, Weight::Bold)));
-    paragraphs(ui, &lesson.text);
-    if !lesson.to_try.is_empty() {
-        ui.add_space(2.0);
+    markdown::show(ui, &step.text, size);
+    if !step.to_try.is_empty() {
         let accent = app.palette().accent;
         widgets::callout(ui, accent, |ui| {
             ui.label(widgets::bold("Try this").color(accent));
-            paragraphs(ui, &lesson.to_try);
+            markdown::show(ui, &step.to_try, size);
         });
     }
-    if let Some(frame) = lesson.stop_at {
-        runs.show(app, ui, frame);
-    }
-    if let Some(preset) = lesson.stepper.and_then(Preset::named) {
-        ui.add_space(2.0);
-        let text = format!("Step through it: {}", preset.title.to_lowercase());
-        if widgets::button(ui, text, "Two players, and you choose which thread takes each step") {
-            stepping::open(app, preset);
+    if let Some(demonstration) = step.stepper.clone() {
+        let text = match demonstration {
+            Demonstration::Preset(name) => {
+                format!("Step through it: {}", Preset::named(name).map_or(name, |it| it.title).to_lowercase())
+            }
+            Demonstration::Scene(_) => "Step through it".into(),
+        };
+        if widgets::button(ui, text, "A few players, and you choose which thread takes each step") {
+            wishes.push(Box::new(move |app| stepping::open_demonstration(app, &demonstration)));
         }
     }
-}
-
-fn paragraphs(ui: &mut Ui, text: &str) {
-    for paragraph in text.split_terminator("\n\n") {
-        ui.add(egui::Label::new(RichText::new(paragraph).size(13.5).line_height(Some(19.0))).wrap());
+    task::show(app, ui, &place, &mut open.work, size, wishes);
+    if let Some(frame) = lesson.stop_at.filter(|_| !app.learn.keeps_last_frame) {
+        open.runs.watch(&app.session, frame);
+        open.runs.show(app, ui, frame);
     }
 }
 
-fn buttons(open: &Open, ui: &mut Ui) -> Option<Wish> {
-    let mut wish: Option<Wish> = None;
+fn buttons(place: &Place, ui: &mut Ui, wishes: &mut Vec<Wish>) {
     ui.horizontal_wrapped(|ui| {
-        if let Some(next) = place(open).and_then(|place| BUILT_IN.get(place + 1))
-            && widgets::main_button(ui, "Next lesson", &next.title)
-        {
-            wish = Some(Box::new(|app| super::begin(app, next.clone())));
+        ui.spacing_mut().item_spacing.x = 4.0;
+        if place.neighbour(false).is_some() && widgets::button(ui, "Back", "The step before (<)") {
+            wishes.push(Box::new(|app| super::turn(app, false)));
         }
-        if widgets::button(ui, "Reset", "Go back to the lesson's own world, options and overlays") {
-            let lesson = open.lesson.clone();
-            wish = Some(Box::new(|app| super::begin(app, lesson)));
+        match place.neighbour(true) {
+            Some(next) => {
+                let text = if next.step == 0 { "Next lesson" } else { "Next" };
+                if widgets::main_button(ui, text, &format!("{} (>)", next.lesson().title)) {
+                    wishes.push(Box::new(|app| super::go_to(app, next)));
+                }
+            }
+            None if crate::app::learn::marking::tasks(&place.course).next().is_some()
+                && widgets::main_button(ui, "Hand in", "Export your answers") =>
+            {
+                wishes.push(Box::new(|app| {
+                    (app.side_tab, app.settings.side_panel, app.is_presenting) = (super::LEARN, true, false)
+                }));
+            }
+            None => {}
+        }
+        if widgets::button(ui, "Reset", "Go back to the step's own world, options and overlays") {
+            let place = place.clone();
+            wishes.push(Box::new(|app| {
+                let options = place.step().options.clone();
+                if matches!(place.step().task, Some(Task::Goal(_))) && !progress::answer(app, &place).is_done
+                {
+                    crate::app::ui::script::keep_running(app);
+                }
+                super::go_to_with(app, place, options);
+            }));
         }
         if widgets::button(ui, "Close", "Put the lesson away. The world goes on") {
-            wish = Some(Box::new(super::close));
+            wishes.push(Box::new(super::close));
         }
     });
-    wish
 }

@@ -14,11 +14,12 @@ const TIP: &str = "Shared memory as it is now. A box is what a thread has asked 
 /// In a narrower leaf, labels are cut short.
 const ROOM_FOR_WORDS: f32 = 226.0;
 
-pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) {
+/// While the pointer drags, gives where it last was and where it is, as the corners of entities.
+pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) -> Option<(Point, Point)> {
     let (width, world) = (ui.available_width(), stepper.setup().stage.bounds());
     let scale = width / world.width() as f32;
-    let (rect, response) = ui.allocate_exact_size(vec2(width, scale * world.height() as f32), Sense::hover());
-    response.on_hover_text(TIP);
+    let (rect, response) = ui.allocate_exact_size(vec2(width, scale * world.height() as f32), Sense::drag());
+    let response = response.on_hover_text(TIP);
     let viewport = Viewport { area: rect.into(), centre: world.centre().into(), scale };
     let mut sketch = Sketch::new(viewport, app.settings.theme);
     sketch.world_box(world, sketch.palette.floor, Stroke::NONE);
@@ -27,10 +28,15 @@ pub fn show(app: &mut App, ui: &mut Ui, stepper: &Stepper) {
         sketch.world_box(wall, colour, Stroke::NONE);
     }
     stepper.world().layout().leaves_under(world, |id| leaf(&mut sketch, stepper, id));
-    (0..2).for_each(|thread| action(&mut sketch, stepper, thread));
+    (0..stepper.thread_count()).for_each(|thread| action(&mut sketch, stepper, thread));
     things(&mut sketch, stepper);
     anomalies(&mut sketch, stepper);
     canvas::paint(&ui.painter_at(rect.expand(1.0)), &sketch.shapes, &mut app.canvas.textures);
+    let corner = |at: egui::Pos2| viewport.to_world(at.into()).offset(-0.5, -0.5).floor();
+    response
+        .interact_pointer_pos()
+        .filter(|_| response.dragged())
+        .map(|at| (corner(at - response.drag_delta()), corner(at)))
 }
 
 /// The steps that were carried out in the attempt that `thread` is in the middle of, latest first.
@@ -43,26 +49,24 @@ fn attempt(stepper: &Stepper, thread: usize) -> impl Iterator<Item = YieldPoint>
 
 fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
     let (region, palette) = (stepper.world().layout().region(leaf), sketch.palette);
-    let locks_it =
-        |step| step == YieldPoint::Lock(Contested::Node(leaf)) || step == YieldPoint::Lock(Contested::World);
+    let is_it = |over| over == Contested::Node(leaf) || over == Contested::World;
     let area = sketch.viewport.area_of(region);
     sketch.area(area, Colour::CLEAR, palette.border.stroke(1.5));
-    let Some(area) =
-        area.within(sketch.viewport.area).filter(|seen| seen.width() > 70.0 && seen.height() > 40.0)
-    else {
-        return;
-    };
-    let name = format!("Leaf {}", leaf.0 - stepper.world().layout().leaf_ids().start);
-    sketch.text(Spot::new(area.min.x + 10.0, area.max.y - 14.0), name, 12.0, Weight::Regular, palette.muted);
-    let (who, spacing) = if area.width() < ROOM_FOR_WORDS { ("", 62.0) } else { ("Thread ", 112.0) };
-    for thread in 0..2 {
-        let (colour, at) = (palette.thread(thread), area.min.offset(10.0 + spacing * thread as f32, 18.0));
-        let is_last_try = |entry: &Entry| entry.waits && locks_it(entry.step);
-        if attempt(stepper, thread).any(locks_it) {
-            sketch.area(area.grown(-2.0 - 3.0 * thread as f32), colour.faded(0.12), colour.stroke(2.0));
-            sketch.label(at, &format!("{who}{thread} holds"), colour);
-        } else if stepper.entries_of(thread).next_back().is_some_and(is_last_try) {
-            sketch.label(at, &format!("{who}{thread} waits"), palette.caution);
+    let Some(area) = area.within(sketch.viewport.area) else { return };
+    let (number, has_room) =
+        (leaf.0 - stepper.world().layout().leaf_ids().start, area.width() > 70.0 && area.height() > 40.0);
+    let name = if has_room { format!("Leaf {number}") } else { number.to_string() };
+    sketch.text(Spot::new(area.min.x + 8.0, area.max.y - 13.0), name, 12.0, Weight::Regular, palette.muted);
+    let (who, holds) = (if area.width() < ROOM_FOR_WORDS { "" } else { "Thread " }, stepper.holds());
+    for thread in 0..stepper.thread_count() {
+        let (colour, at) = (palette.thread(thread), area.min.offset(10.0, 18.0));
+        let is_last_try =
+            |entry: &Entry| entry.waits && matches!(entry.step, YieldPoint::Lock(over) if is_it(over));
+        if holds.iter().any(|hold| is_it(hold.over) && stepper.thread_of(hold.player) == Some(thread)) {
+            sketch.area(area.grown(-2.0 - 2.0 * thread as f32), colour.faded(0.12), colour.stroke(2.0));
+            has_room.then(|| sketch.free_label(at, &format!("{who}{thread} holds"), colour));
+        } else if has_room && stepper.entries_of(thread).next_back().is_some_and(is_last_try) {
+            sketch.free_label(at, &format!("{who}{thread} waits"), palette.caution);
         }
     }
 }
@@ -103,7 +107,7 @@ fn things(sketch: &mut Sketch, stepper: &Stepper) {
     let (viewport, palette) = (sketch.viewport, sketch.palette);
     let is_terse = viewport.area.width() < 2.0 * ROOM_FOR_WORDS;
     let mut entities = stepper.entities();
-    // In a crowd only the two actors are labelled, and they are drawn last.
+    // In a crowd only the actors are labelled, and they are drawn last.
     let is_crowd = entities.len() > 3;
     entities.sort_by_key(|(thing, _)| stepper.thread_of(thing.id()));
     for (thing, amount) in entities {
@@ -117,7 +121,7 @@ fn things(sketch: &mut Sketch, stepper: &Stepper) {
                     format!("Player {id}, life {amount}")
                 };
                 let heading = stepper.setup().stage.requests()[thread].heading;
-                (Sprite::Player, palette.thread(thread), heading, name, [-1.0, 1.0][thread])
+                (Sprite::Player, palette.thread(thread), heading, name, [-1.0, 1.0][thread % 2])
             }
             None if !stepper.world().is_apple(thing.id()) => {
                 (Sprite::Player, palette.player.faded(0.35), Direction::Right, String::new(), 0.0)
@@ -131,7 +135,7 @@ fn things(sketch: &mut Sketch, stepper: &Stepper) {
         sketch.shapes.push(Shape::Dots { side: viewport.scale * 2.6, sprite: Some(sprite), dots });
         let at = centre.offset(if is_terse { -24.0 } else { -48.0 }, rows * (viewport.scale + 15.0));
         if !is_crowd || stepper.thread_of(thing.id()).is_some() {
-            sketch.label(Spot::new(at.x.max(viewport.area.min.x + 3.0), at.y), &name, colour);
+            sketch.free_label(at, &name, colour);
         }
     }
 }

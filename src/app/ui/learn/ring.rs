@@ -32,7 +32,7 @@ pub struct RingLesson {
 
 /// The world pauses meanwhile, so that the two threads have the cores.
 pub fn open(app: &mut App) {
-    let bursts = Background::new(|&(size, _)| {
+    let bursts = Background::new(|&(size, _), _| {
         Ok([ring::run(size, Packing::OneWord, BURST)?, ring::run(size, Packing::WordEach, BURST)?])
     });
     let was_paused = app.session.paused();

@@ -1,20 +1,34 @@
-//! The Learn tab: every built-in lesson, the stepper's presets, and a teacher's own files.
+//! The Learn tab: the course with the student's progress, the stepper's presets, and a teacher's tools.
 
-use super::{author, ring, stepping};
+use super::{Place, author, course_form, progress, ring, stepping};
 use crate::app::learn::lesson::BUILT_IN;
 use crate::app::learn::stepper::PRESETS;
 use crate::app::ui::files::FileRequest;
-use crate::app::ui::{App, style, widgets};
-use crate::services::picture::Weight;
-use egui::text::LayoutJob;
-use egui::{TextFormat, Ui};
+use crate::app::ui::{App, markdown, widgets};
+use egui::{RichText, Ui};
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    widgets::section(ui, "Lessons");
-    widgets::note(ui, "Each sets up a world, says what to look for, and gives you a thing to try.");
     lessons(app, ui);
+    progress::hand_in(app, ui);
+    ui.horizontal_wrapped(|ui| {
+        if widgets::button(
+            ui,
+            "Open a lesson…",
+            "A lesson's or a course's file, which a teacher has handed out",
+        ) {
+            let request = FileRequest {
+                title: "Open a lesson",
+                saving: false,
+                extensions: &["toml"],
+                suggested: "".into(),
+            };
+            app.files.ask(request, super::begin_file);
+        }
+        let is_another = super::course(app).title != BUILT_IN.title;
+        app.learn.course.take_if(|_| is_another && widgets::button(ui, "Built-in course", &BUILT_IN.title));
+    });
 
-    widgets::section(ui, "Two threads, step by step");
+    widgets::section(ui, "Threads, step by step");
     widgets::note(ui, "You choose which thread takes the next read, write, lock or commit.");
     for pair in PRESETS.chunks(2) {
         ui.columns(2, |columns| {
@@ -37,40 +51,37 @@ pub fn show(app: &mut App, ui: &mut Ui) {
         }
     });
 
-    widgets::section(ui, "Your own");
-    ui.columns_const(|[left, right]| {
-        if widgets::button(left, "Open a lesson…", "A lesson is one file, which a teacher can hand out") {
-            let request = FileRequest {
-                title: "Open a lesson",
-                saving: false,
-                extensions: &["toml"],
-                suggested: "".into(),
-            };
-            app.files.ask(request, super::begin_file);
-        }
-        if widgets::button(
-            right,
-            "Save as a lesson…",
-            "This map, these options and overlays, and your own words",
-        ) {
+    widgets::section(ui, "For teachers");
+    ui.horizontal_wrapped(|ui| {
+        if widgets::button(ui, "Write a lesson", "From this world, or from the lesson that is open") {
             author::open(app);
+        }
+        if widgets::button(ui, "Order a course…", "Put lessons in order, in a file to hand out") {
+            course_form::open(app);
         }
     });
 }
 
-pub fn lessons(app: &mut App, ui: &mut Ui) {
+fn lessons(app: &mut App, ui: &mut Ui) {
+    let (course, palette) = (super::course(app), app.palette());
+    widgets::section(ui, &course.title);
     ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
-        ui.spacing_mut().item_spacing.y = 4.0;
-        ui.spacing_mut().button_padding.y = 8.0;
-        for (number, lesson) in (1..).zip(BUILT_IN.iter()) {
-            let is_open = app.learn.open.as_ref().is_some_and(|open| open.lesson.title == lesson.title);
-            let (palette, font) = (app.palette(), style::font(13.0, Weight::Bold));
-            let mut text = LayoutJob::default();
-            text.append(&number.to_string(), 0.0, TextFormat::simple(font.clone(), palette.accent.into()));
-            text.append(&lesson.title, 10.0, TextFormat::simple(font, palette.text.into()));
-            let opening = lesson.text.split("\n\n").next().unwrap_or_default();
-            if ui.add(egui::Button::new(text).selected(is_open)).on_hover_text(opening).clicked() {
-                super::begin(app, lesson.clone());
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for (index, lesson) in course.lessons.iter().enumerate() {
+            let is_open =
+                app.learn.open.as_ref().is_some_and(|open| open.place.lesson().title == lesson.title);
+            let state = match progress::of(app).steps_done(lesson) {
+                0 => RichText::default(),
+                done if done == lesson.steps.len() => RichText::new("✔").color(palette.good),
+                done => RichText::new(format!("{done}/{}", lesson.steps.len())).small(),
+            };
+            let button = egui::Button::new(format!("{}. {}", index + 1, lesson.title))
+                .shortcut_text(state)
+                .selected(is_open)
+                .truncate();
+            let opening = lesson.steps[0].text.split("\n\n").next().unwrap_or_default();
+            if ui.add(button).on_hover_ui(|ui| _ = ui.label(markdown::plain(opening))).clicked() {
+                super::go_to(app, Place { course: course.clone(), lesson: index, step: 0 });
             }
         }
     });

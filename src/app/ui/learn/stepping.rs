@@ -1,28 +1,34 @@
-//! The stepper's dialog: the picture and its switches at the left, and the two threads' steps at the right.
+//! The stepper's dialog: the picture and the strategy's code at the left, and the threads' steps at the right.
 
-use super::{diagram, steps, verdict};
+use super::{diagram, listing, scene_form, steps, verdict};
+use crate::app::learn::explorer::Failure;
+use crate::app::learn::lesson::Demonstration;
 use crate::app::learn::stepper;
-use crate::app::learn::stepper::{Cue, PRESETS, Preset, Reenactment, Setup, Stage, Stepper};
+use crate::app::learn::stepper::{
+    Cue, Detail, PRESETS, Preset, Reenactment, SceneFile, Setup, Stage, Stepper, cues_of,
+};
 use crate::app::live::{Command, Errand};
 use crate::app::ui::keys::{KeyCode, KeyPress};
 use crate::app::ui::panels::controls;
 use crate::app::ui::widgets::row;
-use crate::app::ui::{App, style, widgets};
+use crate::app::ui::{App, capture, export, markdown, style, widgets, words};
+use crate::engine::config::Role;
 use crate::engine::probe::{ConflictKind, ConflictRecord};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use egui::{Context, Ui, vec2};
 
 /// Seconds between two steps that are played: long enough to read one.
 const PACE: f64 = 1.0;
+const TITLE: &str = "Threads, step by step";
 const WIDEST: f32 = 1500.0;
 /// In a lower window the dialog scrolls.
 const LEAST_HEIGHT: f32 = 220.0;
-const ROOM_FOR_WORDS: f32 = 420.0;
-const KEYS: &str = "← and → step a thread. Space takes the suggested step, and Backspace takes one back. \
+const ROOM_FOR_WORDS: f32 = 500.0;
+const KEYS: &str = "The arrow keys step a thread. Space takes the suggested step, and Backspace takes one back. \
                     P plays, R starts again, S goes to the next strategy, and the digits choose a preset.";
 
 pub struct Stepping {
-    /// Its place among the presets, unless it is out of a real frame.
+    /// Its place among the presets, if it is one.
     preset: Option<usize>,
     story: String,
     script: Vec<Cue>,
@@ -34,18 +40,47 @@ pub struct Stepping {
 }
 
 enum Wish {
-    YieldPoint(usize),
+    Step(usize),
     Suggested,
     PlayOrPause,
     Back,
     /// From the first step.
     Start(Box<Setup>),
     Preset(&'static Preset),
+    Export,
+    Screenshot,
+    AddToLesson,
     Close,
 }
 
 pub fn open(app: &mut App, preset: &'static Preset) {
     present(app, Stepping::of_preset(preset));
+}
+
+/// A scene runs under the strategy that the world has now, which may be the student's own.
+pub fn open_demonstration(app: &mut App, demonstration: &Demonstration) {
+    let stepping = match demonstration {
+        Demonstration::Preset(name) => Stepping::of_preset(Preset::named(name).unwrap_or(&PRESETS[0])),
+        Demonstration::Scene(scene) => {
+            scene.setup(app.session.options()).map_err(Error::refused).and_then(|setup| {
+                Stepping::after(
+                    setup,
+                    scene.story.clone(),
+                    cues_of(&scene.order),
+                    if scene.opens { &scene.order } else { &[] },
+                )
+            })
+        }
+    };
+    present(app, stepping);
+}
+
+pub fn open_failure(app: &mut App, Failure { setup, order, cause, .. }: &Failure) {
+    let story = format!(
+        "The explorer found this order of steps. {} Go back, or press Play to watch it happen.",
+        words::sentence(cause)
+    );
+    present(app, Stepping::after(setup.clone(), story, cues_of(order), order));
 }
 
 /// The server has the frame in its history, so it is asked to work out how the conflict came about.
@@ -72,19 +107,34 @@ pub fn show(app: &mut App, ctx: &Context, keys: &[KeyPress]) {
     if let Some(found) = app.learn.awaited.as_ref().and_then(|awaited| awaited.try_recv().ok()) {
         present(app, Stepping::of_conflict(found));
     }
-    let Some(mut stepping) = app.learn.stepping.take() else { return };
+    let Some(mut stepping) = app.learn.stepping.take_if(|_| !app.files.is_open()) else { return };
     let now = ctx.input(|input| input.time);
     let mut wishes = Vec::new();
-    let (_, dismissed) =
-        widgets::dialog(ctx, "Two threads, step by step", WIDEST, |ui| stepping.show(app, ui, &mut wishes));
+    let (_, dismissed) = widgets::dialog(ctx, TITLE, WIDEST, |ui| stepping.show(app, ui, &mut wishes));
     wishes.extend(dismissed.then_some(Wish::Close));
 
-    let mut result = stepping.play(now);
-    let mut closes = false;
-    let (mut keys, mut clicks) = (keys.iter(), wishes.into_iter());
+    stepping.play(now);
+    let (mut result, mut closes) = (Ok(()), false);
+    let is_typing = ctx.wants_keyboard_input();
+    let (mut keys, mut clicks) = (keys.iter().filter(|_| !is_typing), wishes.into_iter());
     // A key is read only when its turn comes, since what it means can depend on the keys before it.
     while let Some(wish) = keys.find_map(|&key| stepping.wish_of(key)).or_else(|| clicks.next()) {
-        closes |= matches!(wish, Wish::Close);
+        closes |= matches!(wish, Wish::Close | Wish::AddToLesson);
+        match wish {
+            Wish::Export => export::ask_for(app, "Export the steps", picture),
+            Wish::Screenshot => export::ask_for_screenshot(app),
+            Wish::AddToLesson => {
+                let scene = SceneFile::of(stepping.stepper.setup());
+                let scene =
+                    scene.map(|scene| scene.told(String::new(), stepping.stepper.choices().into(), false));
+                app.learn
+                    .draft
+                    .step()
+                    .into_iter()
+                    .for_each(|step| step.stepper = scene.clone().map(Demonstration::Scene));
+            }
+            _ => {}
+        }
         result = result.and_then(|()| stepping.grant(wish, now));
         ctx.request_repaint();
     }
@@ -101,16 +151,43 @@ pub fn show(app: &mut App, ctx: &Context, keys: &[KeyPress]) {
     }
 }
 
+/// Every step, however many there are.
+fn picture(app: &mut App) -> Result<crate::services::picture::Picture> {
+    let stepping = app.learn.stepping.take().ok_or_else(|| Error::refused("the stepper is closed"))?;
+    let (stepper, room) =
+        (&stepping.stepper, vec2(1100.0, 900.0 + 60.0 * stepping.stepper.entries().len() as f32));
+    let picture = capture::picture(app, room, |app, ui| {
+        let name = stepping.preset.map_or(TITLE, |preset| PRESETS[preset].title);
+        ui.heading(format!("{name}, under {}", words::file_name(&stepper.setup().options.sync)));
+        let whole = ui.available_rect_before_wrap();
+        let [mut left, mut right] = widgets::panes(ui, whole, 0.4 * whole.width());
+        diagram::show(app, &mut left, stepper);
+        listing::code(&mut left, stepper);
+        steps::buttons(&mut right, stepper, None);
+        listing::sets(&mut right, stepper);
+        steps::columns(&mut right, stepper);
+        verdict::show(&mut right, stepper);
+        ui.advance_cursor_after_rect(left.min_rect().union(right.min_rect()));
+    });
+    app.learn.stepping = Some(stepping);
+    Ok(picture)
+}
+
 impl Stepping {
-    fn of_preset(preset: &'static Preset) -> Result<Self> {
+    fn after(setup: Setup, story: String, script: Vec<Cue>, taken: &[usize]) -> Result<Self> {
         Ok(Self {
-            preset: PRESETS.iter().position(|it| it.name == preset.name),
-            story: preset.story.into(),
-            script: preset.script.into(),
-            stepper: Stepper::new(preset.setup())?,
+            preset: None,
+            story,
+            script,
+            stepper: Stepper::after(setup, taken)?,
             due: None,
             was_paused: true,
         })
+    }
+
+    fn of_preset(preset: &'static Preset) -> Result<Self> {
+        let stepping = Self::after(preset.setup(), preset.story.into(), preset.script.into(), &[])?;
+        Ok(Self { preset: PRESETS.iter().position(|it| it.name == preset.name), ..stepping })
     }
 
     fn of_conflict(Reenactment { setup, lead_up, script }: Reenactment) -> Result<Self> {
@@ -131,16 +208,19 @@ impl Stepping {
                 None => "Alone, these two actions do not collide in that way, so a third must have had a part in it.".into(),
             };
         }
-        let stepper = Stepper::after(setup, &lead_up.unwrap_or_default())?;
-        Ok(Self { preset: None, story, script, stepper, due: None, was_paused: true })
+        Self::after(setup, story, script, &lead_up.unwrap_or_default())
     }
 
     fn wish_of(&self, key: KeyPress) -> Option<Wish> {
         let mut setup = self.stepper.setup().clone();
         match key.code {
+            _ if export::PICTURE_KEY.matches(key) => Some(Wish::Export),
+            _ if export::SCREENSHOT_KEY.matches(key) => Some(Wish::Screenshot),
             _ if key.command => None,
-            KeyCode::Left => Some(Wish::YieldPoint(0)),
-            KeyCode::Right => Some(Wish::YieldPoint(1)),
+            KeyCode::Left => Some(Wish::Step(0)),
+            KeyCode::Right => Some(Wish::Step(1)),
+            KeyCode::Up => Some(Wish::Step(2)),
+            KeyCode::Down => Some(Wish::Step(3)),
             // A presenter's remote control sends Page Down and Page Up.
             KeyCode::Space | KeyCode::PageDown => Some(Wish::Suggested),
             KeyCode::Backspace | KeyCode::PageUp => Some(Wish::Back),
@@ -149,9 +229,13 @@ impl Stepping {
             KeyCode::R => Some(Wish::Start(setup.into())),
             KeyCode::S => {
                 let names = stepper::strategies().map(|info| info.name);
-                let next =
-                    names.clone().chain(names).skip_while(|&name| name != setup.options.sync).nth(1)?;
-                setup.options.sync = next.into();
+                let next = names
+                    .clone()
+                    .skip_while(|&name| name != setup.options.sync)
+                    .skip(1)
+                    .chain(names)
+                    .next()?;
+                setup.options.choose(Role::Strategy, next, None);
                 Some(Wish::Start(setup.into()))
             }
             _ => PRESETS.get(key.typed?.to_digit(10)?.checked_sub(1)? as usize).map(Wish::Preset),
@@ -161,8 +245,8 @@ impl Stepping {
     fn grant(&mut self, wish: Wish, now: f64) -> Result<()> {
         let was_playing = self.due.take().is_some();
         match wish {
-            Wish::YieldPoint(thread) => self.stepper.advance(thread)?,
-            Wish::Suggested => self.take_suggestion()?,
+            Wish::Step(thread) => self.stepper.advance(thread),
+            Wish::Suggested => self.take_suggestion(),
             Wish::PlayOrPause if was_playing => {}
             Wish::PlayOrPause => {
                 if self.stepper.ending().is_some() {
@@ -171,9 +255,16 @@ impl Stepping {
                 self.due = Some(now);
             }
             Wish::Back => self.stepper = self.stepper.stepped_back()?,
-            Wish::Start(setup) => self.stepper = Stepper::new(*setup)?,
+            Wish::Start(setup) => {
+                if matches!((&setup.stage, &self.stepper.setup().stage), (Stage::Scene(new), Stage::Scene(old)) if new != old)
+                {
+                    (self.preset, self.story, self.script) =
+                        (None, "A scene of your own.".into(), Vec::new());
+                }
+                self.stepper = Stepper::new(*setup)?;
+            }
             Wish::Preset(preset) => *self = Self { was_paused: self.was_paused, ..Self::of_preset(preset)? },
-            Wish::Close => {}
+            Wish::Export | Wish::Screenshot | Wish::AddToLesson | Wish::Close => {}
         }
         Ok(())
     }
@@ -182,16 +273,15 @@ impl Stepping {
         self.stepper.suggestion(&self.script)
     }
 
-    fn take_suggestion(&mut self) -> Result<()> {
-        self.suggestion().map_or(Ok(()), |thread| self.stepper.advance(thread))
+    fn take_suggestion(&mut self) {
+        self.suggestion().into_iter().for_each(|thread| self.stepper.advance(thread));
     }
 
-    fn play(&mut self, now: f64) -> Result<()> {
+    fn play(&mut self, now: f64) {
         if self.due.is_some_and(|due| due <= now) {
             self.due = self.suggestion().map(|_| now + PACE);
-            self.take_suggestion()?;
+            self.take_suggestion();
         }
-        Ok(())
     }
 
     fn show(&self, app: &mut App, ui: &mut Ui, wishes: &mut Vec<Wish>) {
@@ -208,10 +298,29 @@ impl Stepping {
         let [left, right] = &mut widgets::panes(ui, whole, 0.38 * whole.width());
 
         egui::ScrollArea::vertical().show(left, |ui| {
-            diagram::show(app, ui, &self.stepper);
-            ui.label(egui::RichText::new(&self.story).size(15.0).line_height(Some(21.0)));
-            ui.add_space(4.0);
-            wishes.extend(self.switches(ui).map(|setup| Wish::Start(setup.into())));
+            let mut setup = self.stepper.setup().clone();
+            let dragged = diagram::show(app, ui, &self.stepper);
+            // A script is long, and matters more than the story.
+            let is_script = setup.options.scripts.sync.is_some();
+            if is_script {
+                listing::code(ui, &self.stepper);
+            }
+            markdown::show(ui, &self.story, 14.0);
+            if !is_script {
+                listing::code(ui, &self.stepper);
+            }
+            wishes.extend(self.switches(app, ui).map(|setup| Wish::Start(setup.into())));
+            if let Stage::Scene(before) = &self.stepper.setup().stage {
+                let mut scene = dragged.and_then(|(from, to)| scene_form::dragged(before, from, to)).unwrap_or(before.clone());
+                egui::CollapsingHeader::new("Place the players").show_unindented(ui, |ui| scene_form::show(&mut scene, ui));
+                if scene != *before && scene.check().is_ok() {
+                    setup.stage = Stage::Scene(scene);
+                    wishes.push(Wish::Start(setup.into()));
+                }
+                let tip = "The step's button will open this scene under the lesson's strategy, and suggest the steps that you have taken";
+                let adds = app.learn.draft.step().is_some() && widgets::button(ui, "Add to the lesson", tip);
+                wishes.extend(adds.then_some(Wish::AddToLesson));
+            }
             widgets::section(ui, "Keys");
             widgets::note(ui, KEYS);
         });
@@ -220,7 +329,8 @@ impl Stepping {
             style::panel(app.palette(), 0, 0).inner_margin(egui::Margin { top: 8, ..egui::Margin::ZERO });
         let foot = egui::TopBottomPanel::bottom("stepper buttons").frame(bare).show_separator_line(false);
         foot.exact_height(32.0).show_inside(right, |ui| self.transport(ui, wishes));
-        wishes.extend(steps::buttons(right, &self.stepper, self.suggestion()).map(Wish::YieldPoint));
+        wishes.extend(steps::buttons(right, &self.stepper, self.suggestion()).map(Wish::Step));
+        listing::sets(right, &self.stepper);
         let scroll = egui::ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true);
         scroll.max_height(whole.bottom() - 36.0 - right.cursor().top()).show(right, |ui| {
             steps::columns(ui, &self.stepper);
@@ -229,15 +339,27 @@ impl Stepping {
     }
 
     /// Gives the setup if the user changed it.
-    fn switches(&self, ui: &mut Ui) -> Option<Setup> {
-        let (before, info) = (self.stepper.setup(), self.stepper.strategy());
+    fn switches(&self, app: &App, ui: &mut Ui) -> Option<Setup> {
+        let (before, info, world) = (self.stepper.setup(), self.stepper.strategy(), app.session.options());
         let mut setup = before.clone();
-        let (options, mut strategies) = (&mut setup.options, stepper::strategies());
-        let tip = "The real code that the two threads run. A change starts again (S goes to the next)";
-        let items = strategies.clone().map(|info| (info.name, info.summary));
-        let chosen = row(ui, "Strategy", tip, |ui| widgets::list(ui, "stepped", info.name, items));
-        options.sync = chosen.and_then(|at| strategies.nth(at)).map_or(info.name, |info| info.name).into();
-        widgets::note(ui, info.summary);
+        let (options, tip) = (
+            &mut setup.options,
+            "The real code that the threads run. A change starts again (S goes to the next)",
+        );
+        let own = world
+            .scripts
+            .sync
+            .iter()
+            .map(|_| (words::file_name(&world.sync), "The script that the world runs"));
+        let items = stepper::strategies().map(|info| (info.name, info.summary)).chain(own);
+        if let Some(at) = row(ui, "Strategy", tip, |ui| {
+            widgets::list(ui, "stepped", words::file_name(&options.sync), items)
+        }) {
+            match stepper::strategies().nth(at) {
+                Some(info) => options.choose(Role::Strategy, info.name, None),
+                None => options.choose(Role::Strategy, &world.sync, world.scripts.sync.clone()),
+            }
+        }
         if info.uses_stm {
             for control in
                 [controls::protocol, controls::granularity, controls::contention, controls::partial_rollback]
@@ -250,11 +372,20 @@ impl Stepping {
                 "On, every action takes its leaves in the tree's order. Off, it takes its own leaf first";
             setup.lock_ordering ^= widgets::toggle(ui, setup.lock_ordering, "Lock ordering", tip).is_some();
         }
-        if info.can_abort {
-            let tip = "Locking the writes, validating the reads and writing back become steps of their own";
-            setup.splits_commit ^= widgets::toggle(ui, setup.splits_commit, "Split commits", tip).is_some();
-        }
-        let switches = |setup: &Setup| (setup.lock_ordering, setup.splits_commit);
+        let details = [
+            ("Accesses", "Each query, read, write, lock and commit is a step"),
+            (
+                "Split commits",
+                "Locking the writes, validating the reads and writing back become steps of their own",
+            ),
+            ("Atomics", "Every atomic operation is a step too"),
+        ];
+        let chosen = row(ui, "Steps", "How fine the steps are", |ui| {
+            widgets::segments(ui, setup.detail as usize, &details)
+        });
+        setup.detail =
+            chosen.map_or(setup.detail, |index| [Detail::Accesses, Detail::Commits, Detail::Atomics][index]);
+        let switches = |setup: &Setup| (setup.lock_ordering, setup.detail);
         (setup.options != before.options || switches(&setup) != switches(before)).then_some(setup)
     }
 
@@ -278,6 +409,8 @@ impl Stepping {
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 wishes.extend(widgets::button(ui, "Close", "Back to the world (Esc)").then_some(Wish::Close));
+                let tip = format!("Every step, as PNG or SVG ({})", export::PICTURE_KEY);
+                wishes.extend((!is_narrow && widgets::button(ui, "Export…", &tip)).then_some(Wish::Export));
             });
         });
     }

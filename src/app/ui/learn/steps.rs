@@ -1,7 +1,8 @@
-//! A button and a column of steps for each thread. The columns share their rows, so time runs down both.
+//! A button and a column of steps for each thread. The columns share their rows, so time runs down them all.
 
-use crate::app::learn::stepper::{Entry, Stage, Stepper};
+use crate::app::learn::stepper::{Detail, Entry, Stage, Stepper};
 use crate::app::ui::{style, words};
+use crate::engine::config::SharedOperation::{CompareAndSwap, FetchAdd, Load, Store};
 use crate::engine::game::ActionKind;
 use crate::engine::probe::Contested;
 use crate::engine::sync::{Finding, YieldPoint};
@@ -11,15 +12,15 @@ use egui::text::LayoutJob;
 use egui::{Sense, TextFormat, Ui, vec2};
 
 const GAP: f32 = 10.0;
-const KEYS: [&str; 2] = ["←", "→"];
+const KEYS: [&str; 4] = ["←", "→", "↑", "↓"];
 
 /// Gives the thread whose button was pressed.
 pub fn buttons(ui: &mut Ui, stepper: &Stepper, suggested: Option<usize>) -> Option<usize> {
     let (palette, mut pressed) = (style::palette(ui), None);
-    let size = vec2((ui.available_width() - GAP).max(0.0) / 2.0, 52.0);
+    let size = vec2(column_width(ui, stepper), 52.0);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = GAP;
-        for (thread, key) in KEYS.into_iter().enumerate() {
+        for (thread, key) in KEYS.into_iter().enumerate().take(stepper.thread_count()) {
             let (colour, next) = (palette.thread(thread), stepper.next(thread));
             let doing = match (next, stepper.is_waiting(thread)) {
                 (Some(step), false) => phrase(stepper, thread, step),
@@ -33,7 +34,11 @@ pub fn buttons(ui: &mut Ui, stepper: &Stepper, suggested: Option<usize>) -> Opti
                 0.0,
                 format(12.0, Weight::Bold, palette.muted),
             );
-            text.append(&doing, 0.0, format(16.0, Weight::Bold, palette.text));
+            text.append(
+                &doing,
+                0.0,
+                format(if stepper.thread_count() > 2 { 13.0 } else { 16.0 }, Weight::Bold, palette.text),
+            );
             let fill = if next.is_some() { colour.faded(0.2) } else { palette.raised };
             let outline = colour.stroke(if suggested == Some(thread) { 2.0 } else { 0.0 });
             let button = egui::Button::new(text).fill(fill).stroke(outline).min_size(size).wrap();
@@ -49,15 +54,19 @@ pub fn buttons(ui: &mut Ui, stepper: &Stepper, suggested: Option<usize>) -> Opti
     pressed
 }
 
+fn column_width(ui: &Ui, stepper: &Stepper) -> f32 {
+    ((ui.available_width() + GAP) / stepper.thread_count() as f32 - GAP).max(0.0)
+}
+
 pub fn columns(ui: &mut Ui, stepper: &Stepper) {
     let palette = style::palette(ui);
     if stepper.entries().is_empty() {
-        let hint = "Both threads are held. Press a button or an arrow key to let one take its next step, \
+        let hint = "The threads are held. Press a button or an arrow key to let one take its next step, \
                     or press Play to watch the suggested order.";
         ui.add_space(8.0);
         ui.label(egui::RichText::new(hint).size(14.0).color(palette.muted));
     }
-    let width = (ui.available_width() - GAP) / 2.0;
+    let width = column_width(ui, stepper);
     ui.spacing_mut().item_spacing.y = 2.0;
     for (number, entry) in (1..).zip(stepper.entries()) {
         let mut text = LayoutJob::default();
@@ -69,6 +78,9 @@ pub fn columns(ui: &mut Ui, stepper: &Stepper) {
         );
         let (result, ink) = result(stepper, entry, palette);
         text.append(&format!("  {result}"), 0.0, format(14.0, Weight::Bold, ink));
+        if let Some(line) = entry.line {
+            text.append(&format!("line {line}"), 8.0, format(12.0, Weight::Regular, palette.muted));
+        }
         if let Some(cause) = entry.abort_cause() {
             let why = format!("\n{}", words::abort_cause(cause));
             text.append(&why, 0.0, format(12.0, Weight::Regular, palette.muted));
@@ -96,8 +108,9 @@ fn format(size: f32, weight: Weight, colour: Colour) -> TextFormat {
 pub fn entity(stepper: &Stepper, id: EntityId) -> String {
     match (stepper.world().is_player(id), stepper.world().is_apple(id)) {
         (true, _) => format!("player {}", id.0),
-        // The presets have at most one.
-        (_, true) if matches!(stepper.setup().stage, Stage::Scene(_)) => "the apple".into(),
+        (_, true) if matches!(&stepper.setup().stage, Stage::Scene(scene) if scene.apples.len() == 1) => {
+            "the apple".into()
+        }
         (_, true) => format!("apple {}", id.0),
         _ => "a guard".into(),
     }
@@ -112,19 +125,36 @@ fn amount(stepper: &Stepper, thread: usize, id: EntityId) -> String {
     }
 }
 
-fn phrase(stepper: &Stepper, thread: usize, step: YieldPoint) -> String {
+pub fn contested(stepper: &Stepper, over: Contested) -> String {
     let layout = stepper.world().layout();
+    match over {
+        Contested::Node(leaf) if layout.is_leaf(leaf) => format!("leaf {}", leaf.0 - layout.leaf_ids().start),
+        Contested::Node(node) => format!("areanode {}", node.0),
+        Contested::World => "the world".into(),
+        Contested::Entity(it) => format!("{}'s record", entity(stepper, it.id())),
+    }
+}
+
+fn phrase(stepper: &Stepper, thread: usize, step: YieldPoint) -> String {
     match step {
-        YieldPoint::Lock(Contested::Node(leaf)) if layout.is_leaf(leaf) => {
-            format!("Lock leaf {}", leaf.0 - layout.leaf_ids().start)
-        }
-        YieldPoint::Lock(Contested::World) => "Lock the world".into(),
-        YieldPoint::Lock(_) => "Lock".into(),
+        YieldPoint::Lock(over) => format!("Lock {}", contested(stepper, over)),
+        YieldPoint::TryLock(leaf) => format!("Try to lock {}", contested(stepper, Contested::Node(leaf))),
+        YieldPoint::Release(leaf) => format!("Unlock {}", contested(stepper, Contested::Node(leaf))),
+        YieldPoint::Shared(Load(key)) => format!("Load number {key}"),
+        YieldPoint::Shared(Store(key, value)) => format!("Store {value} in number {key}"),
+        YieldPoint::Shared(FetchAdd(key, value)) => format!("Add {value} to number {key}"),
+        YieldPoint::Shared(CompareAndSwap(key, old, new)) => format!("Swap number {key} from {old} to {new}"),
+        YieldPoint::Atomic => "Atomic operation".into(),
         YieldPoint::Query(area) => look(stepper, thread, area).into(),
         YieldPoint::Read(thing) => format!("Read {}", amount(stepper, thread, thing.id())),
         YieldPoint::Write(thing, value) => format!("Set {} to {value}", amount(stepper, thread, thing.id())),
         YieldPoint::Move(_, to) => format!("Move to ({}, {})", to.x, to.y),
-        YieldPoint::Commit if stepper.setup().splits_commit => "Commit: lock the writes".into(),
+        YieldPoint::Commit
+            if stepper.setup().detail != Detail::Accesses
+                && stepper.setup().options.scripts.sync.is_none() =>
+        {
+            "Commit: lock the writes".into()
+        }
         YieldPoint::Commit => "Commit".into(),
         YieldPoint::Validate => "Commit: validate the reads".into(),
         YieldPoint::WriteBack => "Commit: write back".into(),
@@ -148,12 +178,16 @@ fn look(stepper: &Stepper, thread: usize, area: Rect) -> &'static str {
 
 /// What came of a step, in a word or two.
 fn result(stepper: &Stepper, entry: &Entry, palette: &Palette) -> (String, Colour) {
-    let holds_back = stepper.strategy().can_abort;
+    // A script holds its writes back, and its locks are never shared.
+    let (holds_back, is_script) =
+        (stepper.strategy().can_abort, stepper.setup().options.scripts.sync.is_some());
     let plain = match (entry.findings.last(), entry.step) {
         _ if entry.is_aborted() => return ("aborted".into(), palette.alarm),
         _ if entry.waits && entry.is_retry => return ("still waits".into(), palette.caution),
         _ if entry.waits => return ("must wait".into(), palette.caution),
         (Some(Finding::Amount(amount)), _) => amount.to_string(),
+        (Some(Finding::Number(number)), _) => number.to_string(),
+        (Some(Finding::Refused), _) => return ("fails".into(), palette.caution),
         (Some(Finding::Entities(things)), _) => {
             let mut others: Vec<_> = things
                 .iter()
@@ -177,7 +211,9 @@ fn result(stepper: &Stepper, entry: &Entry, palette: &Palette) -> (String, Colou
         (_, YieldPoint::Commit | YieldPoint::Validate | YieldPoint::WriteBack) => {
             return ("done".into(), palette.good);
         }
-        (_, YieldPoint::Lock(_)) if holds_back && !has_aborted_before(stepper, entry) => "shared".into(),
+        (_, YieldPoint::Lock(_)) if holds_back && !is_script && !has_aborted_before(stepper, entry) => {
+            "shared".into()
+        }
         _ if entry.is_retry => "now free".into(),
         _ => String::new(),
     };
@@ -195,10 +231,10 @@ fn has_aborted_before(stepper: &Stepper, entry: &Entry) -> bool {
 fn meaning(entry: &Entry) -> &'static str {
     match entry.step {
         _ if entry.is_aborted() => "What it had held back is thrown away, and it runs again.",
-        _ if entry.waits => "The other thread is in the way. Step that one, and then try again.",
+        _ if entry.waits => "Another thread is in the way. Step that one, and then try again.",
         YieldPoint::Lock(_) => "It takes the lock before it looks at anything that the lock guards.",
         YieldPoint::Query(_) => "It asks the areanode tree what lies in a box.",
-        YieldPoint::Read(_) => "It reads a number that the other thread can write.",
+        YieldPoint::Read(_) => "It reads a number that another thread can write.",
         YieldPoint::Write(..) | YieldPoint::Move(..) => {
             "A write. One that is held back is seen by nobody until the commit."
         }
@@ -207,6 +243,10 @@ fn meaning(entry: &Entry) -> &'static str {
         }
         YieldPoint::Validate => "It checks that nothing which it has read has been written since.",
         YieldPoint::WriteBack => "It can no longer fail. Its writes take effect, and it unlocks.",
+        YieldPoint::TryLock(_) => "It takes the lock if that is free, and never waits.",
+        YieldPoint::Release(_) => "It gives back this lock.",
+        YieldPoint::Shared(_) => "One atomic operation on a number that all the threads share.",
+        YieldPoint::Atomic => "One load, store or compare-and-swap, inside the step before.",
         YieldPoint::Unlock | YieldPoint::Wait => "It gives back all its locks.",
     }
 }

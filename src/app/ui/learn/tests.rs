@@ -8,6 +8,7 @@ use crate::engine::server::Switch;
 
 fn on_learn_tab() -> Driver {
     let mut driver = Driver::new(Driver::options());
+    driver.size.y = 1000.0;
     driver.click(LEARN);
     driver
 }
@@ -16,25 +17,108 @@ fn press(driver: &mut Driver, code: KeyCode, times: usize) {
     (0..times).for_each(|_| driver.key(Chord::Key(code)));
 }
 
+fn lesson(index: usize) -> Course {
+    BUILT_IN.lessons[index].clone().into()
+}
+
+fn with_stored_lesson() -> Driver {
+    let mut driver = Driver::new(Driver::options());
+    driver.size.y = 1100.0;
+    begin_file(&mut driver.app, &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/lesson-3.toml"))
+        .unwrap();
+    driver.settle();
+    driver
+}
+
 #[test]
-fn a_click_opens_a_lesson_and_each_leads_to_the_next() {
+fn a_click_opens_the_course_and_each_step_leads_to_the_next() {
     let mut driver = on_learn_tab();
-    driver.click(&format!("1{}", BUILT_IN[0].title));
-    for (place, lesson) in BUILT_IN.iter().enumerate() {
-        let snapshot = driver.app.shown().clone();
-        assert_eq!((&snapshot.options.sync, &snapshot.map), (&lesson.options.sync, &lesson.map));
-        assert_eq!(driver.app.settings.overlays, lesson.overlays);
-        assert!(driver.shows(&lesson.title) && driver.shows(&lesson.to_try) && driver.shows("Strategy"));
-        driver.click(if place + 1 < BUILT_IN.len() { "Next lesson" } else { "Close" });
+    driver.click(&format!("1. {}", BUILT_IN.lessons[0].title));
+    for place in Place::all(&BUILT_IN) {
+        let (snapshot, step) = (driver.app.shown().clone(), place.step());
+        assert_eq!((&snapshot.options.sync, &snapshot.map), (&step.options.sync, &step.map));
+        assert!(
+            driver.app.settings.overlays == step.overlays
+                && driver.shows(&place.lesson().title)
+                && snapshot.options.simulate.is_on()
+        );
+        driver.click(
+            place.neighbour(true).map_or("Close", |next| if next.step == 0 { "Next lesson" } else { "Next" }),
+        );
     }
     assert!(!driver.shows("Try this"));
+}
+
+#[test]
+fn answers_are_shown_only_afterwards_and_are_kept_and_handed_in() {
+    let mut driver = with_stored_lesson();
+    assert!(driver.app.session.paused() && !driver.shows("It came later"));
+    driver.click("Both");
+    driver.click("The second");
+    assert!(driver.shows("It came later") && driver.shows("No. The answer is"));
+    driver.click("Next");
+    assert!(!driver.shows("Waits: ") || !driver.shows("→"));
+    driver.click("It rises");
+    driver.until("the outcome", |driver| driver.shows("Watch it"));
+    driver.click("Next");
+    driver.click("Check");
+    driver.until("the check", |driver| driver.shows("Show the bug"));
+    driver.click("Templates");
+    driver.click("Lock every leaf that the action could reach");
+    driver.click("Check");
+    driver.until("the check", |driver| driver.shows("Goal met"));
+    driver.app.session.switch(Switch::Sync("none".into()));
+    driver.settle();
+
+    driver.app.learn.progress = Default::default();
+    driver.click("Hand in");
+    driver.click("Your name");
+    driver.enter("Student 1");
+    driver.click("Export the hand-in…");
+    let hand_in = crate::app::learn::marking::HandIn::read(&driver.choose_file("mine.json")).unwrap();
+    assert_eq!(
+        Vec::from_iter(hand_in.answers.iter().map(|it| (it.choice, it.is_done))),
+        [(Some(1), true), (Some(3), true), (None, true)]
+    );
+    assert!(
+        hand_in.name == "Student 1"
+            && hand_in.answers[2].scripts.sync.as_ref().unwrap().text.contains("unlock(leaf)")
+    );
+}
+
+#[test]
+fn four_threads_are_stepped_in_a_scene_placed_by_hand_and_exported_with_their_text() {
+    let mut driver = on_learn_tab();
+    driver.size.y = 1100.0;
+    driver.key(Chord::Shift(KeyCode::F1));
+    for button in ["Place the players", "Add a player", "Add a player"] {
+        driver.click(button);
+    }
+    press(&mut driver, KeyCode::Down, 1);
+    assert!(driver.shows("Thread 3   ↓") && driver.shows("Read: box"));
+    press(&mut driver, KeyCode::Space, 30);
+    driver.key(Chord::Command(KeyCode::E));
+    let path = driver.choose_file("steps.svg");
+    driver.app.exports.finish().unwrap();
+    let svg = std::fs::read_to_string(path).unwrap();
+    roxmltree::Document::parse(&svg).unwrap();
+    assert!(
+        ["Audit passed", "Look ahead", "write to the world", "Player 3"]
+            .iter()
+            .all(|text| svg.contains(text))
+            && !svg.contains("Close")
+    );
 }
 
 #[test]
 fn runs_stop_at_the_lessons_frame_and_their_worlds_are_compared() {
     let mut driver = Driver::new(Driver::options());
     let options = crate::engine::config::Options { sync: "regions".into(), ..Driver::options() };
-    begin(&mut driver.app, Lesson { stop_at: Some(12), options, ..BUILT_IN[BUILT_IN.len() - 1].clone() });
+    let steps = vec![Step::of_world(options, driver.app.session.map().clone())];
+    begin(
+        &mut driver.app,
+        Lesson { title: "Twice".into(), speed: Some(60), stop_at: Some(12), steps }.into(),
+    );
     let ended = |driver: &Driver| driver.app.learn.open.as_ref().unwrap().runs.ended.clone();
     driver.until("the first run", |driver| ended(driver).len() == 1);
     driver.app.session.switch(Switch::Threads(3));
@@ -61,10 +145,25 @@ fn runs_stop_at_the_lessons_frame_and_their_worlds_are_compared() {
 fn the_world_is_saved_as_a_lesson_and_opened_again() {
     let mut driver = on_learn_tab();
     driver.app.session.switch(Switch::Sync("precise".into()));
-    driver.click("Save as a lesson…");
+    driver.size.y = 1100.0;
+    driver.click("Write a lesson");
     driver.enter("Week 3: crowds");
-    driver.choose_file("week-3.toml");
+    driver.click("Add a step");
     driver.app.session.switch(Switch::Sync("locks".into()));
+    driver.click("Save…");
+    let saved = Lesson::read(&driver.choose_file("week-3.toml")).unwrap();
+    assert_eq!(
+        Vec::from_iter(saved.steps.iter().map(|step| step.options.sync.as_str())),
+        ["precise", "locks"]
+    );
+    driver.click(LEARN);
+    driver.click("Order a course…");
+    driver.click("The course's title");
+    driver.enter("Term");
+    driver.click("Add a lesson's file…");
+    driver.choose_file("week-3.toml");
+    driver.click("Save the course…");
+    assert_eq!(Course::read(&driver.choose_file("term.toml")).unwrap().lessons, [saved]);
 
     std::fs::write(driver.file("broken.toml"), "format = 1\ntitle = 'x'\nspeed = 'fast'").unwrap();
     driver.click("Open a lesson…");
@@ -85,7 +184,7 @@ fn buttons_and_keys_step_either_thread_into_a_deadlock_and_out_of_it() {
     press(&mut driver, KeyCode::Right, 2);
     assert!(driver.shows("Thread 0 holds") && driver.shows("Thread 1 waits") && !driver.shows("Stuck"));
     press(&mut driver, KeyCode::Left, 1);
-    assert!(driver.shows("Stuck") && driver.shows("neither will ever go on"));
+    assert!(driver.shows("Stuck") && driver.shows("none will ever go on"));
     driver.click("Back");
     assert!(!driver.shows("Stuck") && driver.shows("Try again: lock leaf 0"));
     driver.click("Lock ordering");
@@ -156,10 +255,13 @@ fn saving_a_lessons_map_never_replaces_the_lesson_and_an_unsaved_map_is_asked_ab
 #[test]
 fn a_lesson_is_put_away_when_another_world_is_opened() {
     let mut driver = Driver::new(Driver::options());
-    begin(&mut driver.app, BUILT_IN[1].clone());
+    begin(&mut driver.app, lesson(1));
     press(&mut driver, KeyCode::R, 1);
     assert!(driver.shows("Try this"));
-    driver.app.session.change(Change::Open(Driver::options().into(), BUILT_IN[2].map.clone()));
+    driver
+        .app
+        .session
+        .change(Change::Open(Driver::options().into(), BUILT_IN.lessons[2].steps[0].map.clone()));
     driver.settle();
     assert!(!driver.shows("Try this"));
 }
@@ -169,7 +271,7 @@ fn a_lesson_ends_a_race() {
     let mut driver = Driver::new(Driver::options());
     driver.key(Chord::Shift(KeyCode::F8));
     driver.until("the race", |driver| driver.app.session.view().race.is_some());
-    begin(&mut driver.app, BUILT_IN[1].clone());
+    begin(&mut driver.app, lesson(1));
     driver.settle();
     assert!(driver.shows("Try this") && driver.app.session.view().race.is_none());
 }
@@ -177,7 +279,7 @@ fn a_lesson_ends_a_race() {
 #[test]
 fn every_panel_and_dialog_bears_a_tiny_window() {
     let mut driver = Driver::new(Driver::options());
-    begin(&mut driver.app, BUILT_IN[0].clone());
+    begin(&mut driver.app, lesson(0));
     driver.key(Chord::Shift(KeyCode::F1));
     for (width, height) in [(640.0, 360.0), (200.0, 120.0), (1.0, 1.0), (3840.0, 2160.0)] {
         driver.size = egui::vec2(width, height);

@@ -1,29 +1,47 @@
-//! How the two actions ended: the audit's verdict, and whether any time was lost for nothing.
+//! How the actions ended: the audit's verdict, and whether any time was lost for nothing.
 
 use super::steps::entity;
 use crate::app::learn::stepper::{Ending, Stepper, Summary};
 use crate::app::ui::{style, widgets, words};
 use crate::engine::probe::{Anomaly, ConflictKind, ConflictRecord, Verdict};
+use crate::engine::world::EntityId;
 use crate::services::picture::{Colour, Weight};
 use egui::{RichText, Ui};
 
-const DEADLOCK: &str = "Each thread holds the lock that the other is waiting for, so neither will ever go on. \
-                        With lock ordering on, both ask for leaf 0 first, and the loser waits holding nothing.";
+const DEADLOCK: &str = "Each thread waits for something that only another waiting thread could give up, so none will ever go on.";
+const ORDERING: &str =
+    "With lock ordering on, both ask for the lower leaf first, and the loser waits holding nothing.";
 
 pub fn show(ui: &mut Ui, stepper: &Stepper) {
     let palette = style::palette(ui);
     match stepper.ending() {
         None => {}
-        Some(Ending::Deadlock) => card(ui, palette.alarm, "Deadlock", &[DEADLOCK.into()], &[]),
-        Some(Ending::Finished(summary)) => match summary.serial_first() {
-            Some(first) => {
-                let title = format!("Audit passed: the same as thread {first} and then thread {}", 1 - first);
-                card(ui, palette.good, &title, &costs(stepper, summary), &[]);
-            }
+        Some(Ending::Deadlock) => {
+            let advice = Vec::from_iter(stepper.setup().heeds_lock_ordering().then(|| ORDERING.into()));
+            card(ui, palette.alarm, "Deadlock", &[DEADLOCK.into()], &advice)
+        }
+        Some(Ending::Livelock) => card(
+            ui,
+            palette.alarm,
+            "Livelock",
+            &["The threads take step after step, and never finish.".into()],
+            &[],
+        ),
+        Some(Ending::Failed(error)) => {
+            card(ui, palette.alarm, "The strategy was stopped", &[error.to_string()], &[])
+        }
+        Some(Ending::Finished(summary)) => match summary.serial_order() {
+            Some(order) => card(
+                ui,
+                palette.good,
+                &format!("Audit passed: the same as {}", in_words(stepper, order)),
+                &costs(stepper, summary),
+                &[],
+            ),
             None => {
                 let anomalies: Vec<_> = summary.anomalies.iter().map(|&it| anomaly(stepper, it)).collect();
                 let title = "Audit failed: no serial order gives this result";
-                card(ui, palette.alarm, title, &anomalies, &complaints(summary));
+                card(ui, palette.alarm, title, &anomalies, &complaints(stepper, summary));
             }
         },
     }
@@ -39,10 +57,16 @@ fn card(ui: &mut Ui, colour: Colour, title: &str, lines: &[String], notes: &[Str
     });
 }
 
-/// The audit's own words, for each order that it tried.
-fn complaints(summary: &Summary) -> Vec<String> {
-    let failed = summary.audits.iter().filter_map(|(first, audit)| Some((first, audit.as_ref().err()?)));
-    failed.map(|(first, complaint)| format!("Replayed with thread {first} first: {complaint}.")).collect()
+fn in_words(stepper: &Stepper, order: &[EntityId]) -> String {
+    let threads = order.iter().filter_map(|&player| stepper.thread_of(player));
+    Vec::from_iter(threads.map(|thread| format!("thread {thread}"))).join(", then ")
+}
+
+/// The audit's own words, for the first few orders that it tried.
+fn complaints(stepper: &Stepper, summary: &Summary) -> Vec<String> {
+    let failed =
+        summary.audits.iter().filter_map(|(order, audit)| Some((order, audit.as_ref().err()?))).take(4);
+    failed.map(|(order, complaint)| format!("Against {}: {complaint}.", in_words(stepper, order))).collect()
 }
 
 fn anomaly(stepper: &Stepper, anomaly: Anomaly) -> String {
@@ -51,7 +75,12 @@ fn anomaly(stepper: &Stepper, anomaly: Anomaly) -> String {
             format!("{} and {} stand in one place.", entity(stepper, one.id()), entity(stepper, other.id()))
         }
         Anomaly::LostUpdate { entity: thing, error } => {
-            format!("{} is off by {error:+}: one write replaced the other.", entity(stepper, thing.id()))
+            format!(
+                "{} has {} {} than it should: one write replaced the other.",
+                entity(stepper, thing.id()),
+                error.abs(),
+                if error > 0 { "more" } else { "less" }
+            )
         }
         Anomaly::Unlinked(thing) => format!("{} fell out of the tree.", entity(stepper, thing.id())),
     })
@@ -64,7 +93,7 @@ fn costs(stepper: &Stepper, summary: &Summary) -> Vec<String> {
             costs.push(cost);
         }
     }
-    costs.extend(costs.is_empty().then(|| "Neither thread waited, and neither was aborted.".into()));
+    costs.extend(costs.is_empty().then(|| "No thread waited, and none was aborted.".into()));
     costs
 }
 

@@ -24,7 +24,7 @@ pub fn strategy(ui: &mut Ui, options: &Options) -> Option<Switch> {
     };
     let items = listed.iter().map(|info| (heading(info.family), info.name, info.summary));
     row(ui, "Strategy", "How an action is made atomic", |ui| {
-        widgets::grouped_list(ui, "strategy", &options.sync, items)
+        widgets::grouped_list(ui, "strategy", words::file_name(&options.sync), items)
     })
     .map(|index| Switch::Sync(listed[index].name.into()))
 }
@@ -42,7 +42,7 @@ pub fn parameters(ui: &mut Ui, options: &Options) -> Option<Switch> {
 pub fn balancer(ui: &mut Ui, options: &Options) -> Option<Switch> {
     let names = balancers().iter().map(|balancer| (balancer.name, balancer.summary));
     let tip = "How players are given to threads";
-    row(ui, "Balancer", tip, |ui| widgets::list(ui, "balancer", &options.balancer, names))
+    row(ui, "Balancer", tip, |ui| widgets::list(ui, "balancer", words::file_name(&options.balancer), names))
         .map(|index| Switch::Balancer(balancers()[index].name.into()))
 }
 

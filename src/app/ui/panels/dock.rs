@@ -1,6 +1,6 @@
 //! The bar under the map, and the dock that its tabs open.
 
-use super::{DOCK_TABS, Tab};
+use super::{DOCK_TABS, DockTab};
 use crate::app::ui::{App, export, persistence, style, widgets, words};
 use egui::{Context, RichText, TopBottomPanel};
 
@@ -40,12 +40,12 @@ fn tabs(app: &mut App, ui: &mut egui::Ui) {
     }
 }
 
-fn dock(app: &mut App, ctx: &Context, tab: &Tab) {
+fn dock(app: &mut App, ctx: &Context, tab: &DockTab) {
     let (id, room) = (egui::Id::new("dock"), ctx.available_rect().height());
     let tallest = (room * 0.7).min(room - ROOM_FOR_MAP).max(LOWEST);
     // egui would remember the height to which a small window squeezed the dock.
     ctx.data_mut(|data| data.remove::<egui::panel::PanelState>(id));
-    let height = app.dock_height.clamp(LOWEST, tallest);
+    let height = app.dock_heights.get(tab.name).unwrap_or(&tab.height).clamp(LOWEST, tallest);
     let dock = TopBottomPanel::bottom(id).frame(style::panel(app.palette(), 14, 8)).resizable(true);
     let shown = dock.default_height(height).height_range(LOWEST..=tallest).show(ctx, |ui| {
         // Whatever a tab holds, the dock keeps the height that the user gave it.
@@ -55,7 +55,7 @@ fn dock(app: &mut App, ctx: &Context, tab: &Tab) {
     });
     let dragged_to = shown.response.rect.height();
     if ctx.dragged_id().is_some() && (dragged_to - height).abs() > 1.0 {
-        app.dock_height = dragged_to;
+        app.dock_heights.insert(tab.name, dragged_to);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::app::learn::stepper;
 use crate::app::ui::figures::Figures;
 use crate::app::ui::time::rewind;
 use crate::app::ui::widgets::fact;
-use crate::app::ui::{App, learn, play, widgets, words};
+use crate::app::ui::{App, learn, markdown, play, widgets, words};
 use crate::engine::probe::{ActionRecord, ConflictKind, ConflictRecord, FrameDetail, Snapshot, Verdict};
 use crate::engine::world::{EntityId, MAX_LIFE, NodeId, Rect};
 use crate::services::picture::{Colour, Palette, Selection};
@@ -53,6 +53,38 @@ fn title(app: &mut App, ui: &mut Ui, title: &str) {
     });
 }
 
+pub fn go_to_last_conflict(app: &mut App) {
+    let Some(snapshot) = app.session.last_with_conflicts().cloned() else {
+        return app.notices.tell("No conflict has been seen in this world yet.");
+    };
+    let conflicts = snapshot.detail.iter().flat_map(|detail| detail.conflicts.iter().enumerate());
+    if let Some((index, _)) = conflicts.max_by_key(|(_, conflict)| conflict.time_ns.end) {
+        app.inspect_in(snapshot, Selection::Conflict(index));
+        look_at_selection(app);
+    }
+}
+
+/// Of the selected conflict or fault, in paragraphs.
+pub fn explanation(app: &App) -> Vec<String> {
+    let snapshot = app.shown();
+    match app
+        .selection()
+        .filter(|selection| selection.place(snapshot).is_some())
+        .zip(snapshot.detail.as_ref())
+    {
+        Some((Selection::Conflict(index), detail)) => {
+            let conflict = &detail.conflicts[index];
+            let verdict =
+                format!("{}. {}", words::verdict_name(conflict.verdict), words::verdict(snapshot, conflict));
+            vec![words::conflict(snapshot, conflict), verdict]
+        }
+        Some((Selection::Anomaly(index), detail)) => {
+            vec![words::anomaly(snapshot, detail.anomalies[index]).1]
+        }
+        _ => Vec::new(),
+    }
+}
+
 fn look_at_selection(app: &mut App) {
     let Some(selection) = app.selection() else { return };
     let areas = selection.actions(app.shown()).map(|action| {
@@ -68,11 +100,15 @@ fn overview(app: &mut App, ui: &mut Ui, snapshot: &Snapshot, detail: &FrameDetai
     widgets::callout(ui, app.palette().accent, |ui| {
         ui.label("Click a player on the map to see its last action, or a cross or ring to see why a thread lost time.")
     });
+    let tip = "Pause on the newest wait or abort that was seen, and zoom to it (C)";
+    if widgets::button(ui, "Go to the last conflict", tip) {
+        go_to_last_conflict(app);
+    }
     sharing::show(&Figures::shown(app), ui);
     if !detail.anomalies.is_empty() {
         widgets::section(
             ui,
-            &format!("Anomalies in this frame: {}", words::count(detail.anomalies.len() as u64)),
+            &format!("Faults in this frame: {}", words::count(detail.anomalies.len() as u64)),
         );
         for (index, &anomaly) in detail.anomalies.iter().enumerate().take(LISTED) {
             let (name, sentence) = words::anomaly(snapshot, anomaly);
@@ -240,10 +276,11 @@ fn conflict(
     conflict: &ConflictRecord,
 ) {
     title(app, ui, if conflict.kind == ConflictKind::Wait { "Lock wait" } else { "Abort" });
-    ui.label(words::conflict(snapshot, conflict));
+    markdown::show(ui, &words::conflict(snapshot, conflict), 13.0);
     let colour = verdict_colour(conflict.verdict, app.palette());
     widgets::callout(ui, colour, |ui| {
-        ui.label(widgets::bold(words::verdict_name(conflict.verdict)).color(colour));
+        let name = words::verdict_name(conflict.verdict);
+        ui.label(widgets::bold(name).color(colour)).on_hover_text(markdown::meaning(name).unwrap_or(name));
         ui.label(words::verdict(snapshot, conflict));
     });
     fact(ui, "Over", words::contested(snapshot, conflict.over), "What the two met over");
@@ -254,7 +291,9 @@ fn conflict(
         "The wait, or the attempt that was thrown away",
     );
     let obstacle = match &app.session.view().history {
-        _ if stepper::strategies().all(|info| info.name != snapshot.options.sync) => {
+        _ if snapshot.options.scripts.sync.is_none()
+            && stepper::strategies().all(|info| info.name != snapshot.options.sync) =>
+        {
             Some("This strategy runs whole batches, and the stepper runs two actions")
         }
         Some(history) if history.frames.contains(&snapshot.frame) => None,

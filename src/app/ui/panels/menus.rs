@@ -57,6 +57,8 @@ fn view(app: &mut App, ui: &mut Ui) {
             settings.step_scale(index as isize - 1);
         }
     });
+    let tip = "The whole screen for the map, three figures and the lesson's text";
+    app.is_presenting ^= widgets::menu_item(ui, "Presentation", "F11", tip);
     ui.separator();
     let obstacle =
         (!super::has_room_for_side(ui.ctx())).then_some("The window is too narrow for it at this scale");

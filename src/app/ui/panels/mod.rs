@@ -4,10 +4,10 @@ pub mod controls;
 mod cores;
 mod dock;
 mod help;
-mod inspector;
+pub mod inspector;
 pub mod menus;
 pub mod overlays;
-mod readings;
+pub mod readings;
 mod sharing;
 mod start;
 mod stm;
@@ -16,7 +16,7 @@ pub mod transport;
 mod tree;
 mod workload;
 
-use super::{App, learn, persistence, race, scene, studio, style, time, widgets};
+use super::{App, learn, persistence, presentation, race, scene, script, studio, style, time, widgets};
 use egui::{Context, Ui};
 
 const SIDE_WIDTH: f32 = 324.0;
@@ -35,7 +35,7 @@ pub const INSPECT: &str = "Inspect";
 
 /// Each is drawn in a column that scrolls.
 pub const SIDE_TABS: &[Tab] = &[
-    Tab { name: "Start", tip: "The few switches that matter most, and the lessons", show: start::show },
+    Tab { name: "Start", tip: "Three ways in, and the few switches that matter most", show: start::show },
     Tab { name: RUN, tip: "Every switch, and how the server is doing", show: switches::show },
     Tab { name: "STM", tip: "The transactional memory's settings and counts", show: stm::show },
     Tab {
@@ -43,54 +43,93 @@ pub const SIDE_TABS: &[Tab] = &[
         tip: "Why a player waited or aborted, and whether it had to",
         show: inspector::show,
     },
-    Tab { name: learn::LEARN, tip: "Lessons, and two threads to step by hand (F1)", show: learn::show_tab },
+    Tab { name: learn::LEARN, tip: "The course, and threads to step by hand (F1)", show: learn::show_tab },
 ];
 
-/// Each fills the dock under the map.
-pub const DOCK_TABS: &[Tab] = &[
-    Tab { name: time::LANES, tip: "What each thread did in this frame (F5)", show: time::lanes::show },
-    Tab {
+/// It fills the dock under the map.
+pub struct DockTab {
+    pub name: &'static str,
+    pub tip: &'static str,
+    /// Until the user drags the dock's edge.
+    pub height: f32,
+    pub show: fn(&mut App, &mut Ui),
+}
+
+pub const DOCK_TABS: &[DockTab] = &[
+    DockTab {
+        name: script::SCRIPT,
+        tip: "Write a strategy or a balancer, and search it for bugs (Shift+F2)",
+        height: 290.0,
+        show: script::show,
+    },
+    DockTab {
+        name: time::LANES,
+        tip: "What each thread did in this frame (F5)",
+        height: 200.0,
+        show: time::lanes::show,
+    },
+    DockTab {
         name: super::schedule::SCHEDULE,
         tip: "The frame's tasks and queues, and the schedulers side by side (Shift+F5)",
+        height: 310.0,
         show: super::schedule::show,
     },
-    Tab {
+    DockTab {
         name: time::PLOTS,
         tip: "Frame time, throughput, aborts and imbalance over time (F6)",
+        height: 200.0,
         show: time::plots::show,
     },
-    Tab {
+    DockTab {
         name: super::scaling::SCALING,
         tip: "Speed-up on 1 to 64 simulated cores, and where the time goes (Shift+F6)",
+        height: 330.0,
         show: super::scaling::show,
     },
-    Tab {
+    DockTab {
         name: time::REWIND,
         tip: "Go back to a frame or an action, and on from there (F7)",
+        height: 200.0,
         show: time::rewind::show,
     },
-    Tab { name: race::RACE, tip: "Run two configurations side by side (F8)", show: race::show },
-    Tab {
+    DockTab {
+        name: race::RACE,
+        tip: "Run two configurations side by side (F8)",
+        height: 200.0,
+        show: race::show,
+    },
+    DockTab {
         name: studio::QUESTS,
         tip: "When each quest starts, ends and comes round again",
+        height: 200.0,
         show: studio::quests_tab,
     },
-    Tab {
+    DockTab {
         name: persistence::PERSISTENCE,
         tip: "Save the world, watch its checkpoints being written, and crash it (F4)",
+        height: 200.0,
         show: persistence::show_tab,
     },
-    Tab {
+    DockTab {
         name: super::people::PEOPLE,
         tip: "Play a player, and see who is connected",
+        height: 200.0,
         show: super::people::show,
     },
-    Tab { name: super::lab::LAB, tip: "Measure every combination of some options", show: super::lab::show },
-    Tab { name: "Tree", tip: "The areanode tree, lit up with the map", show: tree::show },
+    DockTab {
+        name: super::lab::LAB,
+        tip: "Measure every combination of some options",
+        height: 340.0,
+        show: super::lab::show,
+    },
+    DockTab { name: "Tree", tip: "The areanode tree, lit up with the map", height: 200.0, show: tree::show },
 ];
 
 pub fn show(app: &mut App, ctx: &Context) {
     let palette = app.palette();
+    if app.is_presenting {
+        return presentation::show(app, ctx);
+    }
     egui::TopBottomPanel::top("top bar").frame(style::panel(palette, 10, 8)).show(ctx, |ui| {
         ui.horizontal_wrapped(|ui| {
             menus::show(app, ui);

@@ -7,6 +7,7 @@ use crate::engine::balance::balancers;
 use crate::engine::config::Choice;
 use crate::engine::server::{Change, Switch};
 use crate::engine::sync::Concurrency;
+use crate::error::Error;
 use crate::services::picture::Overlay;
 use egui::Ui;
 
@@ -64,7 +65,7 @@ fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
             Some(("One thread has nobody to conflict with.".into(), Switch::Threads(2)))
         }
         Overlay::Graph if strategy.concurrency == Concurrency::ByRegion => {
-            instead("deals whole regions, which make no graph", "stm")
+            instead("assigns whole regions, which make no graph", "stm")
         }
         Overlay::Graph if !balance::named(&options.balancer).is_ok_and(|balancer| balancer.has_graph) => {
             let with_graph = balancers().iter().find(|balancer| balancer.has_graph)?;
@@ -77,19 +78,20 @@ fn unfed(overlay: Overlay, session: &Session) -> Option<(String, Switch)> {
 
 /// Over the top of the map: a crash, and the overlays that are on but cannot be fed.
 pub fn hints(app: &mut App, ctx: &egui::Context) {
-    let mut hints: Vec<(String, String, Change)> = Vec::new();
-    hints.extend(
-        app.session
-            .crash()
-            .map(|error| (format!("The server stopped: {error}"), "Restart".into(), Change::Restart)),
-    );
+    let mut hints: Vec<(String, String, Option<Change>)> = Vec::new();
+    hints.extend(app.session.crash().map(|error| match error {
+        Error::Script { .. } => {
+            (format!("{error}. The world is as it was before that frame."), "Edit the script".into(), None)
+        }
+        _ => (format!("The server stopped: {error}"), "Restart".into(), Some(Change::Restart)),
+    }));
     for (why, switch) in app.settings.overlays.iter().filter_map(|overlay| unfed(overlay, &app.session)) {
         let offer = if let Switch::Threads(count) = switch {
             format!("Use {count}")
         } else {
             format!("Switch to {switch}")
         };
-        hints.push((why, offer, Change::Switch(switch)));
+        hints.push((why, offer, Some(Change::Switch(switch))));
     }
     hints.dedup();
     let (map, palette) = (app.canvas.rect(), app.palette());
@@ -102,11 +104,13 @@ pub fn hints(app: &mut App, ctx: &egui::Context) {
             style::floating(palette).show(ui, |ui| {
                 ui.horizontal_wrapped(|ui| {
                     ui.label(egui::RichText::new(why).color(palette.muted));
-                    let tip = if change == Change::Restart { "Back to frame 0" } else { "The world is kept" };
+                    let tip =
+                        if change == Some(Change::Restart) { "Back to frame 0" } else { "The world is kept" };
                     if widgets::button(ui, offer, tip) {
                         match change {
-                            Change::Restart => super::transport::restart(app),
-                            change => _ = app.session.change(change),
+                            Some(Change::Restart) => super::transport::restart(app),
+                            Some(change) => _ = app.session.change(change),
+                            None => crate::app::ui::script::open(app),
                         }
                     }
                 });

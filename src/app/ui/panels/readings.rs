@@ -18,11 +18,18 @@ pub fn show(app: &App, ui: &mut Ui) {
     );
     tiles(&figures, ui);
     sharing::split(&figures, ui);
+    widgets::note(ui, "Each thread's busy time, and its actions");
     for (thread, &(actions, busy)) in figures.threads.iter().enumerate() {
-        let tip = format!("Busy for {} of the request stage", words::percent(busy));
-        let (name, actions) =
-            (format!("Thread {thread}"), format!("{} actions", words::count(actions.round() as u64)));
-        widgets::meter(ui, &name, busy, app.palette().thread(thread), &actions, &tip);
+        let (actions, busy_for) = (words::count(actions.round() as u64), words::percent(busy));
+        let tip = format!("Busy for {busy_for} of the request stage, with {actions} actions");
+        widgets::meter(
+            ui,
+            &format!("Thread {thread}"),
+            busy,
+            app.palette().thread(thread),
+            &format!("{busy_for} · {actions}"),
+            &tip,
+        );
     }
 }
 
@@ -35,6 +42,25 @@ pub fn briefly(app: &App, ui: &mut Ui) {
         let tip = "Times that a thread waited for another, or threw its work away. Click a cross or a ring on the map to see why";
         widgets::tile(right, "Conflicts", &words::amount(conflicts), "a frame", tip);
     });
+}
+
+/// For a presentation and for pictures.
+pub fn key_figures(figures: &Figures) -> [(&'static str, String); 3] {
+    let conflicts = figures.per_frame(figures.counters.aborts() + figures.counters.lock_waits);
+    [
+        (
+            if figures.are_simulated { "Sim. time" } else { "Time" },
+            format!("{} a frame", words::time(figures.frame_ns as f64)),
+        ),
+        ("Conflicts", format!("{} a frame", words::count(conflicts.round() as u64))),
+        (
+            "Sharing",
+            figures
+                .sharing
+                .false_share()
+                .map_or("none".into(), |share| format!("{} false", words::percent(share))),
+        ),
+    ]
 }
 
 fn frame_time(figures: &Figures, ui: &mut Ui) {

@@ -22,13 +22,13 @@ pub fn show(figures: &Figures, ui: &mut Ui) {
     split(figures, ui);
     if let Some(ratio) = figures.sharing.in_space() {
         let tip = "The area that actions locked, over the area that they touched";
-        widgets::fact(ui, "In space", format!("{} × the area touched", words::amount(ratio)), tip);
+        widgets::fact(ui, "Area locked", format!("{} × the area used", words::amount(ratio)), tip);
     }
     if let Some(held_ns) = figures.sharing.mean_held_ns() {
         widgets::fact(
             ui,
-            "In time",
-            format!("held for {}", words::time(held_ns)),
+            "Locks held",
+            format!("for {}", words::time(held_ns)),
             "How long an action holds its locks",
         );
     }

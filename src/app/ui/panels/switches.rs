@@ -27,7 +27,8 @@ pub fn next_balancer(app: &mut App) {
 }
 
 fn after(current: &str, names: impl Iterator<Item = &'static str> + Clone) -> String {
-    names.clone().chain(names).skip_while(|&name| name != current).nth(1).unwrap_or(current).into()
+    let mut after = names.clone().skip_while(|&name| name != current).skip(1).chain(names);
+    after.next().unwrap_or(current).into()
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
@@ -95,7 +96,7 @@ fn world(app: &mut App, ui: &mut Ui) {
     let chosen = row(ui, "Range", "How far an action reaches", |ui| widgets::segments(ui, current, &ranges));
     send(app, chosen, |index| Switch::Range(Range::ALL[index]));
     physics(app, ui, options.physics);
-    let tip = "Adds packs of agents that hunt the players, and loose crates: the two pipelines of the Cascade paper. No action meets them.";
+    let tip = "Adds packs of agents that hunt the players, and loose crates: work of another shape for the schedulers. No action meets them.";
     send(app, widgets::toggle(ui, options.pipelines, "Agents and crates", tip), Switch::Pipelines);
 }
 

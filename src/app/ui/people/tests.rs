@@ -21,7 +21,7 @@ fn hosting() -> (Driver, Arc<Mutex<Host>>, String) {
 fn a_served_world_is_ended_only_when_the_host_has_agreed() {
     let ways: [fn(&mut App); 3] = [
         panels::transport::restart,
-        |app| learn::begin(app, crate::app::learn::lesson::BUILT_IN[0].clone()),
+        |app| learn::begin(app, crate::app::learn::lesson::BUILT_IN.lessons[0].clone().into()),
         |app| {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("room.map");

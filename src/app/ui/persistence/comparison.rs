@@ -37,7 +37,7 @@ pub struct Comparison {
 
 impl Default for Comparison {
     fn default() -> Self {
-        let measurements = Background::new(|_| {
+        let measurements = Background::new(|_, _| {
             let [few, many] = USUAL.map(comparison::measure::<USUAL_WORDS>);
             Ok([few?, many?])
         });

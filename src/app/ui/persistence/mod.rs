@@ -11,7 +11,7 @@ mod table;
 mod tests;
 mod ticks;
 
-pub use panel::{draw, show as show_tab};
+pub use panel::{draw, show as show_tab, shows_changes};
 
 use super::files::FileRequest;
 use super::keys::{Binding, Chord, KeyCode, key};

@@ -165,9 +165,8 @@ fn tallies(status: &SaveStatus, current: CheckpointAlgorithm, ui: &mut Ui) {
 /// Puts a halo under each dirty entity, while the panel is open on the present.
 pub fn draw(app: &App, sketch: &mut Sketch) {
     let (view, viewport) = (app.session.view(), sketch.viewport);
-    let is_shown =
-        app.dock_tab == Some(PERSISTENCE) && !app.persistence.hides_dirty && view.rewound.is_none();
-    let Some(status) = view.saving.as_ref().filter(|_| is_shown && app.shown().frame == view.snapshot.frame)
+    let Some(status) =
+        view.saving.as_ref().filter(|_| shows_changes(app) && app.shown().frame == view.snapshot.frame)
     else {
         return;
     };
@@ -187,4 +186,12 @@ pub fn draw(app: &App, sketch: &mut Sketch) {
     sketch
         .shapes
         .insert(under_entities.unwrap_or(sketch.shapes.len()), Shape::Dots { side, sprite: None, dots });
+}
+
+pub fn shows_changes(app: &App) -> bool {
+    let view = app.session.view();
+    app.dock_tab == Some(PERSISTENCE)
+        && !app.persistence.hides_dirty
+        && view.rewound.is_none()
+        && view.saving.is_some()
 }

@@ -163,7 +163,10 @@ fn an_animation_runs_the_scene_in_view_and_not_the_world() {
 #[test]
 fn a_world_that_is_opened_takes_the_place_of_the_scene() {
     let mut driver = lamp();
-    crate::app::ui::learn::begin(&mut driver.app, crate::app::learn::lesson::BUILT_IN[1].clone());
+    crate::app::ui::learn::begin(
+        &mut driver.app,
+        crate::app::learn::lesson::BUILT_IN.lessons[1].clone().into(),
+    );
     driver.until("the lesson", |driver| driver.shows("Try this"));
     assert!(driver.app.scenes.is_running());
 }

@@ -18,8 +18,6 @@ use egui::{Rect, Sense, Ui, vec2};
 use reading::Reading;
 
 pub const SCHEDULE: &str = "Schedule";
-/// The dock grows to this when the tab first opens.
-const HEIGHT: f32 = 310.0;
 /// In a narrower dock the drawing scrolls sideways.
 const NARROWEST: f32 = 700.0;
 const SCHEDULERS_WIDTH: f32 = 216.0;
@@ -46,15 +44,11 @@ const PAGES: [(Page, &str, &str); 3] = [
 #[derive(Default)]
 pub struct Schedule {
     page: Page,
-    has_opened: bool,
     reading: Reading,
     comparison: Comparison,
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
-    if !std::mem::replace(&mut app.schedule.has_opened, true) {
-        app.dock_height = app.dock_height.max(HEIGHT);
-    }
     let (width, height) = (ui.available_width().max(NARROWEST), ui.available_height());
     let scroll =
         egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0);

@@ -120,7 +120,7 @@ async fn run(
     launch.theme.inspect(|&theme| app.settings.impose_theme(theme));
     launch.overlays.inspect(|&overlays| app.settings.impose_overlays(overlays));
     app.learn.keeps_last_frame = launch.frames.is_some();
-    launch.lesson.into_iter().for_each(|lesson| super::learn::present(&mut app, lesson));
+    launch.lesson.into_iter().for_each(|course| super::learn::present(&mut app, course));
     launch.scene.map(|scene| super::scene::open(&mut app, scene)).transpose()?;
     launch.host.into_iter().for_each(|(host, rate)| super::people::begin(&mut app, host, rate));
     let mut writer = SettingsWriter::new(
@@ -149,6 +149,7 @@ async fn run(
         shell.wait(last || app.closing, || app.poll() || (launch.interrupted)());
     }
     studio::closed(&mut app);
+    super::script::keep_unsaved(&mut app);
     let world_saved = super::persistence::closed(&mut app);
     // Settings that cannot be kept are no reason to fail a run.
     _ = writer.save_now(&app.settings, &app.folders);
@@ -165,13 +166,17 @@ async fn run(
 
 fn draw(shell: &mut Shell, app: &mut App) {
     let screenshot = app.exports.screenshot.take();
-    shell.draw(app.settings.scale, app.settings.theme, |ctx, input| app.show(ctx, input));
+    if std::mem::replace(&mut shell.is_full_screen, app.is_presenting) != app.is_presenting {
+        window::set_fullscreen(app.is_presenting);
+    }
+    let scale = super::presentation::scale(app, macroquad::window::screen_height());
+    shell.draw(scale, app.settings.theme, |ctx, input| app.show(ctx, input));
     // One picture after it was asked for, so that the menu that asked has closed.
     if let Some(Err(error)) = screenshot.map(|path| save_screen(app, &path)) {
         app.notices.fail(&error);
     }
     // The first sizes that the system reports can be wrong.
-    if shell.pictures > 5 {
+    if shell.pictures > 5 && !app.is_presenting {
         let (width, height) = (macroquad::window::screen_width(), macroquad::window::screen_height());
         app.settings.window = Size { width: width.round() as u32, height: height.round() as u32 };
     }
@@ -213,6 +218,7 @@ struct Shell {
     subscriber: usize,
     pace: pace::Pace,
     pictures: u64,
+    is_full_screen: bool,
     drawn_size: (f32, f32),
 }
 
@@ -230,7 +236,14 @@ impl Shell {
         // The listener scrolls, and our own keys scale.
         ctx.options_mut(|options| (options.line_scroll_speed, options.zoom_with_keyboard) = (0.0, false));
         let (listener, subscriber) = (input::Listener::default(), utils::register_input_subscriber());
-        Self { listener, subscriber, pace: pace::Pace::new(&ctx), pictures: 0, drawn_size: (0.0, 0.0) }
+        Self {
+            listener,
+            subscriber,
+            pace: pace::Pace::new(&ctx),
+            pictures: 0,
+            is_full_screen: false,
+            drawn_size: (0.0, 0.0),
+        }
     }
 
     fn draw(&mut self, scale: f32, theme: Theme, mut show: impl FnMut(&egui::Context, &Input)) {

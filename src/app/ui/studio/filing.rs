@@ -110,6 +110,9 @@ pub fn open(app: &mut App, path: &Path, with_options: bool) -> Result<()> {
     if crate::app::learn::lesson::is_lesson(path) {
         return crate::app::ui::learn::begin_file(app, path).inspect(|()| remember(app, path));
     }
+    if crate::engine::config::is_script(&path.to_string_lossy()) {
+        return crate::app::ui::script::open_file(app, path);
+    }
     if crate::services::scene::is_scene(path) {
         return crate::app::ui::scene::open_file(app, path).inspect(|()| remember(app, path));
     }

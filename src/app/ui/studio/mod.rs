@@ -91,7 +91,7 @@ impl Studio {
             floating: None,
             quest: None,
             fill: None,
-            floor: Background::new(|map| Floor::largest(map)),
+            floor: Background::new(|map, _| Floor::largest(map)),
         }
     }
 
@@ -136,10 +136,14 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
         filing::begin(app);
     }
     link::listen(app);
-    if !app.scenes.is_in_view() {
+    if !app.scenes.is_in_view() && !app.is_presenting {
         bars::show(app, ctx);
     }
     dialogs::show(app, ctx);
+}
+
+pub fn take_brush(app: &mut App) {
+    tool::choose(app, Tool::Brush);
 }
 
 /// Passes on this picture's edits. Called after the mouse has been handled and before the map is drawn.

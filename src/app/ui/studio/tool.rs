@@ -1,6 +1,5 @@
 //! The tools, and what can be set about them.
 
-use super::quest_panel::QUESTS;
 use crate::app::ui::App;
 use crate::app::ui::keys::{Chord, KeyCode};
 use crate::engine::edit::Brush;
@@ -90,18 +89,12 @@ impl Tool {
     }
 }
 
-/// The quests' timeline comes and goes with their tools, unless the dock is in other use.
 pub fn choose(app: &mut App, tool: Tool) {
     let studio = &mut app.studio;
     if studio.tool == tool {
         return;
     }
     studio.abandon_gesture();
-    if tool.edits_quests() {
-        app.dock_tab = app.dock_tab.or(Some(QUESTS));
-    } else if studio.tool.edits_quests() {
-        app.dock_tab = app.dock_tab.filter(|&tab| tab != QUESTS);
-    }
     (studio.tool, studio.selection) = (tool, None);
 }
 

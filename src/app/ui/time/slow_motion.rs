@@ -5,7 +5,7 @@ use crate::app::ui::panels::transport::{Icon, icon_button};
 use crate::app::ui::{App, style, widgets, words};
 use crate::engine::probe::{FrameDetail, Snapshot};
 use crate::engine::world::{Point, Rect};
-use crate::services::picture::{Instant, conflict_place};
+use crate::services::picture::{Instant, Picture, Scene, Size, conflict_place};
 use egui::{Context, RichText, Ui, vec2};
 use std::sync::Arc;
 
@@ -38,6 +38,28 @@ impl SlowMotion {
 
 pub fn instant(app: &App) -> Option<Instant> {
     app.time.slow_motion.as_ref().filter(|it| Arc::ptr_eq(&it.snapshot, app.shown())).map(SlowMotion::instant)
+}
+
+/// From the instant on the screen to the request stage's end, one for each `delay` at the chosen pace.
+pub fn pictures(
+    app: &App,
+    size: Size,
+    delay: std::time::Duration,
+) -> Option<impl Iterator<Item = Picture> + use<>> {
+    let (first, length_ns) = (instant(app)?, app.time.slow_motion.as_ref()?.length_ns);
+    let (snapshot, Scene { overlays, theme, .. }) = (app.shown().clone(), app.scene());
+    let (shown, start_ns) =
+        (app.canvas.framed(snapshot.map.bounds()), if first.ns < length_ns { first.ns } else { 0.0 });
+    let times_ns =
+        (0..).map(move |picture| start_ns + f64::from(picture) * delay.as_secs_f64() * first.ns_per_second);
+    Some(times_ns.take_while(move |&ns| ns <= length_ns).map_while(move |ns| {
+        Picture::new(
+            &Scene { overlays, theme, instant: Some(Instant { ns, ..first }), ..Scene::of(&snapshot) },
+            shown,
+            size,
+        )
+        .ok()
+    }))
 }
 
 /// Why the frame on the screen cannot be played.

@@ -56,7 +56,7 @@ pub struct Action<'a> {
     /// Present under a batch strategy.
     progress: Option<&'a Progress>,
     ticket: Option<u64>,
-    is_committed: bool,
+    pub(super) is_committed: bool,
     timing: Timing,
     locked_at_ns: u64,
     waited_ns: u64,
@@ -119,7 +119,7 @@ impl<'a> Action<'a> {
     }
 
     #[inline]
-    fn yielder(&self) -> Yielder<'a> {
+    pub(super) fn yielder(&self) -> Yielder<'a> {
         Yielder { schedule: self.frame.schedule, thread: self.thread }
     }
 
@@ -340,17 +340,22 @@ impl<'a> Action<'a> {
     #[inline]
     pub fn wait(&mut self, rival: Option<u32>, mut is_over: impl FnMut() -> bool) {
         if !is_over() {
-            let (yielder, mut backoff) = (self.yielder(), Backoff::default());
-            self.count_wait(rival, self.own_leaf(), || {
-                loop {
-                    yielder.before(YieldPoint::Wait);
-                    backoff.snooze();
-                    if is_over() {
-                        break;
-                    }
-                }
-            });
+            self.wait_over(self.own_leaf(), rival, is_over);
         }
+    }
+
+    /// For a wait that has begun.
+    pub(super) fn wait_over(&mut self, node: NodeId, rival: Option<u32>, mut is_over: impl FnMut() -> bool) {
+        let (yielder, mut backoff) = (self.yielder(), Backoff::default());
+        self.count_wait(rival, node, || {
+            loop {
+                yielder.before(YieldPoint::Wait);
+                backoff.snooze();
+                if is_over() {
+                    break;
+                }
+            }
+        });
     }
 
     #[cold]
@@ -366,7 +371,7 @@ impl<'a> Action<'a> {
         }
     }
 
-    fn own_leaf(&self) -> NodeId {
+    pub(super) fn own_leaf(&self) -> NodeId {
         self.frame.world.layout().leaf_at(self.request.player.at())
     }
 
@@ -402,6 +407,7 @@ impl<'a> Action<'a> {
             }
             let area = area().inner();
             self.timing.locked = Some(self.timing.locked.map_or(area, |held| held.union(area)));
+            self.yielder().found(|| Finding::Locked(area));
         }
     }
 

@@ -6,13 +6,16 @@ mod action;
 mod attempt;
 mod data;
 mod keys;
+mod script;
 mod shared;
 mod stage;
+mod waits;
 
 pub use action::{Action, Reads};
 pub use attempt::Attempt;
 pub use data::{Entity, Found, Point, Rect};
 pub use keys::Keys;
+pub(crate) use script::SCRIPT;
 pub use shared::{Mutex, MutexGuard, Table, charge};
 pub use stage::Stage;
 

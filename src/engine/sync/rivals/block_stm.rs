@@ -10,6 +10,7 @@
 //! actions, and one lock guards the scheduler. Every group runs once before any is validated, a validation reruns at once
 //! what it finds stale, and reads are compared by value. A query reads the earlier moves into and out of its box.
 
+use smallvec::SmallVec;
 use synquake::plugin::Ordering::{Acquire, Relaxed, Release};
 use synquake::plugin::{
     Action, AtomicU64, Attempt, BatchStrategy, Cause, Entity, Family, Found, Info, Keys, Mutex, Parameter,
@@ -47,7 +48,7 @@ struct Memory {
 struct Chain {
     /// Moves on at every change.
     stamp: AtomicU64,
-    versions: Mutex<Vec<Version>>,
+    versions: Mutex<SmallVec<[Version; 4]>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,8 +73,8 @@ enum Read {
 /// What an action's reads found in the memory.
 #[derive(Default)]
 struct Observed {
-    stamps: Vec<(usize, u64)>,
-    versions: Vec<Version>,
+    stamps: SmallVec<[(usize, u64); 12]>,
+    versions: SmallVec<[Version; 4]>,
 }
 
 #[derive(Default)]
@@ -81,10 +82,10 @@ struct Slot {
     /// The thread of the latest attempt, and the frame's first stamp, if that attempt ran to its end.
     ran: Option<(usize, u64)>,
     attempt: Attempt,
-    reads: Vec<Read>,
+    reads: SmallVec<[Read; 4]>,
     observed: Observed,
     /// What it has in the memory, if `written_in` is this frame's first stamp.
-    written: Vec<(usize, Value)>,
+    written: SmallVec<[(usize, Value); 4]>,
     written_in: u64,
 }
 
@@ -93,7 +94,7 @@ pub struct Worker {
     /// Each is a key, its stamp and its versions.
     copies: Vec<(usize, u64, Vec<Version>)>,
     observed: Observed,
-    written: Vec<(usize, Value)>,
+    written: SmallVec<[(usize, Value); 4]>,
     /// Those in which this thread has run an action.
     groups: Vec<usize>,
 }
@@ -238,8 +239,8 @@ impl Memory {
             observed.stamps.push((key, stamp));
             charge(6 + earlier.len());
             match read {
-                Read::Amount(_) => observed.versions.extend(earlier.last()),
-                Read::Query(area) => observed.versions.extend(earlier.iter().filter(|version| {
+                Read::Amount(_) => observed.versions.extend(earlier.last().copied()),
+                Read::Query(area) => observed.versions.extend(earlier.iter().copied().filter(|version| {
                     matches!(version.value, Value::Move(from, to) if from.overlaps(area) || to.overlaps(area))
                 })),
             }
@@ -265,7 +266,8 @@ impl Memory {
         if (copy.0, copy.1) != (key, stamp) {
             let versions = chain.versions.lock();
             (copy.0, copy.1) = (key, chain.stamp.load(Relaxed));
-            copy.2.clone_from(&versions);
+            copy.2.clear();
+            copy.2.extend_from_slice(&versions);
             charge(2 + versions.len() / 2);
         }
         (copy.1, &copy.2)
@@ -357,7 +359,7 @@ impl Memory {
 struct Reader<'a> {
     memory: &'a Memory,
     worker: &'a mut Worker,
-    reads: &'a mut Vec<Read>,
+    reads: &'a mut SmallVec<[Read; 4]>,
     observed: &'a mut Observed,
 }
 

@@ -6,7 +6,7 @@ mod grain;
 use super::StrategyInfo;
 use super::context::{ActionContext, FrameContext};
 use super::recorder::Probe;
-use super::schedule::{Finding, Stepped, YieldPoint, Yielder};
+use super::schedule::{Finding, Hold, Stepped, YieldPoint, Yielder};
 use super::strategy::{DynStrategy, Log, Strategy};
 use super::write_set::WriteSet;
 use crate::engine::config;
@@ -27,7 +27,7 @@ pub const INFO: StrategyInfo = StrategyInfo {
     uses_stm: true,
     ..StrategyInfo::new(
         "stm",
-        "The paper's transactional memory: each action is a transaction, rerun if it conflicts.",
+        "Transactional memory: each action is a transaction, rerun if it conflicts.",
         build,
     )
 };
@@ -89,6 +89,17 @@ impl<const ORECS: usize> Transactions<ORECS> {
 
 impl<const ORECS: usize> Strategy for Transactions<ORECS> {
     type Scratch = Scratch;
+
+    fn holds(&self, world: &World) -> Vec<Hold> {
+        let hold = |(orec, label, is_shared)| {
+            Some(Hold {
+                player: EntityId(label),
+                over: self.grain.describe(orec, world, world.map.bounds())?,
+                is_shared,
+            })
+        };
+        self.engine.holds().filter_map(hold).collect()
+    }
 
     fn prepare(&mut self, world: &World) {
         self.grain = Grain::new(world);

@@ -127,6 +127,18 @@ impl Engine {
         );
     }
 
+    /// Each orec that is in use, with the label of a transaction that has it and whether that has only read it.
+    pub fn holds(&self) -> impl Iterator<Item = (usize, u32, bool)> {
+        let (table, threads) = (self.orecs.on(Cores::ANY), self.descriptors.len());
+        let pairs =
+            (0..self.orec_count()).flat_map(move |orec| (0..threads).map(move |thread| (orec, thread)));
+        pairs.filter_map(move |(orec, thread)| {
+            let owns = table.get(orec).owner() == Some(thread);
+            let has_it = owns || self.policy.visible_readers && table.is_marked(orec, thread);
+            has_it.then(|| (orec, self.descriptors[thread].label(), !owns))
+        })
+    }
+
     pub fn orec_count(&self) -> usize {
         self.orecs.count()
     }

@@ -143,6 +143,12 @@ impl Scale {
         }
     }
 
+    /// The same labels at equal distances, as bars and tiles need.
+    pub fn evenly(&self) -> Self {
+        let ticks = self.ticks.iter().enumerate().map(|(index, tick)| (index as f64, tick.1.clone()));
+        Self { is_numeric: false, ticks: ticks.collect() }
+    }
+
     /// What the plot spans, with its margins.
     pub fn span(&self) -> (f64, f64) {
         let places = self.ticks.iter().map(|tick| tick.0);
@@ -221,6 +227,7 @@ mod tests {
         let places = |labels: &[&str]| Scale::of(labels).ticks.iter().map(|tick| tick.0).collect::<Vec<_>>();
         assert_eq!(places(&["0", "1", "4", "16"]), [-2.0, 0.0, 2.0, 4.0]);
         assert_eq!(places(&["600", "1000", "2000"]), [600.0, 1000.0, 2000.0]);
+        assert!(Scale::of([1, 2, 8, 64]).evenly().ticks.iter().map(|tick| tick.0).eq([0.0, 1.0, 2.0, 3.0]));
         assert!(!Scale::of(["off", "on", "100"]).is_numeric);
     }
 }

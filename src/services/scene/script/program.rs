@@ -1,12 +1,11 @@
 //! A compiled script: its hooks, and the constants at its top.
 
 use crate::error::Error;
-use crate::limits;
 use crate::services::formats::{Fault, Parsed};
 use crate::services::scene::Asset;
-use crate::services::script::Outcome;
+use crate::services::script::{Outcome, line_of};
 use crate::services::{formats, scene, script as sandbox};
-use rhai::{AST, CallFnOptions, Dynamic, Engine, Map, ParseErrorType, Scope};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hook {
@@ -46,23 +45,13 @@ pub struct Program {
 impl Program {
     pub fn compile(engine: &Engine, source: Asset) -> scene::Outcome<Self> {
         let in_file = |fault: Fault| scene::Fault::at(&source.path, fault.line, fault.cause);
-        if source.bytes.len() > limits::SCRIPT_FILE_BYTES {
-            let most = limits::SCRIPT_FILE_BYTES >> 10;
-            return Err(in_file(Fault::new(format!("the script is larger than the limit of {most} KiB"))));
-        }
         let text = formats::decode_text(&source.bytes).map_err(in_file)?;
         let compiled = sandbox::enclosed(|| {
-            let ast = engine.compile(&text).map_err(|error| Fault {
-                line: error.position().line(),
-                cause: match error.err_type() {
-                    ParseErrorType::ExprTooDeep => format!(
-                        "blocks and expressions are nested deeper than the limit of {}",
-                        limits::SCRIPT_NESTING
-                    ),
-                    other => other.to_string(),
-                },
-            })?;
-            Ok((hooks_of(&ast, &text)?, constants_of(engine, &ast, &text)?, ast))
+            let advice = |name: &str| {
+                format!("hooks cannot see `{name}`: make it a `const`, or keep it in `this.{name}`")
+            };
+            let (ast, constants) = sandbox::compile(engine, &text, super::values::weigh, advice)?;
+            Ok((hooks_of(&ast, &text)?, constants, ast))
         });
         let (hooks, constants, ast) = compiled.unwrap_or_else(|cause| Err(cause.into())).map_err(in_file)?;
         Ok(Self { source, ast, constants, hooks })
@@ -118,39 +107,4 @@ fn hooks_of(ast: &AST, text: &str) -> Parsed<Vec<(Hook, Option<usize>)>> {
         hooks.push((hook, line));
     }
     Ok(hooks)
-}
-
-/// Runs what stands outside the functions, once.
-fn constants_of(engine: &Engine, ast: &AST, text: &str) -> Parsed<Dynamic> {
-    let (mut scope, mut constants) = (Scope::new(), Map::new());
-    engine.run_ast_with_scope(&mut scope, ast).map_err(|error| {
-        let (line, cause) = sandbox::explain(*error);
-        Fault { line, cause }
-    })?;
-    for (name, is_constant, value) in scope.iter() {
-        if !is_constant {
-            let cause = format!("hooks cannot see `{name}`: make it a `const`, or keep it in `this.{name}`");
-            return Err(Fault { line: line_of(text, "let", name), cause });
-        }
-        super::values::weigh(&value).map_err(|cause| Fault {
-            line: line_of(text, "const", name),
-            cause: format!("`{name}` {cause}"),
-        })?;
-        constants.insert(name.into(), value);
-    }
-    Ok(Dynamic::from_map(constants).into_shared())
-}
-
-/// Rhai does not tell where a definition stands.
-fn line_of(text: &str, keyword: &str, name: &str) -> Option<usize> {
-    let defines = |line: &str| {
-        let code = line.split("//").next().unwrap_or_default();
-        let words = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .windows(2)
-            .any(|pair| pair == [keyword, name])
-    };
-    text.lines().position(defines).map(|index| index + 1)
 }

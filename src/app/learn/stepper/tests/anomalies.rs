@@ -5,7 +5,7 @@ use super::*;
 /// What the audit said with thread 0 first, and with thread 1 first.
 #[track_caller]
 fn complaints(stepper: &Stepper) -> [&str; 2] {
-    [0, 1].map(|first| match summary(stepper).audits.iter().find(|audit| audit.0 == first) {
+    [0, 1].map(|first| match summary(stepper).audits.iter().find(|audit| audit.0[0].0 == first) {
         Some((_, Err(complaint))) => complaint.as_str(),
         _ => panic!("the audit did not fail: {}", story(stepper)),
     })
@@ -17,7 +17,7 @@ fn without_synchronisation_a_lost_update_fails_the_audit_and_is_listed() {
     assert_eq!(amounts(&stepper), [51, 51, 9]);
     assert_eq!(
         complaints(&stepper)[0],
-        "action 1, of player 1 on thread 1, left entity 2 holding 9; run serially it holds 8"
+        "after action 1, of player 1 on thread 1, the food of apple 2 is 9; run serially it is 8"
     );
     let apple = stepper.entities()[2].0;
     assert_eq!(summary(&stepper).anomalies, [Anomaly::LostUpdate { entity: apple, error: 1 }]);
@@ -49,7 +49,7 @@ fn without_synchronisation_one_action_after_the_other_passes_in_either_order() {
         }
     }
     let stepper = follow(start(&WRITE_SKEW.scene, under("none")), &[(1, Until::Ended)]);
-    assert_eq!(summary(&stepper).serial_first(), Some(1));
+    assert_eq!(summary(&stepper).serial_order(), Some(&[EntityId(1), EntityId(0)][..]));
 }
 
 /// This also shows that the random runs of the sound strategies have something to catch.
@@ -59,8 +59,8 @@ fn without_synchronisation_random_interleavings_fail_often_and_whenever_an_anoma
     for _ in 0..300 {
         let stepper = play_at_random(start(&random_scene(&mut rng), under("none")), &mut rng);
         let summary = summary(&stepper);
-        assert!(summary.anomalies.is_empty() || summary.serial_first().is_none(), "{}", story(&stepper));
-        failures += usize::from(summary.serial_first().is_none());
+        assert!(summary.anomalies.is_empty() || summary.serial_order().is_none(), "{}", story(&stepper));
+        failures += usize::from(summary.serial_order().is_none());
     }
     assert!(failures >= 15, "{failures}");
 }

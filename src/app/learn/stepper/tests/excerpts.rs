@@ -11,7 +11,7 @@ fn with_commits_split_every_interleaving_is_still_serializable() {
     for options in sound_settings() {
         for _ in 0..12 {
             let setup = Setup {
-                splits_commit: true,
+                detail: Detail::Commits,
                 ..Setup::new(Stage::Scene(random_scene(&mut rng)), options.clone())
             };
             let stepper = play_at_random(Stepper::new(setup).unwrap(), &mut rng);
@@ -43,7 +43,7 @@ fn a_simulated_conflict_opens_just_before_it_happens() {
             let mut stepper = Stepper::after(setup, lead_up.as_deref().unwrap_or_default()).unwrap();
             if lead_up.is_some() {
                 let next = stepper.entries().len();
-                stepper.advance(stepper.suggestion(&script).unwrap()).unwrap();
+                stepper.advance(stepper.suggestion(&script).unwrap());
                 let entry = &stepper.entries()[next];
                 assert!(
                     entry.thread == 0

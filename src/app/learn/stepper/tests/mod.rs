@@ -13,6 +13,14 @@ use crate::engine::world::{Direction, EntityId, Point, Rng};
 /// Far more than two actions need, even if each is aborted until it runs alone.
 const MOST_STEPS: usize = 2000;
 
+fn pair(first: Actor, second: Actor) -> Scene {
+    pair_with_apples(first, second, &[])
+}
+
+fn pair_with_apples(first: Actor, second: Actor, apples: &'static [(Point, u8)]) -> Scene {
+    Scene { actors: vec![first, second].into(), ..Scene::with_apples(&[], apples) }
+}
+
 fn under(sync: &str) -> Options {
     Options { sync: sync.into(), ..Options::default() }
 }
@@ -39,7 +47,7 @@ fn drive(mut stepper: Stepper, mut choose: impl FnMut(&Stepper) -> usize) -> Ste
         if stepper.ending().is_some() {
             return stepper;
         }
-        stepper.advance(choose(&stepper)).unwrap();
+        stepper.advance(choose(&stepper));
     }
     panic!("no end in sight: {}", story(&stepper));
 }
@@ -82,7 +90,7 @@ fn random_scene(rng: &mut Rng) -> Scene {
             [rng.below(4) as usize],
     });
     let apples = places[2..].iter().take(rng.below(3) as usize).map(|&at| (at, rng.between(1, 3) as u8));
-    Scene { actors, apples: apples.collect(), depth: rng.below(6) }
+    Scene { actors: actors.to_vec().into(), apples: apples.collect(), depth: rng.below(6) }
 }
 
 fn story(stepper: &Stepper) -> String {
@@ -101,7 +109,7 @@ fn summary(stepper: &Stepper) -> &Summary {
 #[track_caller]
 fn assert_serializable(stepper: &Stepper) {
     let summary = summary(stepper);
-    assert!(summary.serial_first().is_some() && summary.anomalies.is_empty(), "{}", story(stepper));
+    assert!(summary.serial_order().is_some() && summary.anomalies.is_empty(), "{}", story(stepper));
 }
 
 fn places(stepper: &Stepper) -> [Point; 2] {

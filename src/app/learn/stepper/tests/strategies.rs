@@ -38,7 +38,7 @@ fn a_player_who_steps_into_a_box_that_was_already_queried_is_noticed() {
 fn a_doomed_reader_never_sees_half_of_a_fight() {
     // Both stand at the border and so cannot move: the only writes are of life.
     let fighter = |x, life| Actor::walking(x, 0, Up, 8).and(ActionKind::Attack).with_life(life);
-    let scene = Scene::of(fighter(20, 60), fighter(26, 40));
+    let scene = pair(fighter(20, 60), fighter(26, 40));
     let script = [(0, Until::Reads(1)), (1, Until::Ended)];
     let saw_half = |stepper: &Stepper| {
         let findings: Vec<_> = stepper.entries_of(0).flat_map(|entry| &entry.findings).collect();
@@ -51,8 +51,12 @@ fn a_doomed_reader_never_sees_half_of_a_fight() {
         let stepper = follow(start(&scene, options), &script);
         assert_serializable(&stepper);
         assert_eq!(amounts(&stepper), [62, 38], "{}", story(&stepper));
-        // `precise` promises less: its doomed attempt runs on, but never commits.
-        assert!(!saw_half(&stepper) || stepper.strategy().name == "precise", "{}", story(&stepper));
+        // These two promise less: a doomed attempt runs on, but never commits.
+        assert!(
+            !saw_half(&stepper) || ["precise", "tictoc"].contains(&stepper.strategy().name),
+            "{}",
+            story(&stepper)
+        );
     }
 }
 
@@ -72,7 +76,7 @@ fn partial_rollback_reruns_only_from_the_sub_action_that_was_touched() {
         for (partial_rollback, rerun) in [(false, &[2, 10, 18, 26][..]), (true, &[18, 26])] {
             let stepper = play(&RERUN, Options { partial_rollback, ..options.clone() });
             assert_serializable(&stepper);
-            if summary(&stepper).serial_first() == Some(1) {
+            if summary(&stepper).serial_order().is_some_and(|order| order[0].0 == 1) {
                 assert_eq!(queries_after_abort(&stepper), rerun, "{}", story(&stepper));
                 assert_eq!(amounts(&stepper), [61, 39]);
             } else {

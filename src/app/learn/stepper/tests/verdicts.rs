@@ -15,14 +15,15 @@ fn assert_verdict(stepper: &Stepper, is_expected: impl Fn(Verdict) -> bool) {
 
 #[test]
 fn a_move_into_the_way_is_true_sharing_under_every_strategy() {
-    for options in sound_settings() {
+    // TicToc commits the overtaken action at an earlier time, so it has no conflict to judge.
+    for options in sound_settings().filter(|options| options.sync != "tictoc") {
         assert_verdict(&play(&PHANTOM, options), |verdict| matches!(verdict, Verdict::MovedInTheWay { .. }));
     }
 }
 
 #[test]
 fn a_move_out_of_the_way_is_true_sharing() {
-    let scene = Scene::of(Actor::walking(2, 10, Right, 16), Actor::walking(10, 10, Down, 8));
+    let scene = pair(Actor::walking(2, 10, Right, 16), Actor::walking(10, 10, Down, 8));
     let stepper = follow(start(&scene, under("stm")), PHANTOM.script);
     assert_verdict(&stepper, |verdict| verdict == Verdict::MovedInTheWay { writer: EntityId(1) });
 }
@@ -38,8 +39,7 @@ fn two_bites_of_one_apple_are_true_sharing_under_every_strategy() {
 #[test]
 fn a_fight_is_true_sharing_of_life() {
     let fighter = |x, life| Actor::walking(x, 0, Up, 8).and(ActionKind::Attack).with_life(life);
-    let stepper =
-        follow(start(&Scene::of(fighter(4, 60), fighter(10, 40)), under("stm")), LOST_UPDATE.script);
+    let stepper = follow(start(&pair(fighter(4, 60), fighter(10, 40)), under("stm")), LOST_UPDATE.script);
     assert_verdict(&stepper, |verdict| matches!(verdict, Verdict::ChangedAmount { .. }));
 }
 
@@ -62,7 +62,7 @@ fn paths_that_never_meet_are_false_sharing_of_whatever_the_strategy_guards() {
 #[test]
 fn a_move_beyond_what_stopped_the_other_is_only_scanned_past() {
     const APPLE: &[(Point, u8)] = &[(Point::new(8, 10), 5)];
-    let scene = Scene::with_apples(Actor::walking(2, 10, Right, 18), Actor::walking(16, 2, Down, 8), APPLE);
+    let scene = pair_with_apples(Actor::walking(2, 10, Right, 18), Actor::walking(16, 2, Down, 8), APPLE);
     let stepper = follow(start(&scene, under("precise")), PHANTOM.script);
     assert_verdict(&stepper, |verdict| verdict == Verdict::ScannedPast);
 }
@@ -71,15 +71,14 @@ fn a_move_beyond_what_stopped_the_other_is_only_scanned_past() {
 fn a_bite_of_an_apple_that_only_stood_in_the_way_is_scanned_past() {
     const APPLE: &[(Point, u8)] = &[(Point::new(12, 6), 5)];
     let eater = Actor::walking(12, 0, Up, 8).and(ActionKind::Eat);
-    let scene = Scene::with_apples(Actor::walking(2, 6, Right, 18), eater, APPLE);
+    let scene = pair_with_apples(Actor::walking(2, 6, Right, 18), eater, APPLE);
     let stepper = follow(start(&scene, under("precise")), PHANTOM.script);
     assert_verdict(&stepper, |verdict| verdict == Verdict::ScannedPast);
 }
 
 #[test]
 fn a_player_who_moves_where_the_other_looks_only_for_apples_is_scanned_past() {
-    let scene =
-        Scene::of(Actor::walking(2, 10, Right, 8).and(ActionKind::Eat), Actor::walking(20, 16, Left, 8));
+    let scene = pair(Actor::walking(2, 10, Right, 8).and(ActionKind::Eat), Actor::walking(20, 16, Left, 8));
     let stepper = follow(start(&scene, under("precise")), OVERTAKEN);
     assert_verdict(&stepper, |verdict| verdict == Verdict::ScannedPast);
 }

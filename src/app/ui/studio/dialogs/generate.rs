@@ -30,7 +30,7 @@ impl GenerateForm {
                 seed: 1,
             },
             scenario: Scenario::Centre,
-            generator: Background::new(Recipe::generate),
+            generator: Background::new(|recipe: &Recipe, _| recipe.generate()),
             thumbnail: Default::default(),
         }
     }

@@ -80,7 +80,8 @@ pub fn show(app: &mut App, ui: &mut Ui) {
 pub fn grow_dock(app: &mut App, lanes: usize) {
     if lanes > app.time.lanes.grown_for {
         app.time.lanes.grown_for = lanes;
-        app.dock_height = app.dock_height.max(ROOM.0 + (ROOM.1 * lanes as f32).min(ROOM.2));
+        let height = app.dock_heights.entry(super::LANES).or_insert(200.0);
+        *height = height.max(ROOM.0 + (ROOM.1 * lanes as f32).min(ROOM.2));
     }
 }
 
