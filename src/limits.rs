@@ -77,7 +77,7 @@ pub const LESSON_TEXT_CHARS: usize = 20_000;
 pub const LESSON_SPEED: u32 = 1000;
 /// Steps in a lesson, and lessons in a course.
 pub const LESSON_STEPS: usize = 100;
-/// The frame at which a step may begin, and the frames over which its goal may be measured.
+/// Frames for which the players of a step may settle.
 pub const LESSON_FRAMES: u64 = 2000;
 /// Bytes in a hand-in.
 pub const HAND_IN_BYTES: u64 = 8 << 20;
@@ -244,7 +244,7 @@ pub const BALANCER_STEPS_PER_PLAYER: u64 = 1000;
 /// Rounds of a script's own spin loop, while no other thread can run, that count as a deadlock.
 pub const SPIN_ROUNDS: usize = 1000;
 /// The shared numbers that a strategy's script may use in a frame.
-pub const SHARED_NUMBERS: usize = 500_000;
+pub const SHARED_NUMBERS: usize = 100_000;
 /// Seconds that one call may take. Only steps that each copy large values come near it.
 pub const SCRIPT_SECONDS: u64 = 10;
 /// Calls within calls.

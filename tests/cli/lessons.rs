@@ -37,3 +37,45 @@ fn the_ring_loses_nothing_with_a_word_each_and_refuses_an_odd_size() {
     );
     sandbox.refused("ring --size 12", &["power of two", "12"]);
 }
+
+const RIGHT: &str = include_str!("../../assets/scripts/leaf-locks.rhai");
+
+#[test]
+fn a_failing_schedule_is_kept_as_a_lesson_that_needs_no_script_beside_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wrong.rhai", RIGHT.replace("action.leaves()", "[action.home()]"));
+    let output = sandbox.call("explore --sync wrong.rhai --json --out bug.toml");
+    let found: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(output.status.code() == Some(1) && found["failure"]["kind"] == "not-serializable", "{found}");
+    std::fs::remove_file(sandbox.path("wrong.rhai")).unwrap();
+    assert_eq!(sandbox.report("run bug.toml --frames 1 --threads 1")["config"]["sync"], "wrong.rhai");
+}
+
+#[test]
+fn a_save_holds_its_script() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.rhai", RIGHT.replace('\n', "\r\n"));
+    sandbox.done("run --sync mine.rhai --players 50 --threads 2 --frames 3 --save world");
+    sandbox.write("mine.rhai", "not a script");
+    assert_eq!(sandbox.report("run --resume world --frames 6 --audit")["config"]["sync"], "mine.rhai");
+}
+
+/// Tries `HAND_IN_BYTES`.
+#[test]
+fn marking_trusts_no_score_and_a_bad_hand_in_costs_only_its_own_row() {
+    let (sandbox, right) = (Sandbox::new(), include_str!("../data/hand-in-1.json"));
+    sandbox.write("lesson.toml", include_str!("../data/lesson-3.toml"));
+    sandbox.write("in/a.json", format!("\u{feff}{right}"));
+    sandbox.write("in/b.json", right.replace("lock(0); action", "action").replace(" unlock(0);", ""));
+    sandbox.write("in/c.json", right.replace("action.perform();", "loop {}"));
+    sandbox.write("in/d.json", &right[..90]);
+    sandbox.write("in/e.json", format!("{right}{}", " ".repeat(8 << 20)));
+    sandbox.done("grade lesson.toml in --out marks.csv");
+    let rows = sandbox.csv("marks.csv");
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| row["points"].as_str())),
+        ["2", "1", "1", "", ""],
+        "{rows:?}"
+    );
+    assert!(rows[0]["name"] == "'=Student 1, \"é\"" && rows[4]["status"].contains("8 MiB"), "{rows:?}");
+}

@@ -23,14 +23,17 @@ impl Strategy for Versions {
     }
 
     fn run(&self, action: &mut Action<'_>, (attempt, reads, writes): &mut Self::Worker) {
-        loop {
+        for tries in 0.. {
             reads.clear();
             let Ok(()) = action.attempt(&mut Reader(self, reads), attempt);
 
             // Every thread locks in the same order, so no deadlock can form.
             writes.clear();
             writes.extend(self.keys.written(attempt));
+            // Two commits could abort each other for ever, so a later try locks its reads too.
+            writes.extend(reads.iter().map(|read| read.0).filter(|_| tries > 1));
             writes.sort_unstable();
+            writes.dedup();
             for &key in writes.iter() {
                 action.wait(None, || self.versions[key].fetch_or(1, SeqCst) % 2 == 0);
             }

@@ -286,6 +286,7 @@ fn a_switch_while_paused_never_leaves_an_overlay_or_a_selection_pointing_at_noth
 #[test]
 fn the_dock_keeps_the_height_that_it_was_dragged_to_through_a_small_window() {
     let mut driver = Driver::new(Driver::options());
+    driver.app.settings.legend = false;
     driver.click("Tree");
     let edge = driver.app.canvas.rect().center_bottom();
     driver.drag(&[edge, edge - vec2(0.0, 90.0)]);

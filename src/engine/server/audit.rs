@@ -69,9 +69,7 @@ pub fn replay_actions(before: &Saved, record: &FrameRecord, game: &Game) -> Resu
                 id if world.is_apple(id) => "food of apple",
                 _ => "strength of guard",
             };
-            Err(format!(
-                "after {culprit}, the {what} {id} is {actual}; run serially it is {expected}"
-            ))
+            Err(format!("after {culprit}, the {what} {id} is {actual}; run serially it is {expected}"))
         }
         None => Ok(()),
     }

@@ -137,7 +137,7 @@ fn a_caption_tells_how_the_world_ran_whatever_its_strategy_is_called() {
             text.contains("Threads1") && !text.contains("Thread 1") && text.contains("Writesalways"),
             "{text}"
         );
-        assert_eq!(["Protocol", "Anomaly"].map(|word| text.contains(word)), [on; 2], "{text}");
+        assert_eq!(["Protocol", "Fault in"].map(|word| text.contains(word)), [on; 2], "{text}");
     }
 }
 

@@ -71,6 +71,8 @@ struct Algorithm {
     constants: Dynamic,
     /// Of its function.
     line: usize,
+    /// Of its first `loop`, for one that has no variable in it at which to stop.
+    loop_line: Option<usize>,
 }
 
 /// A call changes nothing in it.
@@ -96,7 +98,13 @@ impl Algorithm {
                 cause: format!("a {kind} needs a `fn {function}({})`", parameters.join(", ")),
             });
         }
-        Ok(Self { role, name: name.into(), ast, constants, line: line.unwrap_or(1) })
+        let is_loop = |line: &str| {
+            ["loop {", "loop{", "while true"]
+                .iter()
+                .any(|it| line.split("//").next().unwrap_or_default().contains(it))
+        };
+        let loop_line = text.lines().position(is_loop).map(|index| index + 1);
+        Ok(Self { role, name: name.into(), ast, constants, line: line.unwrap_or(1), loop_line })
     }
 
     fn call(&self, arguments: impl FuncArgs) -> Result<Dynamic> {
@@ -106,7 +114,7 @@ impl Algorithm {
         let called = engine.call_fn_with_options(options, &mut Scope::new(), &self.ast, function, arguments);
         called.and_then(|value| check_limits().map(|()| value)).map_err(|error| {
             let (line, cause) = explain(*error);
-            self.error(line, cause)
+            self.error(line.or(self.loop_line.filter(|_| STEPS.get() > super::ALLOWANCE.get().steps)), cause)
         })
     }
 }

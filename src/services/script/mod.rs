@@ -28,6 +28,8 @@ const STACK_BYTES: usize = 256 << 20;
 const PARSER_LEVELS: usize = 2 * limits::SCRIPT_NESTING;
 /// Steps between two looks at the clock.
 const CLOCK_STEPS: u64 = 32;
+/// Rhai drops the line at which it is terminated. So past its steps, a script first fails at the next variable that it uses.
+const STEPS_TO_FIND_A_LINE: u64 = 64;
 /// Marks a captured variable that is in [`CAPTURED`].
 const NOTED: i32 = 1;
 
@@ -66,11 +68,19 @@ pub fn engine(weigh: Weigh) -> Engine {
         .set_max_string_size(limits::SCRIPT_TEXT_BYTES)
         .set_max_array_size(limits::SCRIPT_ITEMS)
         .set_max_map_size(limits::SCRIPT_ITEMS)
-        .on_progress(|_| overrun(STEPS.replace(STEPS.get() + 1) + 1).map(Dynamic::from));
+        .on_progress(|_| {
+            overrun((STEPS.replace(STEPS.get() + 1) + 1).saturating_sub(STEPS_TO_FIND_A_LINE))
+                .map(Dynamic::from)
+        });
     // Currying nests values where no size is checked.
     engine.disable_symbol("eval").disable_symbol("curry");
     #[expect(deprecated, reason = "Rhai marks the hook as volatile in this way, and has no other")]
-    engine.on_var(|name, _, context| Ok(resolve(name, context)));
+    engine.on_var(|name, _, context| {
+        match (STEPS.get() > ALLOWANCE.get().steps).then(|| overrun(STEPS.get())).flatten() {
+            Some(cause) => Err(cause.into()),
+            None => Ok(resolve(name, context)),
+        }
+    });
     replace_unbounded_functions(&mut engine, weigh);
     engine
 }

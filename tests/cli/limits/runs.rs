@@ -48,6 +48,16 @@ trials! {
     lesson_title: LESSON_TITLE_CHARS => |sandbox, n| lesson(sandbox, format!("title = '{}'", "é".repeat(n)));
     lesson_text: LESSON_TEXT_CHARS => |sandbox, n| lesson(sandbox, format!("title = 'a'\ntry = '{}'", "é".repeat(n)));
     lesson_speed: LESSON_SPEED => |sandbox, n| lesson(sandbox, format!("title = 'a'\nspeed = {n}"));
+    lesson_steps: LESSON_STEPS => |sandbox, n| lesson(sandbox, format!("title = 'a'\nmap = 'crossing'\n{}", "[[step]]\n".repeat(n)));
+    lesson_settling: LESSON_FRAMES => |sandbox, n| lesson(sandbox, format!("title = 'a'\nsettle = {n}\noptions.players = 10"));
+    stepped_threads: STEPPED_THREADS => |sandbox, n| {
+        let players = Vec::from_iter((0..n).map(|at| format!("{{ x = {}, y = 4, heading = 'down', stride = 1 }}", 4 * at)));
+        lesson(sandbox, format!("title = 'a'\nstepper.players = [{}]", players.join(", ")))
+    };
+    shared_numbers: SHARED_NUMBERS => |sandbox, n| {
+        let script = format!("fn run(action) {{ for key in 0..{n} {{ store(key, 1); }} action.perform(); }}");
+        on_file(sandbox, "run --players 1 --threads 1 --frames 1 --sync", "many.rhai", script)
+    };
     lesson_stop: FRAMES => |sandbox, n| lesson(sandbox, format!("title = 'a'\nstop_at = {n}"));
     ring_slots: RING_SLOTS => |_, n| format!("ring --size {}", n.next_power_of_two());
 }

@@ -7,12 +7,18 @@ use crate::engine::world::{Direction, Point, Rng};
 use crate::error::Result;
 
 /// Besides the stepper's presets.
-const RANDOM_SMALL: usize = 9;
+const RANDOM_SMALL: usize = 8;
+/// Write skew between leaves: each player stays in its own, and looks into the other's for a rival that is not there yet.
+const ACROSS_THE_BORDER: [Actor; 2] = [
+    Actor::walking(6, 11, Direction::Right, 14).and(ActionKind::Attack).with_life(60),
+    Actor::walking(40, 11, Direction::Left, 14).and(ActionKind::Attack),
+];
 
 /// Worlds of two players. The presets come first, since each shows one anomaly plainly.
 pub(super) fn small(options: &Options, rng: &mut Rng) -> Result<Vec<Setup>> {
     let presets = PRESETS.iter().map(|preset| Ok(setup(preset.scene.clone(), options, preset.actions)));
-    presets.chain((0..RANDOM_SMALL).map(|_| random(options, 2, rng))).collect()
+    let border = Ok(setup(Scene::with_apples(&ACROSS_THE_BORDER, &[]), options, "bots"));
+    presets.chain([border]).chain((0..RANDOM_SMALL).map(|_| random(options, 2, rng))).collect()
 }
 
 /// Only how the strategy works is taken from `options`. The rules are the usual ones.

@@ -62,6 +62,7 @@ fn right_scripts_pass_with_their_spin_loops_and_their_retries() {
     }
 }
 
+/// Tries `SCHEDULE_STEPS`.
 #[test]
 fn each_classic_bug_is_found_shrunk_and_happens_again_in_the_stepper() {
     use FailureKind::*;
@@ -94,8 +95,7 @@ fn each_classic_bug_is_found_shrunk_and_happens_again_in_the_stepper() {
         ("lock kept", changed(ORDERED, "unlock(leaf);", ""), Error, 1),
         ("never commits", "fn run(action) { loop { action.attempt().abort(); } }".into(), Livelock, 2),
     ] {
-        let failure =
-            explore_script(&text, USUAL_SCHEDULES).failure.unwrap_or_else(|| panic!("{bug} was missed"));
+        let failure = explore_script(&text, 2500).failure.unwrap_or_else(|| panic!("{bug} was missed"));
         assert_eq!((failure.kind, failure.players()), (kind, players), "{bug}: {}", failure.cause);
         assert!(kind == Livelock || failure.switches() <= 4, "{bug}: {:?}", failure.order);
         let again = Stepper::after(failure.setup.clone(), &failure.order).unwrap();

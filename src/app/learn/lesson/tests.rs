@@ -174,7 +174,12 @@ fn the_manuals_example_is_a_lesson_and_it_lists_every_built_in_one() {
     let manual = include_str!("../../../../docs/lessons.md");
     let example = manual.split("```").nth(1).unwrap().trim_start_matches("toml");
     assert_eq!(parse(example).unwrap().steps[0].map.quests.len(), 1);
-    assert!(BUILT_IN.lessons.iter().all(|lesson| manual.contains(&lesson.title)));
+    assert!(
+        BUILT_IN
+            .lessons
+            .iter()
+            .all(|lesson| include_str!("../../../../docs/course.md").contains(&lesson.title))
+    );
 }
 
 #[test]

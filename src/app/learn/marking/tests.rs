@@ -69,10 +69,12 @@ fn right_scripts_pass_the_audit() {
     }
 }
 
+/// Tries `ACTION_STEPS`, `BALANCER_STEPS_PER_PLAYER` and `SPIN_ROUNDS`.
 #[test]
 fn a_wrong_script_is_stopped_at_its_line_and_leaves_the_world_as_it_was() {
     let faults = [
         (Role::Strategy, "loop { }", "steps"),
+        (Role::Strategy, "let n = 0; while n >= 0 { n += 1; }", "steps"),
         (Role::Strategy, "lock(0); lock(0);", "lock"),
         (Role::Strategy, "while load(7) == 0 {}", "deadlock"),
         (Role::Strategy, "lock(0); action.perform(); return;", "lock"),
@@ -125,7 +127,7 @@ fn each_prediction_comes_out_as_its_lesson_explains() {
     });
     let outcomes = Vec::from_iter(predictions);
     let trends = Vec::from_iter(outcomes.iter().map(|&(_, [before, after])| Trend::of(before, after)));
-    assert_eq!(trends, [Rises, Falls, Rises, Stays, Rises, Rises, Rises, Stays], "{outcomes:?}");
+    assert_eq!(trends, [Rises, Falls, Rises, Stays, Rises, Rises, Rises, Rises], "{outcomes:?}");
 }
 
 #[test]
@@ -144,8 +146,14 @@ fn what_the_lessons_say_of_their_worlds_is_true() {
     assert!(
         in_turn.of(Figure::Imbalance) < 1.1 && blocks.of(Figure::Waits) < in_turn.of(Figure::Waits) / 10.0
     );
-    let deadlock = &lesson("deadlock").steps[1];
-    assert!(measure(deadlock, &deadlock.options, &|| false).unwrap_err().to_string().contains("deadlock"));
+    assert_eq!(measured("deadlock", 1, |_| ()).of(Figure::WrongFrames), 0.0);
+    let waits = |granularity| {
+        measured("granularity", 0, |options| options.granularity = granularity).of(Figure::Waits)
+    };
+    assert!(
+        waits(crate::engine::config::Granularity::Entity)
+            < waits(crate::engine::config::Granularity::GridUnit)
+    );
     let (step, frames) = (&lesson("determinism").steps[0], lesson("determinism").stop_at.unwrap());
     let is_repeated = |sync: &str| {
         let [two, four] = [2, 4].map(|threads| {

@@ -38,8 +38,11 @@ struct Shared {
     passed_over: &'static [YieldPoint],
     report: RefCell<Report>,
     /// By thread.
-    ended: RefCell<Vec<Option<(Vec<Request>, Log, Recorder)>>>,
+    ended: RefCell<Vec<Option<Ended>>>,
 }
+
+/// The actions that a thread has run, and what it recorded of them.
+type Ended = (Vec<Request>, Log, Recorder);
 
 impl Workers {
     /// Each is held before its action's first instruction.

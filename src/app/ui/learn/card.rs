@@ -82,13 +82,14 @@ fn words(app: &mut App, open: &mut Open, ui: &mut Ui, wishes: &mut Vec<Wish>) {
 fn buttons(place: &Place, ui: &mut Ui, wishes: &mut Vec<Wish>) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        if place.neighbour(false).is_some() && widgets::button(ui, "Back", "The step before (<)") {
+        if place.neighbour(false).is_some() && widgets::button(ui, "Back", "The step before (Shift+Page Up)")
+        {
             wishes.push(Box::new(|app| super::turn(app, false)));
         }
         match place.neighbour(true) {
             Some(next) => {
                 let text = if next.step == 0 { "Next lesson" } else { "Next" };
-                if widgets::main_button(ui, text, &format!("{} (>)", next.lesson().title)) {
+                if widgets::main_button(ui, text, &format!("{} (Shift+Page Down)", next.lesson().title)) {
                     wishes.push(Box::new(|app| super::go_to(app, next)));
                 }
             }

@@ -41,8 +41,8 @@ pub const KEYS: &[Binding] = &[
     key(Chord::Key(KeyCode::F1), "Lessons", |app| (app.side_tab, app.settings.side_panel) = (LEARN, true)),
     key(Chord::Shift(KeyCode::F1), "Step threads by hand", |app| stepping::open(app, &PRESETS[0])),
     key(Chord::Shift(KeyCode::F2), "Script", |app| app.toggle_dock(script::SCRIPT)),
-    key(Chord::Sign('>'), "Next step of the lesson", |app| turn(app, true)),
-    key(Chord::Sign('<'), "Step before", |app| turn(app, false)),
+    key(Chord::Shift(KeyCode::PageDown), "Next step of the lesson", |app| turn(app, true)),
+    key(Chord::Shift(KeyCode::PageUp), "Step before", |app| turn(app, false)),
 ];
 
 #[derive(Default)]

@@ -153,6 +153,8 @@ fn a_quest_is_moved_pulled_and_timed_with_the_mouse() {
     use_tool(&mut driver, Tool::Quest, &[(60, 60)]);
     use_tool(&mut driver, Tool::Quest, &[(60, 60), (120, 100)]);
     use_tool(&mut driver, Tool::Quest, &[(128, 100), (150, 100)]);
+    assert_eq!(driver.app.dock_tab, None);
+    driver.click(QUESTS);
     let row = driver.find("Quest 1").y;
     let tick = |driver: &Driver, frame: &str| egui::pos2(driver.find(frame).x, row);
     driver.drag(&[tick(&driver, "1,000"), tick(&driver, "600")]);

@@ -29,7 +29,8 @@ pub struct TicToc {
 #[derive(Default)]
 struct Tuple {
     word: AtomicU64,
-    /// The player who locked it last, for the overlays.
+    /// The players who locked it last and who wrote it last, for the overlays.
+    locker: AtomicU32,
     writer: AtomicU32,
 }
 
@@ -71,7 +72,7 @@ impl Tuple {
     fn unlocked(&self, action: &mut Action<'_>) -> Word {
         let mut word = self.get();
         if word.owner().is_some() {
-            action.wait(Some(self.writer.load(Relaxed)), || {
+            action.wait(Some(self.locker.load(Relaxed)), || {
                 word = self.get();
                 word.owner().is_none()
             });
@@ -136,12 +137,17 @@ impl Strategy for TicToc {
             let mut stale = reads.iter().filter(|(_, word)| word.read_time() < time);
             if let Some(&(key, _)) = stale.find(|&&(key, word)| !self.extend(action, key, word, time)) {
                 self.unlock(locked);
-                action.abort(attempt, Cause::Validation, Some(self.tuples[key].writer.load(Relaxed)));
+                let tuple = &self.tuples[key];
+                let rival = if tuple.get().owner().is_some() { &tuple.locker } else { &tuple.writer };
+                action.abort(attempt, Cause::Validation, Some(rival.load(Relaxed)));
                 continue;
             }
             action.take_ticket_at((time - self.first) as u32);
             action.commit(attempt);
-            locked.drain(..).for_each(|(key, _)| self.tuples[key].word.store(time, Release));
+            for (key, _) in locked.drain(..) {
+                self.tuples[key].writer.store(action.player().id(), Relaxed);
+                self.tuples[key].word.store(time, Release);
+            }
             if time > *latest {
                 *latest = time;
                 self.latest[action.thread()].store(time, Relaxed);
@@ -160,7 +166,7 @@ impl TicToc {
             let (tuple, word) = (&self.tuples[key], self.tuples[key].get());
             let is_ours = word.owner().is_none() && tuple.replace(word, Word(word.0 | owner));
             if is_ours {
-                tuple.writer.store(player, Relaxed);
+                tuple.locker.store(player, Relaxed);
                 locked.push((key, word));
             }
             !is_ours
