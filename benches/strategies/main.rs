@@ -1,4 +1,4 @@
-//! Measures the strategies against each other and the STM library against its rivals, and prints
+//! Measures the strategies against each other, and prints
 //! each figure beside its target. Name sections to run only those:
 //!
 //! ```text
@@ -7,11 +7,10 @@
 
 mod costs;
 mod frames;
-mod library;
 mod measure;
 mod speed;
 
-const SECTIONS: [(&str, fn()); 12] = [
+const SECTIONS: [(&str, fn()); 11] = [
     ("stages", frames::stages),
     ("baseline", frames::baseline),
     ("threads", frames::threads),
@@ -23,7 +22,6 @@ const SECTIONS: [(&str, fn()); 12] = [
     ("server", speed::server),
     ("recording", costs::recording),
     ("memory", costs::memory),
-    ("library", library::rivals),
 ];
 
 fn main() {

@@ -1,10 +1,10 @@
 //! The commit protocols: the STM's nine, and that of `precise`.
 
 use crate::check_two;
-use crate::config::{Config, Contention, Protocol, Readers};
-use crate::engine::{Abort, Attempt, Context, Engine};
 use crate::primitives::native::AtomicU64;
 use crate::primitives::{Cores, Ordering};
+use crate::stm::config::{Config, Contention, Protocol, Readers};
+use crate::stm::engine::{Abort, Attempt, Context, Engine};
 use crate::write_log::{Since, WriteLog};
 
 /// Two words, each under the orec of its index.

@@ -11,16 +11,36 @@ mod runtime {
     pub(crate) use super::primitives;
 }
 
-#[path = "../../src/runtime/stm/config.rs"]
-mod config;
-#[path = "../../src/runtime/stm/engine/mod.rs"]
-mod engine;
-#[path = "../../src/runtime/stm/stats.rs"]
-mod stats;
+#[path = "../../src/runtime/stm"]
+mod stm {
+    pub mod config;
+    pub mod engine;
+    mod fallible;
+    pub mod memory;
+    mod reclamation;
+    mod seats;
+    mod sleepers;
+    pub mod stats;
+    mod transaction;
+    mod value;
+    pub mod variable;
+    mod worker;
+    mod write_set;
+}
+#[path = "../../src/runtime/checkpoint"]
+mod checkpoint {
+    #[path = "../../../tests/loom/cells.rs"]
+    mod cells;
+    pub mod copy_on_update;
+    pub mod pass;
+    pub mod zigzag;
+}
 #[path = "../../src/engine/sync/write_log.rs"]
 mod write_log;
 
+mod checkpoints;
 mod commit;
+mod library;
 mod waiting;
 
 use loom::sync::Arc;

@@ -14,9 +14,27 @@ pub fn store_load_order() {
     fence(Ordering::SeqCst);
 }
 
+pub fn past_poison<T>(result: std::sync::LockResult<T>) -> T {
+    result.unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// loom's threads are coroutines.
+pub fn shares_its_thread() -> bool {
+    true
+}
+
+pub fn unsimulated<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 /// It goes by rounds, not by the clock, so that a schedule can be replayed.
 #[derive(Default)]
 pub struct Backoff(u32);
+
+std::thread_local! {
+    /// For checks of sleeping. After a yield, loom would always let the other thread finish first.
+    pub static PARKS_AT_ONCE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
 
 impl Backoff {
     pub fn yielding() -> Self {
@@ -33,7 +51,7 @@ impl Backoff {
     }
 
     pub fn is_ready_to_park(&self) -> bool {
-        self.0 > 0
+        self.0 > 0 || PARKS_AT_ONCE.get()
     }
 }
 
@@ -53,7 +71,7 @@ impl Line {
 }
 
 pub mod native {
-    pub use loom::sync::atomic::{AtomicU32, AtomicU64};
+    pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
 }
 
 /// loom's threads are all that there is to run on.
@@ -77,6 +95,18 @@ pub type AtomicU64 = Atomic<native::AtomicU64>;
 
 #[derive(Default)]
 pub struct Atomic<A>(A);
+
+impl AtomicU32 {
+    pub fn new(value: u32) -> Self {
+        Self(native::AtomicU32::new(value))
+    }
+}
+
+impl AtomicU64 {
+    pub fn new(value: u64) -> Self {
+        Self(native::AtomicU64::new(value))
+    }
+}
 
 impl<A> Atomic<A> {
     pub fn on(&self, _: Cores) -> &A {

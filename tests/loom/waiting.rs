@@ -6,7 +6,7 @@ use crate::primitives::spin_lock::SpinLock;
 use loom::cell::Cell;
 
 /// A plain number, which only the primitive under test makes safe to share.
-struct Plain(Cell<u64>);
+pub struct Plain(pub Cell<u64>);
 
 // SAFETY: loom runs one thread at a time, and reports any pair of accesses that would race.
 unsafe impl Sync for Plain {}

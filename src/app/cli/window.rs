@@ -43,7 +43,7 @@ pub fn open(mut job: Job) -> Result<()> {
 /// long enough for both to be awake in it.
 fn welcome() -> Options {
     let (map, sync, balancer) = ("crossing".into(), "locks".into(), "round-robin".into());
-    let (players, apples, physics) = (Some(500), Some(60), crate::engine::config::Physics::Extra(2000));
+    let (players, apples, physics) = (Some(400), Some(50), crate::engine::config::Physics::Extra(2000));
     Options {
         map,
         sync,
@@ -51,7 +51,8 @@ fn welcome() -> Options {
         players,
         apples,
         physics,
-        depth: Some(6),
+        cell_size: Some(3),
+        depth: Some(5),
         threads: 2,
         ..Options::default()
     }

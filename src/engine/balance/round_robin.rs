@@ -5,7 +5,7 @@ use crate::engine::world::{Layout, mix};
 
 pub const INFO: BalancerInfo = BalancerInfo {
     name: "round-robin",
-    summary: "Players are dealt out in turn: an even load, but neighbours land on different threads.",
+    summary: "Players are given out in turn: an even load, but neighbours land on different threads.",
     has_graph: false,
     parameters: &[],
     build: |_| Box::new(RoundRobin),

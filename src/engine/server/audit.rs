@@ -89,8 +89,11 @@ fn last_writer(record: &FrameRecord, entity: EntityId) -> Option<String> {
 
 fn describe(outcome: &Outcome) -> String {
     let (at, gained) = (outcome.player.at(), outcome.gained);
-    let kind = outcome.target().map(|target| format!(" and gained {gained} from {target:?}"));
-    format!("moved {:?} to ({}, {}){}", outcome.legs, at.x, at.y, kind.unwrap_or_default())
+    let result = format!("{} {} life", if gained < 0 { "lost" } else { "won" }, gained.abs());
+    let contact = outcome.target().map(|target| format!(", met entity {} and {result}", target.id().0));
+    let legs = Vec::from_iter(outcome.legs.iter().filter(|&&leg| leg != 0).map(ToString::to_string));
+    let legs = if legs.is_empty() { "0".into() } else { legs.join(" + ") };
+    format!("moved {legs} units to ({}, {}){}", at.x, at.y, contact.unwrap_or_default())
 }
 
 /// Counts a frame's result, and says whether it passed.

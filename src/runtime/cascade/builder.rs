@@ -1,6 +1,7 @@
 //! Declaring tasks and the edges between them.
 
 use super::batch::Work;
+use super::error::BoxedError;
 use super::graph::{Body, Context, Graph};
 use super::plan::{ChannelPlan, Id, Kind, Placement, Plan, TaskPlan};
 use super::{BuildError, Instance, batch};
@@ -204,6 +205,38 @@ impl<C: Context + ?Sized> NewTask<'_, C> {
         body: impl Fn(&C::Data<'_>, usize, &mut Instance<'_>) + Send + Sync + 'static,
     ) -> Task {
         self.for_each_batch(count, move |data, range, instance| range.for_each(|at| body(data, at, instance)))
+    }
+
+    /// As [`run`](Self::run), with a body whose error [stops the run](Instance::fail).
+    pub fn try_run<E: Into<BoxedError>>(
+        self,
+        body: impl Fn(&C::Data<'_>, &mut Instance<'_>) -> Result<(), E> + Send + Sync + 'static,
+    ) -> Task {
+        self.run(move |data, instance| body(data, instance).unwrap_or_else(|error| instance.fail(error)))
+    }
+
+    /// As [`for_each`](Self::for_each), with a body whose error [stops the run](Instance::fail).
+    pub fn try_for_each<E: Into<BoxedError>>(
+        self,
+        count: impl Fn(&C::Data<'_>) -> usize + Send + Sync + 'static,
+        body: impl Fn(&C::Data<'_>, usize, &mut Instance<'_>) -> Result<(), E> + Send + Sync + 'static,
+    ) -> Task {
+        self.for_each_batch(count, move |data, mut range, instance| {
+            range.try_for_each(|at| body(data, at, instance)).unwrap_or_else(|error| instance.fail(error));
+        })
+    }
+
+    /// As [`receive`](Self::receive), with a body whose error [stops the run](Instance::fail).
+    pub fn try_receive<T: Send + 'static, E: Into<BoxedError>>(
+        self,
+        channel: Channel<T>,
+        body: impl Fn(&C::Data<'_>, T, &mut Instance<'_>) -> Result<(), E> + Send + Sync + 'static,
+    ) -> Task {
+        self.receive_batch(channel, move |data, mut items, instance| {
+            items
+                .try_for_each(|item| body(data, item, instance))
+                .unwrap_or_else(|error| instance.fail(error));
+        })
     }
 
     /// As [`for_each`](Self::for_each), a batch of indices at a time.

@@ -43,7 +43,7 @@ impl fmt::Display for BuildError {
 
 impl std::error::Error for BuildError {}
 
-/// The run will never end: another worker panicked, or [`Graph::abandon`](super::Graph::abandon) was called.
+/// The run will never end: a task failed, another worker panicked, or [`Graph::abandon`](super::Graph::abandon) was called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Abandoned;
@@ -55,3 +55,23 @@ impl fmt::Display for Abandoned {
 }
 
 impl std::error::Error for Abandoned {}
+
+/// A task has stopped the run with an error.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct TaskError {
+    /// Its name.
+    pub task: String,
+    /// What it failed with. Downcast it to get the type back.
+    pub error: BoxedError,
+}
+
+pub(super) type BoxedError = Box<dyn std::error::Error + Send + Sync>;
+
+impl fmt::Display for TaskError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the task `{}` failed: {}", self.task, self.error)
+    }
+}
+
+impl std::error::Error for TaskError {}

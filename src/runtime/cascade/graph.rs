@@ -1,5 +1,6 @@
 //! A checked graph, and the ways to run it.
 
+use super::TaskError;
 use super::batch::Work;
 use super::plan::Plan;
 use super::state::{Settings, State};
@@ -89,7 +90,8 @@ impl<C: Context + ?Sized> Bodies for Bound<'_, '_, C> {
 /// Tasks and their edges, made by a [`Builder`](super::Builder), to be run again and again.
 ///
 /// A panic in a task ends the run and goes on in the caller. Items that were under way are dropped before
-/// the next run, which starts afresh.
+/// the next run, which starts afresh. The same holds for a task's [error](super::Instance::fail), which the methods that
+/// begin with `try_` return. The other ways to run panic with it, so that it is never lost.
 pub struct Graph<C: Context + ?Sized = ()> {
     serial: u32,
     plan: Plan,
@@ -117,15 +119,32 @@ impl<C: Context + ?Sized> Graph<C> {
     ///
     /// Rayon allocates a little to wake the threads. The other ways to run allocate nothing once warm.
     pub fn run(&mut self, pool: &ThreadPool, data: &C::Data<'_>) {
+        self.try_run(pool, data).unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    /// As [`run`](Self::run), and returns the error of a task that fails.
+    pub fn try_run(&mut self, pool: &ThreadPool, data: &C::Data<'_>) -> Result<(), TaskError> {
         self.set_workers(pool.current_num_threads());
-        // A worker is abandoned only by another's panic, which `broadcast` passes on.
+        // A worker is abandoned only by a failure, or by another's panic, which `broadcast` passes on.
         pool.broadcast(|worker| self.work(worker.index(), data).ok());
+        self.take_error().map_or(Ok(()), Err)
     }
 
     /// Runs the graph once, with the calling thread as the only worker.
     pub fn run_here(&mut self, data: &C::Data<'_>) {
+        self.try_run_here(data).unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    /// As [`run_here`](Self::run_here), and returns the error of a task that fails.
+    pub fn try_run_here(&mut self, data: &C::Data<'_>) -> Result<(), TaskError> {
         self.set_workers(1);
         self.work(0, data).ok();
+        self.take_error().map_or(Ok(()), Err)
+    }
+
+    /// Why [`work`](Self::work) was abandoned, if a task failed. It is given once.
+    pub fn take_error(&self) -> Option<TaskError> {
+        lock(&self.state.error).take()
     }
 
     /// Runs the graph on `pool` for as long as `goes_on` says so. It is asked before each run, while all
@@ -149,6 +168,19 @@ impl<C: Context + ?Sized> Graph<C> {
     ) where
         C::Data<'a>: Send,
     {
+        self.try_run_while(pool, data, goes_on).unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    /// As [`run_while`](Self::run_while), and returns the error of a task that fails.
+    pub fn try_run_while<'a>(
+        &mut self,
+        pool: &ThreadPool,
+        data: &mut C::Data<'a>,
+        goes_on: impl FnMut(&mut C::Data<'a>, &Self) -> bool + Send,
+    ) -> Result<(), TaskError>
+    where
+        C::Data<'a>: Send,
+    {
         self.set_workers(pool.current_num_threads());
         let (data, goes_on, is_over) = (RwLock::new(data), Mutex::new(goes_on), AtomicBool::new(false));
         let between_runs = |worker| {
@@ -169,6 +201,7 @@ impl<C: Context + ?Sized> Graph<C> {
                 self.as_worker(worker, &data, |worker| worker.work())?;
             }
         });
+        self.take_error().map_or(Ok(()), Err)
     }
 
     /// Takes part in one run, for threads that the caller has started, such as those of one long

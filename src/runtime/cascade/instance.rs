@@ -29,6 +29,17 @@ impl Instance<'_> {
         self.worker.index
     }
 
+    /// Stops the run, and hands `error` to its caller unless another task has failed first. Batches that are running
+    /// finish, no other starts, and the items that are under way are dropped.
+    pub fn fail(&self, error: impl Into<super::error::BoxedError>) {
+        let error = super::TaskError {
+            task: self.worker.plan.tasks[self.task].name.to_string(),
+            error: error.into(),
+        };
+        super::lock(&self.worker.state.error).get_or_insert(error);
+        self.worker.state.abandon();
+    }
+
     /// Adds `item` to a batch, which leaves when it is full or this instance stops. If the channel is full,
     /// the receiver may run inside this call.
     ///

@@ -64,7 +64,7 @@ mod wait;
 mod worker;
 
 pub use builder::{Builder, Channel, NewTask, Task};
-pub use error::{Abandoned, BuildError};
+pub use error::{Abandoned, BuildError, TaskError};
 pub use graph::{Context, Graph};
 pub use instance::Instance;
 pub use recording::{EdgeRecord, FlowRecord, Recording, Span, TaskRecord};

@@ -107,6 +107,8 @@ pub struct State {
     pub event_count: EventCount,
     pub event_log: EventLog,
     is_abandoned: AtomicBool,
+    /// The first that a task has failed with.
+    pub error: Mutex<Option<super::TaskError>>,
     arrived: CachePadded<AtomicUsize>,
     round: CachePadded<AtomicUsize>,
 }
@@ -137,6 +139,7 @@ impl State {
             event_count: EventCount::new(workers),
             event_log: EventLog::new(workers, plan.tasks.len()),
             is_abandoned: AtomicBool::new(false),
+            error: Mutex::default(),
             arrived: CachePadded::default(),
             round: CachePadded::default(),
         }

@@ -2,9 +2,12 @@
 
 use super::pass::Checkpoint;
 use super::store::{Algorithm, Store};
+use super::{Pod, file};
 use crossbeam::channel::{Receiver, Sender, bounded};
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -23,6 +26,8 @@ pub struct Checkpointer<T> {
     /// A checkpoint was begun whose outcome has not been received.
     is_writing: bool,
     must_be_full: bool,
+    /// The records as of the last checkpoint, if [`Self::save`] made that. The writer lays the next one over them.
+    saved: Option<Arc<Mutex<Vec<T>>>>,
     stats: Stats,
 }
 
@@ -60,6 +65,7 @@ impl<T: Copy + Send + Sync + 'static> Checkpointer<T> {
             outcomes,
             is_writing: false,
             must_be_full: true,
+            saved: None,
             stats: Stats::default(),
         })
     }
@@ -128,6 +134,7 @@ impl<T: Copy + Send + Sync + 'static> Checkpointer<T> {
             return false;
         }
         let start = Instant::now();
+        self.saved = None;
         // The full checkpoint that follows makes up for a failure.
         _ = self.wait();
         let mut checkpoint = self.store.begin(std::mem::take(&mut self.must_be_full));
@@ -153,6 +160,39 @@ impl<T: Copy + Send + Sync + 'static> Checkpointer<T> {
     /// The counts so far.
     pub fn stats(&self) -> Stats {
         Stats { bytes: self.store.bytes(), ..self.stats }
+    }
+}
+
+impl<T: Pod + Send + Sync> Checkpointer<T> {
+    /// As [`begin`](Self::begin), with a writer that replaces the file at `path`. After a crash at any moment, the file is
+    /// the old checkpoint or the new one. [`wait`](Self::wait) tells whether it was written.
+    ///
+    /// The writer keeps one more copy of the records, so that the pause stays as short as the algorithm's own.
+    pub fn save(&mut self, path: impl Into<PathBuf>) -> bool {
+        let (path, saved) = (path.into(), self.saved.clone());
+        self.must_be_full |= saved.is_none() && !self.is_busy();
+        let saved = saved.unwrap_or_default();
+        let records = saved.clone();
+        let has_begun = self.begin(move |checkpoint| {
+            let mut records = crate::runtime::primitives::lock(&records);
+            if checkpoint.is_full() {
+                *records = checkpoint.map(|(_, record)| record).collect();
+            }
+            checkpoint.for_each(|(index, record)| records[index] = record);
+            file::write(&path, &records)
+        });
+        if has_begun {
+            self.saved = Some(saved);
+        }
+        has_begun
+    }
+
+    /// Starts from the records in a file that [`save`](Self::save) has written.
+    ///
+    /// # Errors
+    /// The file cannot be read, is damaged, or has records of another size.
+    pub fn restore(algorithm: Algorithm, path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::new(algorithm, file::read(path.as_ref())?)
     }
 }
 

@@ -6,10 +6,10 @@
 
 use super::cells::Cells;
 use super::pass::{Checkpoint, Pass, Row, reclaim};
-use crossbeam::utils::Backoff;
+use crate::runtime::primitives::Backoff;
+use crate::runtime::primitives::native::{AtomicBool, AtomicU8};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU8};
 
 /// Records under one block flag, as in Space Tyrant.
 const BLOCK: usize = 100;
@@ -98,7 +98,7 @@ impl<T: Copy + Send + Sync + 'static> CopyOnUpdate<T> {
         unsafe { self.shared.shadow.write(index, self.get(index)) };
         // `Release` publishes the shadow. On failure, the loads below order our write after the writer's read.
         if flag.compare_exchange(DIRTY, KEPT, Release, Relaxed).is_err() {
-            let backoff = Backoff::new();
+            let mut backoff = Backoff::default();
             while flag.load(Acquire) == READING {
                 backoff.snooze();
             }

@@ -5,25 +5,22 @@
 //! began, however slow the writer is. They differ in what that costs, and in who pays.
 //!
 //! ```
-//! use std::sync::{Arc, Mutex};
 //! use synquake::checkpoint::{Algorithm, Checkpointer};
 //!
-//! let disk = Arc::new(Mutex::new(vec![0_u32; 1000]));
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("scores");
 //! let mut scores = Checkpointer::new(Algorithm::PingPong, vec![0_u32; 1000])?;
 //! scores.set(7, 1);
-//!
-//! let file = disk.clone();
-//! scores.begin(move |checkpoint| {
-//!     // This runs on the writer's thread.
-//!     checkpoint.for_each(|(index, score)| file.lock().unwrap()[index] = score);
-//!     Ok(())
-//! });
+//! scores.save(&path); // The file is written on another thread.
 //! scores.set(7, 2);
-//!
 //! scores.wait()?;
-//! assert_eq!((disk.lock().unwrap()[7], scores.get(7)), (1, 2));
+//!
+//! let restored = Checkpointer::<u32>::restore(Algorithm::PingPong, &path)?;
+//! assert_eq!((restored.get(7), scores.get(7)), (1, 2));
 //! # Ok::<(), std::io::Error>(())
 //! ```
+//!
+//! [`Checkpointer::begin`] hands the records to a writer of your own instead.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 #![cfg_attr(not(feature = "game"), allow(dead_code))]
@@ -31,12 +28,14 @@
 mod cells;
 mod checkpointer;
 mod copy_on_update;
+mod file;
 mod naive;
 pub(crate) mod pass;
 mod ping_pong;
 pub(crate) mod store;
 mod zigzag;
 
+pub use bytemuck::Pod;
 pub use checkpointer::{Checkpointer, Stats};
 pub use pass::Checkpoint;
 pub use store::Algorithm;

@@ -165,3 +165,47 @@ fn an_empty_array_has_empty_checkpoints() {
         assert!(written(&mut filled(algorithm, 0)).1.is_empty());
     }
 }
+
+#[test]
+fn a_saved_file_is_whole_after_deltas_failures_and_other_writers() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("records");
+    for &algorithm in Algorithm::ALL {
+        let (mut records, mut model) =
+            (Checkpointer::new(algorithm, vec![0_u32; 300]).unwrap(), vec![0; 300]);
+        for turn in 1..13 {
+            model[turn * 23] = turn as u32;
+            records.set(turn * 23, turn as u32);
+            let is_saved = match turn % 6 {
+                2 => !records.begin(|checkpoint| checkpoint.try_for_each(|_| Ok(()))),
+                5 => !records.save(folder.path().join("no/folder")),
+                _ => records.save(&path),
+            };
+            assert_eq!(records.wait().is_err(), turn % 6 == 5);
+            let restored = Checkpointer::<u32>::restore(algorithm, &path).unwrap();
+            assert_eq!(
+                (0..300).map(|index| restored.get(index)).eq(model.clone()),
+                is_saved,
+                "{algorithm:?} {turn}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_stored_file_is_restored_and_any_damage_to_it_is_refused() {
+    let (stored, file) =
+        (include_bytes!("../../../tests/data/records-1.bin"), tempfile::NamedTempFile::new().unwrap());
+    let restore = |bytes: &[u8]| {
+        std::fs::write(&file, bytes).and_then(|()| Checkpointer::<u32>::restore(Algorithm::Naive, &file))
+    };
+    assert_eq!(restore(stored).map(|records| (records.len(), records.get(2))).unwrap(), (3, 9));
+    assert!(
+        Checkpointer::<u64>::restore(Algorithm::Naive, &file).unwrap_err().to_string().contains("4 bytes")
+    );
+    for at in 0..stored.len() {
+        let mut damaged = *stored;
+        damaged[at] ^= 0x10;
+        assert!(restore(&damaged).is_err() && restore(&stored[..at]).is_err());
+    }
+}

@@ -17,7 +17,7 @@ pub use backoff::Backoff;
 pub use barrier::{Barrier, Broken};
 pub use clock::Instant;
 pub use poison::{lock, panic_cause, past_poison};
-pub use seam::Cores;
+pub use seam::{Cores, shares_its_thread, unsimulated};
 pub use spin_lock::SpinLock;
 pub use std::sync::atomic::Ordering;
 pub use std::sync::{Condvar, Mutex};

@@ -84,6 +84,11 @@ pub fn with_host<R>(call: impl FnOnce(&dyn Host) -> R) -> Option<R> {
     if Cores::ANY.may_simulate() { look(call) } else { None }
 }
 
+/// Whether other cores use this one's thread-locals.
+pub fn shares_its_thread() -> bool {
+    with_host(|_| ()).is_some()
+}
+
 /// Runs `work` with its steps told to `host`.
 ///
 /// # Safety

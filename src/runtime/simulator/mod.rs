@@ -12,7 +12,7 @@ mod costs;
 pub mod fiber;
 mod machine;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use costs::{Cost, Costs, Steps, Transfers};
 

@@ -4,7 +4,7 @@ use crate::runtime::primitives::{AtomicU64, Backoff, Barrier, Instant, SpinLock}
 use crossbeam::utils::CachePadded;
 use std::cell::{Cell, RefCell};
 
-fn costs() -> Costs {
+pub fn costs() -> Costs {
     let ns = Cost::from_ns;
     Costs {
         cores_per_cluster: 2,

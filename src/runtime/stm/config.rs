@@ -36,7 +36,7 @@ pub enum Contention {
     OlderWins,
 }
 
-/// How a [`Stm`](super::Stm) works. The default is the paper's: optimistic, and readers are aborted.
+/// How a [`Stm`](super::Stm) works. The default is libTM's: optimistic, and readers are aborted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
@@ -46,7 +46,8 @@ pub struct Config {
     pub contention: Contention,
     /// After a conflict, [`Worker::in_steps`](super::Worker::in_steps) keeps the steps that it did not touch.
     pub partial_rollback: bool,
-    /// How many workers can exist at once, from 1 to [`Config::MOST_WORKERS`].
+    /// How many transactions can run at once, and how many [`Worker`](super::Worker)s can exist: from 1 to
+    /// [`Config::MOST_WORKERS`]. Further transactions wait for their turn.
     pub workers: usize,
     /// How many ownership records there are. Variables past this number share one with an earlier
     /// variable, which can add conflicts but never hides one.

@@ -1,120 +1,181 @@
-//! A transactional memory, and the workers through which threads use it.
+//! A transactional memory: the default one, or one of the caller's own.
 
-use super::config::Config;
-use super::engine::{Abort, Context, Engine};
-use super::stats::Stats;
-use super::transaction::{Logs, Transaction};
-use super::variable::{Shared, Slot, Word};
-use crate::runtime::primitives::Ordering;
-use crate::runtime::primitives::native::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
-use std::marker::PhantomData;
+use super::config::{Config, Contention, Protocol};
+use super::engine::{Abort, Engine};
+use super::fallible::Fallible;
+use super::reclamation::Reclaimer;
+use super::seats::Seats;
+use super::sleepers::Sleepers;
+use super::transaction::{Effects, Transaction};
+use super::value::{Garbage, Value};
+use super::variable::Shared;
+use super::worker::{Logs, Worker};
+use crossbeam::utils::CachePadded;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 
-/// A transactional memory. Share it between threads by reference.
-pub struct Stm {
-    engine: Engine,
-    /// Tells this memory's variables from another's.
-    number: u32,
-    variables_made: AtomicUsize,
-    seats_taken: Box<[AtomicBool]>,
+/// Runs `body` as one transaction on the default memory, again and again until it commits. Any number of threads may call it.
+///
+/// `body` should have no effects but through the transaction, and must not wait for another transaction. If it panics, no
+/// write of its is seen and no lock stays held. Whatever it returns in `Ok` is committed, even an `Err` of yours: to roll
+/// back, use [`try_atomically`].
+///
+/// # Panics
+/// If this thread is already inside a transaction.
+#[inline]
+pub fn atomically<'vars, R>(body: impl FnMut(&mut Transaction<'_, 'vars>) -> Result<R, Abort>) -> R {
+    USUAL.atomically(body)
 }
 
-/// One thread's seat in a [`Stm`]. The variables that it writes must outlive it.
-pub struct Worker<'vars> {
-    stm: &'vars Stm,
-    seat: usize,
-    context: Context,
-    logs: Logs<'vars>,
+/// As [`atomically`], but `body` can [`fail`](Fallible::fail), which undoes its writes and returns the error.
+#[inline]
+pub fn try_atomically<'vars, R, E>(
+    body: impl FnMut(&mut Fallible<'_, '_, 'vars, E>) -> Result<R, Abort>,
+) -> Result<R, E> {
+    USUAL.try_atomically(body)
+}
+
+const USUAL_NUMBER: u32 = 0;
+
+/// Its readers are invisible, so they cost the least and disturb nobody.
+static USUAL: LazyLock<Stm> = LazyLock::new(|| {
+    let config = Config {
+        protocol: Protocol::Tl2,
+        workers: Config::MOST_WORKERS,
+        units: 1 << 18,
+        ..Config::default()
+    };
+    Stm::numbered(&config, USUAL_NUMBER)
+});
+
+/// A transactional memory with a protocol of your choice. Share it between threads by reference.
+///
+/// ```
+/// use synquake::stm::{Protocol, Readers, Stm};
+///
+/// let stm = Stm::builder().protocol(Protocol::Pessimistic(Readers::Wait)).build();
+/// let name = stm.shared(String::from("north"));
+/// stm.atomically(|t| t.update(&name, |name| name + "-east"));
+/// assert_eq!(stm.atomically(|t| t.read(&name)), "north-east");
+/// ```
+pub struct Stm {
+    pub(super) memory: Arc<Memory>,
+}
+
+pub(super) struct Memory {
+    pub engine: Engine,
+    /// Tells this memory's variables from another's.
+    pub number: u32,
+    pub seats: Seats,
+    pub reclaimer: Reclaimer,
+    pub sleepers: Sleepers,
+    pub workers: AtomicUsize,
+    variables_made: CachePadded<AtomicUsize>,
+}
+
+/// Chooses how an [`Stm`] works. It starts from [`Config::default`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder(Config);
+
+macro_rules! setters {
+    ($($field:ident: $kind:ty),+) => {$(
+        #[doc = concat!("Sets [`Config::", stringify!($field), "`].")]
+        pub fn $field(self, $field: $kind) -> Self {
+            Self(Config { $field, ..self.0 })
+        }
+    )+};
+}
+
+impl Builder {
+    setters!(protocol: Protocol, contention: Contention, partial_rollback: bool, workers: usize, units: usize);
+
+    /// As [`Stm::new`].
+    pub fn build(self) -> Stm {
+        Stm::new(self.0)
+    }
 }
 
 impl Stm {
+    /// Begins to choose its protocol and sizes.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
     /// # Panics
     /// If `config.workers` or `config.units` is out of its range.
     pub fn new(config: Config) -> Self {
-        static MEMORIES_MADE: AtomicU32 = AtomicU32::new(0);
-        Self {
-            engine: Engine::new(&config),
-            number: MEMORIES_MADE.fetch_add(1, Ordering::Relaxed),
-            variables_made: AtomicUsize::new(0),
-            seats_taken: (0..config.workers).map(|_| AtomicBool::new(false)).collect(),
-        }
+        static LAST_NUMBER: AtomicU32 = AtomicU32::new(USUAL_NUMBER);
+        // A number that came round again would let one memory's transaction read another's variable, unprotected.
+        let last = LAST_NUMBER.fetch_update(Relaxed, Relaxed, |last| last.checked_add(1));
+        Self::numbered(&config, last.expect("a process can make 2^32 memories") + 1)
     }
 
-    /// A new shared variable, with an ownership record of its own.
-    pub fn shared<T: Word>(&self, value: T) -> Shared<T> {
-        let orec = self.variables_made.fetch_add(1, Ordering::Relaxed) % self.engine.orec_count();
-        let home = u64::from(self.number) << 32 | orec as u64;
-        Shared {
-            slot: Slot { value: AtomicU64::new(value.to_word()), home: AtomicU64::new(home) },
-            value_type: PhantomData,
-        }
+    fn numbered(config: &Config, number: u32) -> Self {
+        let (engine, workers, variables_made) = (Engine::new(config), 0.into(), CachePadded::default());
+        let (seats, reclaimer, sleepers) =
+            (Seats::new(config.workers), Reclaimer::new(config.workers), Sleepers::new(config.units));
+        Self { memory: Memory { engine, number, seats, reclaimer, sleepers, workers, variables_made }.into() }
     }
 
-    /// A worker for the calling thread, or `None` while [`Config::workers`] of them exist.
-    pub fn worker(&self) -> Option<Worker<'_>> {
-        let seat = self.seats_taken.iter().position(|taken| !taken.swap(true, Ordering::SeqCst))?;
-        Some(Worker { stm: self, seat, context: Context::default(), logs: Logs::default() })
+    pub(super) fn usual() -> &'static Self {
+        &USUAL
     }
-}
 
-impl<'vars> Worker<'vars> {
-    /// Runs `body` as one transaction, again and again until it commits.
-    ///
-    /// `body` should have no effects but through the transaction, and must not wait for another
-    /// transaction, such as one of a second worker on this thread. If it panics, no write of its
-    /// is seen and no lock stays held.
+    /// A new variable of this memory.
+    pub fn shared<T: Value>(&self, value: T) -> Shared<T> {
+        Shared::new_in(&self.memory, value)
+    }
+
+    /// As [`atomically`], on this memory.
     #[inline]
-    pub fn atomically<R>(
-        &mut self,
-        mut body: impl FnMut(&mut Transaction<'_, 'vars>) -> Result<R, Abort>,
+    pub fn atomically<'vars, R>(
+        &self,
+        body: impl FnMut(&mut Transaction<'_, 'vars>) -> Result<R, Abort>,
     ) -> R {
-        let mut transaction = self.begin();
-        loop {
-            match body(&mut transaction).and_then(|result| transaction.commit().map(|()| result)) {
-                Ok(result) => return result,
-                Err(_) => transaction.recover(),
-            };
-        }
+        Logs::lend(&self.memory, |logs| logs.atomically(&self.memory, &mut Effects::default(), body))
     }
 
-    /// Runs `step` for 0, 1 and so on up to `steps`, all as one transaction.
-    ///
-    /// Under [`Config::partial_rollback`], a conflict goes back only to the earliest step that read
-    /// something now out of date. Carry values between steps in [`Private`](super::Private)
-    /// variables, which go back with it.
-    pub fn in_steps(
-        &mut self,
-        steps: usize,
-        mut step: impl FnMut(usize, &mut Transaction<'_, 'vars>) -> Result<(), Abort>,
-    ) {
-        let (mut transaction, mut first) = (self.begin(), 0);
-        loop {
-            let mut run = |index| {
-                transaction.begin_step(index);
-                // A step that ignored an abort must not count as one that can be kept.
-                step(index, &mut transaction).and_then(|()| transaction.attempt.check_not_failed())
-            };
-            match (first..steps).try_for_each(&mut run).and_then(|()| transaction.commit()) {
-                Ok(()) => return,
-                Err(_) => first = transaction.recover(),
-            }
-        }
+    /// As [`try_atomically`], on this memory.
+    #[inline]
+    pub fn try_atomically<'vars, R, E>(
+        &self,
+        body: impl FnMut(&mut Fallible<'_, '_, 'vars, E>) -> Result<R, Abort>,
+    ) -> Result<R, E> {
+        Logs::lend(&self.memory, |logs| logs.try_atomically(&self.memory, &mut Effects::default(), body))
     }
 
-    /// This worker's counts so far.
-    pub fn stats(&self) -> &Stats {
-        &self.context.stats
-    }
-
-    #[inline(always)]
-    fn begin(&mut self) -> Transaction<'_, 'vars> {
-        let mut attempt = self.stm.engine.prepare(self.seat, &mut self.context, 0, ());
-        attempt.start();
-        Transaction { attempt, logs: &mut self.logs, memory: self.stm.number }
+    /// A worker for the calling thread, or `None` while [`Config::workers`] of them exist. Only counts and
+    /// [`in_steps`](Worker::in_steps) need one.
+    pub fn worker(&self) -> Option<Worker<'_>> {
+        let has_room = |count| (count < self.memory.seats.count()).then_some(count + 1);
+        self.memory.workers.fetch_update(Relaxed, Relaxed, has_room).ok().map(|_| Worker::new(&self.memory))
     }
 }
 
-impl Drop for Worker<'_> {
+/// Garbage can hold variables, which hold the memory, so none may be left in it.
+impl Drop for Stm {
     fn drop(&mut self) {
-        self.stm.seats_taken[self.seat].store(false, Ordering::SeqCst);
+        self.memory.reclaimer.collect(&self.memory.seats, 0, &mut Vec::new(), &mut 0);
+    }
+}
+
+impl Memory {
+    pub fn usual() -> &'static Arc<Self> {
+        &USUAL.memory
+    }
+
+    pub fn is_usual(&self) -> bool {
+        self.number == USUAL_NUMBER
+    }
+
+    /// For a new variable, which gets an ownership record of its own until they run out.
+    pub fn next_home(&self) -> u64 {
+        u64::from(self.number) << 32
+            | (self.variables_made.fetch_add(1, Relaxed) % self.engine.orec_count()) as u64
+    }
+
+    pub fn retire(&self, garbage: Garbage) {
+        self.reclaimer.collect(&self.seats, 0, &mut vec![garbage], &mut 0);
     }
 }

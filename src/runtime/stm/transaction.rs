@@ -1,111 +1,213 @@
 //! Reading and writing variables inside a transaction.
 
 use super::engine::{Abort, Attempt, Conflict};
+use super::memory::Memory;
 use super::stats::Cause;
-use super::variable::{Private, Shared, Slot, Word};
+use super::value::{self, Value};
+use super::variable::{CORES, Private, Shared, Slot, Word};
+use super::write_set::{Part, WriteSet};
 use crate::runtime::primitives::Ordering;
-use crate::runtime::primitives::native::AtomicU64;
 use std::cell::Cell;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-/// What a transaction has written. It is kept by the worker, so that it stops allocating.
+/// What a transaction keeps of its caller's, besides writes.
 #[derive(Default)]
-pub(super) struct Logs<'vars> {
-    /// Shared words and their new values, held back until commit.
-    redo: Vec<Redo<'vars>>,
-    /// A bit for the address of each of those words, so that most reads need no search.
-    written: u64,
+pub(super) struct Effects<'vars> {
     /// Private words and their old values.
     undo: Vec<(&'vars Cell<u64>, u64)>,
-    /// The lengths of both logs as each step after the first began.
-    steps: Vec<(usize, usize)>,
+    pub hooks: Vec<Box<dyn FnOnce() + 'vars>>,
+    /// Where each step after the first began.
+    steps: Vec<Savepoint>,
+    /// When it first called `retry_for`.
+    pub waits_since: Option<Instant>,
 }
 
-struct Redo<'vars> {
-    word: &'vars AtomicU64,
-    value: u64,
-    /// The variable, and where it was at home when its orec was chosen for locking.
-    slot: &'vars Slot,
-    home: u64,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Savepoint {
+    writes: usize,
+    undo: usize,
+    hooks: usize,
 }
 
-/// The way to the variables, for the length of one closure.
+/// Why the closure has given up its attempt. It is kept, so that ignoring the [`Abort`] changes nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    Retry,
+    Fail,
+}
+
+/// The way to the variables, for the length of one closure. Its methods panic if they are given a variable of another
+/// [`Stm`](super::Stm).
 ///
 /// It cannot leave that closure:
 ///
 /// ```compile_fail,E0521
-/// # use synquake::stm::{Config, Stm};
-/// let stm = Stm::new(Config::default());
 /// let mut escaped = None;
-/// stm.worker().unwrap().atomically(|transaction| Ok(escaped = Some(transaction)));
+/// synquake::stm::atomically(|transaction| Ok(escaped = Some(transaction)));
 /// ```
 ///
-/// Nor can its worker begin another transaction inside it; [`Transaction::atomically`] nests:
+/// Nor can a value that it has lent:
 ///
-/// ```compile_fail,E0499
-/// # use synquake::stm::{Config, Stm};
-/// let stm = Stm::new(Config::default());
-/// let mut worker = stm.worker().unwrap();
-/// worker.atomically(|_| Ok(worker.atomically(|_| Ok(()))));
-/// ```
-///
-/// Nor can it write to a variable that would be gone before the commit:
-///
-/// ```compile_fail,E0597
-/// # use synquake::stm::{Config, Stm};
-/// let stm = Stm::new(Config::default());
-/// stm.worker().unwrap().atomically(|transaction| {
-///     let fleeting = stm.shared(0);
-///     transaction.write(&fleeting, 1)
-/// });
+/// ```compile_fail
+/// let name = synquake::stm::Shared::new(String::new());
+/// synquake::stm::atomically(|transaction| transaction.inspect(&name, |_, name| Ok(name.as_str())));
 /// ```
 pub struct Transaction<'run, 'vars> {
     pub(super) attempt: Attempt<'run, ()>,
-    pub(super) logs: &'run mut Logs<'vars>,
-    /// The number of the memory whose variables it may use.
-    pub(super) memory: u32,
+    /// A seat in it is held for as long as this exists.
+    pub(super) memory: &'run Arc<Memory>,
+    pub(super) number: u32,
+    pub(super) writes: &'run mut WriteSet,
+    pub(super) effects: &'run mut Effects<'vars>,
+    pub(super) stop: Option<Stop>,
+    /// The earliest at which this attempt has asked to be run again.
+    pub(super) deadline: Option<Instant>,
 }
 
 impl<'vars> Transaction<'_, 'vars> {
-    /// The variable's value. All that one attempt reads held at a single moment.
-    ///
-    /// # Panics
-    /// If the variable is of another [`Stm`](super::Stm), as do `write` and `remap`.
+    /// A clone of the variable's value. All that one attempt reads held at a single moment.
     #[inline(always)]
-    pub fn read<T: Word>(&mut self, variable: &Shared<T>) -> Result<T, Abort> {
-        let slot = &variable.slot;
-        if let Some(value) = self.logs.newest(&slot.value) {
-            return Ok(T::from_word(value));
+    pub fn read<T: Value>(&mut self, variable: &Shared<T>) -> Result<T, Abort> {
+        self.inspect(variable, |_, value| Ok(value.clone()))
+    }
+
+    /// Reads the variable without cloning its value, which is lent to `look` together with this transaction.
+    #[inline(always)]
+    pub fn inspect<T: Value, R>(
+        &mut self,
+        variable: &Shared<T>,
+        look: impl FnOnce(&mut Self, &T) -> Result<R, Abort>,
+    ) -> Result<R, Abort> {
+        let word = self.load(variable.slot())?;
+        // SAFETY: the word is the variable's or our own write to it, so it is a `T`. It is not freed while we have our seat.
+        unsafe { value::lend(word, |value| look(self, value)) }
+    }
+
+    /// As [`inspect`](Self::inspect), but untracked: it gives our own write, or else any committed value.
+    #[inline(always)]
+    pub(super) fn peek<T: Value, R>(
+        &mut self,
+        variable: &Shared<T>,
+        look: impl FnOnce(&mut Self, &T) -> R,
+    ) -> R {
+        let slot = variable.slot();
+        self.orec_of(slot.home.on(CORES).load(Ordering::Relaxed));
+        let word = self
+            .writes
+            .newest(slot, Part::Value)
+            .unwrap_or_else(|| slot.value.on(CORES).load(Ordering::SeqCst));
+        // SAFETY: as in `inspect`. The variable is of our memory, so our seat protects it.
+        unsafe { value::lend(word, |value| look(self, value)) }
+    }
+
+    #[inline(always)]
+    fn load(&mut self, slot: &Slot) -> Result<u64, Abort> {
+        if let Some(word) = self.writes.newest(slot, Part::Value) {
+            return Ok(word);
         }
         loop {
-            let home = slot.home.load(Ordering::Acquire);
+            let home = slot.home.on(CORES).load(Ordering::Acquire);
             let orec = self.orec_of(home);
             self.attempt.open_read(orec..orec + 1)?;
             // A remap that committed before we registered would not have known of us.
-            if slot.home.load(Ordering::Acquire) == home {
-                let value = slot.value.load(Ordering::Acquire);
-                self.attempt.confirm(orec..orec + 1)?;
-                return Ok(T::from_word(value));
+            if slot.home.on(CORES).load(Ordering::Acquire) == home {
+                let word = slot.value.on(CORES).load(Ordering::SeqCst);
+                return self.attempt.confirm(orec..orec + 1).map(|()| word);
             }
         }
     }
 
     /// Gives the variable a new value, which others see once the transaction commits.
     #[inline(always)]
-    pub fn write<T: Word>(&mut self, variable: &'vars Shared<T>, value: T) -> Result<(), Abort> {
-        self.hold_back(&variable.slot, &variable.slot.value, value.to_word())
+    pub fn write<T: Value>(&mut self, variable: &Shared<T>, value: T) -> Result<(), Abort> {
+        let home = self.open_write(variable.slot())?;
+        // SAFETY: we have a seat, `drop` empties the set, and the word is a packed `T`.
+        unsafe { self.writes.push(variable.slot(), Part::Value, value::pack(value), home) };
+        Ok(())
+    }
+
+    /// Writes what `change` makes of the variable's value.
+    #[inline(always)]
+    pub fn update<T: Value>(
+        &mut self,
+        variable: &Shared<T>,
+        change: impl FnOnce(T) -> T,
+    ) -> Result<(), Abort> {
+        let value = change(self.read(variable)?);
+        self.write(variable, value)
+    }
+
+    /// A new variable of this transaction's memory. Others find it only through a write that is committed.
+    pub fn shared<T: Value>(&self, value: T) -> Shared<T> {
+        Shared::new_in(self.memory, value)
     }
 
     /// Sets a private variable at once. An abort puts its old value back.
     pub fn set<T: Word>(&mut self, variable: &'vars Private<T>, value: T) {
-        self.logs.undo.push((&variable.value, variable.value.replace(value.to_word())));
+        self.effects.undo.push((&variable.value, variable.value.replace(value.to_word())));
+    }
+
+    /// Runs `hook` once, on this thread, after the transaction has committed. It is the place for I/O, and may run
+    /// transactions of its own. Hooks run in their order, and those of an attempt that is thrown away never do.
+    pub fn after_commit(&mut self, hook: impl FnOnce() + 'vars) {
+        self.effects.hooks.push(Box::new(hook));
+    }
+
+    /// Throws the attempt away, sleeps until a variable that it has read is written, and runs it again. The sleeper holds
+    /// nothing that others need.
+    ///
+    /// # Panics
+    /// Once the attempt has ended, if it has read nothing and set no time, since it would sleep for ever.
+    pub fn retry<R>(&mut self) -> Result<R, Abort> {
+        self.stop.get_or_insert(Stop::Retry);
+        Err(Abort(()))
+    }
+
+    /// As [`retry`](Self::retry) until `deadline`. From then on it does nothing, and the transaction goes on.
+    pub fn retry_until(&mut self, deadline: Instant) -> Result<(), Abort> {
+        if deadline <= Instant::now() {
+            return Ok(());
+        }
+        self.deadline = Some(self.deadline.map_or(deadline, |earlier| earlier.min(deadline)));
+        self.retry()
+    }
+
+    /// As [`retry_until`](Self::retry_until), with `timeout` counted from the first call in any attempt of this transaction.
+    pub fn retry_for(&mut self, timeout: Duration) -> Result<(), Abort> {
+        match self.effects.waits_since.get_or_insert_with(Instant::now).checked_add(timeout) {
+            Some(deadline) => self.retry_until(deadline),
+            None => self.retry(),
+        }
+    }
+
+    /// Runs `first`. If that retries, its writes are undone and `second` runs in its place. If both retry, the transaction
+    /// sleeps until something that either has read is written.
+    pub fn or_else<R>(
+        &mut self,
+        first: impl FnOnce(&mut Self) -> Result<R, Abort>,
+        second: impl FnOnce(&mut Self) -> Result<R, Abort>,
+    ) -> Result<R, Abort> {
+        let start = self.begin_choice()?;
+        let result = first(self);
+        if self.takes_back_retry(start) { second(self) } else { result }
     }
 
     /// From this commit on, the ownership record that now guards `onto` guards `variable` too. This
     /// coarsens the granularity while other threads run; remapping onto a fresh variable refines it.
-    pub fn remap<T, U>(&mut self, variable: &'vars Shared<T>, onto: &Shared<U>) -> Result<(), Abort> {
-        let home = self.logs.newest(&onto.slot.home).unwrap_or(onto.slot.home.load(Ordering::Acquire));
-        self.attempt.open_write(self.orec_of(home))?;
-        self.hold_back(&variable.slot, &variable.slot.home, home)
+    pub fn remap<T, U>(&mut self, variable: &Shared<T>, onto: &Shared<U>) -> Result<(), Abort> {
+        let new =
+            self.writes.newest(onto.slot(), Part::Home).unwrap_or(onto.slot().home.load(Ordering::Acquire));
+        self.attempt.open_write(self.orec_of(new))?;
+        let home = self.open_write(variable.slot())?;
+        // SAFETY: we have a seat, and `drop` empties the set.
+        unsafe { self.writes.push(variable.slot(), Part::Home, new, home) };
+        Ok(())
+    }
+
+    /// Counts as a write of the variable, and leaves its value as it is.
+    pub(super) fn touch<T>(&mut self, variable: &Shared<T>) -> Result<(), Abort> {
+        self.remap(variable, variable)
     }
 
     /// Runs `body` as part of this transaction. Nesting is flat: an abort reruns the outer one.
@@ -113,42 +215,69 @@ impl<'vars> Transaction<'_, 'vars> {
         body(self)
     }
 
+    /// Gives the variable's home.
     #[inline(always)]
-    fn hold_back(&mut self, slot: &'vars Slot, word: &'vars AtomicU64, value: u64) -> Result<(), Abort> {
-        let home = slot.home.load(Ordering::Acquire);
-        self.attempt.open_write(self.orec_of(home))?;
-        self.logs.written |= address_bit(word);
-        self.logs.redo.push(Redo { word, value, slot, home });
-        Ok(())
+    fn open_write(&mut self, slot: &Slot) -> Result<u64, Abort> {
+        let home = slot.home.on(CORES).load(Ordering::Acquire);
+        self.attempt.open_write(self.orec_of(home)).map(|()| home)
     }
 
     #[inline(always)]
     fn orec_of(&self, home: u64) -> usize {
-        assert!((home >> 32) as u32 == self.memory, "the variable belongs to another Stm");
+        assert!((home >> 32) as u32 == self.number, "the variable belongs to another Stm");
         home as u32 as usize
+    }
+
+    fn savepoint(&self) -> Savepoint {
+        Savepoint {
+            writes: self.writes.len(),
+            undo: self.effects.undo.len(),
+            hooks: self.effects.hooks.len(),
+        }
+    }
+
+    pub(super) fn begin_choice(&self) -> Result<Savepoint, Abort> {
+        self.check_not_stopped().map(|()| self.savepoint())
+    }
+
+    /// Whether what has run since `start` has retried, in which case that is undone. Its reads stay, since the choice
+    /// depends on them.
+    pub(super) fn takes_back_retry(&mut self, start: Savepoint) -> bool {
+        let has_retried = self.attempt.check_not_failed().is_ok()
+            && self.stop.take_if(|stop| *stop == Stop::Retry).is_some();
+        if has_retried {
+            self.roll_back_to(start);
+        }
+        has_retried
+    }
+
+    #[inline(always)]
+    pub(super) fn check_not_stopped(&self) -> Result<(), Abort> {
+        if self.stop.is_some() { Err(Abort(())) } else { self.attempt.check_not_failed() }
     }
 
     #[inline(always)]
     pub(super) fn begin_step(&mut self, step: usize) {
         self.attempt.begin_step();
         if step > 0 {
-            self.logs.steps.push((self.logs.redo.len(), self.logs.undo.len()));
+            self.effects.steps.push(self.savepoint());
         }
     }
 
     #[inline(always)]
     pub(super) fn commit(&mut self) -> Result<(), Abort> {
+        self.check_not_stopped()?;
         self.attempt.lock_writes()?;
-        // A write reads nothing, so only this check tells it that it has locked a former home.
-        if self.logs.redo.iter().any(|redo| redo.slot.home.load(Ordering::Acquire) != redo.home) {
+        if self.writes.has_moved() {
             return Err(self.attempt.fail(Cause::Contention, Conflict { orec: None, rival: None }));
         }
         let decision = self.attempt.decide(None)?;
-        for redo in &self.logs.redo {
-            redo.word.store(redo.value, Ordering::Release);
-        }
+        // SAFETY: it has committed, and nothing between here and `forget` can panic.
+        unsafe { self.writes.write_back() };
         self.attempt.finish(decision);
-        self.logs.undo.clear();
+        self.memory.sleepers.wake(&self.memory.engine, self.writes.orecs());
+        self.writes.forget();
+        self.effects.undo.clear();
         Ok(())
     }
 
@@ -156,44 +285,30 @@ impl<'vars> Transaction<'_, 'vars> {
     #[cold]
     pub(super) fn recover(&mut self) -> usize {
         let step = self.attempt.recover();
-        self.logs.roll_back_to(step);
+        self.roll_back_to(
+            step.checked_sub(1).map_or(Savepoint::default(), |index| self.effects.steps[index]),
+        );
+        self.effects.steps.truncate(step.saturating_sub(1));
+        (self.stop, self.deadline) = (None, self.deadline.filter(|_| step > 0));
         step
-    }
-}
-
-/// After a commit there is nothing left to undo; after a panic there is.
-impl Drop for Transaction<'_, '_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if !self.logs.undo.is_empty() {
-            self.logs.roll_back_to(0);
-        }
-        self.logs.redo.clear();
-        self.logs.steps.clear();
-        self.logs.written = 0;
-    }
-}
-
-impl Logs<'_> {
-    #[inline(always)]
-    fn newest(&self, word: &AtomicU64) -> Option<u64> {
-        if self.written & address_bit(word) == 0 {
-            return None;
-        }
-        self.redo.iter().rev().find(|redo| std::ptr::eq(redo.word, word)).map(|redo| redo.value)
     }
 
     #[cold]
-    fn roll_back_to(&mut self, step: usize) {
-        let (redo, undo) = step.checked_sub(1).map_or((0, 0), |index| self.steps[index]);
-        self.redo.truncate(redo);
-        self.undo[undo..].iter().rev().for_each(|(word, old)| word.set(*old));
-        self.undo.truncate(undo);
-        self.steps.truncate(step.saturating_sub(1));
+    fn roll_back_to(&mut self, Savepoint { writes, undo, hooks }: Savepoint) {
+        self.writes.roll_back_to(writes);
+        self.effects.undo.drain(undo..).rev().for_each(|(word, old)| word.set(old));
+        self.effects.hooks.truncate(hooks);
     }
 }
 
-#[inline(always)]
-fn address_bit(word: &AtomicU64) -> u64 {
-    1 << (std::ptr::from_ref(word).addr() / size_of::<Slot>() % 64)
+/// After a commit there is nothing left to undo. After a retry, a failure or a panic there is.
+impl Drop for Transaction<'_, '_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.writes.len() > 0 || !self.effects.undo.is_empty() {
+            self.roll_back_to(Savepoint { hooks: usize::MAX, ..Savepoint::default() });
+            self.writes.forget();
+        }
+        self.effects.steps.clear();
+    }
 }

@@ -89,9 +89,8 @@ impl Sketch {
                 }
             }
             Some(false) => {
-                for stroke in [halo, self.palette.text.stroke(1.5)] {
-                    self.circle(centre, 4.5, Colour::CLEAR, stroke);
-                }
+                self.circle(centre, 7.5, self.palette.floor.faded(0.92), Stroke::NONE);
+                self.circle(centre, 4.5, Colour::CLEAR, self.palette.text.stroke(1.7));
             }
             None => self.area(Area::square(centre, 8.0), Colour::CLEAR, self.palette.muted.stroke(1.5)),
         }

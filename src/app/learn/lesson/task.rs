@@ -70,7 +70,7 @@ impl Trend {
     }
 
     pub fn words(self) -> &'static str {
-        ["It falls", "It stays about the same", "It rises"][self as usize]
+        ["Lower", "About the same", "Higher"][self as usize]
     }
 }
 

@@ -218,6 +218,10 @@ fn show_step(app: &mut App, place: Place) {
     });
 }
 
+pub fn is_open(app: &App) -> bool {
+    app.learn.open.is_some()
+}
+
 /// Puts the text away. The world goes on.
 pub fn close(app: &mut App) {
     if app.learn.open.take().is_some_and(|open| open.place.lesson().stop_at.is_some())

@@ -58,7 +58,7 @@ fn answers_are_shown_only_afterwards_and_are_kept_and_handed_in() {
     assert!(driver.shows("It came later") && driver.shows("No. The answer is"));
     driver.click("Next");
     assert!(!driver.shows("Waits: ") || !driver.shows("→"));
-    driver.click("It rises");
+    driver.click("Higher");
     driver.until("the outcome", |driver| driver.shows("Watch it"));
     driver.click("Next");
     driver.click("Check");

@@ -144,7 +144,12 @@ pub fn show(app: &mut App, ctx: &Context) {
     if dock_spans_window {
         dock::show(app, ctx);
     }
-    if app.settings.side_panel && has_room_for_side(ctx) {
+    // A lesson's script needs the width more than the switches do.
+    let is_scripting = app.dock_tab == Some(script::SCRIPT)
+        && learn::is_open(app)
+        && app.side_tab == RUN
+        && ctx.screen_rect().width() < 1600.0;
+    if app.settings.side_panel && has_room_for_side(ctx) && !is_scripting {
         let side = egui::SidePanel::right("side").frame(style::panel(palette, 0, 0)).resizable(false);
         side.exact_width(SIDE_WIDTH).show(ctx, |ui| side_panel(app, ui));
     }

@@ -271,3 +271,35 @@ fn the_critical_path_goes_through_the_branch_that_ended_last() {
         }
     }
 }
+
+#[test]
+fn an_error_stops_the_run_reaches_the_caller_and_leaves_the_graph_usable() {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    for threads in [1, 2, 3, 8] {
+        let mut builder = Builder::<(usize, AtomicUsize)>::new();
+        let texts = builder.channel::<String>("texts", 2);
+        builder.task("write").sends(texts).for_each(
+            |_| 5000,
+            move |(bad, _), at, it| it.send(texts, if at == *bad { "x".into() } else { at.to_string() }),
+        );
+        let parse = builder.task("parse").try_receive(texts, |_, text, _| text.parse::<u32>().map(drop));
+        builder.task("report").after(parse).run(|(_, reports), _| _ = reports.fetch_add(1, Relaxed));
+        let (mut graph, pool) =
+            (builder.build().unwrap(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+        for bad in [0, 4999, usize::MAX] {
+            let mut data = (bad, AtomicUsize::new(0));
+            let results = [
+                graph.try_run(&pool, &data),
+                graph.try_run_here(&data),
+                graph.try_run_while(&pool, &mut data, |data, _| *data.1.get_mut() < 3),
+            ];
+            let failures = results.iter().filter(|it| {
+                it.as_ref().is_err_and(|it| it.task == "parse" && it.error.is::<std::num::ParseIntError>())
+            });
+            assert_eq!(
+                (failures.count(), data.1.into_inner()),
+                if bad == usize::MAX { (0, 3) } else { (3, 0) }
+            );
+        }
+    }
+}

@@ -7,6 +7,10 @@ use super::{Abort, Conflict, ConflictListener, Engine, Policy};
 use crate::runtime::primitives::{Cores, Ordering, store_load_order};
 use std::ops::Range;
 
+/// Catching up validates every read again. Past this many, it counts as a hold-up, or a long scan among busy writers
+/// could take time in proportion to the square of its length.
+const LONG_READ_SET: usize = 1024;
+
 /// One thread's logs and counts, kept from one transaction to the next so that they stop allocating.
 #[derive(Default)]
 pub struct Context {
@@ -59,6 +63,13 @@ pub struct Attempt<'a, W: ConflictListener> {
     pub(super) me: &'a Descriptor,
     pub(super) context: &'a mut Context,
     pub watch: W,
+}
+
+impl Context {
+    /// For use with another engine, which has another clock.
+    pub fn forget_time(&mut self) {
+        self.time = 0;
+    }
 }
 
 impl Engine {
@@ -183,7 +194,9 @@ impl<'a, W: ConflictListener> Attempt<'a, W> {
                 let now = self.engine.clock.load(Ordering::SeqCst);
                 self.validate()?;
                 self.context.time = now;
-                if !self.orecs().are_settled_by(now, orecs.clone()) {
+                if self.context.reads.len() > LONG_READ_SET
+                    || !self.orecs().are_settled_by(now, orecs.clone())
+                {
                     self.count_hold_up(self.blame(orecs.start))?;
                 }
             }
@@ -204,6 +217,21 @@ impl<'a, W: ConflictListener> Attempt<'a, W> {
             let orec = self.stale_orec(&Read { orecs: orecs.clone(), version_sum: 0 }).unwrap_or(orecs.start);
             Err(self.fail(Cause::Validation, self.blame(orec)))
         }
+    }
+
+    /// Each orec that this attempt has read, with the version that it read.
+    pub fn versions_read(&mut self) -> Result<Vec<(usize, u64)>, Abort> {
+        let table = self.orecs();
+        let mut orecs: Vec<usize> = if self.policy.visible_readers {
+            self.context.marks.iter().flat_map(|&(word, old)| table.marked_since(word, old)).collect()
+        } else {
+            self.context.reads.iter().flat_map(|read| read.orecs.clone()).collect()
+        };
+        orecs.sort_unstable();
+        orecs.dedup();
+        let versions = orecs.into_iter().map(|orec| (orec, table.get(orec).version())).collect();
+        // They are the versions that were read only if the reads still hold.
+        if self.policy.visible_readers { self.check_status() } else { self.validate() }.map(|()| versions)
     }
 
     /// Declares a write to what `orec` guards. Eager protocols lock it here.

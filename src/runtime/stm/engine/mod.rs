@@ -25,9 +25,9 @@ use crossbeam::utils::CachePadded;
 use descriptor::Descriptor;
 use orecs::OwnershipRecords;
 
-/// The transaction met a conflict and must be run again. Pass it on with `?`.
+/// The attempt is over, because it met a conflict, retried or failed. Pass it on with `?`.
 #[derive(Debug)]
-pub struct Abort(());
+pub struct Abort(pub(super) ());
 
 /// Who was in the way, and over what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,8 @@ pub(crate) trait ConflictListener {
 
 impl ConflictListener for () {
     const ON: bool = false;
+    /// The library's tests run on simulated cores too.
+    const CORES: Cores = Cores::real_unless(cfg!(test));
 }
 
 pub(crate) struct Engine {
@@ -137,6 +139,12 @@ impl Engine {
             let has_it = owns || self.policy.visible_readers && table.is_marked(orec, thread);
             has_it.then(|| (orec, self.descriptors[thread].label(), !owns))
         })
+    }
+
+    /// An orec's version, and whether it is locked.
+    pub fn version(&self, orec: usize) -> (u64, bool) {
+        let record = self.orecs.on(Cores::ANY).get(orec);
+        (record.version(), record.owner().is_some())
     }
 
     pub fn orec_count(&self) -> usize {

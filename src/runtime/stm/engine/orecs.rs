@@ -193,6 +193,13 @@ impl Orecs<'_> {
         }
     }
 
+    /// The orecs that a word of marks has gained since it was `old`.
+    pub fn marked_since(self, index: usize, old: u64) -> impl Iterator<Item = usize> {
+        let bits = self.table.mark_word(index).on(self.cores).load(Ordering::Relaxed) & !old;
+        let first = index % self.table.mark_words_per_thread * 64;
+        (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| first + bit)
+    }
+
     /// Takes back all but the first `keep` changes. `Release`: a writer that finds a mark gone may
     /// write at once, so the reader's loads, and its own write-back, must come before.
     #[inline(always)]

@@ -1,3 +1,7 @@
+mod blocking;
+mod collections;
+mod values;
+
 use super::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -33,7 +37,7 @@ fn configs() -> impl Iterator<Item = Config> {
     })
 }
 
-/// Those under which a writer does not wait for readers, so that one thread can play both.
+/// Those under which a writer does not wait for readers, so that a reader can wait for a writer.
 fn overtaking() -> impl Iterator<Item = Config> {
     let waits = |protocol| {
         matches!(
@@ -47,7 +51,11 @@ fn overtaking() -> impl Iterator<Item = Config> {
     configs().filter(move |config| !waits(config.protocol) && config.contention == Contention::Backoff)
 }
 
-fn value_of<T: Word>(stm: &Stm, variable: &Shared<T>) -> T {
+fn memories() -> impl Iterator<Item = Stm> {
+    configs().filter(|config| !config.partial_rollback).map(Stm::new)
+}
+
+fn value_of<T: Value>(stm: &Stm, variable: &Shared<T>) -> T {
     stm.worker().unwrap().atomically(|transaction| transaction.read(variable))
 }
 
@@ -56,9 +64,10 @@ fn interloper<'a>(stm: &'a Stm, writes: Vec<(&'a Shared<i64>, i64)>) -> impl FnM
     let mut writes = Some(writes);
     move || {
         if let Some(writes) = writes.take() {
-            stm.worker().unwrap().atomically(|transaction| {
-                writes.iter().try_for_each(|&(variable, value)| transaction.write(variable, value))
-            });
+            let write = || {
+                stm.atomically(|t| writes.iter().try_for_each(|&(variable, value)| t.write(variable, value)))
+            };
+            std::thread::scope(|scope| drop(scope.spawn(write)));
         }
     }
 }
@@ -348,7 +357,7 @@ fn a_nested_transaction_is_part_of_the_outer_one_and_accesses_are_counted() {
 }
 
 #[test]
-fn seats_run_out_and_come_back() {
+fn workers_run_out_and_come_back() {
     let stm = Stm::new(Config { workers: 1, ..Config::default() });
     let first = stm.worker();
     assert!(first.is_some() && stm.worker().is_none());
@@ -381,4 +390,64 @@ fn the_most_workers_can_all_commit_and_one_more_is_refused() {
     assert!(
         catch_unwind(|| Stm::new(Config { workers: Config::MOST_WORKERS + 1, ..Config::default() })).is_err()
     );
+}
+
+#[test]
+fn nesting_on_one_thread_is_refused_at_once_and_leaves_the_memory_usable() {
+    for stm in memories() {
+        let variable = stm.shared(1);
+        let nest = || {
+            stm.atomically(|t| {
+                t.write(&variable, 2).map(|()| stm.worker().unwrap().atomically(|t| t.read(&variable)))
+            })
+        };
+        assert!(
+            catch_unwind(AssertUnwindSafe(nest))
+                .unwrap_err()
+                .downcast_ref::<&str>()
+                .unwrap()
+                .contains("inside another")
+        );
+        assert_eq!(value_of(&stm, &variable), 1);
+    }
+}
+
+#[test]
+fn more_threads_than_seats_all_commit() {
+    let (stm, usual) = (Stm::builder().workers(2).build(), Shared::new(0));
+    let own = stm.shared(0);
+    rayon::ThreadPoolBuilder::new().num_threads(70).build().unwrap().broadcast(|_| {
+        for _ in 0..20 {
+            stm.atomically(|t| t.update(&own, |count| count + 1).map(|()| std::thread::yield_now()));
+            atomically(|t| t.update(&usual, |count| count + 1));
+        }
+    });
+    assert_eq!((value_of(&stm, &own), atomically(|t| t.read(&usual))), (1400, 1400));
+}
+
+#[test]
+fn a_large_transaction_reads_its_own_writes_and_a_long_scan_finishes_among_busy_writers() {
+    for protocol in protocols() {
+        let (stm, is_done) = (Stm::builder().protocol(protocol).build(), AtomicBool::new(false));
+        let accounts = Vec::from_iter((0..100_000).map(|_| stm.shared(0_i64)));
+        stm.atomically(|t| {
+            accounts.iter().try_for_each(|it| t.update(it, |balance| balance + 1))?;
+            let undone = |t: &mut Transaction| {
+                accounts[..50].iter().try_for_each(|it| t.update(it, |_| 9)).and_then(|()| t.retry())
+            };
+            t.or_else(undone, |t| accounts.iter().try_for_each(|it| t.update(it, |balance| balance + 1)))
+        });
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                for turn in (0..).take_while(|_| !is_done.load(Ordering::SeqCst)) {
+                    let [from, to] =
+                        [7919, 104_729].map(|step: usize| &accounts[turn * step % accounts.len()]);
+                    stm.atomically(|t| t.update(from, |it| it - 1).and_then(|()| t.update(to, |it| it + 1)));
+                }
+            });
+            let total = stm.atomically(|t| accounts.iter().map(|it| t.read(it)).sum::<Result<i64, _>>());
+            is_done.store(true, Ordering::SeqCst);
+            assert_eq!(total, 200_000, "{protocol:?}");
+        });
+    }
 }

@@ -1,0 +1,113 @@
+//! Frees an old value once every transaction that could have loaded it has ended.
+//!
+//! If no transaction is running, that is at once. Otherwise it waits in a bag. A bag is sealed with a list of the seats that
+//! are taken, and is emptied when all of those have been given back.
+
+use super::seats::{Occupant, Seats};
+use super::value::Garbage;
+use super::variable::CORES;
+use crate::runtime::primitives::{AtomicU64, Mutex, Ordering, past_poison};
+use crossbeam::utils::CachePadded;
+use std::cell::RefCell;
+
+/// While other transactions keep running, a thread tends to the bags after so many of its own. Each look at another
+/// thread's seat costs a cache miss.
+const TEND_EVERY: u32 = 16;
+
+pub(super) struct Reclaimer {
+    /// One for each seat, so that threads do not contend for them.
+    bags: Box<[CachePadded<Mutex<Bag>>]>,
+    /// A bit for each bag that holds anything. It changes under that bag's lock.
+    filled: CachePadded<AtomicU64>,
+}
+
+#[derive(Default)]
+struct Bag {
+    open: Vec<Garbage>,
+    sealed: Vec<Garbage>,
+    readers: Vec<Occupant>,
+}
+
+impl Reclaimer {
+    pub fn new(seats: usize) -> Self {
+        Self { bags: (0..seats).map(|_| CachePadded::default()).collect(), filled: CachePadded::default() }
+    }
+
+    #[inline(always)]
+    pub fn has_garbage(&self) -> bool {
+        self.filled.on(CORES).load(Ordering::Relaxed) != 0
+    }
+
+    /// Takes `garbage`, which no later transaction can reach, and frees whatever is due. `calls` is the caller's own count.
+    pub fn collect(&self, seats: &Seats, bag: usize, garbage: &mut Vec<Garbage>, calls: &mut u32) {
+        let is_quiet = seats.occupants().next().is_none();
+        *calls = calls.wrapping_add(1);
+        if !is_quiet && !garbage.is_empty() {
+            self.with_bag(bag, |bag| bag.open.append(garbage));
+        }
+        if is_quiet || calls.is_multiple_of(TEND_EVERY) {
+            let mut filled = self.filled.on(CORES).load(Ordering::Relaxed);
+            while filled != 0 {
+                self.with_bag(filled.trailing_zeros() as usize, |bag| bag.take_due(seats, garbage));
+                filled &= filled - 1;
+            }
+        }
+        free(garbage);
+    }
+
+    /// Simulated cores share a thread, so none may run while another holds the lock.
+    fn with_bag(&self, number: usize, change: impl FnOnce(&mut Bag)) {
+        crate::runtime::primitives::unsimulated(|| {
+            let (mut bag, bit) = (past_poison(self.bags[number].lock()), 1 << number);
+            let is_empty = |bag: &Bag| bag.open.is_empty() && bag.sealed.is_empty();
+            let was_empty = is_empty(&bag);
+            change(&mut bag);
+            match (was_empty, is_empty(&bag)) {
+                (true, false) => _ = self.filled.fetch_or(bit, Ordering::Relaxed),
+                (false, true) => _ = self.filled.fetch_and(!bit, Ordering::Relaxed),
+                _ => {}
+            }
+        });
+    }
+}
+
+impl Bag {
+    fn take_due(&mut self, seats: &Seats, due: &mut Vec<Garbage>) {
+        while self.readers.iter().all(|&reader| seats.has_left(reader)) {
+            due.append(&mut self.sealed);
+            self.readers.clear();
+            if self.open.is_empty() {
+                return;
+            }
+            std::mem::swap(&mut self.open, &mut self.sealed);
+            self.readers.extend(seats.occupants());
+        }
+    }
+}
+
+/// Dropping a value can drop the next variable of a list, and so on. Past a small depth those are put off, so that a long
+/// list does not overflow the stack.
+fn free(garbage: &mut Vec<Garbage>) {
+    const DEEPEST: usize = 32;
+    thread_local! {
+        static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+        static PUT_OFF: RefCell<Vec<Garbage>> = const { RefCell::new(Vec::new()) };
+        static HAS_PUT_OFF: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    }
+    struct Level(usize);
+
+    impl Drop for Level {
+        fn drop(&mut self) {
+            DEPTH.set(self.0);
+        }
+    }
+
+    let level = Level(DEPTH.replace(DEPTH.get() + 1));
+    if level.0 >= DEEPEST && PUT_OFF.try_with(|later| later.borrow_mut().append(garbage)).is_ok() {
+        return HAS_PUT_OFF.set(true);
+    }
+    garbage.clear();
+    while level.0 == 0 && HAS_PUT_OFF.replace(false) {
+        drop(PUT_OFF.take());
+    }
+}
