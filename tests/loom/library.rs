@@ -69,3 +69,30 @@ fn an_old_value_is_dropped_once_and_only_after_its_reader_has_ended() {
         });
     }
 }
+
+/// Under the library's deferred clock, which the checks of the engine alone do not use.
+#[test]
+fn no_write_is_skewed_and_no_reader_sees_half_a_commit() {
+    let make = || {
+        let stm = memory(Protocol::Tl2);
+        ([stm.shared(0), stm.shared(0)], stm)
+    };
+    let skew = |(pair, stm): &([Shared<u32>; 2], Stm), thread: usize| {
+        stm.worker().unwrap().atomically(|t| {
+            t.read(&pair[1 - thread]).and_then(|seen| t.write(&pair[thread], 1).map(|()| seen))
+        })
+    };
+    check_two(make, skew, |_, seen| assert_eq!(seen[0] + seen[1], 1));
+    let tear = |(pair, stm): &([Shared<u32>; 2], Stm), thread: usize| {
+        let mut worker = stm.worker().unwrap();
+        for value in 1..=1 + thread as u32 {
+            worker.atomically(|t| match thread {
+                0 => t
+                    .read(&pair[0])
+                    .and_then(|first| t.read(&pair[1]).map(|second| assert_eq!(first, second))),
+                _ => pair.iter().try_for_each(|variable| t.write(variable, value)),
+            });
+        }
+    };
+    check_two(make, tear, |_, _| ());
+}

@@ -1,6 +1,7 @@
 //! A hash map.
 
 use super::{Abort, Shared, Stm, Transaction, Value};
+use smallvec::SmallVec;
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash, RandomState};
 
@@ -20,7 +21,8 @@ pub struct Map<K, V> {
     hasher: RandomState,
 }
 
-type Bucket<K, V> = Shared<Vec<Entry<K, V>>>;
+/// The first entries lie in the bucket's own box, which saves a lookup one cache miss.
+type Bucket<K, V> = Shared<SmallVec<[Entry<K, V>; 2]>>;
 
 #[derive(Clone)]
 struct Entry<K, V> {
@@ -52,7 +54,7 @@ impl<K: Value + Hash + Eq, V: Value> Map<K, V> {
     /// The same for the transactions of `stm`.
     pub fn new_in(stm: &Stm) -> Self {
         Self {
-            table: stm.shared((0..FIRST_BUCKETS).map(|_| stm.shared(Vec::new())).collect()),
+            table: stm.shared((0..FIRST_BUCKETS).map(|_| stm.shared(SmallVec::new())).collect()),
             hasher: RandomState::new(),
         }
     }
@@ -195,7 +197,7 @@ impl<K: Value + Hash + Eq, V: Value> Map<K, V> {
             return Ok(());
         }
         let all = self.all(t)?;
-        let mut table = vec![Vec::new(); (2 * all.len()).next_power_of_two().max(2 * buckets)];
+        let mut table = vec![SmallVec::new(); (2 * all.len()).next_power_of_two().max(2 * buckets)];
         let mask = table.len() - 1;
         all.into_iter().for_each(|entry| table[entry.hash as usize & mask].push(entry));
         let table = table.into_iter().map(|entries| t.shared(entries)).collect();

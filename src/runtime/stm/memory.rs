@@ -3,10 +3,10 @@
 use super::config::{Config, Contention, Protocol};
 use super::engine::{Abort, Engine};
 use super::fallible::Fallible;
-use super::reclamation::Reclaimer;
+use super::reclamation::{Pace, Reclaimer};
 use super::seats::Seats;
 use super::sleepers::Sleepers;
-use super::transaction::{Effects, Transaction};
+use super::transaction::Transaction;
 use super::value::{Garbage, Value};
 use super::variable::Shared;
 use super::worker::{Logs, Worker};
@@ -112,7 +112,8 @@ impl Stm {
     }
 
     fn numbered(config: &Config, number: u32) -> Self {
-        let (engine, workers, variables_made) = (Engine::new(config), 0.into(), CachePadded::default());
+        let (engine, workers, variables_made) =
+            (Engine::new(config).with_deferred_clock(), 0.into(), CachePadded::default());
         let (seats, reclaimer, sleepers) =
             (Seats::new(config.workers), Reclaimer::new(config.workers), Sleepers::new(config.units));
         Self { memory: Memory { engine, number, seats, reclaimer, sleepers, workers, variables_made }.into() }
@@ -133,7 +134,7 @@ impl Stm {
         &self,
         body: impl FnMut(&mut Transaction<'_, 'vars>) -> Result<R, Abort>,
     ) -> R {
-        Logs::lend(&self.memory, |logs| logs.atomically(&self.memory, &mut Effects::default(), body))
+        Logs::lend(&self.memory, |logs| logs.atomically(&self.memory, &mut None, body))
     }
 
     /// As [`try_atomically`], on this memory.
@@ -142,7 +143,7 @@ impl Stm {
         &self,
         body: impl FnMut(&mut Fallible<'_, '_, 'vars, E>) -> Result<R, Abort>,
     ) -> Result<R, E> {
-        Logs::lend(&self.memory, |logs| logs.try_atomically(&self.memory, &mut Effects::default(), body))
+        Logs::lend(&self.memory, |logs| logs.try_atomically(&self.memory, &mut None, body))
     }
 
     /// A worker for the calling thread, or `None` while [`Config::workers`] of them exist. Only counts and
@@ -156,7 +157,7 @@ impl Stm {
 /// Garbage can hold variables, which hold the memory, so none may be left in it.
 impl Drop for Stm {
     fn drop(&mut self) {
-        self.memory.reclaimer.collect(&self.memory.seats, 0, &mut Vec::new(), &mut 0);
+        self.memory.reclaimer.collect(&self.memory.seats, 0, &mut Vec::new(), &mut Pace::default());
     }
 }
 
@@ -176,6 +177,6 @@ impl Memory {
     }
 
     pub fn retire(&self, garbage: Garbage) {
-        self.reclaimer.collect(&self.seats, 0, &mut vec![garbage], &mut 0);
+        self.reclaimer.collect(&self.seats, 0, &mut vec![garbage], &mut Pace::default());
     }
 }

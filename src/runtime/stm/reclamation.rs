@@ -10,9 +10,16 @@ use crate::runtime::primitives::{AtomicU64, Mutex, Ordering, past_poison};
 use crossbeam::utils::CachePadded;
 use std::cell::RefCell;
 
-/// While other transactions keep running, a thread tends to the bags after so many of its own. Each look at another
-/// thread's seat costs a cache miss.
-const TEND_EVERY: u32 = 16;
+/// Each look at another thread's seat costs both a cache miss. So a thread that has found one taken does not look again for
+/// so many of its own transactions.
+const LOOK_EVERY: u32 = 32;
+
+/// One thread's habits.
+#[derive(Default)]
+pub(super) struct Pace {
+    looks: u32,
+    pub to_skip: u32,
+}
 
 pub(super) struct Reclaimer {
     /// One for each seat, so that threads do not contend for them.
@@ -38,19 +45,25 @@ impl Reclaimer {
         self.filled.on(CORES).load(Ordering::Relaxed) != 0
     }
 
-    /// Takes `garbage`, which no later transaction can reach, and frees whatever is due. `calls` is the caller's own count.
-    pub fn collect(&self, seats: &Seats, bag: usize, garbage: &mut Vec<Garbage>, calls: &mut u32) {
-        let is_quiet = seats.occupants().next().is_none();
-        *calls = calls.wrapping_add(1);
+    /// Takes `garbage`, which no later transaction can reach, and frees whatever is due.
+    #[inline]
+    pub fn collect(&self, seats: &Seats, bag: usize, garbage: &mut Vec<Garbage>, pace: &mut Pace) {
+        let looks = pace.to_skip == 0;
+        let is_quiet = looks && seats.occupants().next().is_none();
         if !is_quiet && !garbage.is_empty() {
             self.with_bag(bag, |bag| bag.open.append(garbage));
         }
-        if is_quiet || calls.is_multiple_of(TEND_EVERY) {
-            let mut filled = self.filled.on(CORES).load(Ordering::Relaxed);
-            while filled != 0 {
-                self.with_bag(filled.trailing_zeros() as usize, |bag| bag.take_due(seats, garbage));
-                filled &= filled - 1;
-            }
+        if !looks {
+            pace.to_skip -= 1;
+            return;
+        }
+        (pace.looks, pace.to_skip) = (pace.looks.wrapping_add(1), if is_quiet { 0 } else { LOOK_EVERY });
+        // A value is best freed by the thread that replaced it, but that thread may never come again.
+        let tended = if is_quiet || pace.looks.is_multiple_of(8) { u64::MAX } else { 1 << bag };
+        let mut filled = self.filled.on(CORES).load(Ordering::Relaxed) & tended;
+        while filled != 0 {
+            self.with_bag(filled.trailing_zeros() as usize, |bag| bag.take_due(seats, garbage));
+            filled &= filled - 1;
         }
         free(garbage);
     }

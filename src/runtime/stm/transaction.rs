@@ -59,7 +59,8 @@ pub struct Transaction<'run, 'vars> {
     pub(super) memory: &'run Arc<Memory>,
     pub(super) number: u32,
     pub(super) writes: &'run mut WriteSet,
-    pub(super) effects: &'run mut Effects<'vars>,
+    /// Most transactions have none.
+    pub(super) effects: &'run mut Option<Box<Effects<'vars>>>,
     pub(super) stop: Option<Stop>,
     /// The earliest at which this attempt has asked to be run again.
     pub(super) deadline: Option<Instant>,
@@ -79,7 +80,16 @@ impl<'vars> Transaction<'_, 'vars> {
         variable: &Shared<T>,
         look: impl FnOnce(&mut Self, &T) -> Result<R, Abort>,
     ) -> Result<R, Abort> {
-        let word = self.load(variable.slot())?;
+        let (slot, home) = (variable.slot(), variable.first_home);
+        let load = || {
+            (slot.home.on(CORES).load(Ordering::Acquire) == home)
+                .then(|| slot.value.on(CORES).load(Ordering::SeqCst))
+        };
+        let orec = self.orec_of(home);
+        let word = match (!self.writes.may_hold(slot)).then(|| self.attempt.try_read(orec, load)).flatten() {
+            Some(word) => word,
+            None => self.load(slot)?,
+        };
         // SAFETY: the word is the variable's or our own write to it, so it is a `T`. It is not freed while we have our seat.
         unsafe { value::lend(word, |value| look(self, value)) }
     }
@@ -92,7 +102,7 @@ impl<'vars> Transaction<'_, 'vars> {
         look: impl FnOnce(&mut Self, &T) -> R,
     ) -> R {
         let slot = variable.slot();
-        self.orec_of(slot.home.on(CORES).load(Ordering::Relaxed));
+        self.orec_of(variable.first_home);
         let word = self
             .writes
             .newest(slot, Part::Value)
@@ -101,7 +111,7 @@ impl<'vars> Transaction<'_, 'vars> {
         unsafe { value::lend(word, |value| look(self, value)) }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn load(&mut self, slot: &Slot) -> Result<u64, Abort> {
         if let Some(word) = self.writes.newest(slot, Part::Value) {
             return Ok(word);
@@ -145,13 +155,16 @@ impl<'vars> Transaction<'_, 'vars> {
 
     /// Sets a private variable at once. An abort puts its old value back.
     pub fn set<T: Word>(&mut self, variable: &'vars Private<T>, value: T) {
-        self.effects.undo.push((&variable.value, variable.value.replace(value.to_word())));
+        self.effects
+            .get_or_insert_default()
+            .undo
+            .push((&variable.value, variable.value.replace(value.to_word())));
     }
 
     /// Runs `hook` once, on this thread, after the transaction has committed. It is the place for I/O, and may run
     /// transactions of its own. Hooks run in their order, and those of an attempt that is thrown away never do.
     pub fn after_commit(&mut self, hook: impl FnOnce() + 'vars) {
-        self.effects.hooks.push(Box::new(hook));
+        self.effects.get_or_insert_default().hooks.push(Box::new(hook));
     }
 
     /// Throws the attempt away, sleeps until a variable that it has read is written, and runs it again. The sleeper holds
@@ -175,7 +188,13 @@ impl<'vars> Transaction<'_, 'vars> {
 
     /// As [`retry_until`](Self::retry_until), with `timeout` counted from the first call in any attempt of this transaction.
     pub fn retry_for(&mut self, timeout: Duration) -> Result<(), Abort> {
-        match self.effects.waits_since.get_or_insert_with(Instant::now).checked_add(timeout) {
+        match self
+            .effects
+            .get_or_insert_default()
+            .waits_since
+            .get_or_insert_with(Instant::now)
+            .checked_add(timeout)
+        {
             Some(deadline) => self.retry_until(deadline),
             None => self.retry(),
         }
@@ -229,11 +248,8 @@ impl<'vars> Transaction<'_, 'vars> {
     }
 
     fn savepoint(&self) -> Savepoint {
-        Savepoint {
-            writes: self.writes.len(),
-            undo: self.effects.undo.len(),
-            hooks: self.effects.hooks.len(),
-        }
+        let (undo, hooks) = self.effects.as_ref().map_or((0, 0), |it| (it.undo.len(), it.hooks.len()));
+        Savepoint { writes: self.writes.len(), undo, hooks }
     }
 
     pub(super) fn begin_choice(&self) -> Result<Savepoint, Abort> {
@@ -260,7 +276,8 @@ impl<'vars> Transaction<'_, 'vars> {
     pub(super) fn begin_step(&mut self, step: usize) {
         self.attempt.begin_step();
         if step > 0 {
-            self.effects.steps.push(self.savepoint());
+            let start = self.savepoint();
+            self.effects.get_or_insert_default().steps.push(start);
         }
     }
 
@@ -277,7 +294,7 @@ impl<'vars> Transaction<'_, 'vars> {
         self.attempt.finish(decision);
         self.memory.sleepers.wake(&self.memory.engine, self.writes.orecs());
         self.writes.forget();
-        self.effects.undo.clear();
+        self.effects.iter_mut().for_each(|effects| effects.undo.clear());
         Ok(())
     }
 
@@ -285,19 +302,28 @@ impl<'vars> Transaction<'_, 'vars> {
     #[cold]
     pub(super) fn recover(&mut self) -> usize {
         let step = self.attempt.recover();
-        self.roll_back_to(
-            step.checked_sub(1).map_or(Savepoint::default(), |index| self.effects.steps[index]),
-        );
-        self.effects.steps.truncate(step.saturating_sub(1));
+        let start =
+            self.effects.as_mut().and_then(|effects| effects.steps.drain(step.saturating_sub(1)..).next());
+        self.roll_back_to(start.filter(|_| step > 0).unwrap_or_default());
         (self.stop, self.deadline) = (None, self.deadline.filter(|_| step > 0));
         step
+    }
+
+    /// The hooks are left to whoever knows whether it has committed.
+    #[cold]
+    fn clean_up(&mut self) {
+        self.roll_back_to(Savepoint { hooks: usize::MAX, ..Savepoint::default() });
+        self.writes.forget();
+        self.effects.iter_mut().for_each(|effects| effects.steps.clear());
     }
 
     #[cold]
     fn roll_back_to(&mut self, Savepoint { writes, undo, hooks }: Savepoint) {
         self.writes.roll_back_to(writes);
-        self.effects.undo.drain(undo..).rev().for_each(|(word, old)| word.set(old));
-        self.effects.hooks.truncate(hooks);
+        if let Some(effects) = self.effects {
+            effects.undo.drain(undo..).rev().for_each(|(word, old)| word.set(old));
+            effects.hooks.truncate(hooks);
+        }
     }
 }
 
@@ -305,10 +331,8 @@ impl<'vars> Transaction<'_, 'vars> {
 impl Drop for Transaction<'_, '_> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.writes.len() > 0 || !self.effects.undo.is_empty() {
-            self.roll_back_to(Savepoint { hooks: usize::MAX, ..Savepoint::default() });
-            self.writes.forget();
+        if self.writes.len() > 0 || self.effects.is_some() {
+            self.clean_up();
         }
-        self.effects.steps.clear();
     }
 }

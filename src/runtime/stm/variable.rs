@@ -18,6 +18,8 @@ pub(super) const CORES: Cores = <() as ConflictListener>::CORES;
 /// Variables that hold each other in a cycle are never freed, as with [`Arc`].
 pub struct Shared<T> {
     slot: NonNull<Slot>,
+    /// Its home until a remap. With this, the orec can be fetched while the slot is.
+    pub(super) first_home: u64,
     value_type: PhantomData<fn(T) -> T>,
 }
 
@@ -45,10 +47,11 @@ impl<T: Value> Shared<T> {
     }
 
     pub(super) fn new_in(memory: &Arc<Memory>, value: T) -> Self {
-        let (value, home) = (AtomicU64::new(value::pack(value)), AtomicU64::new(memory.next_home()));
+        let first_home = memory.next_home();
+        let (value, home) = (AtomicU64::new(value::pack(value)), AtomicU64::new(first_home));
         let memory = (!memory.is_usual()).then(|| memory.clone());
         let slot = Slot { value, home, free: value::free_of::<T>(), handles: 1.into(), memory };
-        Self { slot: Box::leak(Box::new(slot)).into(), value_type: PhantomData }
+        Self { slot: Box::leak(Box::new(slot)).into(), first_home, value_type: PhantomData }
     }
 }
 

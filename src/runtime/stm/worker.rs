@@ -3,6 +3,7 @@
 use super::engine::{Abort, Context};
 use super::fallible::Fallible;
 use super::memory::Memory;
+use super::reclamation::Pace;
 use super::stats::Stats;
 use super::transaction::{Effects, Stop, Transaction};
 use super::write_set::WriteSet;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 pub struct Worker<'vars> {
     memory: &'vars Arc<Memory>,
     logs: Logs,
-    effects: Effects<'vars>,
+    effects: Option<Box<Effects<'vars>>>,
 }
 
 /// What a thread keeps from one transaction to the next, so that they stop allocating.
@@ -25,7 +26,7 @@ pub(super) struct Logs {
     context: Context,
     writes: WriteSet,
     seat: usize,
-    collections: u32,
+    pace: Pace,
 }
 
 thread_local! {
@@ -65,25 +66,25 @@ impl Logs {
             #[inline(always)]
             fn drop(&mut self) {
                 // After a panic there may be garbage left.
-                self.0
-                    .iter_mut()
-                    .filter(|logs| !logs.writes.garbage.is_empty())
-                    .for_each(|logs| logs.collect(self.1));
+                if let Some(logs) = self.0.as_mut().filter(|logs| !logs.writes.garbage.is_empty()) {
+                    logs.collect(self.1);
+                }
                 _ = SPARE_LOGS.try_with(|spare| spare.set(self.0.take()));
             }
         }
 
         let mut lent = Lent(SPARE_LOGS.try_with(Cell::take).ok().flatten(), memory);
         let logs = lent.0.get_or_insert_default();
+        logs.context.is_uncounted = true;
         if logs.number != memory.number {
-            (logs.number, logs.seat) = (memory.number, 0);
+            (logs.number, logs.seat, logs.pace.to_skip) = (memory.number, 0, 0);
             logs.context.forget_time();
         }
         work(logs)
     }
 
     fn collect(&mut self, memory: &Memory) {
-        memory.reclaimer.collect(&memory.seats, self.seat, &mut self.writes.garbage, &mut self.collections);
+        memory.reclaimer.collect(&memory.seats, self.seat, &mut self.writes.garbage, &mut self.pace);
     }
 
     /// `body` is given the step to go on from. The result is `None` if it has failed.
@@ -91,18 +92,16 @@ impl Logs {
     pub fn run<'vars, R>(
         &mut self,
         memory: &Arc<Memory>,
-        effects: &mut Effects<'vars>,
+        effects: &mut Option<Box<Effects<'vars>>>,
         mut body: impl FnMut(&mut Transaction<'_, 'vars>, usize) -> Result<R, Abort>,
     ) -> Option<R> {
-        effects.waits_since = None;
+        // A worker's last transaction may have panicked.
+        effects.iter_mut().for_each(|effects| (effects.waits_since, effects.hooks) = Default::default());
         loop {
             let outcome = {
                 // Dropped in the reverse order, so that the seat outlasts the write set.
                 let (_only, seat) = (OnlyTransaction::begin(), memory.seats.take(self.seat));
                 self.seat = seat.number;
-                if !effects.hooks.is_empty() {
-                    effects.hooks.clear();
-                }
                 let mut attempt = memory.engine.prepare(seat.number, &mut self.context, 0, ());
                 attempt.start();
                 let (number, writes, mut step) = (memory.number, &mut self.writes, 0);
@@ -124,10 +123,14 @@ impl Logs {
                     }
                 }
             };
+            if outcome.is_err() {
+                // It may sleep for long.
+                self.pace.to_skip = 0;
+            }
             if !self.writes.garbage.is_empty() || memory.reclaimer.has_garbage() {
                 self.collect(memory);
             }
-            if !effects.hooks.is_empty() {
+            if let Some(effects) = effects {
                 effects.hooks.drain(..).filter(|_| matches!(outcome, Ok(Some(_)))).for_each(|hook| hook());
             }
             match outcome {
@@ -141,7 +144,7 @@ impl Logs {
     pub fn atomically<'vars, R>(
         &mut self,
         memory: &Arc<Memory>,
-        effects: &mut Effects<'vars>,
+        effects: &mut Option<Box<Effects<'vars>>>,
         mut body: impl FnMut(&mut Transaction<'_, 'vars>) -> Result<R, Abort>,
     ) -> R {
         self.run(memory, effects, |transaction, _| body(transaction)).expect("only a `Fallible` can fail")
@@ -151,7 +154,7 @@ impl Logs {
     pub fn try_atomically<'vars, R, E>(
         &mut self,
         memory: &Arc<Memory>,
-        effects: &mut Effects<'vars>,
+        effects: &mut Option<Box<Effects<'vars>>>,
         mut body: impl FnMut(&mut Fallible<'_, '_, 'vars, E>) -> Result<R, Abort>,
     ) -> Result<R, E> {
         let mut error = None;
@@ -163,7 +166,7 @@ impl Logs {
 
 impl<'vars> Worker<'vars> {
     pub(super) fn new(memory: &'vars Arc<Memory>) -> Self {
-        Self { memory, logs: Logs::default(), effects: Effects::default() }
+        Self { memory, logs: Logs::default(), effects: None }
     }
 
     /// As [`atomically`](super::atomically).
@@ -208,6 +211,7 @@ impl<'vars> Worker<'vars> {
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
+        self.logs.pace.to_skip = 0;
         self.logs.collect(self.memory);
         self.memory.workers.fetch_sub(1, Ordering::Relaxed);
     }

@@ -74,12 +74,13 @@ impl WriteSet {
     }
 
     #[inline(always)]
+    pub fn may_hold(&self, slot: &Slot) -> bool {
+        self.filter != 0 && self.filter & slot.bit() != 0
+    }
+
+    #[inline(always)]
     pub fn newest(&mut self, slot: &Slot, part: Part) -> Option<u64> {
-        if self.filter == 0 || self.filter & slot.bit() == 0 {
-            None
-        } else {
-            self.search((slot.into(), part))
-        }
+        if self.may_hold(slot) { self.search((slot.into(), part)) } else { None }
     }
 
     fn search(&mut self, key: (NonNull<Slot>, Part)) -> Option<u64> {

@@ -15,6 +15,8 @@ const LONG_READ_SET: usize = 1024;
 #[derive(Default)]
 pub struct Context {
     pub stats: Stats,
+    /// Nobody will look at the counts of commits, or at the times.
+    pub is_uncounted: bool,
     pub(super) attempts: u64,
     pub(super) reads: Vec<Read>,
     pub(super) writes: Vec<Write>,
@@ -86,7 +88,9 @@ impl Engine {
     ) -> Attempt<'a, W> {
         let me = &*self.descriptors[thread];
         me.introduce(W::CORES, label, if self.policy.older_wins { self.next_age() } else { 0 });
-        context.stopwatch.start(W::ON);
+        if !context.is_uncounted {
+            context.stopwatch.start(W::ON);
+        }
         Attempt { engine: self, policy: self.policy, thread, me, context, watch }
     }
 
@@ -137,6 +141,20 @@ impl<'a, W: ConflictListener> Attempt<'a, W> {
                 orecs_read: *orecs_read,
             });
         }
+    }
+
+    /// [`open_read`](Self::open_read), `load` and [`confirm`](Self::confirm) in one, for the usual case of an invisible reader
+    /// and an orec that is settled. Otherwise it has done nothing.
+    #[inline(always)]
+    pub fn try_read<R>(&mut self, orec: usize, load: impl FnOnce() -> Option<R>) -> Option<R> {
+        let (table, time) = (self.orecs(), self.context.time);
+        if self.policy.visible_readers || table.get(orec).0 > time {
+            return None;
+        }
+        let loaded = load().filter(|_| table.get(orec).0 <= time)?;
+        self.context.orecs_read = self.context.orecs_read.wrapping_add(1);
+        self.context.reads.push(Read { orecs: orec..orec + 1, version_sum: 0 });
+        Some(loaded)
     }
 
     /// Comes before loading what `orecs` guard. The range must not be empty.
@@ -191,7 +209,11 @@ impl<'a, W: ConflictListener> Attempt<'a, W> {
     fn catch_up(&mut self, orecs: Range<usize>) -> Result<(), Abort> {
         while !self.orecs().are_settled_by(self.context.time, orecs.clone()) {
             if !self.await_release(orecs.clone(), 0)? {
-                let now = self.engine.clock.load(Ordering::SeqCst);
+                let mut now = self.engine.clock.load(Ordering::SeqCst);
+                if self.policy.defers_clock && !self.orecs().are_settled_by(now, orecs.clone()) {
+                    now = self.engine.clock.fetch_max(now + 1, Ordering::SeqCst).max(now + 1);
+                }
+                store_load_order();
                 self.validate()?;
                 self.context.time = now;
                 if self.context.reads.len() > LONG_READ_SET

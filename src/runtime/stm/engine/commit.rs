@@ -49,6 +49,21 @@ impl<W: ConflictListener> Attempt<'_, W> {
         // Without tickets, a transaction that only read takes effect at `time`, and one that finds
         // the clock unmoved has nothing to fear. A ticket claims that the reads hold now.
         let writes = !self.context.writes.is_empty();
+        if writes && self.policy.defers_clock {
+            // A reader whose time covers this version took that time after we had locked.
+            let now = self.engine.clock.on(W::CORES).load(Ordering::SeqCst);
+            let (table, time, thread) = (self.orecs(), self.context.time, self.thread);
+            let holds = |record: Record| {
+                record.0 <= time || record.version() <= time && record.owner() == Some(thread)
+            };
+            for read in &self.context.reads {
+                if read.orecs.end != read.orecs.start + 1 || !holds(table.get(read.orecs.start)) {
+                    self.validate_slowly()?;
+                    break;
+                }
+            }
+            return Ok(Decision { ticket, version: Some(now + 1) });
+        }
         let now = if writes {
             self.engine.clock.on(W::CORES).fetch_add(1, Ordering::SeqCst)
         } else {
@@ -79,11 +94,10 @@ impl<W: ConflictListener> Attempt<'_, W> {
             }
             table.set(write.orec, Record(decision.version.unwrap_or(table.get(write.orec).version() + 1)));
         }
-        self.context.stats.count_commit(
-            self.context.retries,
-            self.context.orecs_read,
-            self.context.writes.len() as u32,
-        );
+        let context = &mut *self.context;
+        if !context.is_uncounted {
+            context.stats.count_commit(context.retries, context.orecs_read, context.writes.len() as u32);
+        }
         self.context.writes.clear();
     }
 
@@ -116,6 +130,11 @@ impl<W: ConflictListener> Attempt<'_, W> {
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn validate_slowly(&mut self) -> Result<(), Abort> {
+        self.validate()
     }
 
     #[inline(always)]

@@ -61,7 +61,7 @@ pub(crate) struct Engine {
     policy: Policy,
     orecs: OwnershipRecords,
     descriptors: Box<[CachePadded<Descriptor>]>,
-    /// `Tl2`'s count of commits that wrote.
+    /// `Tl2`'s. No version is more than one ahead of it.
     clock: CachePadded<AtomicU64>,
     /// Hands out ages.
     births: CachePadded<AtomicU64>,
@@ -82,6 +82,8 @@ struct Policy {
     aborts_readers: bool,
     older_wins: bool,
     partial_rollback: bool,
+    /// Under `Tl2`, a commit only reads the clock, and a reader that meets a newer version moves it on.
+    defers_clock: bool,
 }
 
 impl Engine {
@@ -107,6 +109,7 @@ impl Engine {
             aborts_readers: readers == Some(Readers::Abort),
             older_wins: config.contention == Contention::OlderWins,
             partial_rollback: config.partial_rollback,
+            defers_clock: false,
         };
         Self {
             policy,
@@ -119,6 +122,13 @@ impl Engine {
             births: CachePadded::default(),
             irrevocable: CachePadded::default(),
         }
+    }
+
+    /// Threads that use different data then share no cache line that is often written. The price is that every commit
+    /// validates. This is the scheme GV5 of Dice, Shalev and Shavit's TL2.
+    pub fn with_deferred_clock(mut self) -> Self {
+        self.policy.defers_clock = true;
+        self
     }
 
     /// Replaces the orecs, between transactions. The clock goes on, since threads remember its time.
