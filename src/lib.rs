@@ -47,3 +47,8 @@ pub use engine::probe::Breakdown;
 #[cfg(feature = "sim")]
 pub use error::Error;
 pub use runtime::{cascade, checkpoint, stm};
+
+/// The manual's examples of the libraries run as tests.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../docs/stm.md"), include_str!("../docs/checkpoint.md"))]
+struct Manual;

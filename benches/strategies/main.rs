@@ -1,5 +1,4 @@
-//! Measures the strategies against each other, and prints
-//! each figure beside its target. Name sections to run only those:
+//! Measures the strategies against each other. Name sections to run only those:
 //!
 //! ```text
 //! cargo bench --features internals --bench strategies -- overhead scaling

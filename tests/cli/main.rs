@@ -7,6 +7,7 @@ mod install;
 mod lab;
 mod lessons;
 mod limits;
+mod manual;
 mod maps;
 mod network;
 mod nodes;

@@ -5,12 +5,15 @@ use crate::harness::{Window, eventually};
 /// All but Ctrl+Q, and nothing that could spell a path out of the test's own folder.
 const KEYS: &str = "a b c d e f g k l m n p q r s t v w x y z 0 1 2 3 4 5 6 9 space comma less greater plus minus \
     question bracketleft bracketright Left Right Up Down Home End Delete BackSpace Tab Return Return Escape Escape \
-    Escape Escape Prior Next F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 shift+F1 shift+F4 shift+F8 shift+g ctrl+z \
+    Escape Escape Prior Next F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 shift+F1 shift+F2 shift+Next shift+Next shift+Prior shift+F6 ctrl+e shift+F4 shift+F8 shift+g ctrl+z \
     ctrl+shift+z ctrl+a ctrl+c ctrl+x ctrl+v ctrl+t ctrl+n ctrl+o ctrl+s ctrl+r ctrl+shift+n ctrl+equal ctrl+minus";
 const SIZES: [(u64, u64); 8] =
     [(1280, 720), (1280, 720), (1280, 720), (900, 600), (500, 700), (1280, 150), (120, 90), (1, 1)];
 
-const ARGUMENTS: [&str; 4] = ["--players", "300", "--threads", "2"];
+/// It begins in the course, which has simulated cores, scripts and exercises.
+const ARGUMENTS: [&str; 1] = ["course.toml"];
+const COURSE: &str =
+    "format = 1\ntitle = 'Monkey'\nlessons = ['first-lock', 'leaves', 'balancers', 'readers']";
 
 struct Monkey {
     state: u64,
@@ -65,7 +68,9 @@ fn resident_kb(process: u32) -> Option<u64> {
 fn no_run_of_clicks_keys_and_sizes_ends_or_hangs_the_window() {
     let number =
         |name, usual| std::env::var(name).map_or(usual, |text| text.parse().expect("a whole number"));
-    let mut window = Window::open(&ARGUMENTS);
+    let mut window = Window::display();
+    std::fs::write(window.path(ARGUMENTS[0]), COURSE).unwrap();
+    window.start(&ARGUMENTS);
     let (mut id, mut monkey) = (window.id(), Monkey { state: number("MONKEY_SEED", 1), size: SIZES[0] });
     let mut most_kb = 0;
     for count in 1..=number("MONKEY_ACTIONS", 200) {

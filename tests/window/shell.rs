@@ -149,3 +149,26 @@ fn settings_that_cannot_be_read_are_left_as_they_are() {
     window.keys("ctrl+t ctrl+q");
     assert_eq!((window.ended(), window.read("settings.toml")), (Some(0), b"format = 99".to_vec()));
 }
+
+/// Without a desktop's portal, the system's dialog is zenity.
+#[test]
+fn the_systems_own_dialog_chooses_a_file_while_the_window_goes_on() {
+    let mut window = Window::display();
+    std::fs::write(window.path("settings.toml"), "format = 1\n").unwrap();
+    window.start(&["--players", "100"]);
+    window.keys("ctrl+shift+e");
+    window.xdotool(&[
+        "search",
+        "--sync",
+        "--onlyvisible",
+        "--name",
+        "Export statistics",
+        "windowfocus",
+        "--sync",
+        "sleep",
+        "1",
+    ]);
+    window.xdotool(&["key", "ctrl+a", "type", window.path("chosen.csv").to_str().unwrap()]);
+    window.xdotool(&["sleep", "0.5", "key", "Return"]);
+    assert!(window.read("chosen.csv").starts_with(b"frame"));
+}

@@ -1,4 +1,4 @@
-//! Ctrl-C, SIGTERM and SIGHUP ask a job to end after the frame that it is in, and to keep what it has.
+//! Ctrl-C, SIGTERM, SIGHUP and the closing of a Windows console ask a job to end after the frame that it is in, and to keep what it has.
 
 use super::terminal;
 use std::sync::OnceLock;
@@ -21,6 +21,22 @@ pub fn listen() {
     if let Err(error) = ctrlc::set_handler(handler) {
         terminal::warn(format!("Ctrl-C will not keep the results so far: {error}"));
     }
+    #[cfg(windows)]
+    // SAFETY: the handler is a plain function, which lives as long as the process.
+    unsafe {
+        windows_sys::Win32::System::Console::SetConsoleCtrlHandler(Some(on_console_closed), 1)
+    };
+}
+
+/// Windows ends the process as soon as the handler for a closed console returns, and `ctrlc`'s returns at once. So this one,
+/// which is asked first, waits for the job to end by itself. Windows allows that five seconds.
+#[cfg(windows)]
+extern "system" fn on_console_closed(event: u32) -> windows_sys::core::BOOL {
+    if event >= windows_sys::Win32::System::Console::CTRL_CLOSE_EVENT {
+        FIRST_REQUEST.get_or_init(Instant::now);
+        std::thread::sleep(Duration::from_secs(60));
+    }
+    0
 }
 
 pub fn requested() -> bool {

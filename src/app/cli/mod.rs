@@ -72,7 +72,7 @@ const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
 
 const EXAMPLES: &str = "Examples:
-  synquake                                    watch 2,000 players
+  synquake                                    watch two threads collide
   synquake bridge --sync locks --range long   another map and strategy
   synquake run --sync precise --audit         measure and check, without a window
   synquake run --json --stats frames.csv      for scripts and spreadsheets

@@ -215,7 +215,7 @@ fn sharing(sharing: &SharingReport) -> Vec<Row> {
     rows.extend(
         sharing
             .mean_held_us
-            .map(|us| ("In time", format!("an action held its locks for {}", duration(us / 1e6)))),
+            .map(|us| ("Locks held", format!("an action held its locks for {}", duration(us / 1e6)))),
     );
     rows
 }

@@ -212,8 +212,11 @@ impl Question {
             });
             ctx.request_repaint();
         };
-        // macOS allows dialogs on the main thread only. Elsewhere the world stays in view.
-        if cfg!(target_os = "macos") { run() } else { _ = std::thread::spawn(run) }
+        // macOS allows dialogs on the main thread only, and may draw while one is open. So it runs between two of our frames.
+        #[cfg(target_os = "macos")]
+        dispatch2::DispatchQueue::main().exec_async(run);
+        #[cfg(not(target_os = "macos"))]
+        std::thread::spawn(run);
     }
 
     fn browsed(&mut self) -> Answer {

@@ -140,7 +140,8 @@ impl<K: Value + Hash + Eq, V: Value> Map<K, V> {
     /// Calls `work` on the key's variable, if it has one.
     ///
     /// The way to it is first taken untracked. If that way still stands after a tracked read of the variable, the entry is
-    /// in the map at this transaction's moment: whoever added it or removes it has to write the variable too.
+    /// in the map at this transaction's moment: whoever added it or removes it has to write the variable too. Our own
+    /// removal may be missing from a table that another has grown since, so a key that we have touched is looked for tracked.
     #[inline(always)]
     fn with_value<Q: Eq + ?Sized, R>(
         &self,
@@ -159,7 +160,8 @@ impl<K: Value + Hash + Eq, V: Value> Map<K, V> {
                 let Some(entry) = entries.iter().find(|entry| entry.is(hash, key)) else { return Ok(None) };
                 t.inspect(&entry.value, |_, _| Ok(()))?;
                 let stands = t.peek(bucket, |_, now| std::ptr::eq(now, entries))
-                    && t.peek(&self.table, |_, now| std::ptr::eq(now, table));
+                    && t.peek(&self.table, |_, now| std::ptr::eq(now, table))
+                    && !t.has_touched(&entry.value);
                 work.take_if(|_| stands).map(|work| work(t, &entry.value)).transpose()
             })
         })?;

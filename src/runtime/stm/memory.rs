@@ -9,7 +9,7 @@ use super::sleepers::Sleepers;
 use super::transaction::Transaction;
 use super::value::{Garbage, Value};
 use super::variable::Shared;
-use super::worker::{Logs, Worker};
+use super::worker::{self, Logs, Worker};
 use crossbeam::utils::CachePadded;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
@@ -33,6 +33,12 @@ pub fn try_atomically<'vars, R, E>(
     body: impl FnMut(&mut Fallible<'_, '_, 'vars, E>) -> Result<R, Abort>,
 ) -> Result<R, E> {
     USUAL.try_atomically(body)
+}
+
+/// Drops every replaced value of the default memory that no running transaction can see. That normally happens by itself. But
+/// after threads have been very busy together, the last few values wait for later transactions, which may never come.
+pub fn drop_old_values() {
+    USUAL.drop_old_values();
 }
 
 const USUAL_NUMBER: u32 = 0;
@@ -146,6 +152,11 @@ impl Stm {
         Logs::lend(&self.memory, |logs| logs.try_atomically(&self.memory, &mut None, body))
     }
 
+    /// As [`drop_old_values`], on this memory.
+    pub fn drop_old_values(&self) {
+        self.memory.drop_old_values();
+    }
+
     /// A worker for the calling thread, or `None` while [`Config::workers`] of them exist. Only counts and
     /// [`in_steps`](Worker::in_steps) need one.
     pub fn worker(&self) -> Option<Worker<'_>> {
@@ -176,7 +187,22 @@ impl Memory {
             | (self.variables_made.fetch_add(1, Relaxed) % self.engine.orec_count()) as u64
     }
 
+    /// Inside a transaction nothing is freed, since a destructor may block or run a transaction of its own.
     pub fn retire(&self, garbage: Garbage) {
-        self.reclaimer.collect(&self.seats, 0, &mut vec![garbage], &mut Pace::default());
+        self.reclaimer.collect(
+            &self.seats,
+            0,
+            &mut vec![garbage],
+            &mut Pace::skipping(worker::is_in_transaction()),
+        );
+    }
+
+    pub fn drop_old_values(&self) {
+        self.reclaimer.collect(
+            &self.seats,
+            0,
+            &mut Vec::new(),
+            &mut Pace::skipping(worker::is_in_transaction()),
+        );
     }
 }

@@ -52,7 +52,7 @@ pub use config::{Config, Contention, Protocol, Readers};
 pub use engine::Abort;
 pub use fallible::Fallible;
 pub use map::Map;
-pub use memory::{Builder, Stm, atomically, try_atomically};
+pub use memory::{Builder, Stm, atomically, drop_old_values, try_atomically};
 pub use ordered_map::OrderedMap;
 pub use queue::Queue;
 pub use stats::{Cause, Histogram, Stats};

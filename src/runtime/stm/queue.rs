@@ -5,7 +5,7 @@ use super::{Abort, Shared, Stm, Transaction, Value};
 /// A first-in, first-out queue of fixed capacity. It is a ring in which each place says whether it is full, so a push and a
 /// pop never read each other's end, and conflict only when the queue is empty or full. A clone is another handle to the same queue.
 #[derive(Clone, Debug)]
-pub struct Queue<T> {
+pub struct Queue<T: 'static> {
     places: std::sync::Arc<[Shared<Option<T>>]>,
     /// How many items have been popped, and how many pushed.
     head: Shared<u64>,

@@ -9,8 +9,9 @@ use super::variable::CORES;
 use crate::runtime::primitives::{AtomicU64, Mutex, Ordering, past_poison};
 use crossbeam::utils::CachePadded;
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 
-/// Each look at another thread's seat costs both a cache miss. So a thread that has found one taken does not look again for
+/// Each look at another thread's seat costs both a cache miss. So a thread that keeps finding one taken looks only once in
 /// so many of its own transactions.
 const LOOK_EVERY: u32 = 32;
 
@@ -18,7 +19,15 @@ const LOOK_EVERY: u32 = 32;
 #[derive(Default)]
 pub(super) struct Pace {
     looks: u32,
+    /// It rises with each look that finds a seat taken, and falls more slowly with the others.
+    pressure: u32,
     pub to_skip: u32,
+}
+
+impl Pace {
+    pub fn skipping(skips: bool) -> Self {
+        Self { to_skip: skips.into(), ..Self::default() }
+    }
 }
 
 pub(super) struct Reclaimer {
@@ -57,7 +66,12 @@ impl Reclaimer {
             pace.to_skip -= 1;
             return;
         }
-        (pace.looks, pace.to_skip) = (pace.looks.wrapping_add(1), if is_quiet { 0 } else { LOOK_EVERY });
+        pace.pressure =
+            if is_quiet { pace.pressure.saturating_sub(1) } else { (pace.pressure + 4).min(8 * LOOK_EVERY) };
+        (pace.looks, pace.to_skip) = (
+            pace.looks.wrapping_add(1),
+            if !is_quiet && pace.pressure > 4 * LOOK_EVERY { LOOK_EVERY } else { 0 },
+        );
         // A value is best freed by the thread that replaced it, but that thread may never come again.
         let tended = if is_quiet || pace.looks.is_multiple_of(8) { u64::MAX } else { 1 << bag };
         let mut filled = self.filled.on(CORES).load(Ordering::Relaxed) & tended;
@@ -104,8 +118,8 @@ fn free(garbage: &mut Vec<Garbage>) {
     const DEEPEST: usize = 32;
     thread_local! {
         static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
-        static PUT_OFF: RefCell<Vec<Garbage>> = const { RefCell::new(Vec::new()) };
-        static HAS_PUT_OFF: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+        // With no destructor, it is there for other thread-locals' destructors too. It is emptied before the outermost call ends.
+        static PUT_OFF: RefCell<ManuallyDrop<Vec<Garbage>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
     }
     struct Level(usize);
 
@@ -116,11 +130,11 @@ fn free(garbage: &mut Vec<Garbage>) {
     }
 
     let level = Level(DEPTH.replace(DEPTH.get() + 1));
-    if level.0 >= DEEPEST && PUT_OFF.try_with(|later| later.borrow_mut().append(garbage)).is_ok() {
-        return HAS_PUT_OFF.set(true);
+    if level.0 >= DEEPEST {
+        return PUT_OFF.with_borrow_mut(|later| later.append(garbage));
     }
     garbage.clear();
-    while level.0 == 0 && HAS_PUT_OFF.replace(false) {
-        drop(PUT_OFF.take());
+    while level.0 == 0 && PUT_OFF.with_borrow(|later| !later.is_empty()) {
+        drop(PUT_OFF.with_borrow_mut(|later| std::mem::take(&mut **later)));
     }
 }

@@ -69,15 +69,16 @@ impl Seats {
         Some(Seat { number, turns, turn: free + 1 })
     }
 
-    /// Newcomers wait until the queue is empty, and join it only if they then find no seat. So those in it cannot be
-    /// overtaken, and it does not outlast the shortage.
+    /// Newcomers give the queue a moment to empty before they join it. So nobody is overtaken for long, and the queue seldom
+    /// outlasts the shortage.
     #[cold]
     fn wait_for_seat(&self) -> Seat<'_> {
         let mut backoff = Backoff::default();
-        while self.has_queue() {
+        while self.has_queue() && !backoff.is_ready_to_park() {
             backoff.snooze();
         }
-        self.try_take().unwrap_or_else(|| {
+        (!self.has_queue()).then(|| self.try_take()).flatten().unwrap_or_else(|| {
+            let mut backoff = Backoff::default();
             let ticket = self.queue[0].fetch_add(1, Ordering::Relaxed);
             loop {
                 if let Some(seat) =

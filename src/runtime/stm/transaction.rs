@@ -229,6 +229,10 @@ impl<'vars> Transaction<'_, 'vars> {
         self.remap(variable, variable)
     }
 
+    pub(super) fn has_touched<T>(&mut self, variable: &Shared<T>) -> bool {
+        self.writes.newest(variable.slot(), Part::Home).is_some()
+    }
+
     /// Runs `body` as part of this transaction. Nesting is flat: an abort reruns the outer one.
     pub fn atomically<R>(&mut self, body: impl FnOnce(&mut Self) -> Result<R, Abort>) -> Result<R, Abort> {
         body(self)

@@ -1,6 +1,6 @@
-//! Any value as one word: the value's own bytes if they fit, and otherwise a pointer to a box.
+//! Any value as one word: a number's own bytes, and for anything else a pointer to a box.
 
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::any::TypeId;
 
 /// What a [`Shared`](super::Shared) can hold. Every type with these bounds has it.
 pub trait Value: Clone + Send + Sync + 'static {}
@@ -10,52 +10,38 @@ impl<T: Clone + Send + Sync + 'static> Value for T {}
 /// Drops the value behind a word.
 pub(super) type Free = unsafe fn(u64);
 
-const fn is_inline<T>() -> bool {
-    cfg!(any(target_arch = "x86_64", target_arch = "aarch64"))
-        && size_of::<T>() <= size_of::<u64>()
-        && align_of::<T>() <= align_of::<u64>()
-        && !std::mem::needs_drop::<T>()
+/// Size alone will not do: a small type may have padding, a pointer or a cell in it, none of which survives being copied as a
+/// number. The compiler works this out for each `T`.
+#[inline(always)]
+fn is_inline<T: 'static>() -> bool {
+    macro_rules! is_any_of {
+        ($($plain:ty),+) => { $(TypeId::of::<T>() == TypeId::of::<$plain>())||+ };
+    }
+    is_any_of!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64, bool, char, ())
 }
 
 /// `None` if a word of `T` owns nothing.
 #[inline(always)]
-pub(super) fn free_of<T>() -> Option<Free> {
+pub(super) fn free_of<T: 'static>() -> Option<Free> {
     /// # Safety
     /// [`pack`] made `word` from a boxed `T`, and it is not used again.
     unsafe fn free<T>(word: u64) {
         // SAFETY: as the caller has promised.
         drop(unsafe { Box::<T>::from_raw(std::ptr::with_exposed_provenance_mut(word as usize)) });
     }
-    if const { is_inline::<T>() } { None } else { Some(free::<T>) }
+    if is_inline::<T>() { None } else { Some(free::<T>) }
 }
 
 #[inline(always)]
-pub(super) fn pack<T>(value: T) -> u64 {
-    if const { is_inline::<T>() } {
-        let mut bytes = MaybeUninit::new(0_u64);
-        // SAFETY: a `T` is no larger than a word, and no more strictly aligned.
-        unsafe { bytes.as_mut_ptr().cast::<T>().write(value) };
-        frozen(bytes)
+pub(super) fn pack<T: 'static>(value: T) -> u64 {
+    if is_inline::<T>() {
+        let mut word = 0_u64;
+        // SAFETY: a `T` is no larger than a word and no more strictly aligned, and it has no padding.
+        unsafe { std::ptr::from_mut(&mut word).cast::<T>().write(value) };
+        word
     } else {
         Box::into_raw(Box::new(value)).expose_provenance() as u64
     }
-}
-
-/// A value may have padding, which Rust does not allow to be read as a number. What comes out of a register is one.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-#[inline(always)]
-fn frozen(bytes: MaybeUninit<u64>) -> u64 {
-    let word;
-    // SAFETY: it runs no instruction, and `asm!` accepts uninitialised bytes in a `MaybeUninit`.
-    unsafe {
-        std::arch::asm!("/* {0} */", inout(reg) bytes => word, options(pure, nomem, nostack, preserves_flags))
-    };
-    word
-}
-
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-fn frozen(_: MaybeUninit<u64>) -> u64 {
-    unreachable!("every value is boxed here")
 }
 
 /// Lends the value behind `word` to `look`.
@@ -63,11 +49,10 @@ fn frozen(_: MaybeUninit<u64>) -> u64 {
 /// # Safety
 /// [`pack`] made `word` from a `T`, and it is not freed during the call.
 #[inline(always)]
-pub(super) unsafe fn lend<T, R>(word: u64, look: impl FnOnce(&T) -> R) -> R {
-    if const { is_inline::<T>() } {
-        // SAFETY: these are the bytes of a `T`. It has no destructor and the copy is only lent, so nothing is owned twice.
-        let copy = ManuallyDrop::new(unsafe { std::ptr::from_ref(&word).cast::<T>().read() });
-        look(&copy)
+pub(super) unsafe fn lend<T: 'static, R>(word: u64, look: impl FnOnce(&T) -> R) -> R {
+    if is_inline::<T>() {
+        // SAFETY: the word begins with the bytes of a `T`, which is plain.
+        look(unsafe { &*std::ptr::from_ref(&word).cast::<T>() })
     } else {
         // SAFETY: the box is alive, and nothing changes a value once it is packed.
         look(unsafe { &*std::ptr::with_exposed_provenance(word as usize) })

@@ -118,14 +118,45 @@ impl<T> Eq for Shared<T> {}
 
 /// Prints the value that was last committed, inside a transaction or outside. Variables that are printed together need
 /// not be of one moment. A cycle ends in `..`.
-impl<T: std::fmt::Debug> std::fmt::Debug for Shared<T> {
+impl<T: std::fmt::Debug + 'static> std::fmt::Debug for Shared<T> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut tuple = formatter.debug_tuple("Shared");
-        let Some(_seat) = self.memory().seats.try_take() else { return tuple.finish_non_exhaustive() };
-        // SAFETY: the slot holds a `T`, and no value that is loaded under a seat is freed until that is given back.
-        unsafe {
-            value::lend(self.slot().value.load(Ordering::SeqCst), |value: &T| tuple.field(value).finish())
+        const DEEPEST: usize = 100;
+        thread_local! {
+            /// The variables that this one lies inside, each with its memory's number.
+            static OUTER: Cell<Vec<(NonNull<Slot>, u32)>> = const { Cell::new(Vec::new()) };
         }
+        struct Restore(Vec<(NonNull<Slot>, u32)>);
+
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                _ = OUTER.try_with(|outer| outer.set(std::mem::take(&mut self.0)));
+            }
+        }
+
+        let (outer, memory, mut tuple) = (
+            Restore(OUTER.try_with(Cell::take).unwrap_or_default()),
+            self.memory(),
+            formatter.debug_tuple("Shared"),
+        );
+        let is_seated = outer.0.iter().any(|outer| outer.1 == memory.number);
+        let seat = if is_seated { None } else { memory.seats.try_take() };
+        if !is_seated && seat.is_none()
+            || outer.0.len() == DEEPEST
+            || outer.0.iter().any(|outer| outer.0 == self.slot)
+        {
+            return tuple.finish_non_exhaustive();
+        }
+        _ = OUTER.try_with(|inner| inner.set([&outer.0[..], &[(self.slot, memory.number)]].concat()));
+        // SAFETY: the slot holds a `T`. This call or an outer one has a seat, and no value that is loaded under a seat is freed
+        // until that is given back.
+        let printed = unsafe {
+            value::lend(self.slot().value.load(Ordering::SeqCst), |value: &T| tuple.field(value).finish())
+        };
+        if seat.map(drop).is_some() {
+            drop(outer);
+            memory.drop_old_values();
+        }
+        printed
     }
 }
 

@@ -34,6 +34,10 @@ thread_local! {
     static SPARE_LOGS: Cell<Option<Box<Logs>>> = const { Cell::new(None) };
 }
 
+pub(super) fn is_in_transaction() -> bool {
+    IS_IN_TRANSACTION.get()
+}
+
 /// A second transaction on this thread could wait for the first for ever.
 struct OnlyTransaction;
 
@@ -123,15 +127,16 @@ impl Logs {
                     }
                 }
             };
+            // First, since a destructor could panic.
+            if let Some(effects) = effects {
+                effects.hooks.drain(..).filter(|_| matches!(outcome, Ok(Some(_)))).for_each(|hook| hook());
+            }
             if outcome.is_err() {
                 // It may sleep for long.
                 self.pace.to_skip = 0;
             }
             if !self.writes.garbage.is_empty() || memory.reclaimer.has_garbage() {
                 self.collect(memory);
-            }
-            if let Some(effects) = effects {
-                effects.hooks.drain(..).filter(|_| matches!(outcome, Ok(Some(_)))).for_each(|hook| hook());
             }
             match outcome {
                 Ok(result) => return result,

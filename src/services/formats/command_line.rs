@@ -5,7 +5,7 @@ use crate::engine::server;
 use serde_json::{Map, Value};
 
 /// `command`, such as `synquake run`, and a flag for each option that is not at its default,
-/// quoted for a POSIX shell. The threads are always named, since their default depends on the machine.
+/// quoted for the system's shell. The threads are always named, since their default depends on the machine.
 pub fn command_line(command: &str, options: &Options) -> String {
     let defaults = option_values(&Options::default());
     let mut line = command.to_owned();
@@ -21,9 +21,17 @@ pub fn command_line(command: &str, options: &Options) -> String {
         };
         // After a space, a value that starts with a dash would be taken for a flag.
         line.push(if text.starts_with('-') { '=' } else { ' ' });
-        line += &shlex::try_quote(&text).expect("only a NUL cannot be quoted");
+        line += &quoted_for_shell(&text, cfg!(windows));
     }
     line
+}
+
+/// Windows knows no single quotes, and would keep a doubled backslash, which turns a path into that of a network share.
+fn quoted_for_shell(text: &str, is_windows: bool) -> String {
+    match shlex::try_quote(text).expect("only a NUL cannot be quoted") {
+        quoted if !is_windows || quoted == text => quoted.into(),
+        _ => format!("\"{}\"", text.replace('"', "\"\"")),
+    }
 }
 
 /// Every option by name, in the order of their declaration. A script is named, and its text left out.
@@ -56,5 +64,10 @@ mod tests {
             command_line("synquake run", &options),
             "synquake run --map 'my maps/$HOME.toml' --threads 3 --audit"
         );
+    }
+
+    #[test]
+    fn a_windows_path_keeps_its_backslashes() {
+        assert_eq!(quoted_for_shell(r"\\host\my maps\a.toml", true), r#""\\host\my maps\a.toml""#);
     }
 }

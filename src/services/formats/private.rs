@@ -22,8 +22,7 @@ pub fn read(path: &Path, limit: u64) -> Result<Option<String>> {
         bytes.truncate(cut.valid_up_to());
     }
     // A copy or an archive may have opened it to others. Some file systems have no permissions to set.
-    #[cfg(unix)]
-    let _ = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+    let _ = keep_to_owner(path);
     decode_text(&bytes).map(Some).map_err(|fault| fault.in_file(path))
 }
 
@@ -37,15 +36,54 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<File> {
     let replace = || {
         let folder = folder_of(path);
         fs::create_dir_all(folder)?;
-        // It is created for its owner alone.
         let mut temporary =
             tempfile::Builder::new().prefix(".synquake-").suffix(".tmp").tempfile_in(folder)?;
+        let _ = keep_to_owner(temporary.path());
         temporary.as_file_mut().write_all(bytes)?;
         temporary.as_file().sync_all()?;
         let file = temporary.persist(path)?;
         sync_folder(folder).map(|()| file)
     };
     replace().map_err(|error| unwritable(path, &error))
+}
+
+#[cfg(not(windows))]
+fn keep_to_owner(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))
+}
+
+/// A new file would inherit its folder's access list.
+#[cfg(windows)]
+fn keep_to_owner(path: &Path) -> io::Result<()> {
+    use std::os::windows::ffi::OsStrExt;
+    use windows_sys::Win32::Foundation::LocalFree;
+    use windows_sys::Win32::Security::Authorization::{
+        ConvertStringSecurityDescriptorToSecurityDescriptorW, SDDL_REVISION_1,
+    };
+    use windows_sys::Win32::Security::{
+        DACL_SECURITY_INFORMATION, PROTECTED_DACL_SECURITY_INFORMATION, SetFileSecurityW,
+    };
+    // Nothing inherited, and full access for the owner and the system.
+    let rights = windows_sys::w!("D:P(A;;FA;;;OW)(A;;FA;;;SY)");
+    let (path, mut descriptor) =
+        (Vec::from_iter(path.as_os_str().encode_wide().chain([0])), std::ptr::null_mut());
+    // SAFETY: both strings end in a zero, and the descriptor is used only if it was made, and then freed once.
+    unsafe {
+        let is_set = ConvertStringSecurityDescriptorToSecurityDescriptorW(
+            rights,
+            SDDL_REVISION_1,
+            &mut descriptor,
+            std::ptr::null_mut(),
+        ) != 0
+            && SetFileSecurityW(
+                path.as_ptr(),
+                DACL_SECURITY_INFORMATION | PROTECTED_DACL_SECURITY_INFORMATION,
+                descriptor,
+            ) != 0;
+        let result = if is_set { Ok(()) } else { Err(io::Error::last_os_error()) };
+        LocalFree(descriptor);
+        result
+    }
 }
 
 /// Keeps other processes from changing a file between our reading and our writing it.

@@ -1,18 +1,25 @@
 //! Any switch and any edit, at random.
 
+use crate::app::learn::marking::tests::with_script;
 use crate::engine::balance::balancers;
-use crate::engine::config::{Choice, Physics};
+use crate::engine::config::{Choice, Options, Physics, Role, Workload};
 use crate::engine::server::{Change, Newcomer, Switch};
 use crate::engine::sync::strategies;
 use crate::engine::world::{Bitmap, Cell, EntityId, Map, Point, Quest, Rng};
 use std::sync::Arc;
+
+const SCRIPTS: [(Role, &str); 3] = [
+    (Role::Strategy, include_str!("../../../../assets/scripts/own-lock.rhai")),
+    (Role::Strategy, include_str!("../../../../assets/scripts/optimistic.rhai")),
+    (Role::Balancer, include_str!("../../../../assets/scripts/rows.rhai")),
+];
 
 fn any<T: Choice>(rng: &mut Rng) -> T {
     *rng.pick(T::ALL)
 }
 
 pub fn switch(rng: &mut Rng) -> Switch {
-    match rng.below(22) {
+    match rng.below(27) {
         0..3 => Switch::Sync(rng.pick(strategies()).name.into()),
         3..6 => Switch::Scheduler(any(rng)),
         6 | 7 => Switch::Threads(*rng.pick(&[1, 2, 3, 8])),
@@ -29,6 +36,15 @@ pub fn switch(rng: &mut Rng) -> Switch {
         18 => Switch::Range(any(rng)),
         19 => Switch::Physics(*rng.pick(&[Physics::Off, Physics::On, Physics::On])),
         20 => Switch::Pipelines(rng.percent(60)),
+        21 | 22 => {
+            let preset = any(rng);
+            Switch::Workload(preset, Workload::of(preset))
+        }
+        23 | 24 => Switch::Simulate(rng.pick(&["off", "off", "laptop", "server"]).parse().unwrap()),
+        25 => {
+            let (role, text) = *rng.pick(&SCRIPTS);
+            Switch::of_role(role, &with_script(Options::default(), role, text))
+        }
         _ => [Switch::PartialRollback, Switch::AlwaysWrite, Switch::Explain][rng.below(3) as usize](
             rng.percent(50),
         ),

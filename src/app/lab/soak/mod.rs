@@ -171,7 +171,8 @@ impl Soak {
         let (failed_before, frames) = (failed(&self.server), self.rng.between(1, 5).into());
         let plan = Plan { frames, deadline: None, record_last: self.rng.percent(30) };
         self.server.run(plan, &|| false).unwrap();
-        if is_replayable(self.server.options()) {
+        // These scripts are right, though the server cannot know it.
+        if is_replayable(self.server.options()) || self.server.options().scripts.sync.is_some() {
             assert_eq!(
                 failed(&self.server),
                 failed_before,

@@ -83,7 +83,7 @@ fn state(app: &mut App, status: &SaveStatus, ui: &mut Ui) {
         words::count(dirty),
         words::count(status.dirty.len() as u64)
     );
-    let tip = "A halo round each player and apple that has changed since the last checkpoint began. Naive keeps no flags, so to it all have";
+    let tip = "A square round each player and apple that has changed since the last checkpoint began. Naive keeps no flags, so to it all have";
     if let Some(shows) = widgets::toggle(ui, !app.persistence.hides_dirty, &name, tip) {
         app.persistence.hides_dirty = !shows;
     }

@@ -58,6 +58,8 @@ fn with_window<T: 'static>(
         async move {
             egui_macroquad::cfg(style::install_fonts);
             opened.set(true);
+            #[cfg(windows)]
+            leave_own_console();
             restore_hook();
             outcome.replace(Some(work.await));
         }
@@ -69,6 +71,18 @@ fn with_window<T: 'static>(
         Err(panic) if opened.get() => panic::resume_unwind(panic),
         Err(panic) => Err(no_window(panic_cause(&*panic), instead)),
         Ok(()) => outcome.take().unwrap_or_else(|| Err(Error::failed("the system closed the window"))),
+    }
+}
+
+/// A double click gives the program a console of its own, which is needed only until the window has opened.
+#[cfg(windows)]
+fn leave_own_console() {
+    use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
+    // SAFETY: the list has room for the one entry that is asked for.
+    unsafe {
+        if std::env::args_os().len() == 1 && GetConsoleProcessList(&mut 0, 1) == 1 {
+            FreeConsole();
+        }
     }
 }
 

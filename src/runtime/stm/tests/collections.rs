@@ -185,3 +185,21 @@ fn different_keys_and_different_ends_do_not_conflict_but_a_phantom_does() {
         assert_eq!(stm.atomically(|t| Ok((map.len(t)?, map.get(t, &0)?))), (2000, Some(1)));
     }
 }
+
+#[test]
+fn a_removed_key_stays_removed_for_its_transaction_while_another_grows_the_map() {
+    for protocol in [Protocol::Tl2, Protocol::Optimistic(Readers::Abort)] {
+        let stm = Stm::builder().protocol(protocol).build();
+        let (map, mut has_grown) = (Map::new_in(&stm), false);
+        stm.atomically(|t| map.insert(t, 0, 0));
+        stm.atomically(|t| {
+            map.remove(t, &0)?;
+            if !std::mem::replace(&mut has_grown, true) {
+                let grow =
+                    || stm.atomically(|t| (1..500).try_for_each(|key| map.insert(t, key, key).map(drop)));
+                std::thread::scope(|scope| drop(scope.spawn(grow)));
+            }
+            map.get(t, &0).map(|found| assert_eq!(found, None))
+        });
+    }
+}

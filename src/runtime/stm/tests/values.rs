@@ -90,7 +90,7 @@ fn threads_share_a_linked_list_and_a_long_one_is_freed_without_a_deep_stack() {
             }
         };
         std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
-        stm.atomically(|_| Ok(()));
+        stm.drop_old_values();
         assert_eq!(Arc::strong_count(&token), 1 + 200 * threads);
         (0..if threads == 8 { 50_000 } else { 0 }).for_each(|_| stm.atomically(push));
         drop(top);
@@ -121,4 +121,45 @@ fn a_hook_runs_once_after_the_commit_and_never_after_a_failure_or_an_undone_choi
         });
         assert_eq!((heard.take(), failed, value_of(stm, source)), (vec![2, 20], Err("no"), 20));
     }
+}
+
+#[test]
+fn a_small_value_with_a_cell_in_it_is_one_value_and_a_ring_prints_to_an_end() {
+    use std::sync::atomic::AtomicU32;
+    struct Counter(AtomicU32);
+    impl Clone for Counter {
+        fn clone(&self) -> Self {
+            Self(self.0.load(Ordering::Relaxed).into())
+        }
+    }
+    let counter = Shared::new(Counter(0.into()));
+    assert_eq!(
+        [(); 2]
+            .map(|()| atomically(|t| t.inspect(&counter, |_, it| Ok(it.0.fetch_add(1, Ordering::Relaxed))))),
+        [0, 1]
+    );
+
+    #[derive(Clone, Debug)]
+    struct Ring(#[allow(dead_code, reason = "it is printed")] Vec<Shared<Ring>>);
+    let ring = Shared::new(Ring(Vec::new()));
+    atomically(|t| t.write(&ring, Ring(vec![ring.clone(), ring.clone()])));
+    assert_eq!(format!("{ring:?}"), "Shared(Ring([Shared(..), Shared(..)]))");
+    atomically(|t| t.write(&ring, Ring(Vec::new())));
+}
+
+#[test]
+fn a_destructor_may_run_a_transaction_and_one_that_panics_costs_no_hook() {
+    #[derive(Clone)]
+    struct OnDrop(fn());
+    impl Drop for OnDrop {
+        fn drop(&mut self) {
+            self.0()
+        }
+    }
+    let (stm, has_run) = (Stm::new(Config::default()), std::cell::Cell::new(false));
+    stm.atomically(|t| t.write(&t.shared(None), Some(OnDrop(|| atomically(|_| Ok(()))))));
+    let variable = stm.shared(Some(OnDrop(|| std::panic::resume_unwind(Box::new(())))));
+    let replace =
+        || stm.atomically(|t| t.write(&variable, None).map(|()| t.after_commit(|| has_run.set(true))));
+    assert!(catch_unwind(AssertUnwindSafe(replace)).is_err() && has_run.get());
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::services::formats::read_bytes;
 use crate::services::scene::Asset;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 /// No system opens a longer path.
 const LONGEST_PATH: usize = 4096;
@@ -80,7 +80,9 @@ impl Folder {
 
     /// `None` unless the path leads to an ordinary file that may be served.
     fn name_of(&self, path: &str) -> Option<String> {
-        let path = Some(path).filter(|path| path.len() <= LONGEST_PATH)?;
+        // Merely to look for `\\host\share` would have Windows log in there, so such a name is refused unseen.
+        let is_remote = matches!(Path::new(path).components().next(), Some(Component::Prefix(it)) if !matches!(it.kind(), Prefix::Disk(_)));
+        let path = Some(path).filter(|path| path.len() <= LONGEST_PATH && !is_remote)?;
         let real = self.root.join(path).canonicalize().ok().filter(|real| real.is_file())?;
         let parts: Option<Vec<&str>> =
             real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
