@@ -3,7 +3,7 @@
 use crate::check_two;
 use crate::primitives::PARKS_AT_ONCE;
 use crate::stm::config::{Protocol, Readers};
-use crate::stm::memory::Stm;
+use crate::stm::entry::Stm;
 use crate::stm::variable::Shared;
 use crate::waiting::Plain;
 use loom::cell::Cell;

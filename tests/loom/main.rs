@@ -15,8 +15,9 @@ mod runtime {
 mod stm {
     pub mod config;
     pub mod engine;
+    pub mod entry;
     mod fallible;
-    pub mod memory;
+    mod memory;
     mod reclamation;
     mod seats;
     mod sleepers;

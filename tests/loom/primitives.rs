@@ -72,6 +72,9 @@ impl Line {
 
 pub mod native {
     pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
+    /// Counts of handles and of variables, which no check is about.
+    pub use std::sync::atomic::AtomicUsize;
+    pub use std::time::Instant;
 }
 
 /// loom's threads are all that there is to run on.

@@ -29,6 +29,8 @@ pub use wide_load::load_32_bytes;
 /// only watches a run and must not change it.
 pub mod native {
     pub use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
+    /// The real clock, for a caller's timeouts.
+    pub use std::time::Instant;
 }
 
 /// Stands between a `SeqCst` write and a `SeqCst` read. That is order enough for the language, so it

@@ -33,6 +33,7 @@
 
 mod config;
 pub(crate) mod engine;
+mod entry;
 mod fallible;
 mod map;
 mod memory;
@@ -50,9 +51,9 @@ mod write_set;
 
 pub use config::{Config, Contention, Protocol, Readers};
 pub use engine::Abort;
+pub use entry::{Builder, Stm, atomically, drop_old_values, try_atomically};
 pub use fallible::Fallible;
 pub use map::Map;
-pub use memory::{Builder, Stm, atomically, drop_old_values, try_atomically};
 pub use ordered_map::OrderedMap;
 pub use queue::Queue;
 pub use stats::{Cause, Histogram, Stats};

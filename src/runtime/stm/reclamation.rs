@@ -3,9 +3,9 @@
 //! If no transaction is running, that is at once. Otherwise it waits in a bag. A bag is sealed with a list of the seats that
 //! are taken, and is emptied when all of those have been given back.
 
+use super::engine::CORES;
 use super::seats::{Occupant, Seats};
 use super::value::Garbage;
-use super::variable::CORES;
 use crate::runtime::primitives::{AtomicU64, Mutex, Ordering, past_poison};
 use crossbeam::utils::CachePadded;
 use std::cell::RefCell;

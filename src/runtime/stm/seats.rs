@@ -1,7 +1,7 @@
 //! A transaction runs in a seat: a number under which the engine knows it. Any thread may take any seat, and holds it only
 //! while its transaction runs. So the seats also tell who may still be reading an old value.
 
-use super::variable::CORES;
+use super::engine::CORES;
 use crate::runtime::primitives::{AtomicU32, AtomicU64, Backoff, Ordering, store_load_order};
 use crossbeam::utils::CachePadded;
 

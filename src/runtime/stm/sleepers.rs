@@ -3,11 +3,11 @@
 //! A sleeper counts itself as a watcher and then looks at the orecs. A writer locks an orec and then looks for watchers. So
 //! either the writer wakes the sleeper, or the sleeper finds the orec locked or changed.
 
+use super::engine::CORES;
 use super::engine::Engine;
-use super::variable::CORES;
+use crate::runtime::primitives::native::Instant;
 use crate::runtime::primitives::{AtomicU32, Backoff, Condvar, Mutex, Ordering, fence, past_poison};
 use std::sync::Arc;
-use std::time::Instant;
 
 const MOST_COUNTS: usize = 1024;
 

@@ -1,15 +1,17 @@
 //! Reading and writing variables inside a transaction.
 
+use super::engine::CORES;
 use super::engine::{Abort, Attempt, Conflict};
 use super::memory::Memory;
 use super::stats::Cause;
 use super::value::{self, Value};
-use super::variable::{CORES, Private, Shared, Slot, Word};
+use super::variable::{Private, Shared, Slot, Word};
 use super::write_set::{Part, WriteSet};
 use crate::runtime::primitives::Ordering;
+use crate::runtime::primitives::native::Instant;
 use std::cell::Cell;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// What a transaction keeps of its caller's, besides writes.
 #[derive(Default)]

@@ -1,16 +1,13 @@
 //! Transactional variables: libTM's `tm_shared` and `tm_private`.
 
-use super::engine::ConflictListener;
 use super::memory::Memory;
 use super::value::{self, Free, Garbage, Value};
-use crate::runtime::primitives::{AtomicU64, Cores, Ordering};
+use crate::runtime::primitives::native::AtomicUsize;
+use crate::runtime::primitives::{AtomicU64, Ordering};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-
-pub(super) const CORES: Cores = <() as ConflictListener>::CORES;
 
 /// A variable that threads share, and read and write in transactions. A clone is another handle to the same variable, and
 /// two handles are equal if they are of the same variable.

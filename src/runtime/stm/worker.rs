@@ -2,12 +2,12 @@
 
 use super::engine::{Abort, Context};
 use super::fallible::Fallible;
-use super::memory::Memory;
+use super::memory::{Memory, OnlyTransaction};
 use super::reclamation::Pace;
 use super::stats::Stats;
 use super::transaction::{Effects, Stop, Transaction};
 use super::write_set::WriteSet;
-use crate::runtime::primitives::{Ordering, shares_its_thread};
+use crate::runtime::primitives::Ordering;
 use std::cell::Cell;
 use std::sync::Arc;
 
@@ -30,34 +30,7 @@ pub(super) struct Logs {
 }
 
 thread_local! {
-    static IS_IN_TRANSACTION: Cell<bool> = const { Cell::new(false) };
     static SPARE_LOGS: Cell<Option<Box<Logs>>> = const { Cell::new(None) };
-}
-
-pub(super) fn is_in_transaction() -> bool {
-    IS_IN_TRANSACTION.get()
-}
-
-/// A second transaction on this thread could wait for the first for ever.
-struct OnlyTransaction;
-
-impl OnlyTransaction {
-    #[inline(always)]
-    fn begin() -> Self {
-        let is_nested = IS_IN_TRANSACTION.replace(true) && !shares_its_thread();
-        assert!(
-            !is_nested,
-            "a transaction cannot begin inside another on the same thread: pass the `Transaction` on, or use `after_commit`"
-        );
-        Self
-    }
-}
-
-impl Drop for OnlyTransaction {
-    #[inline(always)]
-    fn drop(&mut self) {
-        IS_IN_TRANSACTION.set(false);
-    }
 }
 
 impl Logs {

@@ -1,7 +1,8 @@
 //! The writes that a transaction holds back until it commits.
 
+use super::engine::CORES;
 use super::value::Garbage;
-use super::variable::{CORES, Slot};
+use super::variable::Slot;
 use crate::runtime::primitives::{AtomicU64, Ordering};
 use std::collections::HashMap;
 use std::ptr::NonNull;

@@ -133,6 +133,9 @@ fn suspend() {
 
 /// Fails if the call has met a limit, even if the script went on to end well.
 pub fn check_limits() -> Outcome<()> {
+    if STEPS.get() > ALLOWANCE.get().steps {
+        overrun(STEPS.get());
+    }
     OVERRUN
         .take()
         .map_or(Ok(()), |cause| Err(EvalAltResult::ErrorTerminated(cause.into(), Position::NONE).into()))

@@ -54,7 +54,7 @@ trials! {
         let players = Vec::from_iter((0..n).map(|at| format!("{{ x = {}, y = 4, heading = 'down', stride = 1 }}", 4 * at)));
         lesson(sandbox, format!("title = 'a'\nstepper.players = [{}]", players.join(", ")))
     };
-    shared_numbers: SHARED_NUMBERS => |sandbox, n| {
+    shared_numbers: SHARED_NUMBERS, 2048 MiB, 20 s => |sandbox, n| {
         let script = format!("fn run(action) {{ for key in 0..{n} {{ store(key, 1); }} action.perform(); }}");
         on_file(sandbox, "run --players 1 --threads 1 --frames 1 --sync", "many.rhai", script)
     };

@@ -172,7 +172,7 @@ fn a_stored_course_and_its_lesson_of_format_3_are_read_whole_and_their_mutants_d
 #[test]
 fn the_manuals_example_is_a_lesson_and_it_lists_every_built_in_one() {
     let manual = include_str!("../../../../docs/lessons.md");
-    let example = manual.split("```").nth(1).unwrap().trim_start_matches("toml");
+    let example = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
     assert_eq!(parse(example).unwrap().steps[0].map.quests.len(), 1);
     assert!(
         BUILT_IN

@@ -79,7 +79,7 @@ fn a_wrong_script_is_stopped_at_its_line_and_leaves_the_world_as_it_was() {
         (Role::Strategy, "while load(7) == 0 {}", "deadlock"),
         (Role::Strategy, "lock(0); action.perform(); return;", "lock"),
         (Role::Strategy, "unlock(0);", "lock"),
-        (Role::Strategy, "action.perform();", "twice"),
+        (Role::Strategy, "action.perform();", "only once"),
         (Role::Strategy, "lock(99999);", "leaf"),
         (Role::Balancer, "return [0];", "player"),
         (Role::Balancer, "loop { }", "steps"),

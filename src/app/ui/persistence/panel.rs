@@ -162,7 +162,7 @@ fn tallies(status: &SaveStatus, current: CheckpointAlgorithm, ui: &mut Ui) {
     table::show(ui, "", &COLUMNS, rows, ROW_HEIGHT);
 }
 
-/// Puts a halo under each dirty entity, while the panel is open on the present.
+/// Puts a square under each dirty entity, while the panel is open on the present.
 pub fn draw(app: &App, sketch: &mut Sketch) {
     let (view, viewport) = (app.session.view(), sketch.viewport);
     let Some(status) =

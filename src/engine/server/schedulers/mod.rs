@@ -2,7 +2,7 @@
 //!
 //! - a worker's requests run on its own thread, and all workers' at once;
 //! - the upkeep comes after all requests, and before every other step;
-//! - a worker's next requests are made only when its hand is assigned and its log has been read.
+//! - a worker's next requests are made only when its players have been assigned and its log has been read.
 
 mod barriers;
 mod dataflow;
@@ -17,7 +17,7 @@ use crate::engine::probe::{Task, TaskEdge};
 use crate::runtime::primitives::Broken;
 
 pub trait Schedule: Send + Sync {
-    /// Comes before a frame runner, if the hands were assigned outside this schedule's frames.
+    /// Comes before a run of frames, if the players were assigned outside this schedule's frames.
     fn prepare(&self, _assigns: &RequestQueues) {}
 
     /// Runs one worker's part of every frame of the frame runner.

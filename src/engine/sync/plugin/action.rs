@@ -190,6 +190,11 @@ impl<'a> Action<'a> {
         write_set
             .targets(&buffers.written, |target, _, amount| attempt.amounts.push((Entity(target), amount)));
         attempt.effects.clear();
+        if attempt.effects.capacity() < buffers.effects.len() {
+            // A batch keeps an attempt for each action, so each should grow but once.
+            attempt.effects.reserve(buffers.effects.capacity().min(64));
+            attempt.amounts.reserve(attempt.effects.capacity());
+        }
         attempt.effects.append(&mut buffers.effects);
         self.local.buffers = Some(buffers);
         if self.progress.is_some() {

@@ -23,6 +23,10 @@ const SUSPENSIONS: usize = 1;
 const COPIES: usize = 64;
 /// Most validations are over sooner than another thread would have joined in.
 const GROUPS_FOR_A_THREAD: u64 = 4;
+/// Each action keeps what it has observed. Room for so many entries is made at the start, or a crowd that gathers would have
+/// thousands of small lists grow one by one.
+const ROOM_IN_A_SLOT: usize = 128;
+const ROOM_IN_ALL: usize = 1 << 18;
 const DONE: u64 = u64::MAX;
 
 pub struct BlockStm {
@@ -89,6 +93,17 @@ struct Slot {
     written_in: u64,
 }
 
+impl Slot {
+    fn with_room(room: usize) -> Self {
+        let mut slot = Self::default();
+        slot.observed.versions.reserve(room);
+        slot.observed.stamps.reserve(room);
+        slot.reads.reserve(room / 2);
+        slot.written.reserve(room / 2);
+        slot
+    }
+}
+
 #[derive(Default)]
 pub struct Worker {
     /// Each is a key, its stamp and its versions.
@@ -121,8 +136,9 @@ impl BatchStrategy for BlockStm {
     fn new(setup: &Setup) -> Self {
         let (keys, group) = (Keys::new(setup, setup.parameter("cell")), setup.parameter("group") as usize);
         let groups: Table<Mutex<Vec<Slot>>> = Table::new(setup.players.div_ceil(group));
+        let room = (ROOM_IN_ALL / setup.players.max(1)).min(ROOM_IN_A_SLOT);
         for (index, slots) in groups.iter().enumerate() {
-            slots.lock().resize_with(group.min(setup.players - index * group), Slot::default);
+            slots.lock().resize_with(group.min(setup.players - index * group), || Slot::with_room(room));
         }
         let memory = Memory { keys, chains: Table::new(keys.count()), first_stamp: 0 };
         Self { memory, group, groups, fresh: Table::new(1), scheduler: Table::new(1), wanted: Table::new(1) }

@@ -53,9 +53,11 @@ pub(crate) trait ConflictListener {
 
 impl ConflictListener for () {
     const ON: bool = false;
-    /// The library's tests run on simulated cores too.
-    const CORES: Cores = Cores::real_unless(cfg!(test));
+    const CORES: Cores = CORES;
 }
+
+/// What the library runs on. Its tests use simulated cores too.
+pub(crate) const CORES: Cores = Cores::real_unless(cfg!(test));
 
 pub(crate) struct Engine {
     policy: Policy,
