@@ -193,3 +193,83 @@ fn a_contender_that_fails_its_audit_is_marked_wherever_it_appears() {
     assert_eq!(marks, ["true", "false"]);
     assert!(sandbox.text("out/plots/time.svg").contains("none (failed its audit)"));
 }
+
+const SIMULATED: &str =
+    "warmup = 0\nplots = ['time', 'winner']\n[options]\nplayers = 150\nframes = 2\nquests = 'one'\n";
+
+#[test]
+fn a_strategy_that_fails_one_audit_wins_nowhere() {
+    let options = "simulate = 'laptop'\nsync = ['locks', 'none', 'stm']\nthreads = [1, 8]\naudit = true\nmap = 'crossing'\n\
+                   seed = [1, 2, 3, 4, 5]";
+    let sandbox = with_sweep(&format!("{SIMULATED}{options}"));
+    assert!(sandbox.done("sweep s.toml --out out").contains("simulated"));
+    let rows = Vec::from_iter(sandbox.csv("out/summary.csv").into_iter().filter(|row| row["sync"] == "none"));
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| row["audit_ok"].clone() + &row["difference"])),
+        ["true", "false"]
+    );
+    assert!(!sandbox.text("out/plots/winner.svg").contains("none"));
+}
+
+#[test]
+fn a_simulated_time_is_labelled_and_never_compared_with_a_measured_one() {
+    let contenders = "[[contender]]\nname = 'Model'\nsimulate = 'laptop'\n[[contender]]\nname = 'Real'";
+    let sandbox = with_sweep(&format!("{SIMULATED}threads = [1, 2]\n{contenders}"));
+    let table = sandbox.done("sweep s.toml --out out");
+    assert!(table.contains("measured") && table.contains("only one of the two is simulated"), "{table}");
+    for row in sandbox.csv("out/summary.csv") {
+        assert_eq!(row["simulated"] == "laptop", row["contender"] == "Model");
+        assert_eq!(row["time_ratio"], "");
+    }
+    assert!(sandbox.text("out/plots/time.svg").contains("Dashed"));
+    assert!(!sandbox.text("out/plots/winner.svg").contains('×'));
+}
+
+#[test]
+fn an_edited_machine_does_not_pass_for_the_built_in_one() {
+    let (sandbox, laptop) = (Sandbox::new(), include_str!("../../assets/machines/laptop.toml"));
+    let edited = laptop.replace("cores = 8", "cores = 4");
+    for (file, text, name) in
+        [("a.toml", laptop, "laptop"), ("b.toml", &edited, "b"), ("laptop.toml", &edited, "edited")]
+    {
+        sandbox.write(file, text);
+        let summary = sandbox.done(&format!("run --simulate {file} --players 5 --frames 1"));
+        assert!(summary.contains(&format!("cores of {name},")), "{summary}");
+    }
+}
+
+#[test]
+fn a_script_with_every_function_runs_under_every_command_that_takes_a_strategy() {
+    let sandbox = with_sweep(&format!("{SIMULATED}sync = ['all.rhai', 'locks']\nsimulate = 'laptop'"));
+    let script = "fn run(action) {
+        lock(0);
+        store(action.thread_id(), action.player() + load(99));
+        compare_and_swap(100, fetch_add(100, 0), action.home());
+        let first = action.attempt();
+        let leaves = first.read_leaves() + first.written_leaves() + action.leaves();
+        first.abort();
+        action.take_ticket();
+        if action.player() == 0 { action.perform(); } else { action.attempt().commit(); }
+        if try_lock(1) { unlock(1); }
+        unlock(0);
+    }";
+    let documented = include_str!("../../docs/scripts.md").lines().filter(|line| line.starts_with("| `"));
+    for call in documented.flat_map(|line| line.split('`')).filter_map(|text| text.split_once('(')) {
+        assert!(script.contains(call.0.rsplit('.').next().unwrap()), "{call:?}");
+    }
+    sandbox.write("all.rhai", script);
+    for command in ["run --audit", "race", "forecast"] {
+        sandbox.done(&format!("{command} --sync all.rhai --simulate laptop --players 6 --frames 1"));
+    }
+    assert_eq!(sandbox.report("sweep s.toml --out out")["runs_failed"], 0);
+}
+
+#[test]
+fn a_summary_names_the_workload_and_the_strategys_own_settings() {
+    let summary = Sandbox::new()
+        .done("run --workload long --reach 5 --sync tictoc --tictoc-cell 8 --players 5 --frames 1");
+    assert!(
+        summary.contains("workload long, reach 5, physics") && summary.contains("tictoc-cell 8"),
+        "{summary}"
+    );
+}

@@ -1,6 +1,6 @@
 //! A lesson's file, given to the command line.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, messages};
 
 const LESSON: &str = include_str!("../data/lesson-1.toml");
 
@@ -70,12 +70,18 @@ fn marking_trusts_no_score_and_a_bad_hand_in_costs_only_its_own_row() {
     sandbox.write("in/c.json", right.replace("action.perform();", "loop {}"));
     sandbox.write("in/d.json", &right[..90]);
     sandbox.write("in/e.json", format!("{right}{}", " ".repeat(8 << 20)));
-    sandbox.done("grade lesson.toml in --out marks.csv");
+    sandbox.write("in/f.json", right.replace("One lock", "One Lock"));
+    let output = sandbox.call("grade lesson.toml in --out marks.csv");
+    assert!(output.status.success() && messages(&output).contains("more than one hand-in has the name"));
     let rows = sandbox.csv("marks.csv");
     assert_eq!(
         Vec::from_iter(rows.iter().map(|row| row["points"].as_str())),
-        ["2", "1", "1", "", ""],
+        ["2", "1", "1", "", "", ""],
         "{rows:?}"
     );
     assert!(rows[0]["name"] == "'=Student 1, \"é\"" && rows[4]["status"].contains("8 MiB"), "{rows:?}");
+    assert!(
+        rows[5]["status"].contains("`One Lock`") && rows[0]["lesson_1_step_2_note"].contains("(measured: "),
+        "{rows:?}"
+    );
 }

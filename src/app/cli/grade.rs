@@ -2,13 +2,14 @@
 
 use super::arguments::{option, path_operand, path_option};
 use super::{interrupt, terminal};
-use crate::app::learn::lesson::{BUILT_IN, Course};
-use crate::app::learn::marking::{self, HandIn, Mark};
+use crate::app::learn::lesson::{BUILT_IN, Course, Step, Task, Trend};
+use crate::app::learn::marking::{self, Answer, HandIn, Mark};
 use crate::error::{Error, Result};
 use crate::services::formats;
 use clap::{ArgMatches, Command, value_parser};
 use rayon::prelude::*;
 use serde_json::Value;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -63,10 +64,14 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
     let patience = Duration::from_secs(matches.get_one::<u32>(PATIENCE).copied().unwrap_or_default().into());
     let marked: Vec<_> = files.par_iter().map(|file| mark_file(&course, file, patience)).collect();
 
-    let tasks = Vec::from_iter(
-        marking::tasks(&course).map(|([lesson, step], ..)| format!("lesson_{lesson}_step_{step}")),
-    );
-    let mut table = csv::Writer::from_writer(Vec::new());
+    doubts(&course, marked.iter().map(|row| row.0.as_str())).for_each(terminal::warn);
+
+    let heading = |([lesson, step], _, _): ([usize; 2], _, _)| format!("lesson_{lesson}_step_{step}");
+    let tasks = Vec::from_iter(marking::tasks(&course).map(heading));
+    let outcomes = marking::tasks(&course).map(|(_, step, task)| outcome_in_words(step, task));
+    let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
+    // Without the mark, Excel garbles accented names.
+    let mut table = csv::Writer::from_writer(Vec::from("\u{feff}"));
     let head = ["file", "name", "status", "points", "out_of"].map(String::from).into_iter();
     table
         .write_record(head.chain(tasks.iter().flat_map(|task| [task.clone(), format!("{task}_note")])))
@@ -81,11 +86,9 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
                     points.iter().filter(|&&it| it).count().into(),
                     points.len().into(),
                 ]);
-                row.extend(
-                    marks
-                        .iter()
-                        .flat_map(|mark| [mark.is_earned.map(u8::from).into(), mark.note.as_str().into()]),
-                );
+                row.extend(marks.iter().zip(&outcomes).flat_map(|(mark, outcome)| {
+                    [mark.is_earned.map(u8::from).into(), (mark.note.clone() + outcome).into()]
+                }));
             }
             Err(error) => {
                 terminal::warn(error);
@@ -102,6 +105,25 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
         files.len(),
         terminal::printable(&out.to_string_lossy())
     ))
+}
+
+/// What a prediction comes to, which is the same for everyone.
+fn outcome_in_words(step: &Step, task: &Task) -> Result<String> {
+    let Task::Prediction(prediction) = task else { return Ok(String::new()) };
+    let [before, after] = marking::outcome(step, prediction, &|| false)?;
+    Ok(format!(" (measured: {})", Trend::of(before, after).words().to_lowercase()))
+}
+
+/// What would make the marks other than the teacher expects.
+fn doubts<'a>(course: &'a Course, names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = String> {
+    let lacks_answer =
+        |task: &Task| matches!(task, Task::Question(it) if it.answer.is_none() && !it.choices.is_empty());
+    let unanswered = marking::tasks(course).filter(move |task| lacks_answer(task.2)).map(|([lesson, step], ..)| {
+        format!("step {step} of lesson {lesson} has no right choice, so it earns no point. Is this the students' copy?")
+    });
+    let mut seen = HashSet::new();
+    let repeated = names.filter(move |name| !name.is_empty() && !seen.insert(name.trim().to_lowercase()));
+    unanswered.chain(repeated.map(|name| format!("more than one hand-in has the name `{name:.60}`")))
 }
 
 /// Course sites put each student's file in a folder of its own. Hidden files are the system's.
@@ -131,6 +153,17 @@ fn mark_file(course: &Course, file: &Path, patience: Duration) -> (String, Resul
         Ok(hand_in) => hand_in,
         Err(error) => return (String::new(), Err(error)),
     };
+    // A lesson that was renamed, or the wrong course, must not pass for a class that knew nothing.
+    let is_foreign = |answer: &&Answer| course.lessons.iter().all(|lesson| lesson.title != answer.lesson);
+    if let Some(Answer { lesson, .. }) = hand_in.answers.iter().find(is_foreign) {
+        let cause = format!(
+            "it answers the lesson `{lesson:.60}`, and no lesson that is being marked has that title"
+        );
+        if hand_in.answers.iter().all(|answer| is_foreign(&answer)) {
+            return (hand_in.name.clone(), Err(Error::file(file, None, cause)));
+        }
+        terminal::warn(Error::file(file, None, cause));
+    }
     let deadline = Instant::now() + patience;
     let interrupted = || interrupt::requested() || Instant::now() > deadline;
     let mark = |([lesson, number], step, task): ([usize; 2], _, _)| {

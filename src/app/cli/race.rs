@@ -11,6 +11,7 @@ use crate::app::live::Race;
 use crate::engine::config::{Options, as_name};
 use crate::engine::server::parameters;
 use crate::engine::server::{Switch, check_options};
+use crate::engine::sync;
 use crate::error::{Error, Result};
 use clap::{ArgAction, ArgMatches, Command};
 use serde_json::json;
@@ -39,8 +40,13 @@ const EXAMPLES: &str = "Examples:
   synquake race --quests one                    the STM against locks, in one crowd
   synquake race --rival sync=precise,threads=1  against another strategy, on one thread";
 
+fn rival_options() -> Vec<String> {
+    let parameters = parameters().map(|(owner, it)| it.key(owner).replace('_', "-"));
+    OF_SHARING.map(String::from).into_iter().chain(parameters).collect()
+}
+
 pub fn command() -> Command {
-    let names = OF_SHARING.join(", ");
+    let names = rival_options().join(", ");
     let help =
         format!("How the rival differs, in any of: {names} [default: sync=locks, or sync=stm against locks]");
     Command::new("race")
@@ -74,6 +80,13 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
             "ratio": outcome, "ratios": view.ratios,
         })
     };
+    for side in [ours, theirs].into_iter().filter(|side| sync::named(&side.sync).is_ok_and(|it| !it.is_sound))
+    {
+        terminal::warn(format!(
+            "a race checks no results, and `{}` may be fast because it is wrong. Try it with `explore`",
+            side.sync
+        ));
+    }
     terminal::print_result(job.json, json, || {
         summary::lines(&[
             ("World", summary::world(ours)),
@@ -87,7 +100,7 @@ pub fn run(matches: &ArgMatches) -> Result<()> {
 }
 
 fn rival(ours: &Job, matches: &ArgMatches) -> Result<Options> {
-    let mut rival = ours.clone();
+    let (mut rival, names) = (ours.clone(), rival_options());
     if !matches.contains_id(RIVAL) {
         race::usual_rival(&ours.options).apply_to(&mut rival.options);
     }
@@ -96,9 +109,8 @@ fn rival(ours: &Job, matches: &ArgMatches) -> Result<Options> {
             .split_once('=')
             .ok_or_else(|| Error::refused("--rival takes NAME=VALUE, such as sync=precise"))?;
         let name = as_name(name.trim());
-        let is_parameter = parameters().any(|(owner, it)| it.key(owner) == name.replace('-', "_"));
-        if !OF_SHARING.contains(&name.as_str()) && !is_parameter {
-            return Err(Error::unknown_name("option of a rival", &name, OF_SHARING));
+        if !names.contains(&name) {
+            return Err(Error::unknown_name("option of a rival", &name, names.iter().map(String::as_str)));
         }
         flags::named(&name)?.set(&mut rival, text)?;
     }

@@ -1,9 +1,12 @@
 //! A report for people to read. It leaves out what does not apply to the strategy.
 
+use crate::app::lab::{DEFAULTS, plain};
 use crate::app::simulation::{Report, SharingReport, SizeCount};
-use crate::engine::config::{Options, Scheduler};
+use crate::engine::config::{Actions, Options, Scheduler};
 use crate::engine::probe::Breakdown;
+use crate::engine::server::parameters_in_force;
 use crate::engine::sync::strategies;
+use crate::services::formats::option_values;
 use crate::services::picture::words;
 
 pub type Row = (&'static str, String);
@@ -38,7 +41,7 @@ pub fn of(report: &Report, saving: impl Iterator<Item = Row>) -> Vec<String> {
     let counters = Vec::from_iter(
         report.counters.iter().map(|(name, &count)| format!("{name} {}", words::count(count))),
     );
-    rows.extend((!counters.is_empty()).then(|| ("Its counters", counters.join(", "))));
+    rows.extend((!counters.is_empty()).then(|| ("Counters", counters.join(", "))));
     rows.extend(report.sharing.iter().flat_map(sharing));
     rows.extend(saving);
     if let Some(audit) = &report.audit {
@@ -62,19 +65,39 @@ pub fn setup(options: &Options, threads: usize) -> Vec<Row> {
 }
 
 pub fn world(options: &Options) -> String {
+    const WORKLOAD: [&str; 10] = [
+        "workload",
+        "actions",
+        "movement",
+        "speed",
+        "reach",
+        "sight",
+        "hits",
+        "focus",
+        "skew",
+        "quest_radius",
+    ];
     let Options { map, range, physics, seed, .. } = options;
     let [players, apples] =
         [options.players, options.apples].map(|count| words::count(count.unwrap_or(0).into()));
     let quests = options.quests.as_ref().map_or(String::new(), |name| format!(", quests {name}"));
-    format!(
-        "{map}{quests}, {players} players, {apples} apples, {range} range, physics {physics}, seed {seed}"
-    )
+    let (values, usual) = (option_values(options), &*DEFAULTS);
+    let own = WORKLOAD.into_iter().filter(|&name| values[name] != usual[name]);
+    let mut workload =
+        String::from_iter(own.map(|name| format!(", {} {}", name.replace('_', "-"), plain(&values[name]))));
+    workload
+        .extend((options.rules_of_workload().actions == Actions::BOTS).then(|| format!(", {range} range")));
+    format!("{map}{quests}, {players} players, {apples} apples{workload}, physics {physics}, seed {seed}")
 }
 
 pub fn server(options: &Options, threads: usize) -> String {
     let Options { sync, balancer, stm, granularity, contention, .. } = options;
     let uses_stm = strategies().iter().any(|info| info.name == sync && info.uses_stm);
     let settings = if uses_stm { format!(" ({stm}, by {granularity}, {contention})") } else { String::new() };
+    let parameters = parameters_in_force(options).into_iter().map(|(owner, it)| {
+        format!(", {} {}", it.key(owner).replace('_', "-"), options.parameters.of(owner, it))
+    });
+    let settings = settings + &String::from_iter(parameters);
     let plural = if threads == 1 { "" } else { "s" };
     let scheduler = match options.scheduler_in_force() {
         Scheduler::Barriers => String::new(),

@@ -257,6 +257,18 @@ fn typed_path(typed: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// Text that is about to be lost goes to a file of its own, in the data folder's `unsaved-{kind}s`.
+pub fn keep_unsaved(app: &mut App, kind: &str, [stem, extension]: [&str; 2], text: &str) {
+    let folder = app.folders.data.join(format!("unsaved-{kind}s"));
+    let path = folder.join(format!("{stem}-{:08x}.{extension}", crc32fast::hash(text.as_bytes())));
+    let made =
+        std::fs::create_dir_all(&folder).map_err(|error| crate::error::Error::unusable(&folder, &error));
+    match made.and_then(|()| crate::services::formats::write_atomically(&path, text)) {
+        Ok(()) => app.notices.tell(format!("A copy of your {kind} is kept as {}", path.display())),
+        Err(error) => app.notices.fail(&error),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

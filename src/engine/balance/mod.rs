@@ -42,7 +42,8 @@ pub fn named(name: &str) -> Result<&'static BalancerInfo> {
         return Ok(&script::INFO);
     }
     let found = balancers().iter().find(|info| info.name == name);
-    found.ok_or_else(|| Error::unknown_name("balancer", name, balancers().iter().map(|info| info.name)))
+    let names = balancers().iter().map(|info| info.name).chain(["FILE.rhai"]);
+    found.ok_or_else(|| Error::unknown_name("balancer", name, names))
 }
 
 /// Work that cannot be divided: a player, or under `regions` a whole region.

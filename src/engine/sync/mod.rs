@@ -127,5 +127,6 @@ pub fn named(name: &str) -> Result<&'static StrategyInfo> {
         return Ok(&plugin::SCRIPT);
     }
     let found = strategies().iter().find(|info| info.name == name);
-    found.ok_or_else(|| Error::unknown_name("strategy", name, strategies().iter().map(|info| info.name)))
+    let names = strategies().iter().map(|info| info.name).chain(["FILE.rhai"]);
+    found.ok_or_else(|| Error::unknown_name("strategy", name, names))
 }

@@ -18,9 +18,20 @@ pub fn load_machine(text: &str) -> Result<Simulate> {
             Err(Error::refused(cause))
         }
         Err(_) => read(&read_text(path, limits::SMALL_FILE_BYTES)?)
-            .map(Simulate::on)
+            .map(|machine| Simulate::on(renamed_if_edited(machine, path)))
             .map_err(|fault| fault.in_file(path)),
     }
+}
+
+/// An edited copy of a built-in machine must not pass for it in a report, so it takes its file's name.
+fn renamed_if_edited(machine: MachineModel, path: &Path) -> MachineModel {
+    let names = [machine.name.clone(), path.file_stem().unwrap_or_default().to_string_lossy().into()];
+    let is_honest = |it: &MachineModel| {
+        let built_in = it.name.parse::<Simulate>().ok();
+        it.check().is_ok() && built_in.is_none_or(|built_in| built_in.machine() == Some(it))
+    };
+    let found = names.into_iter().map(|name| MachineModel { name, ..machine.clone() }).find(is_honest);
+    found.unwrap_or_else(|| MachineModel { name: "edited".into(), ..machine })
 }
 
 fn read(text: &str) -> Parsed<MachineModel> {

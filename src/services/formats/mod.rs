@@ -38,6 +38,6 @@ pub use output::{
 };
 pub use scen::{Journey, read_journeys};
 pub use stats_file::{StatsFormat, StatsWriter, csv_cell, write_stats};
-pub use text::{decode as decode_text, line_at, read_bytes, read_text, without_comment};
+pub use text::{decode as decode_text, line_at, read_bytes, read_text, stray_mark, without_comment};
 pub use toml_text::{parse_toml, toml_fault};
 pub use trace::write_trace;

@@ -2,7 +2,7 @@
 
 use super::{Weigh, explain};
 use crate::limits;
-use crate::services::formats::{Fault, Parsed};
+use crate::services::formats::{Fault, Parsed, stray_mark};
 use rhai::{AST, Dynamic, Engine, Map, ParseErrorType, Scope};
 
 /// Call it inside [`enclosed`](super::enclosed). The constants are a shared map, so that a call copies only those that it uses.
@@ -28,7 +28,11 @@ pub fn compile(
                     limits::SCRIPT_NESTING
                 )
             }
-            other => other.to_string(),
+            other => {
+                let line = error.position().line().and_then(|line| text.lines().nth(line - 1));
+                let stray = line.and_then(stray_mark).map(|stray| format!(". {stray}"));
+                other.to_string() + &stray.unwrap_or_default()
+            }
         },
     })?;
     let (mut scope, mut constants) = (Scope::new(), Map::new());

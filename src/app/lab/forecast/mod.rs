@@ -9,9 +9,9 @@ pub use report::{Study, Subject, hardware};
 use super::runner::Runner;
 use super::setup::Setup;
 use crate::app::simulation::Simulation;
-use crate::engine::config::{Options, Simulate};
+use crate::engine::config::{Options, Role, Simulate};
 use crate::engine::probe::{Counters, FrameStats, TimeSplit};
-use crate::engine::server::{Plan, Server};
+use crate::engine::server::{Plan, Server, Switch};
 use crate::error::Result;
 use serde::Serialize;
 
@@ -110,11 +110,12 @@ pub fn predict(
     machine: &Simulate,
     interrupted: &(dyn Fn() -> bool + Sync),
 ) -> Result<Vec<Prediction>> {
-    let (sync, mut sums) = (setup.options()?.sync, vec![Sample::default(); threads.len()]);
+    let strategy = Switch::of_role(Role::Strategy, &setup.options()?);
+    let mut sums = vec![Sample::default(); threads.len()];
     sample_frames(runner, (setup, samples), interrupted, |world| {
         for (&threads, sum) in threads.iter().zip(&mut sums).take_while(|_| !interrupted()) {
-            let options =
-                Options { threads, sync: sync.clone(), simulate: machine.clone(), ..world.options().clone() };
+            let mut options = Options { threads, simulate: machine.clone(), ..world.options().clone() };
+            strategy.apply_to(&mut options);
             sum.add_frames(world, options, 1)?;
         }
         Ok(())

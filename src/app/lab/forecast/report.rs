@@ -114,8 +114,8 @@ impl Study {
             "config": config,
             "machine": self.machine,
             "simulated": self.model,
-        "hardware": hardware(&self.model),
-        "check_failed": self.largest_error().map(|error| error.abs() > TOLERANCE),
+            "hardware": hardware(&self.model),
+            "check_failed": self.largest_error().map(|error| error.abs() > TOLERANCE),
             "forecast": self.rows().map(row).collect::<Vec<_>>(),
             "left_out": LEFT_OUT,
         })
@@ -123,8 +123,8 @@ impl Study {
 
     fn introduction(&self) -> String {
         format!(
-            "A model, not a measurement: the request stage on the simulated machine {}. A cache line moves between its \
-             cores in {} ns, and each further one in {} ns.",
+            "A model, not a measurement: the request stage on the simulated machine {}, with one core for each thread \
+             whatever its own count. A cache line moves between its cores in {} ns, and each further one in {} ns.",
             self.model.name,
             figure(self.model.transfer.within_cluster.ns()),
             figure(self.model.transfer.overlapped.ns())
@@ -231,9 +231,9 @@ impl Study {
             rule: Some(1.0),
             rows: Vec::new(),
             note: if is_checked {
-                format!("Solid: measured. {}", intervals_in_words(CHECK_REPEATS))
+                format!("Solid: measured. {} {}.", intervals_in_words(CHECK_REPEATS), self.machine.kind())
             } else {
-                String::new()
+                format!("SynQuake {}.", self.machine.version)
             },
         }
     }

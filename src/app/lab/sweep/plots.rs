@@ -11,6 +11,8 @@ use crate::engine::probe::AbortCause;
 use crate::services::picture::chart::{Chart, Point, Scale, Series, Style, TIME_PARTS};
 use std::collections::BTreeSet;
 
+const PARTLY: &str = "Partly simulated";
+
 impl Findings<'_> {
     /// One for each combination of the axes that a plot has no room for, and each kind of machine.
     pub fn charts(&self, metric: Metric) -> Vec<Chart> {
@@ -43,7 +45,7 @@ impl Findings<'_> {
         // A failed audit is marked on the strategy's name if that is along the bottom, and else in the legend.
         let marked = self.x.filter(|&x| [SYNC, CONTENDER].contains(&axes[x].name.as_str())).or(self.series);
         let label = |axis: usize, pick: usize| {
-            let fails = |cell: &Cell| cell.picks[axis] == pick && self.fails_audit(cell);
+            let fails = |cell: &Cell| cell.picks[axis] == pick && self.is_unsound(cell);
             let name = plain(&axes[axis].values[pick]);
             if Some(axis) == marked && cells.iter().any(fails) {
                 format!("{name} ({FAILED_AUDIT})")
@@ -66,8 +68,14 @@ impl Findings<'_> {
             }
             _ => label,
         };
-        let empty =
-            |(look, label)| Series { name: named(label), look, style: Style::Measured, points: Vec::new() };
+        let is_simulated = |cell: &Cell| cell.setup().is_simulated();
+        let is_all_simulated = cells.iter().all(is_simulated);
+        let empty = |(look, label)| {
+            let mut own = cells.iter().filter(|cell| pick(cell, self.series) == look);
+            let style =
+                if !is_all_simulated && own.all(is_simulated) { Style::Model } else { Style::Measured };
+            Series { name: named(label), look, style, points: Vec::new() }
+        };
         let mut series: Vec<Series> = labels(self.series).into_iter().enumerate().map(empty).collect();
         for (cell, machine) in
             cells.iter().flat_map(|cell| machines.iter().map(move |machine| (cell, machine)))
@@ -100,14 +108,11 @@ impl Findings<'_> {
         if !axes.iter().any(|axis| axis.name == "map") {
             fixed.insert(0, format!("map {}", plain(&DEFAULTS["map"])));
         }
-        if marked.is_none() && cells.iter().any(|cell| self.fails_audit(cell)) {
+        if marked.is_none() && cells.iter().any(|cell| self.is_unsound(cell)) {
             fixed.insert(0, FAILED_AUDIT.into());
         }
-        match cells.iter().filter(|cell| cell.setup().is_simulated()).count() {
-            0 => {}
-            count => {
-                fixed.insert(0, if count == cells.len() { "Simulated" } else { "Partly simulated" }.into())
-            }
+        if cells.iter().any(is_simulated) {
+            fixed.insert(0, if is_all_simulated { "Simulated" } else { PARTLY }.into());
         }
         let hosts = match machines.len() {
             1 => String::new(),
@@ -122,7 +127,7 @@ impl Findings<'_> {
             x: Scale::of(labels(self.x)),
             series,
             rule: (metric == Metric::Speedup).then_some(1.0),
-            note: format!("{intervals} {}.{hosts}", machines[0].kind()),
+            note: format!("{intervals} {}.{hosts}", origin(machines[0], is_all_simulated)),
             rows: Vec::new(),
         }
     }
@@ -151,13 +156,21 @@ impl Findings<'_> {
                 (pick(cell, self.x), Vec::from_iter(parts.iter().map(|part| 100.0 * sum(&part.0) / whole)))
             });
             let series = Series::stacked(parts.iter().map(|&(_, name, look)| (name, look)), bars);
-            let subtitle = [of.name.as_str(), &whole.subtitle].into_iter().filter(|it| !it.is_empty());
+            let mut own = cells.iter().filter(|cell| pick(cell, self.series) == index);
+            let is_simulated = own.clone().all(|cell| cell.setup().is_simulated());
+            let source = match own.any(|cell| cell.setup().is_simulated()) {
+                _ if is_simulated => "Simulated",
+                true => PARTLY,
+                false => "Measured",
+            };
+            let setting = whole.subtitle.replacen(PARTLY, source, 1);
+            let subtitle = [of.name.as_str(), &setting].into_iter().filter(|it| !it.is_empty());
             let (subtitle, x) = (Vec::from_iter(subtitle).join(": "), whole.x.evenly());
             Chart {
                 series,
                 subtitle,
                 x,
-                note: format!("Means of the runs. {}.", machines[0].kind()),
+                note: format!("Means of the runs. {}.", origin(machines[0], is_simulated)),
                 ..whole.clone()
             }
         };
@@ -176,8 +189,11 @@ impl Findings<'_> {
             };
             chart.rows.push(Vec::from_iter(others.iter().map(name)).join(", "));
             for (column, cells) in cells.chunks(contenders).enumerate() {
-                // The fastest wrong result is no winner.
-                let sound = cells.iter().enumerate().filter(|(_, cell)| !self.fails_audit(cell));
+                // The fastest wrong result is no winner, and a model does not race a measurement.
+                let is_rival = |cell: &Cell| {
+                    !self.is_unsound(cell) && cell.setup().is_simulated() == cells[0].setup().is_simulated()
+                };
+                let sound = cells.iter().enumerate().filter(|(_, cell)| is_rival(cell));
                 let ranked = |machine: &&Machine| {
                     let times =
                         sound.clone().map(|(look, cell)| (look, self.read(cell, machine, self.yardstick())));
@@ -197,6 +213,11 @@ impl Findings<'_> {
         (0..).zip(&mut chart.series).for_each(|(look, series)| series.look = look);
         Chart { x: chart.x.evenly(), ..chart }
     }
+}
+
+/// The computer has no part in a simulated figure.
+fn origin(machine: &Machine, is_simulated: bool) -> String {
+    if is_simulated { format!("SynQuake {}", machine.version) } else { machine.kind() }
 }
 
 fn capitalised(name: &str) -> String {

@@ -8,12 +8,12 @@ use crate::app::lab::metric::Metric;
 use crate::app::lab::outputs;
 use crate::app::lab::results::{Results, Run};
 use crate::app::lab::runner::pending;
-use crate::app::lab::setup::{THREADS, plain};
+use crate::app::lab::setup::{SYNC, THREADS, plain};
 use crate::engine::config::Choice;
 use crate::error::Result;
 use crate::limits;
 use serde_json::{Map, Value, json};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 pub struct Findings<'a> {
@@ -23,6 +23,8 @@ pub struct Findings<'a> {
     /// The axes along the plots' bottom and in their legend.
     pub(super) x: Option<usize>,
     pub(super) series: Option<usize>,
+    /// The contenders and strategies that failed an audit. Passing elsewhere does not make one right.
+    unsound: HashSet<(Option<String>, Option<Value>)>,
 }
 
 /// One combination on one machine.
@@ -32,8 +34,11 @@ struct Row<'a> {
     oversubscribed: bool,
     /// Its time over the baseline's, unless it is the baseline or that ran elsewhere.
     ratio: Option<Estimate>,
+    /// Only one of the two is simulated, so they have no ratio.
+    is_mixed: bool,
     baseline_oversubscribed: bool,
     audit_ok: Option<bool>,
+    is_unsound: bool,
     /// It or the baseline failed an audit, so the faster of the two is no winner.
     is_void: bool,
 }
@@ -43,7 +48,9 @@ pub(super) const FAILED_AUDIT: &str = "failed its audit";
 impl<'a> Findings<'a> {
     pub(super) fn new(sweep: &'a Sweep, results: Results) -> Self {
         let (x, series) = sweep.roles();
-        Self { sweep, results, cells: sweep.cells(), x, series }
+        let findings = Self { sweep, results, cells: sweep.cells(), x, series, unsound: HashSet::new() };
+        let unsound = findings.cells.iter().filter(|cell| findings.fails_audit(cell)).map(entrant).collect();
+        Self { unsound, ..findings }
     }
 
     pub fn runs(&self) -> Vec<&Run> {
@@ -77,8 +84,12 @@ impl<'a> Findings<'a> {
         cell.setups.iter().filter_map(|setup| self.results.passes_audit(setup)).reduce(|all, one| all && one)
     }
 
-    pub(super) fn fails_audit(&self, cell: &Cell) -> bool {
+    fn fails_audit(&self, cell: &Cell) -> bool {
         self.passes_audit(cell) == Some(false)
+    }
+
+    pub(super) fn is_unsound(&self, cell: &Cell) -> bool {
+        self.unsound.contains(&entrant(cell))
     }
 
     /// Says so, if any combination failed its audit.
@@ -112,14 +123,20 @@ impl<'a> Findings<'a> {
             for (index, cell) in group.iter().enumerate() {
                 rows.extend(self.machines_of(cell).into_iter().map(|machine| {
                     let time = |cell: &Cell| self.read(cell, machine, self.yardstick());
+                    let is_mixed = cell.setup().is_simulated() != group[0].setup().is_simulated();
                     Row {
+                        is_mixed,
                         cell,
                         machine,
                         oversubscribed: self.results.is_oversubscribed(cell.setup(), machine),
-                        ratio: time(cell).over(&time(&group[0])).estimate().filter(|_| index > 0),
+                        ratio: time(cell)
+                            .over(&time(&group[0]))
+                            .estimate()
+                            .filter(|_| index > 0 && !is_mixed),
                         baseline_oversubscribed: self.results.is_oversubscribed(group[0].setup(), machine),
                         audit_ok: self.passes_audit(cell),
-                        is_void: self.fails_audit(cell) || self.fails_audit(&group[0]),
+                        is_unsound: self.is_unsound(cell),
+                        is_void: self.is_unsound(cell) || self.is_unsound(&group[0]),
                     }
                 }));
             }
@@ -155,6 +172,8 @@ impl<'a> Findings<'a> {
         let several = rows.iter().any(|row| row.machine != rows[0].machine);
         let mut table = Table::new(self.sweep.varied().map(|axis| axes[axis].label()));
         table.header.extend(several.then(|| "Machine".into()));
+        let is_any_simulated = rows.iter().any(|row| row.cell.setup().is_simulated());
+        table.header.extend(is_any_simulated.then(|| "Times".into()));
         let is_audited = rows.iter().any(|row| row.audit_ok.is_some());
         table.header.extend(is_audited.then(|| "Audit".into()));
         table.header.push("Runs".into());
@@ -167,6 +186,8 @@ impl<'a> Findings<'a> {
             let mut cells: Vec<_> =
                 self.sweep.varied().map(|axis| plain(self.value(row.cell, axis))).collect();
             cells.extend(several.then(|| row.machine.host.clone()));
+            let source = if row.cell.setup().is_simulated() { "simulated" } else { "measured" };
+            cells.extend(is_any_simulated.then(|| source.into()));
             cells.extend(
                 is_audited.then(|| row.audit_ok.map_or("", |ok| if ok { "passed" } else { "FAILED" }).into()),
             );
@@ -207,6 +228,7 @@ impl<'a> Findings<'a> {
             record.insert("audit_ok".into(), row.audit_ok.into());
             record.insert("seeds".into(), row.cell.setups.len().into());
             record.insert("build".into(), row.machine.version.clone().into());
+            record.insert("simulated".into(), row.cell.setup().given.get("simulate").map(plain).into());
             record
         };
         self.rows().iter().map(record).collect()
@@ -222,7 +244,11 @@ impl<'a> Findings<'a> {
             self.machines_of(cell).into_iter().any(|machine| count(machine) != Some(seeds * repeats(cell)))
         };
         let mut text = intervals_in_words(seeds * self.cells.iter().map(repeats).max().unwrap_or(1));
-        text.extend((seeds > 1).then(|| format!(" They pool {seeds} seeds.")));
+        if self.cells.iter().all(|cell| cell.setup().is_simulated()) {
+            text = text.replace("repeats", "seeds");
+        } else if seeds > 1 {
+            text += &format!(" They pool {seeds} seeds.");
+        }
         text.extend(self.cells.iter().any(is_short).then_some(" Some points have fewer."));
         let is_simulated = self.cells.iter().any(|cell| cell.setup().is_simulated());
         text + if is_simulated { " Simulated times are a model's, and each seed runs once." } else { "" }
@@ -295,16 +321,23 @@ impl<'a> Findings<'a> {
     }
 }
 
+fn entrant(cell: &Cell) -> (Option<String>, Option<Value>) {
+    (cell.setup().contender.clone(), cell.setup().given.get(SYNC).cloned())
+}
+
 fn comparison(row: &Row<'_>, is_baseline: bool) -> String {
     let Some(ratio) = row.ratio else {
-        return if is_baseline { "baseline" } else { "no baseline on this machine" }.into();
+        let reason =
+            if row.is_mixed { "only one of the two is simulated" } else { "no baseline on this machine" };
+        return if is_baseline { "baseline" } else { reason }.into();
     };
     let verdict = match ratio.against_one() {
-        _ if row.audit_ok == Some(false) => FAILED_AUDIT,
+        _ if row.is_unsound => FAILED_AUDIT,
         _ if row.is_void => "the baseline failed its audit",
         Difference::Higher => "slower",
         Difference::Lower => "faster",
         Difference::WithinNoise => "within the noise",
+        Difference::TooFewRepeats if row.cell.setup().is_simulated() => "too few seeds to tell",
         Difference::TooFewRepeats => "too few repeats to tell",
     };
     let mark = if row.oversubscribed || row.baseline_oversubscribed { CROWDED } else { "" };

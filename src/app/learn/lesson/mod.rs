@@ -118,6 +118,11 @@ impl Lesson {
         formats::write_atomically(path, text)
     }
 
+    /// Its file's text, finished or not.
+    pub fn as_toml(&self) -> String {
+        write::as_toml(self)
+    }
+
     /// One step, which opens the stepper on a schedule that the explorer has found.
     pub fn of_failure(failure: &Failure) -> Result<Self> {
         let story = format!("The explorer found this order of steps. Its outcome: {}.", failure.cause);
@@ -132,11 +137,13 @@ impl Lesson {
         Ok(Self { title: "A failing schedule".into(), speed: None, stop_at: None, steps: vec![step] })
     }
 
-    /// A copy to hand out, in which no question has its answer.
+    /// A copy to hand out, in which no question or prediction has its answer or its reason.
     pub fn without_answers(mut self) -> Self {
         for step in &mut self.steps {
-            if let Some(Task::Question(question)) = &mut step.task {
-                (question.answer, question.why) = Default::default();
+            match &mut step.task {
+                Some(Task::Question(question)) => (question.answer, question.why) = Default::default(),
+                Some(Task::Prediction(prediction)) => prediction.why.clear(),
+                Some(Task::Goal(_)) | None => {}
             }
         }
         self

@@ -145,7 +145,7 @@ impl Task {
             |texts: &[&String]| texts.iter().any(|text| text.chars().count() > limits::LESSON_TEXT_CHARS);
         let cause = match self {
             Self::Question(Question { ask, .. }) | Self::Prediction(Prediction { ask, .. }) if ask.trim().is_empty() => {
-                "say what is asked, in `ask`".into()
+                "the question (`ask`) is empty".into()
             }
             Self::Question(Question { ask, why, .. }) | Self::Prediction(Prediction { ask, why, .. }) if is_long(&[ask, why]) => {
                 format!("a text is longer than {} characters", limits::LESSON_TEXT_CHARS)
@@ -153,18 +153,19 @@ impl Task {
             Self::Question(Question { choices, answer: Some(answer), .. }) if !(1..=choices.len()).contains(answer) => {
                 format!("the `answer` is the number of one of the {} `choices`, counted from 1", choices.len())
             }
+            Self::Question(Question { choices, .. }) if choices.iter().any(|choice| choice.trim().is_empty()) => "a choice is empty".into(),
             Self::Question(_) => return Ok(()),
             _ if !options.simulate.is_on() => {
                 "this is measured on simulated cores, so that it is the same for everyone. Give the option `simulate`".into()
             }
-            Self::Prediction(Prediction { change, .. }) if change.is_empty() => "a prediction needs a `change` of some option".into(),
+            Self::Prediction(Prediction { change, .. }) if change.is_empty() => "a prediction must change some option (`change`)".into(),
             Self::Prediction(Prediction { change, .. }) if ["map", "quests", "simulate"].iter().any(|it| change.contains_key(*it)) => {
                 "a prediction cannot change the map, the quests or the machine".into()
             }
             Self::Prediction(Prediction { change, .. }) => {
                 return with_values(options, change, &Default::default()).map(drop).map_err(|error| error.to_string());
             }
-            Self::Goal(goal) if goal.may_change.is_empty() => "a goal names the options that the student `may_change`".into(),
+            Self::Goal(goal) if goal.may_change.is_empty() => "a goal must let the student change some option (`may_change`)".into(),
             Self::Goal(goal) if goal.at_least.values().chain(goal.at_most.values()).any(|bound| !(0.0..1e9).contains(bound)) => {
                 "a goal's bounds are numbers from 0".into()
             }

@@ -10,7 +10,7 @@ use super::explorer::{self, Exploration};
 use super::lesson::{
     Course, Figure, Goal, OptionValues, Prediction, Step, Task, Trend, changes, with_values,
 };
-use crate::engine::config::{Options, Role, Scripts};
+use crate::engine::config::{Options, Role, Scripts, is_script};
 use crate::engine::probe::{Counters, FrameStats, Sharing};
 use crate::engine::server::{Plan, Server};
 use crate::error::{Error, Result};
@@ -118,9 +118,21 @@ impl Goal {
     }
 
     /// The conditions, before anything has been measured.
-    pub fn in_words(&self) -> Vec<String> {
+    pub fn in_words(&self, step: &Step) -> Vec<String> {
         let bounds = self.bounds().map(|(figure, bound, is_least)| bound_in_words(figure, bound, is_least));
-        bounds.chain([AUDIT.into()]).chain(self.explorer.then(|| EXPLORER.into())).collect()
+        self.scripted_roles(step)
+            .map(script_in_words)
+            .chain(bounds)
+            .chain([AUDIT.into()])
+            .chain(self.explorer.then(|| EXPLORER.into()))
+            .collect()
+    }
+
+    /// Where the step hands the student a script, choosing a built-in algorithm is no answer.
+    pub fn scripted_roles(&self, step: &Step) -> impl Iterator<Item = Role> {
+        Role::ALL
+            .into_iter()
+            .filter(|&role| self.allows(role.option()) && is_script(step.options.name_of(role)))
     }
 
     fn bounds(&self) -> impl Iterator<Item = (Figure, f64, bool)> {
@@ -129,7 +141,8 @@ impl Goal {
     }
 
     pub fn assess(&self, step: &Step, options: &Options, interrupted: Interrupted) -> Assessment {
-        let mut conditions = Vec::new();
+        let is_scripted = |role| (script_in_words(role), is_script(options.name_of(role)));
+        let mut conditions = Vec::from_iter(self.scripted_roles(step).map(is_scripted));
         match measure(step, options, interrupted) {
             Ok(measured) => {
                 conditions.extend(self.bounds().map(|(figure, bound, is_least)| {
@@ -143,7 +156,7 @@ impl Goal {
                 }));
                 conditions.push((AUDIT.into(), measured.of(Figure::WrongFrames) == 0.0));
             }
-            Err(error) => conditions.push((format!("The world runs. It stopped: {error}"), false)),
+            Err(error) => conditions.push((format!("The world must run, but it stopped: {error}"), false)),
         }
         let exploration = self.explorer.then(|| explorer::explore(options, SCHEDULES, interrupted));
         conditions.extend(exploration.as_ref().map(|found| match found {
@@ -159,6 +172,10 @@ impl Goal {
 
 const AUDIT: &str = "Every frame passes the audit";
 const EXPLORER: &str = "The explorer finds no bug";
+
+fn script_in_words(role: Role) -> String {
+    format!("The {} is your own script", role.noun())
+}
 
 fn bound_in_words(figure: Figure, bound: f64, is_least: bool) -> String {
     format!(
@@ -205,12 +222,11 @@ pub fn mark(step: &Step, task: &Task, answer: Option<&Answer>, interrupted: Inte
         }
         (Task::Goal(goal), Some(answer)) => match goal.options(step, answer) {
             Ok(options) => {
-                let unmet = goal
-                    .assess(step, &options, interrupted)
-                    .conditions
-                    .into_iter()
-                    .find(|condition| !condition.1);
-                unmet.map_or((true, "met".into()), |condition| (false, format!("not met: {}", condition.0)))
+                let assessment = goal.assess(step, &options, interrupted);
+                let is_met = assessment.is_met();
+                let told = assessment.conditions.into_iter().filter(|condition| condition.1 == is_met);
+                let told = Vec::from_iter(told.map(|condition| condition.0)).join("; ");
+                (is_met, format!("{}: {told}", if is_met { "met" } else { "not met" }))
             }
             Err(error) => (false, format!("not met: {error}")),
         },

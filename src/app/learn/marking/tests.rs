@@ -191,10 +191,16 @@ fn each_goal_is_failed_as_it_is_set_and_met_by_a_solution() {
     for ((place, step, task), solution) in goals.into_iter().zip(solutions) {
         // It claims to be done, and it makes the world easier.
         let cheat = Answer { is_done: true, ..values(r#"{"players": 2}"#) };
-        let marks =
-            [Answer::default(), cheat, solution].map(|answer| mark(step, task, Some(&answer), &|| false));
+        // Where a script is asked for, the best built-in algorithm earns nothing.
+        let built_in = match Role::ALL.map(|role| solution.scripts.of(role).is_some()) {
+            [true, _] => values(r#"{"sync": "precise"}"#),
+            [_, true] => values(r#"{"balancer": "locality"}"#),
+            _ => Answer::default(),
+        };
+        let marks = [Answer::default(), cheat, built_in, solution]
+            .map(|answer| mark(step, task, Some(&answer), &|| false));
         wrong.extend(
-            (marks.each_ref().map(|mark| mark.is_earned) != [Some(false), Some(false), Some(true)])
+            (marks.each_ref().map(|mark| mark.is_earned) != [false, false, false, true].map(Some))
                 .then_some((place, marks)),
         );
     }

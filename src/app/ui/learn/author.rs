@@ -1,10 +1,10 @@
 //! Writing a lesson beside the map. The step that is being written takes its world, its overlays and its camera from the window.
 
 use super::{card, task_form};
-use crate::app::learn::lesson::{Demonstration, Lesson, Step};
+use crate::app::learn::lesson::{Demonstration, Lesson, Step, Task};
 use crate::app::learn::stepper::PRESETS;
 use crate::app::live::Speed;
-use crate::app::ui::files::FileRequest;
+use crate::app::ui::files::{self, FileRequest};
 use crate::app::ui::{App, studio, widgets};
 use crate::engine::config::{Options, PlacedPlayer};
 use crate::limits;
@@ -19,6 +19,12 @@ pub struct Draft {
     step: usize,
     /// Whether the step starts with the players where they stand now.
     keeps_players: bool,
+    /// What the step had under the other kinds of task, so that trying a kind loses nothing.
+    other_tasks: Vec<Task>,
+    /// The step that was removed last, with its place.
+    removed: Option<(usize, Step)>,
+    /// The lesson as its file has it.
+    saved: Option<Lesson>,
 }
 
 impl Draft {
@@ -28,10 +34,20 @@ impl Draft {
     }
 }
 
+fn is_blank(lesson: &Lesson) -> bool {
+    lesson.title.is_empty() && lesson.steps.iter().all(|step| step.text.is_empty() && step.task.is_none())
+}
+
+/// Before the draft is discarded, or the window closes.
+pub fn keep_unsaved(app: &mut App) {
+    let Draft { lesson, saved, .. } = &app.learn.draft;
+    if let Some(lesson) = lesson.as_ref().filter(|&it| !is_blank(it) && Some(it) != saved.as_ref()) {
+        let (stem, text) = (file_stem(&lesson.title, "lesson"), lesson.as_toml());
+        files::keep_unsaved(app, "lesson", [&stem, "toml"], &text);
+    }
+}
+
 pub fn open(app: &mut App) {
-    let is_blank = |lesson: &Lesson| {
-        lesson.title.is_empty() && lesson.steps.iter().all(|step| step.text.is_empty() && step.task.is_none())
-    };
     let (open, is_new) = (
         app.learn.open.as_ref().map(|open| open.place.clone()),
         app.learn.draft.lesson.as_ref().is_none_or(is_blank),
@@ -108,16 +124,20 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
         return;
     }
     card::frame(app, ctx).show(ctx, |ui| {
-        card::foot(app).show_inside(ui, |ui| ui.horizontal_wrapped(|ui| buttons(app, ui)));
+        card::foot(app).show_inside(ui, |ui| {
+            let obstacle = obstacle(app);
+            obstacle.iter().for_each(|cause| _ = widgets::tinted_note(ui, cause, app.palette().caution));
+            ui.horizontal_wrapped(|ui| buttons(app, obstacle.as_deref(), ui))
+        });
         ui.spacing_mut().scroll.floating_allocated_width = 10.0;
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             title(app, ui);
             ui.horizontal_wrapped(|ui| steps(app, ui));
-            let (options, mut keeps_players) = (app.session.options().clone(), app.learn.draft.keeps_players);
-            if let Some(step) = app.learn.draft.step() {
-                form(step, &options, &mut keeps_players, ui);
+            let Draft { lesson, step, keeps_players, other_tasks, .. } = &mut app.learn.draft;
+            if let Some(step) = lesson.as_mut().and_then(|lesson| lesson.steps.get_mut(*step)) {
+                form(step, keeps_players, ui);
+                task_form::show(&mut step.task, other_tasks, app.session.options(), ui);
             }
-            app.learn.draft.keeps_players = keeps_players;
         });
     });
 }
@@ -142,16 +162,33 @@ fn steps(app: &mut App, ui: &mut Ui) {
             widgets::chip(ui, index == current, &(index + 1).to_string(), "Write this step, in its own world")
         })
         .last();
+    ui.end_row();
     let adds = count < limits::LESSON_STEPS
         && widgets::button(ui, "Add a step", "After this one, with the same world");
-    let moves = current > 0 && widgets::button(ui, "←", "Move this step before the last");
-    let removes = count > 1 && widgets::button(ui, "Remove", "Delete this step");
-    if chosen.is_none() && !adds && !moves && !removes {
+    let can_restore = app.learn.draft.removed.is_some() && count < limits::LESSON_STEPS;
+    let [moves, removes, restores] = [
+        (current > 0, "←", "Move this step one place earlier"),
+        (count > 1, "Remove", "Delete this step"),
+        (can_restore, "Put back", "The step that was removed last"),
+    ]
+    .map(|(is_possible, text, tip)| {
+        widgets::unless(ui, (!is_possible).then_some(""), |ui| widgets::button(ui, text, tip))
+    });
+    if chosen.is_none() && !adds && !moves && !removes && !restores {
         return;
     }
     take_world(app);
-    let Draft { lesson: Some(Lesson { steps, .. }), step, .. } = &mut app.learn.draft else { return };
-    if adds {
+    let Draft { lesson: Some(Lesson { steps, .. }), step, removed, other_tasks, .. } = &mut app.learn.draft
+    else {
+        return;
+    };
+    other_tasks.clear();
+    if let Some((place, restored)) = removed.take_if(|_| restores) {
+        let place = place.min(count);
+        steps.insert(place, restored);
+        *step += usize::from(place <= current);
+        turn_to(app, place);
+    } else if adds {
         let (text, to_try, stepper, task) = Default::default();
         steps.insert(current + 1, Step { text, to_try, stepper, task, ..steps[current].clone() });
         *step += 1;
@@ -160,7 +197,7 @@ fn steps(app: &mut App, ui: &mut Ui) {
         *step -= 1;
     } else {
         if removes {
-            steps.remove(current);
+            *removed = Some((current, steps.remove(current)));
             *step = current.min(count - 2);
         }
         let next = chosen.unwrap_or(*step);
@@ -168,7 +205,7 @@ fn steps(app: &mut App, ui: &mut Ui) {
     }
 }
 
-fn form(step: &mut Step, options: &Options, keeps_players: &mut bool, ui: &mut Ui) {
+fn form(step: &mut Step, keeps_players: &mut bool, ui: &mut Ui) {
     widgets::note(ui, "The step takes the map, options, scripts, overlays and camera that the window has.");
     widgets::prose_field(
         ui,
@@ -201,20 +238,30 @@ fn form(step: &mut Step, options: &Options, keeps_players: &mut bool, ui: &mut U
     {
         step.stepper = index.checked_sub(1).map(|index| Demonstration::Preset(PRESETS[index].name));
     }
-    task_form::show(&mut step.task, options, ui);
 }
 
-fn buttons(app: &mut App, ui: &mut Ui) {
+/// Why the draft cannot be saved yet.
+fn obstacle(app: &App) -> Option<String> {
+    let Draft { lesson, step: current, .. } = &app.learn.draft;
+    let unfinished = |(index, step): (usize, &Step)| {
+        let options = if index == *current { app.session.options() } else { &step.options };
+        Some(format!("Step {}: {}.", index + 1, step.task.as_ref()?.check(options).err()?))
+    };
+    let lesson = lesson.as_ref()?;
+    let untitled = lesson.title.trim().is_empty().then(|| "A lesson needs a title.".into());
+    untitled.or_else(|| lesson.steps.iter().enumerate().find_map(unfinished))
+}
+
+fn buttons(app: &mut App, obstacle: Option<&str>, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.x = 4.0;
     let title = app.learn.draft.lesson.as_ref().map(|lesson| lesson.title.clone()).unwrap_or_default();
-    let (saves, hands_out) =
-        widgets::unless(ui, title.trim().is_empty().then_some("A lesson needs a title"), |ui| {
-            let tip = "Save a copy for students, in which no question has its answer. Mark with your own";
-            (
-                widgets::main_button(ui, "Save…", "One file, which needs no other"),
-                widgets::button(ui, "Without answers…", tip),
-            )
-        });
+    let (saves, hands_out) = widgets::unless(ui, obstacle, |ui| {
+        let tip = "Save a copy for students, without the answers and their reasons. Mark with your own";
+        (
+            widgets::main_button(ui, "Save…", "One file, which needs no other"),
+            widgets::button(ui, "Without answers…", tip),
+        )
+    });
     if saves || hands_out {
         take_world(app);
         let suggested =
@@ -230,16 +277,21 @@ fn buttons(app: &mut App, ui: &mut Ui) {
                     .clone()
                     .map(|lesson| if hands_out { lesson.without_answers() } else { lesson });
                 lesson.map_or(Ok(()), |lesson| lesson.write(path))?;
+                if !hands_out {
+                    app.learn.draft.saved = app.learn.draft.lesson.clone();
+                }
                 app.notices.tell(format!("Saved the lesson as {}", path.display()));
                 Ok(())
             },
         );
     }
-    if widgets::button(ui, "Close", "The draft is kept until you leave the program") {
+    if widgets::button(ui, "Close", "Put the draft away. Write a lesson brings it back") {
         take_world(app);
         app.learn.draft.is_open = false;
     }
-    if ui.button("Discard").on_hover_text("Double-click to throw the draft away").double_clicked() {
+    if widgets::button(ui, "Discard", "Start afresh. A copy of the draft goes to the data folder") {
+        take_world(app);
+        keep_unsaved(app);
         app.learn.draft = Draft::default();
     }
 }

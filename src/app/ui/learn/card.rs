@@ -82,7 +82,9 @@ fn words(app: &mut App, open: &mut Open, ui: &mut Ui, wishes: &mut Vec<Wish>) {
 fn buttons(place: &Place, ui: &mut Ui, wishes: &mut Vec<Wish>) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        if place.neighbour(false).is_some() && widgets::button(ui, "Back", "The step before (Shift+Page Up)")
+        // It keeps its place on the first step, so that Next stays under the pointer.
+        let obstacle = place.neighbour(false).is_none().then_some("This is the first step");
+        if widgets::unless(ui, obstacle, |ui| widgets::button(ui, "Back", "The step before (Shift+Page Up)"))
         {
             wishes.push(Box::new(|app| super::turn(app, false)));
         }

@@ -57,7 +57,7 @@ fn leaf(sketch: &mut Sketch, stepper: &Stepper, leaf: NodeId) {
         (leaf.0 - stepper.world().layout().leaf_ids().start, area.width() > 70.0 && area.height() > 40.0);
     let name = if has_room { format!("Leaf {number}") } else { number.to_string() };
     sketch.text(Spot::new(area.min.x + 8.0, area.max.y - 13.0), name, 12.0, Weight::Regular, palette.muted);
-    let (who, holds) = (if area.width() < ROOM_FOR_WORDS { "" } else { "Thread " }, stepper.holds());
+    let (who, holds) = (if area.width() < ROOM_FOR_WORDS / 2.0 { "T" } else { "Thread " }, stepper.holds());
     for thread in 0..stepper.thread_count() {
         let (colour, at) = (palette.thread(thread), area.min.offset(10.0, 18.0));
         let is_last_try =

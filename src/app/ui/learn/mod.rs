@@ -18,6 +18,7 @@ mod task_form;
 mod tests;
 mod verdict;
 
+pub use author::keep_unsaved;
 pub use shelf::show as show_tab;
 pub use stepping::{open_conflict, open_failure};
 
@@ -229,6 +230,14 @@ pub fn close(app: &mut App) {
     {
         app.session.send(Command::StopAt(u64::MAX));
     }
+}
+
+/// Whether the open lesson's goal is to write the script of `role`.
+pub fn asks_for_script(app: &App, role: Role) -> bool {
+    let step = app.learn.open.as_ref().map(|open| open.place.step());
+    step.is_some_and(
+        |step| matches!(&step.task, Some(Task::Goal(goal)) if goal.scripted_roles(step).any(|it| it == role)),
+    )
 }
 
 /// Whether the running script of `role` goes into the student's progress.

@@ -155,10 +155,13 @@ pub fn show(app: &mut App, ctx: &Context, keys: &[KeyPress]) {
 fn picture(app: &mut App) -> Result<crate::services::picture::Picture> {
     let stepping = app.learn.stepping.take().ok_or_else(|| Error::refused("the stepper is closed"))?;
     let (stepper, room) =
-        (&stepping.stepper, vec2(1100.0, 900.0 + 60.0 * stepping.stepper.entries().len() as f32));
+        (&stepping.stepper, vec2(1200.0, 900.0 + 60.0 * stepping.stepper.entries().len() as f32));
     let picture = capture::picture(app, room, |app, ui| {
         let name = stepping.preset.map_or(TITLE, |preset| PRESETS[preset].title);
-        ui.heading(format!("{name}, under {}", words::file_name(&stepper.setup().options.sync)));
+        let setup = stepper.setup();
+        let order =
+            if setup.heeds_lock_ordering() && !setup.lock_ordering { " without lock ordering" } else { "" };
+        ui.heading(format!("{name}, under {}{order}", words::file_name(&setup.options.sync)));
         let whole = ui.available_rect_before_wrap();
         let [mut left, mut right] = widgets::panes(ui, whole, 0.4 * whole.width());
         diagram::show(app, &mut left, stepper);

@@ -183,7 +183,7 @@ fn goal(app: &mut App, ui: &mut Ui, place: &Place, goal: &Goal, work: &mut Work,
         check.want(ui.ctx(), &(step.clone(), goal.clone(), options.clone())).cloned()
     });
     match &found {
-        None => goal.in_words().iter().for_each(|condition| _ = ui.label(format!("• {condition}"))),
+        None => goal.in_words(step).iter().for_each(|condition| _ = ui.label(format!("• {condition}"))),
         Some(found) => {
             for (condition, holds) in &found.conditions {
                 let (sign, palette) = (if *holds { "✔" } else { "✖" }, app.palette());

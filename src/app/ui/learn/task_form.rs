@@ -2,7 +2,7 @@
 
 use crate::app::learn::lesson::{Figure, Goal, Prediction, Question, Task, changes, with_values};
 use crate::app::ui::panels::controls;
-use crate::app::ui::{style, widgets, words};
+use crate::app::ui::widgets;
 use crate::engine::config::Options;
 use egui::Ui;
 use std::collections::BTreeMap;
@@ -14,7 +14,8 @@ const KINDS: [(&str, &str); 4] = [
     ("Goal", "The student changes options or a script until the figures are reached"),
 ];
 
-pub fn show(task: &mut Option<Task>, options: &Options, ui: &mut Ui) {
+/// `others` keeps what was typed under the kinds that are not chosen.
+pub fn show(task: &mut Option<Task>, others: &mut Vec<Task>, options: &Options, ui: &mut Ui) {
     let blank = [
         None,
         Some(Task::Question(Question::default())),
@@ -24,16 +25,15 @@ pub fn show(task: &mut Option<Task>, options: &Options, ui: &mut Ui) {
     let kind_of = |task: &Option<Task>| task.as_ref().map(std::mem::discriminant);
     let current = blank.iter().position(|it| kind_of(it) == kind_of(task)).unwrap_or(0);
     if let Some(kind) = widgets::segments(ui, current, &KINDS) {
-        *task = blank[kind].clone();
+        others.extend(task.take());
+        let earlier = others.iter().position(|it| Some(std::mem::discriminant(it)) == kind_of(&blank[kind]));
+        *task = earlier.map(|place| others.remove(place)).or(blank[kind].clone());
     }
     match task {
         None => {}
         Some(Task::Question(it)) => question(it, ui),
         Some(Task::Prediction(it)) => prediction(it, options, ui),
         Some(Task::Goal(it)) => goal(it, ui),
-    }
-    if let Some(Err(cause)) = task.as_ref().map(|task| task.check(options)) {
-        widgets::tinted_note(ui, words::sentence(&cause), style::palette(ui).caution);
     }
 }
 

@@ -302,3 +302,35 @@ fn the_ring_lesson_measures_real_threads_while_the_world_waits() {
     driver.click("Close");
     assert!(!driver.app.session.paused());
 }
+
+#[test]
+fn no_click_of_a_teachers_loses_what_was_typed() {
+    let mut driver = with_stored_lesson();
+    let whole = driver.app.learn.open.as_ref().unwrap().place.lesson().clone();
+    author::open(&mut driver.app);
+    for click in ["Goal", "Question", "Remove", "Put back"] {
+        driver.click(click);
+    }
+    assert_eq!(driver.app.learn.draft.step().unwrap().task, whole.steps[0].task);
+    driver.click("Goal");
+    assert!(driver.shows("Step 1: "));
+    driver.click("Question");
+    driver.click("Discard");
+    let mut kept = std::fs::read_dir(driver.app.folders.data.join("unsaved-lessons")).unwrap();
+    let kept = Lesson::read(&kept.next().unwrap().unwrap().path()).unwrap();
+    let tasks = |lesson: Lesson| Vec::from_iter(lesson.steps.into_iter().map(|step| step.task));
+    assert_eq!(tasks(kept), tasks(whole));
+}
+
+#[test]
+fn a_students_copy_holds_no_answer_and_no_reason() {
+    for task in
+        BUILT_IN.lessons.iter().flat_map(|it| it.clone().without_answers().steps).filter_map(|step| step.task)
+    {
+        match task {
+            Task::Question(it) => assert!(it.answer.is_none() && it.why.is_empty()),
+            Task::Prediction(it) => assert!(it.why.is_empty()),
+            Task::Goal(_) => {}
+        }
+    }
+}

@@ -9,7 +9,7 @@ pub use view::show;
 
 use super::background::Background;
 use super::keys::{Chord, KeyCode, KeyPress};
-use super::{App, learn, words};
+use super::{App, files, learn, words};
 use crate::app::learn::explorer::{self, Exploration};
 use crate::app::live::Command;
 use crate::engine::config::{Options, Role, Script};
@@ -137,20 +137,10 @@ pub fn keep_unsaved(app: &mut App) {
     Role::ALL.into_iter().for_each(|role| keep_unsaved_of(app, role));
 }
 
-/// Text that is about to be lost goes to a file of its own.
 fn keep_unsaved_of(app: &mut App, role: Role) {
-    let (Buffer { text, saved, .. }, folder) =
-        (&app.editor.buffers[role as usize], app.folders.data.join("unsaved-scripts"));
-    if text == saved || text.trim().is_empty() {
-        return;
-    }
-    let path = folder.join(format!("{}-{:08x}.rhai", role.noun(), crc32fast::hash(text.as_bytes())));
-    match std::fs::create_dir_all(&folder)
-        .map_err(|error| Error::unusable(&folder, &error))
-        .and_then(|()| formats::write_atomically(&path, text))
-    {
-        Ok(()) => app.notices.tell(format!("Your unsaved script is kept as {}", path.display())),
-        Err(error) => app.notices.fail(&error),
+    let Buffer { text, saved, .. } = &app.editor.buffers[role as usize];
+    if text != saved && !text.trim().is_empty() {
+        files::keep_unsaved(app, "script", [role.noun(), "rhai"], &text.clone());
     }
 }
 

@@ -99,7 +99,9 @@ fn bar(app: &mut App, ui: &mut Ui) {
     {
         super::find_a_bug(app);
     }
-    ui.menu_button("Templates", |ui| templates(app, ui));
+    let obstacle =
+        learn::asks_for_script(app, app.editor.role).then_some("This goal asks for a script of your own");
+    widgets::unless(ui, obstacle, |ui| ui.menu_button("Templates", |ui| templates(app, ui)));
     if widgets::button(ui, "Open…", "Run a script's file, and follow it when another editor saves it") {
         let request =
             FileRequest { title: "Open a script", saving: false, suggested: "".into(), ..request.clone() };

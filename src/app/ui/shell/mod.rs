@@ -164,6 +164,7 @@ async fn run(
     }
     studio::closed(&mut app);
     super::script::keep_unsaved(&mut app);
+    super::learn::keep_unsaved(&mut app);
     let world_saved = super::persistence::closed(&mut app);
     // Settings that cannot be kept are no reason to fail a run.
     _ = writer.save_now(&app.settings, &app.folders);

@@ -100,7 +100,10 @@ fn parse(text: &str, mut table: Spanned<DeTable>) -> Parsed<MapFile> {
         };
     }
     let Some((_, format)) = table.get_ref().iter().find(|(key, _)| key.get_ref() == "format") else {
-        return Err(Fault::new(format!("this is not a SynQuake map: it has no `format = {VERSION}`")));
+        return Err(Fault::new(format!(
+            "this is not a SynQuake map: it has no `format = {VERSION}`. A config file goes with --config, and a sweep \
+             with `synquake sweep`"
+        )));
     };
     let version = format.get_ref().as_integer().and_then(|number| number.as_str().parse::<u64>().ok());
     let cause = match version {

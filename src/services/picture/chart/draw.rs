@@ -14,7 +14,9 @@ const MARGIN: f32 = 10.0;
 /// Room for the numbers of the upright axis.
 const LEFT: f32 = 50.0;
 /// The most room for the names of a heat map's rows.
-const HEAT_MAP_LEFT: f32 = 290.0;
+const HEAT_MAP_LEFT: f32 = 310.0;
+/// A viewer of SVG that lacks our font draws a wider one.
+const FONT_SLACK: f32 = 1.08;
 const TEXT: f32 = 12.0;
 const SMALL: f32 = 10.5;
 
@@ -169,7 +171,7 @@ impl<'a> Layout<'a> {
     }
 
     fn paragraph(&mut self, text: &str, size: f32, weight: Weight, colour: Colour) {
-        let (room, mut lines) = (self.page.width() - 2.0 * MARGIN, Vec::<String>::new());
+        let (room, mut lines) = ((self.page.width() - 2.0 * MARGIN) / FONT_SLACK, Vec::<String>::new());
         for word in text.split_whitespace() {
             match lines.last_mut() {
                 Some(line) if weight.width_of(&format!("{line} {word}"), size) <= room => {
@@ -260,9 +262,10 @@ impl<'a> Layout<'a> {
     }
 
     fn marker(&mut self, series: &Series, at: Spot, is_hollow: bool) {
+        let is_measured = |it: &Series| it.style == Style::Measured && !it.points.is_empty();
         // Regular polygons: their corners, their radius, and how far round from the top the first corner is.
         let polygons: &[(u8, f32, f32)] = match (series.style, series.marker()) {
-            (Style::Model, _) => &[],
+            (Style::Model, _) if self.chart.series.iter().any(is_measured) => &[],
             (Style::Published, _) => &[(3, 6.0, 0.0), (3, 6.0, 0.5)],
             (_, Marker::Circle) => &[(16, 3.4, 0.0)],
             (_, Marker::Square) => &[(4, 4.2, 0.125)],
@@ -284,10 +287,10 @@ impl<'a> Layout<'a> {
     fn row_names(&mut self) {
         let (rows, room) = (&self.chart.rows, HEAT_MAP_LEFT.min(self.page.width() / 2.0) - 2.0 * MARGIN);
         let widest = rows.iter().map(|name| Weight::Regular.width_of(name, SMALL)).fold(0.0, f32::max);
-        self.plot.min.x = self.page.min.x + widest.min(room) + 2.0 * MARGIN;
+        self.plot.min.x = self.page.min.x + (widest * FONT_SLACK).min(room) + 2.0 * MARGIN;
         for (row, name) in rows.iter().enumerate() {
             let y = self.plot.min.y + self.plot.height() * (row as f32 + 0.5) / rows.len() as f32;
-            self.label((self.plot.min.x - 7.0, y), &fitted(name, SMALL, room), SMALL, 1.0);
+            self.label((self.page.min.x + MARGIN, y), &fitted(name, SMALL, room / FONT_SLACK), SMALL, 0.0);
         }
     }
 

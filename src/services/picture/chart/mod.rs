@@ -53,7 +53,7 @@ pub struct Series {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Measured,
-    /// Dashed, without markers.
+    /// Dashed. Beside measurements, it has no markers.
     Model,
     /// A figure from the paper: a star.
     Published,
