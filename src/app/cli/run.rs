@@ -33,7 +33,8 @@ pub fn run(job: &Job) -> Result<()> {
     let mut simulation = Simulation::of_server(world::start(job, fits_trace)?);
     if simulation.frame() >= end.max(1) {
         terminal::warn(format!(
-            "--frames counts from the world's beginning, and it has reached {end} already"
+            "--frames counts from the world's beginning, and it is at frame {} already",
+            simulation.frame()
         ));
     }
     let mut run = Run::new(job, &mut simulation)?;

@@ -5,7 +5,8 @@ use super::lab::plot;
 use super::{App, widgets, words};
 use crate::app::lab::forecast::scaling::{self, Finding, Findings};
 use crate::app::live::{Command, Errand};
-use crate::engine::config::{Options, Simulate};
+use crate::engine::config::{Options, Role, Simulate};
+use crate::engine::server::Switch;
 use crate::engine::sync::{Concurrency, strategies};
 use crate::error::{Error, Result};
 use crate::services::picture::Format;
@@ -18,8 +19,8 @@ const FIRST_CHOSEN: [&str; 3] = ["locks", "stm", "precise"];
 
 #[derive(Default)]
 pub struct Scaling {
-    /// Places in [`strategies`]. Empty until the tab has been opened.
-    chosen: Vec<usize>,
+    /// Empty until the tab has been opened. A script that is running joins them.
+    chosen: Vec<&'static str>,
     study: Option<Study>,
 }
 
@@ -37,13 +38,13 @@ struct Study {
 struct Subject {
     options: Options,
     world: u64,
-    chosen: Vec<usize>,
+    /// Each with its name.
+    chosen: Vec<(String, Switch)>,
 }
 
 pub fn show(app: &mut App, ui: &mut Ui) {
     if app.scaling.chosen.is_empty() {
-        app.scaling.chosen =
-            (0..strategies().len()).filter(|&it| FIRST_CHOSEN.contains(&strategies()[it].name)).collect();
+        app.scaling.chosen = FIRST_CHOSEN.into();
     }
     ui.horizontal_wrapped(|ui| bar(app, ui));
     refresh(app, ui.ctx());
@@ -59,24 +60,23 @@ pub fn show(app: &mut App, ui: &mut Ui) {
 /// The breakdown is of the running strategy if that is chosen, and else of the one that was chosen last.
 fn charts(app: &App) -> Option<[Chart; 2]> {
     let Study { subject: Subject { chosen, .. }, subtitle, findings, .. } = app.scaling.study.as_ref()?;
-    let running = chosen.iter().find(|&&it| strategies()[it].name == app.session.options().sync);
-    Some([findings.speedups(chosen, subtitle), findings.breakdown(*running.or(chosen.last())?, subtitle)])
+    let names = Vec::from_iter(chosen.iter().map(|it| it.0.as_str()));
+    let running = names.iter().position(|&name| name == words::file_name(&app.session.options().sync));
+    let shown = running.or(names.len().checked_sub(1))?;
+    Some([findings.speedups(&names, subtitle), findings.breakdown(shown, names[shown], subtitle)])
 }
 
 fn bar(app: &mut App, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.x = 4.0;
     let chosen = &mut app.scaling.chosen;
-    for (index, info) in strategies()
-        .iter()
-        .enumerate()
-        .filter(|(_, info)| info.is_sound && info.concurrency != Concurrency::OneThread)
+    for info in strategies().iter().filter(|info| info.is_sound && info.concurrency != Concurrency::OneThread)
     {
-        let place = chosen.iter().position(|&it| it == index);
+        let place = chosen.iter().position(|&name| name == info.name);
         match place {
             _ if !widgets::chip(ui, place.is_some(), info.name, info.summary) => {}
             Some(place) if chosen.len() > 1 => _ = chosen.remove(place),
             Some(_) => {}
-            None => chosen.push(index),
+            None => chosen.push(info.name),
         }
     }
     ui.add_space(8.0);
@@ -110,7 +110,20 @@ fn bar(app: &mut App, ui: &mut Ui) {
 fn refresh(app: &mut App, ctx: &egui::Context) {
     // The study chooses the strategy and the threads itself.
     let options = Options { sync: String::new(), threads: 1, ..app.session.options().clone() };
-    let subject = Subject { options, world: app.session.worlds_opened(), chosen: app.scaling.chosen.clone() };
+    let own = app.session.options();
+    let script = own
+        .scripts
+        .sync
+        .iter()
+        .map(|_| (words::file_name(&own.sync).into(), Switch::of_role(Role::Strategy, own)));
+    let chosen = app
+        .scaling
+        .chosen
+        .iter()
+        .map(|&name| (name.into(), Switch::Sync(name.into())))
+        .chain(script)
+        .collect();
+    let subject = Subject { options, world: app.session.worlds_opened(), chosen };
     if app.scaling.study.as_ref().is_none_or(|study| study.subject != subject) && app.session.caught_up() {
         app.scaling.study = Some(begin(app, subject, ctx.clone()));
     }
@@ -129,7 +142,8 @@ fn refresh(app: &mut App, ctx: &egui::Context) {
 fn begin(app: &mut App, subject: Subject, ctx: egui::Context) -> Study {
     let own = Some(subject.options.simulate.clone()).filter(Simulate::is_on);
     let machine = own.or("server".parse().ok()).unwrap_or_default();
-    let (frame, chosen, (sender, receiver)) = (app.shown().frame, subject.chosen.clone(), unbounded());
+    let chosen = Vec::from_iter(subject.chosen.iter().map(|it| it.1.clone()));
+    let (frame, (sender, receiver)) = (app.shown().frame, unbounded());
     let subtitle =
         format!("Frame {}, simulated on {}", words::count(frame), machine.name().unwrap_or_default());
     app.send_while_holding(Command::Errand(Errand::new(move |server| {

@@ -4,8 +4,7 @@ use super::Sample;
 use crate::app::lab::estimate::Estimate;
 use crate::engine::config::{Options, Scheduler, Simulate, cores};
 use crate::engine::probe::Breakdown;
-use crate::engine::server::{Plan, Server};
-use crate::engine::sync;
+use crate::engine::server::{Plan, Server, Switch};
 use crate::error::Result;
 use crate::services::picture::chart::{Chart, Point, Scale, Series, Style, TIME_PARTS};
 use std::collections::BTreeMap;
@@ -16,7 +15,7 @@ const SIMULATED_FRAMES: u64 = 3;
 /// Real threads are timed for about so long, and the world stands still meanwhile.
 const MEASURING: Duration = Duration::from_millis(400);
 
-/// A strategy's place in [`sync::strategies`], and a count's in [`CORES`].
+/// A strategy's place among those of the study, and a count's in [`CORES`].
 type Key = (usize, usize);
 
 pub enum Finding {
@@ -25,9 +24,9 @@ pub enum Finding {
 }
 
 /// Times real threads on copies of `world`, in turns, for each count that has cores.
-pub fn measure(world: &Server, strategies: &[usize]) -> Result<Vec<Finding>> {
+pub fn measure(world: &Server, strategies: &[Switch]) -> Result<Vec<Finding>> {
     let (counts, mut findings) = (CORES.into_iter().take_while(|&count| count <= cores()), Vec::new());
-    for &strategy in strategies.iter().filter(|_| cores() > 1) {
+    for (place, strategy) in strategies.iter().enumerate().filter(|_| cores() > 1) {
         let fork = |threads| world.fork_with(options(world, strategy, threads, Simulate::OFF));
         let mut servers = counts.clone().map(fork).collect::<Result<Vec<_>>>()?;
         let (began, mut rounds) = (Instant::now(), Vec::new());
@@ -40,7 +39,7 @@ pub fn measure(world: &Server, strategies: &[usize]) -> Result<Vec<Finding>> {
         }
         let speedup = |tick: usize| Estimate::of(rounds.iter().map(|ns| ns[0] / ns[tick].max(1.0)));
         findings.extend(
-            (1..servers.len()).filter_map(|tick| Some(Finding::Measured((strategy, tick), speedup(tick)?))),
+            (1..servers.len()).filter_map(|tick| Some(Finding::Measured((place, tick), speedup(tick)?))),
         );
     }
     Ok(findings)
@@ -49,30 +48,26 @@ pub fn measure(world: &Server, strategies: &[usize]) -> Result<Vec<Finding>> {
 /// Each is worked out as it is asked for, from few cores to many.
 pub fn simulate(
     world: Server,
-    strategies: Vec<usize>,
+    strategies: Vec<Switch>,
     machine: Simulate,
 ) -> impl Iterator<Item = Result<Finding>> {
-    let keys = (0..CORES.len())
-        .flat_map(move |tick| strategies.clone().into_iter().map(move |strategy| (strategy, tick)));
+    let count = strategies.len();
+    let keys = (0..CORES.len()).flat_map(move |tick| (0..count).map(move |place| (place, tick)));
     keys.map(move |key| {
         let mut sample = Sample::default();
-        sample.add_frames(&world, options(&world, key.0, CORES[key.1], machine.clone()), SIMULATED_FRAMES)?;
+        sample.add_frames(
+            &world,
+            options(&world, &strategies[key.0], CORES[key.1], machine.clone()),
+            SIMULATED_FRAMES,
+        )?;
         Ok(Finding::Simulated(key, sample.into()))
     })
 }
 
-fn options(world: &Server, strategy: usize, threads: usize, simulate: Simulate) -> Options {
-    let (sync, scheduler) = (sync::strategies()[strategy].name.into(), Scheduler::Barriers);
-    Options {
-        sync,
-        threads,
-        simulate,
-        scheduler,
-        audit: false,
-        explain: false,
-        pin: false,
-        ..world.options().clone()
-    }
+fn options(world: &Server, strategy: &Switch, threads: usize, simulate: Simulate) -> Options {
+    let (mut options, scheduler) = (world.options().clone(), Scheduler::Barriers);
+    strategy.apply_to(&mut options);
+    Options { threads, simulate, scheduler, audit: false, explain: false, pin: false, ..options }
 }
 
 /// What has been found so far.
@@ -91,20 +86,15 @@ impl Findings {
     }
 
     /// `subtitle` says which world and machine.
-    pub fn speedups(&self, strategies: &[usize], subtitle: &str) -> Chart {
+    pub fn speedups(&self, names: &[&str], subtitle: &str) -> Chart {
         let mut series = Vec::new();
-        for (look, &strategy) in strategies.iter().enumerate() {
+        for (look, &name) in names.iter().enumerate() {
             let simulated = |tick| {
-                let [alone, these] = [0, tick].map(|tick| self.simulated.get(&(strategy, tick)));
+                let [alone, these] = [0, tick].map(|tick| self.simulated.get(&(look, tick)));
                 Some(Point::exact(tick, these?.prediction(CORES[tick], alone?)?.speedup))
             };
-            let measured = |tick| Some(Point::of(tick, *self.measured.get(&(strategy, tick))?, false));
-            let of = |style, points| Series {
-                name: sync::strategies()[strategy].name.into(),
-                look,
-                style,
-                points,
-            };
+            let measured = |tick| Some(Point::of(tick, *self.measured.get(&(look, tick))?, false));
+            let of = |style, points| Series { name: name.into(), look, style, points };
             series.push(of(Style::Model, (0..CORES.len()).filter_map(simulated).collect()));
             series.push(of(Style::Measured, (0..CORES.len()).filter_map(measured).collect()));
         }
@@ -123,7 +113,7 @@ impl Findings {
         }
     }
 
-    pub fn breakdown(&self, strategy: usize, subtitle: &str) -> Chart {
+    pub fn breakdown(&self, strategy: usize, name: &str, subtitle: &str) -> Chart {
         let bar = |tick| {
             let Breakdown { work, sync, waiting, aborted, idle } =
                 self.simulated.get(&(strategy, tick))?.split.shares()?;
@@ -141,7 +131,7 @@ impl Findings {
             title: "Where the time goes".into(),
             subtitle: subtitle.into(),
             x_label: "Cores".into(),
-            y_label: format!("The threads' time under {} (%)", sync::strategies()[strategy].name),
+            y_label: format!("The threads' time under {name} (%)"),
             x: Scale::of(CORES).evenly(),
             series,
             rule: None,

@@ -30,6 +30,7 @@ const DEFAULT_FRAMES: u64 = 1000;
 /// The axis whose values are the contenders' names.
 const CONTENDER: &str = "contender";
 const SEED: &str = "seed";
+const SIMULATE: &str = "simulate";
 /// The options whose values may be files.
 const INPUTS: [&str; 4] = ["map", "quests", "sync", "balancer"];
 
@@ -97,10 +98,26 @@ impl Default for Sweep {
 }
 
 impl Sweep {
+    /// A simulated combination runs only once.
     pub fn run_count(&self) -> u64 {
-        self.axes
-            .iter()
-            .fold(self.repeats.into(), |count: u64, axis| count.saturating_mul(axis.values.len() as u64))
+        let others = self.axes.iter().filter(|axis| ![SIMULATE, CONTENDER].contains(&axis.name.as_str()));
+        let each =
+            self.simulated().map(|is_simulated| if is_simulated { 1 } else { u64::from(self.repeats) });
+        others.fold(each.sum(), |count: u64, axis| count.saturating_mul(axis.values.len() as u64))
+    }
+
+    /// For each pair of a contender and a machine, whether it is simulated.
+    pub fn simulated(&self) -> impl Iterator<Item = bool> {
+        fn values<'a>(axes: &'a [Axis], name: &str) -> Option<&'a [Value]> {
+            axes.iter().find(|axis| axis.name == name).map(|axis| &axis.values[..])
+        }
+        let all = |name| values(&self.axes, name).unwrap_or(&[Value::Null]);
+        all(CONTENDER).iter().flat_map(move |contender| {
+            let own = values(self.own_options(contender), SIMULATE).and_then(<[_]>::first);
+            all(SIMULATE)
+                .iter()
+                .map(move |machine| own.unwrap_or(machine).as_str().is_some_and(|name| name != "off"))
+        })
     }
 
     /// Refuses all that can be refused without reading a map.
@@ -108,8 +125,8 @@ impl Sweep {
         if self.axes.is_empty() {
             return Err(Error::refused("the sweep names no option. Add one, such as `threads = [1, 2]`"));
         }
-        if !(1..=limits::SWEEP_RUNS).contains(&self.run_count()) {
-            let (count, most) = (self.run_count(), limits::SWEEP_RUNS);
+        let (count, most) = (if self.repeats == 0 { 0 } else { self.run_count() }, limits::SWEEP_RUNS);
+        if !(1..=most).contains(&count) {
             return Err(Error::refused(format!(
                 "a sweep has from 1 to {most} runs, and this one would have {count}"
             )));

@@ -92,6 +92,16 @@ impl Draft {
         (self.follows_world, self.taken, self.world) = (true, self.fixed_rows(), Some(options.clone()));
     }
 
+    /// Adopts `options`, and adds their values to the options that vary.
+    pub fn use_world(&mut self, options: &Options) {
+        self.adopt(options);
+        let values = option_values(options);
+        for row in self.rows.iter_mut().filter(|row| row.values().len() > 1) {
+            let own = values.get(&row.name.replace('-', "_")).filter(|value| !value.is_null()).map(plain);
+            own.filter(|own| !row.values().contains(own)).inspect(|own| row.toggle(own));
+        }
+    }
+
     /// Adopts `options`, unless the user has taken over.
     pub fn follow(&mut self, options: &Options) {
         self.follows_world &= self.fixed_rows() == self.taken;

@@ -65,9 +65,9 @@ fn buttons(app: &mut App, ui: &mut Ui, sweep: Option<&Sweep>) {
             Sweep::read(path, app.lab.reader).map(|sweep| app.lab.draft = Draft::of(sweep))
         });
     }
-    let tip = "Sets every option that does not vary as it is in the window, and keeps it so";
+    let tip = "Takes the window's options, and keeps following them. Its strategy and threads join those that are compared";
     if widgets::button(ui, "Use this world", tip) {
-        app.lab.draft.adopt(app.session.options());
+        app.lab.draft.use_world(app.session.options());
     }
 }
 
@@ -80,7 +80,7 @@ fn verdict(ui: &mut Ui, sweep: &Result<Sweep>) {
             let runs = format!("{}.", words::counted(sweep.run_count(), "run"));
             let mut threads =
                 sweep.axes.iter().filter(|axis| axis.name == "threads").flat_map(|axis| &axis.values);
-            if threads.any(|count| count.as_u64() > Some(cores as u64)) {
+            if threads.any(|count| count.as_u64() > Some(cores as u64)) && !sweep.simulated().all(|it| it) {
                 (format!("{runs} Some have more threads than cores ({cores})."), palette.caution)
             } else {
                 (runs, palette.muted)

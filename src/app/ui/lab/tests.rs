@@ -80,3 +80,12 @@ fn a_new_sweep_measures_the_map_on_screen_even_if_no_file_holds_it() {
     take_map_on_screen(&driver.app, &mut sweep, &folder).unwrap();
     assert_eq!(formats::load_map(&sweep.setups(None)[0].options().unwrap()).unwrap().map, painted);
 }
+
+#[test]
+fn a_sweep_with_simulated_runs_is_counted_as_it_runs_and_ends() {
+    let mut driver =
+        with_sweep("repeats = 3\nwarmup = 0\nframes = 1\nplayers = 9\nsimulate = ['off', 'laptop']");
+    assert!(driver.shows("4 runs"));
+    driver.click("Run sweep");
+    driver.until("the sweep", |driver| driver.shows("The sweep is done"));
+}

@@ -64,8 +64,9 @@ fn status(app: &App, ui: &mut egui::Ui) {
     let is_slow = app.session.kept_waiting().is_some_and(|waited| waited >= NOTICEABLE);
     let slow = is_slow.then(|| "Waiting for the server…".into());
     let busy = [slow, export::progress(&app.exports), persistence::progress(app)];
-    let text = Vec::from_iter(busy.into_iter().flatten().chain([whereabouts(app)])).join("  ·  ");
-    let room = ui.available_size_before_wrap();
+    let (mut parts, room) = (Vec::from_iter(busy.into_iter().flatten()), ui.available_size_before_wrap());
+    parts.extend((parts.is_empty() || room.x >= 300.0).then(|| whereabouts(app)));
+    let text = parts.join("  ·  ");
     if room.x >= 60.0 {
         let label = egui::Label::new(RichText::new(text).small().color(app.palette().muted)).truncate();
         ui.allocate_ui_with_layout(room, egui::Layout::right_to_left(egui::Align::Center), |ui| {

@@ -49,9 +49,9 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     if icon_button(ui, Icon::Step, "Step one frame (.)") {
         app.session.send(Command::Step);
     }
-    let (obstacle, tip) = (slow_motion::obstacle(app), "Slow motion: play this frame over many seconds (F3)");
+    let tip = "Slow motion: play this frame over many seconds (F3)";
     let has_room = ui.available_size_before_wrap().x >= ROOM_FOR_SLOW_MOTION;
-    if has_room && widgets::unless(ui, obstacle, |ui| icon_button(ui, Icon::SlowMotion, tip)) {
+    if has_room && icon_button(ui, Icon::SlowMotion, tip) {
         slow_motion::toggle(app);
     }
     if icon_button(ui, Icon::Restart, "Restart with the same seed (R)") {

@@ -97,7 +97,7 @@ fn state(app: &mut App, status: &SaveStatus, ui: &mut Ui) {
         let size = if status.logged_frames == 0 { "no frame yet".into() } else { format!("{each} a frame") };
         widgets::fact(ui, "Action log", size, tip);
     } else {
-        let tip = "Frames without synchronisation cannot be replayed, so a checkpoint is taken a few times a second";
+        let tip = "Frames under `none` or a script cannot be replayed, so a checkpoint is taken a few times a second";
         widgets::fact(ui, "Action log", "none; checkpoints alone", tip);
     }
     match &status.problem {

@@ -17,7 +17,7 @@ pub fn show(app: &mut App, ctx: &Context) {
     let strip = egui::SidePanel::left("tools").frame(style::panel(palette, 5, 5)).resizable(false);
     strip.exact_width(42.0).show(ctx, |ui| {
         let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
-        let height = (ui.available_height() / 13.0 - 1.0).clamp(22.0, 32.0).floor();
+        let height = (ui.available_height() / 13.0 - 1.0).clamp(18.0, 32.0).floor();
         egui::ScrollArea::vertical().scroll_bar_visibility(hidden).show(ui, |ui| tools(app, ui, height));
     });
     // The height is fixed, so that the map stays where it is when the tool changes.

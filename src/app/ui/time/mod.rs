@@ -40,6 +40,8 @@ pub struct Time {
     plots: plots::Plots,
     rewind: rewind::Rewind,
     slow_motion: Option<slow_motion::SlowMotion>,
+    /// A frame is being run for it.
+    awaits_slow_motion: bool,
 }
 
 /// The small type of axes and of labels inside a chart.

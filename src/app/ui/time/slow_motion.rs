@@ -1,6 +1,7 @@
 //! Plays the request stage of the frame on the screen over many seconds.
 
 use super::LANES;
+use crate::app::live::Command;
 use crate::app::ui::panels::transport::{Icon, icon_button};
 use crate::app::ui::{App, style, widgets, words};
 use crate::engine::probe::{FrameDetail, Snapshot};
@@ -62,22 +63,28 @@ pub fn pictures(
     }))
 }
 
-/// Why the frame on the screen cannot be played.
-pub fn obstacle(app: &App) -> Option<&'static str> {
-    let is_timed = |detail: &Arc<FrameDetail>| !detail.stages.is_empty() && !detail.actions.is_empty();
-    (!app.shown().detail.as_ref().is_some_and(is_timed))
-        .then_some("No action of this frame was recorded. Run or step the world")
+fn is_timed(detail: &Arc<FrameDetail>) -> bool {
+    !detail.stages.is_empty() && !detail.actions.is_empty()
 }
 
+/// A frame without a record, such as one just after a switch, cannot be played. The next one is then run for it.
 pub fn toggle(app: &mut App) {
     if app.time.slow_motion.take().is_some() {
-        return app.time.lanes.show_span(None);
+        app.time.lanes.show_span(None);
+    } else if app.shown().detail.as_ref().is_some_and(is_timed) || app.session.view().rewound.is_some() {
+        begin(app);
+    } else {
+        app.session.send(Command::Step);
+        app.time.awaits_slow_motion = true;
     }
+}
+
+fn begin(app: &mut App) {
     let snapshot = app.shown().clone();
     let Some((stats, detail)) =
-        snapshot.stats.as_ref().zip(snapshot.detail.as_ref()).filter(|_| obstacle(app).is_none())
+        snapshot.stats.as_ref().zip(snapshot.detail.as_ref().filter(|it| is_timed(it)))
     else {
-        return;
+        return app.notices.tell("No action of this frame was recorded, so there is nothing to play.");
     };
     let mut times_ns =
         Vec::from_iter(detail.actions.iter().map(|action| action.time_ns.end - action.time_ns.start));
@@ -107,6 +114,9 @@ fn crowd_of_conflicts(snapshot: &Snapshot) -> Option<Rect> {
 
 /// It ends when another frame comes on the screen.
 pub fn update(app: &mut App, ctx: &Context) {
+    if app.session.caught_up() && std::mem::take(&mut app.time.awaits_slow_motion) {
+        begin(app);
+    }
     if app.time.slow_motion.is_some() && instant(app).is_none() {
         toggle(app);
     }

@@ -205,6 +205,21 @@ fn the_cores_switch_and_the_scaling_tab_simulate_the_world_on_the_screen() {
         driver.shows("precise") && driver.shows("Aborted") && !driver.shows("Working")
     });
     assert!(driver.shows("Frame 2, simulated on laptop") && !driver.shows("stopped"));
+    let script = include_str!("../../../../assets/scripts/leaf-locks.rhai");
+    let role = crate::engine::config::Role::Strategy;
+    let scripted = crate::app::learn::marking::tests::with_script(Options::default(), role, script);
+    driver.app.session.switch(crate::engine::server::Switch::of_role(role, &scripted));
+    driver.until("the script's study", |driver| driver.shows("under mine.rhai") && !driver.shows("Working"));
+    assert!(!driver.shows("stopped"));
     driver.click("This computer");
     assert!(!driver.shows("SIMULATED") && shown(&driver) == (2, hashes[2]));
+}
+
+#[test]
+fn slow_motion_runs_a_frame_when_the_one_on_the_screen_has_no_record() {
+    let mut driver = simulated_crowd();
+    driver.app.session.switch(crate::engine::server::Switch::Threads(4));
+    driver.settle();
+    driver.key(Chord::Key(KeyCode::F3));
+    driver.until("slow motion", |driver| slow_motion::instant(&driver.app).is_some());
 }
