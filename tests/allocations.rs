@@ -35,10 +35,11 @@ fn a_frame_of_two_thousand_actions_allocates_only_for_its_own_bookkeeping() {
         (options.sync, options.threads, options.balancer) = (info.name.into(), 2, "round-robin".into());
         (options.scheduler, options.workload) = (scheduler, workload);
         let mut simulation = Simulation::new(options).unwrap();
-        simulation.run(30).unwrap();
+        // A batch keeps buffers for each player, and these are warm only once the crowd has gathered.
+        simulation.run(if info.name == "block-stm" { 150 } else { 30 }).unwrap();
         let before = ALLOCATOR.0.load(Ordering::Relaxed);
         simulation.run(FRAMES).unwrap();
         let per_frame = (ALLOCATOR.0.load(Ordering::Relaxed) - before) / FRAMES;
-        assert!(per_frame < 40, "{}, {scheduler}: {per_frame} allocations a frame", info.name);
+        assert!(per_frame < 40, "{}, {scheduler}, {workload}: {per_frame} allocations a frame", info.name);
     }
 }

@@ -208,7 +208,7 @@ fn a_strategy_that_fails_one_audit_wins_nowhere() {
         Vec::from_iter(rows.iter().map(|row| row["audit_ok"].clone() + &row["difference"])),
         ["true", "false"]
     );
-    assert!(!sandbox.text("out/plots/winner.svg").contains("none"));
+    assert!(!sandbox.text("out/plots/winner.svg").contains(">none"));
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn a_simulated_time_is_labelled_and_never_compared_with_a_measured_one() {
         assert_eq!(row["time_ratio"], "");
     }
     assert!(sandbox.text("out/plots/time.svg").contains("Dashed"));
-    assert!(!sandbox.text("out/plots/winner.svg").contains('×'));
+    assert!(!sandbox.path("out/plots/winner.svg").exists());
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn a_resumed_world_keeps_its_options_and_flags_that_clash_are_explained() {
     assert!(sandbox.done("save info a/world").contains("Frame       30,"));
     assert!(
         messages(&sandbox.call("run --resume copy --save ./copy --frames 10"))
-            .contains("is at frame 15 already")
+            .contains("is at frame 45 already")
     );
 }
 

@@ -1,12 +1,11 @@
 //! A report for people to read. It leaves out what does not apply to the strategy.
 
-use crate::app::lab::{DEFAULTS, plain};
+use crate::app::lab::plain;
 use crate::app::simulation::{Report, SharingReport, SizeCount};
-use crate::engine::config::{Actions, Options, Scheduler};
+use crate::engine::config::{Actions, Options, Preset, Scheduler, Workload};
 use crate::engine::probe::Breakdown;
 use crate::engine::server::parameters_in_force;
 use crate::engine::sync::strategies;
-use crate::services::formats::option_values;
 use crate::services::picture::words;
 
 pub type Row = (&'static str, String);
@@ -65,29 +64,23 @@ pub fn setup(options: &Options, threads: usize) -> Vec<Row> {
 }
 
 pub fn world(options: &Options) -> String {
-    const WORKLOAD: [&str; 10] = [
-        "workload",
-        "actions",
-        "movement",
-        "speed",
-        "reach",
-        "sight",
-        "hits",
-        "focus",
-        "skew",
-        "quest_radius",
-    ];
-    let Options { map, range, physics, seed, .. } = options;
+    let Options { map, physics, seed, .. } = options;
     let [players, apples] =
         [options.players, options.apples].map(|count| words::count(count.unwrap_or(0).into()));
     let quests = options.quests.as_ref().map_or(String::new(), |name| format!(", quests {name}"));
-    let (values, usual) = (option_values(options), &*DEFAULTS);
-    let own = WORKLOAD.into_iter().filter(|&name| values[name] != usual[name]);
-    let mut workload =
-        String::from_iter(own.map(|name| format!(", {} {}", name.replace('_', "-"), plain(&values[name]))));
-    workload
-        .extend((options.rules_of_workload().actions == Actions::BOTS).then(|| format!(", {range} range")));
-    format!("{map}{quests}, {players} players, {apples} apples{workload}, physics {physics}, seed {seed}")
+    let workload = workload(options).join(", ");
+    format!("{map}{quests}, {players} players, {apples} apples, {workload}, physics {physics}, seed {seed}")
+}
+
+/// The preset unless it is the usual one, and the rules that differ from it.
+fn workload(options: &Options) -> Vec<String> {
+    let (preset, rules) = (options.workload, options.rules_of_workload());
+    let [own, usual] = [rules, Workload::of(preset)].map(|rules| serde_json::json!(rules));
+    let changed = own.as_object().into_iter().flatten().filter(|&(name, value)| *value != usual[name]);
+    let mut parts = Vec::from_iter((preset != Preset::Bots).then(|| format!("workload {preset}")));
+    parts.extend(changed.map(|(name, value)| format!("{} {}", name.replace('_', "-"), plain(value))));
+    parts.extend((rules.actions == Actions::BOTS).then(|| format!("{} range", options.range)));
+    parts
 }
 
 pub fn server(options: &Options, threads: usize) -> String {

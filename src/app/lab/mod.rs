@@ -38,4 +38,4 @@ pub use metric::Metric;
 pub use outputs::REPORT_FILE;
 pub use results::{Results, Run};
 pub use runner::{Advance, Event, Watch};
-pub use setup::{DEFAULTS, Setup, plain};
+pub use setup::{Setup, plain};

@@ -64,7 +64,11 @@ fn answers_are_shown_only_afterwards_and_are_kept_and_handed_in() {
     driver.click("Check");
     driver.until("the check", |driver| driver.shows("Show the bug"));
     driver.click("Templates");
-    driver.click("Lock every leaf that the action could reach");
+    assert!(!driver.shows("Lock every leaf"), "a template would give the answer away");
+    std::fs::write(driver.file("mine.rhai"), include_str!("../../../../assets/scripts/leaf-locks.rhai"))
+        .unwrap();
+    driver.click("Open…");
+    driver.choose_file("mine.rhai");
     driver.click("Check");
     driver.until("the check", |driver| driver.shows("Goal met"));
     driver.app.session.switch(Switch::Sync("none".into()));
@@ -308,6 +312,7 @@ fn no_click_of_a_teachers_loses_what_was_typed() {
     let mut driver = with_stored_lesson();
     let whole = driver.app.learn.open.as_ref().unwrap().place.lesson().clone();
     author::open(&mut driver.app);
+    driver.settle();
     for click in ["Goal", "Question", "Remove", "Put back"] {
         driver.click(click);
     }

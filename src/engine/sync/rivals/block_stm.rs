@@ -296,6 +296,10 @@ impl Memory {
         if stamp < self.first_stamp {
             versions.clear();
         }
+        // A key that is written often soon needs much more, so it grows once and not by doubling.
+        if versions.len() == versions.inline_size() {
+            versions.reserve(ROOM_IN_A_SLOT / 4);
+        }
         let version = value.map(|(value, is_estimate)| Version { action, value, is_estimate });
         match (versions.binary_search_by_key(&action, |version| version.action), version) {
             (Ok(index), Some(version)) => versions[index] = version,
