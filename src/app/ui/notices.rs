@@ -46,7 +46,8 @@ pub fn show(app: &mut App, ctx: &egui::Context) {
     let mut foot = map.center_bottom() - egui::vec2(0.0, 12.0);
     let mut dismissed = None;
     for (index, notice) in notices.iter().enumerate().rev() {
-        let area = egui::Area::new(egui::Id::new(("notice", &notice.text))).order(egui::Order::Middle);
+        // Above dialogs too, since work that a dialog started reports here.
+        let area = egui::Area::new(egui::Id::new(("notice", &notice.text))).order(egui::Order::Tooltip);
         let shown = area.pivot(egui::Align2::CENTER_BOTTOM).fixed_pos(foot).show(ctx, |ui| {
             ui.set_max_width((map.width() - 60.0).clamp(120.0, 520.0));
             let colour = if notice.until.is_some() { palette.good } else { palette.alarm };

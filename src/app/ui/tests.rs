@@ -57,6 +57,15 @@ fn a_refused_switch_is_explained_and_its_control_goes_back() {
 }
 
 #[test]
+fn an_error_is_not_hidden_behind_a_dialog() {
+    let mut driver = Driver::new(Driver::options());
+    driver.app.notices.fail(&crate::error::Error::failed("the disk is full"));
+    driver.key(Chord::Command(KeyCode::E));
+    driver.click("Dismiss");
+    assert!(!driver.shows("The disk is full") && driver.shows("Cancel"), "{:?}", driver.texts());
+}
+
+#[test]
 fn an_overlay_that_cannot_be_fed_says_so_and_offers_the_switch() {
     let mut driver = Driver::new(Driver::options());
     driver.key(Chord::Sign('3'));
