@@ -109,10 +109,10 @@ fn cost_of_saving(sync: &str, algorithm: CheckpointAlgorithm) {
         if let Some(status) = server.save_sink().map(|save_sink| save_sink.status()) {
             server.stop_saving().unwrap();
             with_stop.0.push(began.elapsed().as_secs_f64());
-            let (tally, log_bytes) = (status.tallies[0].1, status.log_bytes / status.logged_frames.max(1));
+            let tally = status.tallies[0].1;
             let (frame_us, admin_us) =
                 (seconds * 1e6 / tally.frames as f64, tally.frame_ns / tally.frames / 1000);
-            note = format!("a frame: {frame_us:.0} µs, {admin_us} µs of it for saving, {log_bytes} B of log");
+            note = format!("a frame: {frame_us:.0} µs, {admin_us} µs of it for saving");
         }
         seconds
     });

@@ -17,6 +17,8 @@ enum Call {
     Make(Box<RigidBody>),
     Move(usize, Vector),
     Shape(usize, Box<Collider>),
+    /// By the angle that rapier missed in the last step.
+    Turn(usize, Real),
 }
 
 pub struct BareLoop {
@@ -42,36 +44,49 @@ impl BareLoop {
             Some((place, context.get(entity, "position").as_ref().and_then(Value::as_vector)?))
         };
         let (gravity, _) = body::surroundings(Variables::own(&context))?;
-        Ok(Self {
-            gravity,
-            step_seconds: context.step_seconds() as Real,
-            calls,
-            ends: known.iter().filter_map(end).collect(),
-        })
+        let (step_seconds, ends) = (context.step_seconds() as Real, known.iter().filter_map(end).collect());
+        let mut bare = Self { gravity, step_seconds, calls, ends };
+        // Looking for fast bodies is the engine's work, so it is done here and is not timed.
+        let (mut world, mut handles) = (bare.empty_world(), Vec::<RigidBodyHandle>::new());
+        for calls in &mut bare.calls {
+            let turn =
+                |(place, &handle)| Some(Call::Turn(place, body::missed_turn(&world, &world.bodies[handle])?));
+            calls.splice(..0, handles.iter().enumerate().filter_map(turn));
+            step(&mut world, &mut handles, calls.clone());
+        }
+        Ok(bare)
+    }
+
+    fn empty_world(&self) -> PhysicsWorld {
+        let mut world = PhysicsWorld::new();
+        world.gravity = self.gravity;
+        body::set_up(&mut world, self.step_seconds);
+        world
     }
 
     /// `None` if a body ended anywhere but exactly where it did in the scene, for the work then differed.
     pub fn time(&self) -> Option<Duration> {
-        let (mut world, mut handles) = (PhysicsWorld::new(), Vec::<RigidBodyHandle>::new());
-        world.gravity = self.gravity;
-        body::set_up(&mut world, self.step_seconds);
+        let (mut world, mut handles) = (self.empty_world(), Vec::new());
         let (steps, started) = (self.calls.clone(), Instant::now());
-        for calls in steps {
-            for call in calls {
-                match call {
-                    Call::Make(rigid) => handles.push(world.insert_body(*rigid)),
-                    Call::Move(place, to) => world.bodies[handles[place]].set_translation(to, true),
-                    Call::Shape(place, collider) => body::refit(&mut world, handles[place], *collider),
-                }
-            }
-            world.step();
-        }
+        steps.into_iter().for_each(|calls| step(&mut world, &mut handles, calls));
         let time = started.elapsed();
         let end = |place: usize| world.bodies[handles[place]].translation().to_array().map(f64::from);
         let is_same =
             |&(place, [x, y]): &(usize, [f64; 2])| end(place) == [x as f32, y as f32].map(f64::from);
         self.ends.iter().all(is_same).then_some(time)
     }
+}
+
+fn step(world: &mut PhysicsWorld, handles: &mut Vec<RigidBodyHandle>, calls: Vec<Call>) {
+    for call in calls {
+        match call {
+            Call::Make(rigid) => handles.push(world.insert_body(*rigid)),
+            Call::Move(place, to) => world.bodies[handles[place]].set_translation(to, true),
+            Call::Shape(place, collider) => body::refit(world, handles[place], *collider),
+            Call::Turn(place, angle) => body::turn(&mut world.bodies[handles[place]], angle),
+        }
+    }
+    world.step();
 }
 
 /// Each body's number, and the last place and outline of one that does not move by itself.

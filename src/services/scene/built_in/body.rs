@@ -113,6 +113,10 @@ pub fn missed_turn(world: &PhysicsWorld, rigid: &RigidBody) -> Option<Real> {
     (turn.abs() > FRAC_PI_2 / 2.0 && rigid.is_dynamic()).then(|| turn - substeps * (turn / substeps).atan())
 }
 
+pub fn turn(rigid: &mut RigidBody, angle: Real) {
+    rigid.set_rotation(Rotation::new(angle_of(rigid.rotation()) + angle), true);
+}
+
 /// Whether a body that still moves, and touches nothing, is about to be put to sleep for being slow.
 pub fn is_nodding_off_adrift(world: &PhysicsWorld, rigid: &RigidBody) -> bool {
     let left = rigid.activation().time_until_sleep - rigid.activation().time_since_can_sleep;

@@ -156,8 +156,7 @@ impl Aspect for Physics {
                 self.world.bodies[body.handle].wake_up(true);
             }
             if let Some(angle) = body::missed_turn(&self.world, &self.world.bodies[body.handle]) {
-                let rigid = &mut self.world.bodies[body.handle];
-                rigid.set_rotation(Rotation::new(body::angle_of(rigid.rotation()) + angle), true);
+                body::turn(&mut self.world.bodies[body.handle], angle);
             }
             let rigid = &self.world.bodies[body.handle];
             let was_at_rest = std::mem::replace(&mut body.is_at_rest, rigid.is_sleeping());

@@ -152,6 +152,13 @@ fn a_fast_spin_is_kept_and_turns_the_body_that_far() {
 }
 
 #[test]
+fn bare_rapier_follows_the_scene_even_when_a_body_spins_fast() {
+    let floor = [("body", Value::text("fixed")), ("position", Value::Vector([0.0, -2.0]))];
+    let runner = bodies(false, &[&[("spin", Value::Float(100.0))], &floor]);
+    assert!(crate::services::scene::BareLoop::record(runner, 60).unwrap().time().is_some());
+}
+
+#[test]
 fn every_kind_of_moving_body_hears_of_a_wall_unless_it_is_not_solid() {
     let ear = || {
         kind(
