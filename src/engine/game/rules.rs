@@ -130,7 +130,7 @@ impl Rules {
     }
 
     /// How far, up to `wanted`, nothing that stands for the whole frame is in a player's way.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn clearance(&self, world: &World, player: Entity, heading: Direction, wanted: i32) -> i32 {
         let clear = physics::clearance(&world.terrain, self.physics, player.at(), heading, wanted);
         if world.guards.is_empty() { clear } else { world.guards.clearance(player, heading, clear) }
@@ -258,7 +258,7 @@ pub(super) fn gain(kind: ActionKind, ours: u8, theirs: u8) -> i8 {
 }
 
 /// The nearest other player, or else the nearest apple, that no guard hides.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn nearest_target(
     world: &World,
     player: Entity,

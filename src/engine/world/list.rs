@@ -181,7 +181,7 @@ impl List<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn position(self, entity: Entity) -> Option<usize> {
         let (hint, mut found) = ([entity.at().x as u8, entity.at().y as u8, 0, 0], 0_usize);
         self.announce_scan(hint);
@@ -212,7 +212,7 @@ impl List<'_> {
     /// a removal moves such an entity's entry: it copies the last entry into the gap, and then counts itself in the
     /// header. Until that count, the last entry is also in its old slot, so the scan finds it once or twice. A scan that
     /// finds the count changed starts again.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn collect(self, filter: &BoxFilter, found: &mut QueryBuffer) {
         if !self.try_collect(filter, found) {
             self.collect_again(filter, found);
@@ -274,14 +274,14 @@ impl List<'_> {
     }
 
     /// Overwrites an entry.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn replace(self, old: Entity, new: Entity) {
         if let Some(index) = self.position(old) {
             self.set(index, new);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn remove(self, entity: Entity) {
         if let Some(index) = self.position(entity) {
             self.set(index, self.load(self.len() - 1));
@@ -290,7 +290,7 @@ impl List<'_> {
     }
 
     /// Adds an entry to a list that is not full.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn push(self, entity: Entity) {
         self.set(self.len(), entity);
         self.set_header(self.header.0 + 1);

@@ -1,4 +1,6 @@
 //! What the world is made of: geometry, the map, entities and the areanode tree. No rules live here.
+//!
+//! Scans are forced inline only in release builds. Every strategy gets copies of them, which would slow the tests' build.
 
 mod amounts;
 mod bitmap;

@@ -49,7 +49,7 @@ impl Search {
     }
 
     /// With its distance.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nearest(&self, path: VectorPath, entities: &[Entity]) -> Option<(Entity, i32)> {
         if entities.len() < LANES {
             self.nearest_of(entities.iter().copied())

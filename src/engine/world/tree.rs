@@ -93,7 +93,7 @@ impl Tree {
     }
 
     /// Every entity whose body overlaps `area`, which must overlap the map.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn query<'found>(&self, area: Rect, found: &'found mut QueryBuffer) -> &'found [Entity] {
         let filter = BoxFilter::new(area);
         found.clear();
@@ -106,7 +106,7 @@ impl Tree {
     }
 
     /// `on_growth` is told of a list's new block before any reader can reach it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn relocate(&self, relocation: Relocation, on_growth: impl FnOnce(usize)) {
         if relocation.changes_list() {
             self.unlink(relocation.old_home, relocation.old);
@@ -116,7 +116,7 @@ impl Tree {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn plan(&self, entity: Entity, to: Point) -> Relocation {
         Relocation {
             old: entity,
