@@ -21,6 +21,17 @@ pub const LOST: &str = "the connection was lost";
 /// Every message is a request or an answer, so an honest peer has at most one waiting for each node.
 const BACKLOG: usize = 256;
 
+// zenoh reads and writes a TLS stream from two threads with no lock between them, which breaks connections and can corrupt
+// memory (https://github.com/eclipse-zenoh/zenoh/issues/2557). On one thread the two take turns, which is safe from deadlock
+// while our callbacks never block or send. Only the environment can ask for that.
+ctor::declarative::ctor! {
+    #[ctor(unsafe)]
+    fn read_and_write_on_one_thread() {
+        // SAFETY: this runs before `main`, so no other thread reads the environment.
+        unsafe { std::env::set_var("ZENOH_RUNTIME", "(rx: (handover: tx), tx: (worker_threads: 1))") }
+    }
+}
+
 /// A message, or `None` once the other side has gone.
 pub type Delivery = Option<Vec<u8>>;
 
@@ -113,5 +124,38 @@ impl Link {
     /// The first message, which must come soon.
     pub fn greeting<T: DeserializeOwned>(&self) -> Result<T, String> {
         wire::decode(&self.inbox.recv_timeout(GREETING).map_err(|_| "it does not answer")?.ok_or(LOST)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ends_of_a_tls_link_can_send_at_once() {
+        let secret = Secret::of_text("a secret for one test alone").unwrap();
+        let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let endpoint = Endpoint::parse(&free.to_string(), true).unwrap();
+        let session = open(Side::Listen, &endpoint, Some(&secret)).unwrap();
+        let (sender, inbox) = mailbox();
+        let own = sender.clone();
+        let subscriber = session.declare_subscriber(format!("{TO_NODE}1"));
+        let _subscriber = subscriber.callback(move |sample| deliver(&own, &sample)).wait().unwrap();
+        let host = Link::dial(&endpoint, Some(&secret), 1).unwrap();
+        let node = Link::over(&session, format!("{TO_HOST}1"), (sender, inbox)).unwrap();
+        // Some messages are larger than zenoh's queue and the socket's buffers.
+        let message = |number: usize| "x".repeat(if number % 5000 == 1 { 4 << 20 } else { number % 100 });
+        let exchange = |mut link: Link| {
+            for first in (0..20_000).step_by(50) {
+                (first..first + 50).for_each(|number| _ = link.send(&message(number)).unwrap());
+                assert!(
+                    (first..first + 50).all(|number| link.greeting::<String>().unwrap() == message(number))
+                );
+            }
+            link
+        };
+        std::thread::scope(|scope| {
+            [host, node].map(|link| scope.spawn(|| exchange(link))).map(|end| end.join().unwrap())
+        });
     }
 }
